@@ -1,0 +1,4 @@
+//! Gold Chase and Mazewar, two multiplayer maze games for the Linux terminal.
+
+mod grid;
+pub mod mazewar;

@@ -1,0 +1,1 @@
+//! Mazewar: a first-person maze game with no server.
