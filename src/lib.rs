@@ -2,3 +2,6 @@
 
 mod grid;
 pub mod mazewar;
+mod term;
+
+pub use term::report;

@@ -1,0 +1,133 @@
+//! Waiting for a key inside somebody else's program, whose signal handlers may call us back.
+//!
+//! Signals are held back while we work and let through only while we wait. A handler therefore
+//! never finds ncurses, the allocator or a `Map` halfway through something of ours.
+
+use std::{cell::Cell, ffi::c_int, io, os::fd::AsFd};
+
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, PollTimeout, poll},
+    sys::{
+        signal::{SigSet, SigmaskHow},
+        signalfd::{SfdFlags, SignalFd},
+    },
+};
+
+use super::rescue::{CRASHES, disposition};
+
+thread_local! {
+    /// The program's own signal mask, while ours is in force.
+    static HOST_MASK: Cell<Option<SigSet>> = const { Cell::new(None) };
+}
+
+/// Delays the program's signal handlers until it is dropped. Guards may nest.
+#[must_use]
+pub struct HeldSignals {
+    is_outermost: bool,
+}
+
+impl HeldSignals {
+    pub fn new() -> Self {
+        let is_outermost = HOST_MASK.get().is_none();
+        if is_outermost {
+            hold();
+        }
+        Self { is_outermost }
+    }
+}
+
+impl Drop for HeldSignals {
+    fn drop(&mut self) {
+        if self.is_outermost {
+            let_through();
+        }
+    }
+}
+
+fn hold() {
+    let mut held = SigSet::all();
+    CRASHES.into_iter().for_each(|crash| held.remove(crash));
+    let host_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK);
+    HOST_MASK.set(host_mask.ok());
+}
+
+fn let_through() {
+    if let Some(mask) = HOST_MASK.take() {
+        let _ = mask.thread_set_mask();
+    }
+}
+
+/// Why a wait for a key ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Woken {
+    /// There is a key to read, or input has ended.
+    Input,
+    /// A signal came that a blocking `read` would have slept through.
+    Signal,
+    /// A handler without `SA_RESTART` ran, so a blocking `read` would have failed.
+    Interrupted,
+}
+
+/// Sleeps until there is input or a signal, and lets the signal's handler run.
+pub fn wait_for_key() -> Woken {
+    let _held = HeldSignals::new();
+    let host_mask = HOST_MASK.get().unwrap_or_else(SigSet::empty);
+    // `poll` fails on any handler, restartable or not. To tell them apart we watch signals
+    // arrive, without reading them, and look at their handlers before letting them through.
+    let expected = complement(&host_mask);
+    let Ok(arrivals) = SignalFd::with_flags(&expected, SfdFlags::SFD_CLOEXEC) else {
+        return Woken::Input;
+    };
+    let stdin = io::stdin();
+    let mut fds = [stdin.as_fd(), arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+    while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    if fds[1].any() != Some(true) {
+        return Woken::Input;
+    }
+    // The handler may never return, so leave nothing open.
+    drop(arrivals);
+
+    let pending = pending();
+    let interrupted = members(&expected).any(|it| contains(&pending, it) && interrupts(it));
+    let_through();
+    hold();
+    if interrupted { Woken::Interrupted } else { Woken::Signal }
+}
+
+fn interrupts(signal: c_int) -> bool {
+    let action = disposition(signal);
+    let has_handler = ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction);
+    has_handler && action.sa_flags & libc::SA_RESTART == 0
+}
+
+// `nix` knows neither real-time signals nor `sigpending`, hence the raw sets below.
+
+fn members(set: &SigSet) -> impl Iterator<Item = c_int> {
+    (1..=libc::SIGRTMAX()).filter(|&signal| contains(set.as_ref(), signal))
+}
+
+#[allow(unsafe_code)]
+fn contains(set: &libc::sigset_t, signal: c_int) -> bool {
+    // SAFETY: the set is initialised, and a bad signal number only makes the call fail.
+    unsafe { libc::sigismember(set, signal) == 1 }
+}
+
+#[allow(unsafe_code)]
+fn complement(set: &SigSet) -> SigSet {
+    let mut rest = *SigSet::all().as_ref();
+    for signal in members(set) {
+        // SAFETY: the set is initialised, and a bad signal number only makes the call fail.
+        unsafe { libc::sigdelset(&mut rest, signal) };
+    }
+    // SAFETY: `rest` began as a copy of an initialised set.
+    unsafe { SigSet::from_sigset_t_unchecked(rest) }
+}
+
+#[allow(unsafe_code)]
+fn pending() -> libc::sigset_t {
+    let mut pending = *SigSet::empty().as_ref();
+    // SAFETY: the call writes one set, and is given one.
+    unsafe { libc::sigpending(&mut pending) };
+    pending
+}

@@ -1,0 +1,20 @@
+//! The terminal: the only code that calls ncurses, and the only code that waits.
+
+mod events;
+mod glyph;
+mod guest;
+mod keys;
+mod panel;
+mod rescue;
+mod screen;
+mod style;
+mod text;
+
+pub use events::{Events, Ready, Stop, Watch};
+pub use glyph::Glyph;
+pub use guest::{HeldSignals, Woken, wait_for_key};
+pub use keys::{Button, Click, Key};
+pub use panel::Panel;
+pub use screen::{Screen, ScreenError};
+pub use style::{Colour, Pen, Style};
+pub use text::{Charset, clip, printable, report, warn, width};
