@@ -1,0 +1,115 @@
+//! The rules of the game, as functions that say what would happen. They know of no network.
+
+mod missile;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use rand::{Rng, seq::IteratorRandom};
+
+pub use missile::{Missile, Trail};
+
+use super::maze::Maze;
+use crate::grid::{Dir, Pos};
+
+/// Where something is, and which way it faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pose {
+    pub pos: Pos,
+    pub dir: Dir,
+}
+
+impl Pose {
+    pub const fn new(x: usize, y: usize, dir: Dir) -> Self {
+        Self { pos: Pos::new(x, y), dir }
+    }
+}
+
+/// As on the command line: `12 6 n`.
+impl fmt::Display for Pose {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {} {}", self.pos.x, self.pos.y, compass(self.dir))
+    }
+}
+
+/// The course framework's compass, which lies on its side: north is to the right of the map.
+pub fn compass(dir: Dir) -> char {
+    match dir {
+        Dir::Right => 'n',
+        Dir::Down => 'e',
+        Dir::Left => 's',
+        Dir::Up => 'w',
+    }
+}
+
+/// All that a rat can do. Peeking is not here, since it changes nothing: see [`peek`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Forward,
+    Back,
+    Left,
+    Right,
+    About,
+    Fire,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+/// What a rat has done and suffered, from which its score follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub shots: u32,
+    pub tags: u32,
+    pub tagged: u32,
+}
+
+impl Tally {
+    pub fn score(self) -> i32 {
+        let score = 11 * i64::from(self.tags) - 5 * i64::from(self.tagged) - i64::from(self.shots);
+        score.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+}
+
+/// Where a command leaves a rat. Walls and other rats block a step.
+pub fn moved(maze: &Maze, pose: Pose, command: Command, is_taken: impl Fn(Pos) -> bool) -> Pose {
+    let Pose { pos, dir } = pose;
+    let step = |way| maze.step(pos, way).filter(|&to| !is_taken(to)).unwrap_or(pos);
+    match command {
+        Command::Forward => Pose { pos: step(dir), dir },
+        Command::Back => Pose { pos: step(dir.reversed()), dir },
+        Command::Left => Pose { pos, dir: dir.turned_left() },
+        Command::Right => Pose { pos, dir: dir.turned_right() },
+        Command::About => Pose { pos, dir: dir.reversed() },
+        Command::Fire => pose,
+    }
+}
+
+/// The viewpoint of a peek: one cell ahead, looking sideways. There is none through a wall.
+pub fn peek(maze: &Maze, Pose { pos, dir }: Pose, side: Side) -> Option<Pose> {
+    let sideways = match side {
+        Side::Left => dir.turned_left(),
+        Side::Right => dir.turned_right(),
+    };
+    Some(Pose { pos: maze.step(pos, dir)?, dir: sideways })
+}
+
+/// How many cells straight ahead `target` is, from 1 up, if no wall hides it.
+pub fn distance_in_view(maze: &Maze, eye: Pose, target: Pos) -> Option<usize> {
+    maze.corridor(eye).position(|pos| pos == target).map(|index| index + 1)
+}
+
+/// A random free cell, and a random direction that does not face a wall.
+pub fn spawn(maze: &Maze, is_taken: impl Fn(Pos) -> bool, rng: &mut impl Rng) -> Option<Pose> {
+    let pos = maze.spawn_cells().filter(|&pos| !is_taken(pos)).choose(rng)?;
+    Some(Pose { pos, dir: maze.exits(pos).choose(rng)? })
+}
+
+/// Where a rat goes that must give up its cell: the shortest walk away, or else anywhere.
+pub fn nearest_free(maze: &Maze, from: Pos, is_taken: impl Fn(Pos) -> bool) -> Option<Pos> {
+    maze.reachable(from).chain(maze.floor()).find(|&pos| !is_taken(pos))
+}

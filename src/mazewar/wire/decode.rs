@@ -1,0 +1,147 @@
+//! From any bytes at all to a state, or to the reason why they are not one.
+
+use super::{
+    Claim, DIRECTIONS, MAGIC, MAX_CLAIMS, MAX_DATAGRAM, MAX_SHOTS, MAX_VERDICTS, Shot, State,
+    Ticket, VERSION, Verdict, flag, record,
+};
+use crate::{
+    grid::Pos,
+    mazewar::{
+        maze::Maze,
+        player::{BadName, Id, Name},
+        rules::Pose,
+    },
+};
+
+/// Why a datagram has no effect on the game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("it does not start with the magic number \"MZW\"")]
+    NotMazewar,
+    #[error("{id} uses protocol version {version}, not {VERSION}")]
+    OtherVersion { id: Id, version: u8 },
+    #[error("{name} is in another maze")]
+    OtherMaze { id: Id, name: Name, leaving: bool },
+    #[error("it is longer than {MAX_DATAGRAM} bytes")]
+    Oversized,
+    #[error("the {0} is cut short")]
+    Truncated(&'static str),
+    #[error("the player id is 0")]
+    NoId,
+    #[error("cell {},{} is outside the maze", .0.x, .0.y)]
+    OutsideMaze(Pos),
+    #[error("cell {},{} is a wall", .0.x, .0.y)]
+    InWall(Pos),
+    #[error("direction {0} is not 0 to 3")]
+    Direction(u8),
+    #[error(transparent)]
+    Name(#[from] BadName),
+    #[error("it has too many {0} records: the limit is {1}")]
+    TooMany(&'static str, usize),
+}
+
+impl State {
+    pub fn decode(datagram: &[u8]) -> Result<Self, Rejection> {
+        let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(Rejection::NotMazewar)?);
+        let (version, id) = (rest.u8("version")?, Id(rest.u32("player id")?));
+        if version != VERSION {
+            return Err(Rejection::OtherVersion { id, version });
+        }
+        if datagram.len() > MAX_DATAGRAM {
+            return Err(Rejection::Oversized);
+        }
+        if id == Id::NOBODY {
+            return Err(Rejection::NoId);
+        }
+
+        let sequence = rest.u32("sequence number")?;
+        let maze = rest.u32("maze fingerprint")?;
+        let score = i32::from_be_bytes(rest.array("score")?);
+        let pose = rest.pose("position")?;
+        let flags = rest.u8("flags field")?;
+        let mut state = Self {
+            id,
+            sequence,
+            maze,
+            score,
+            pose,
+            leaving: flags & flag::LEAVING != 0,
+            loss: flags & flag::LOSS != 0,
+            name: Name::from_bytes(rest.counted("name")?)?,
+            joining: None,
+            shots: Vec::new(),
+            claims: Vec::new(),
+            verdicts: Vec::new(),
+        };
+        while !rest.0.is_empty() {
+            state.add_record(rest.u8("last record")?, Reader(rest.counted("last record")?))?;
+        }
+        Ok(state)
+    }
+
+    /// Unknown kinds, and bytes after the known fields, are left for later revisions to use.
+    fn add_record(&mut self, kind: u8, mut value: Reader) -> Result<(), Rejection> {
+        match kind {
+            record::JOIN => {
+                let ticket = Ticket(u64::from_be_bytes(value.array("JOIN record")?));
+                self.joining.replace(ticket).map_or(Ok(()), |_| Err(Rejection::TooMany("JOIN", 1)))
+            }
+            record::SHOT => {
+                let number = value.u32("SHOT record")?;
+                let origin = value.pose("SHOT record")?;
+                let age_ms = u16::from_be_bytes(value.array("SHOT record")?);
+                push(&mut self.shots, Shot { number, origin, age_ms }, "SHOT", MAX_SHOTS)
+            }
+            record::CLAIM => {
+                let (shooter, number) = value.player_and_number("CLAIM record")?;
+                push(&mut self.claims, Claim { shooter, number }, "CLAIM", MAX_CLAIMS)
+            }
+            record::VERDICT => {
+                let (victim, number) = value.player_and_number("VERDICT record")?;
+                push(&mut self.verdicts, Verdict { victim, number }, "VERDICT", MAX_VERDICTS)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T, kind: &'static str, cap: usize) -> Result<(), Rejection> {
+    list.push(item);
+    if list.len() > cap { Err(Rejection::TooMany(kind, cap)) } else { Ok(()) }
+}
+
+/// The bytes not yet read. Each method is told what it reads, to name it if the bytes run out.
+struct Reader<'bytes>(&'bytes [u8]);
+
+impl<'bytes> Reader<'bytes> {
+    fn array<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N], Rejection> {
+        let (&first, rest) = self.0.split_first_chunk().ok_or(Rejection::Truncated(what))?;
+        self.0 = rest;
+        Ok(first)
+    }
+
+    fn u8(&mut self, what: &'static str) -> Result<u8, Rejection> {
+        self.array(what).map(u8::from_be_bytes)
+    }
+
+    fn u32(&mut self, what: &'static str) -> Result<u32, Rejection> {
+        self.array(what).map(u32::from_be_bytes)
+    }
+
+    /// A length in one byte, then that many bytes.
+    fn counted(&mut self, what: &'static str) -> Result<&'bytes [u8], Rejection> {
+        let length = usize::from(self.u8(what)?);
+        self.0.split_off(..length).ok_or(Rejection::Truncated(what))
+    }
+
+    fn player_and_number(&mut self, what: &'static str) -> Result<(Id, u32), Rejection> {
+        Ok((Id(self.u32(what)?), self.u32(what)?))
+    }
+
+    fn pose(&mut self, what: &'static str) -> Result<Pose, Rejection> {
+        let [x, y, code] = self.array(what)?;
+        let &dir = DIRECTIONS.get(usize::from(code)).ok_or(Rejection::Direction(code))?;
+        let pose = Pose::new(x.into(), y.into(), dir);
+        if Maze::SIZE.contains(pose.pos) { Ok(pose) } else { Err(Rejection::OutsideMaze(pose.pos)) }
+    }
+}

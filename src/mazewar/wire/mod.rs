@@ -1,0 +1,128 @@
+//! The protocol's one message, and its bytes. `docs/mazewar-protocol.md` is the specification.
+
+mod decode;
+mod encode;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+pub use decode::Rejection;
+
+use super::{
+    maze::Maze,
+    player::{Id, Name},
+    rules::Pose,
+};
+use crate::grid::Dir;
+
+pub const VERSION: u8 = 1;
+pub const MAX_DATAGRAM: usize = 1200;
+pub const MAX_SHOTS: usize = 8;
+pub const MAX_CLAIMS: usize = 64;
+pub const MAX_VERDICTS: usize = 32;
+
+const MAGIC: [u8; 3] = *b"MZW";
+
+/// North, east, south and west, in the order of their codes.
+const DIRECTIONS: [Dir; 4] = [Dir::Right, Dir::Down, Dir::Left, Dir::Up];
+
+mod flag {
+    pub const LEAVING: u8 = 0x01;
+    pub const LOSS: u8 = 0x02;
+}
+
+mod record {
+    pub const JOIN: u8 = 1;
+    pub const SHOT: u8 = 2;
+    pub const CLAIM: u8 = 3;
+    pub const VERDICT: u8 = 4;
+}
+
+/// All that a player has to say. Each replaces the one before, so any one mends a loss.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct State {
+    pub id: Id,
+    pub sequence: u32,
+    /// The maze's fingerprint.
+    pub maze: u32,
+    pub score: i32,
+    pub pose: Pose,
+    pub leaving: bool,
+    /// The sender is missing datagrams, and asks everyone to repeat themselves.
+    pub loss: bool,
+    pub name: Name,
+    /// The sender has just started, and asks who is there.
+    pub joining: Option<Ticket>,
+    pub shots: Vec<Shot>,
+    pub claims: Vec<Claim>,
+    pub verdicts: Vec<Verdict>,
+}
+
+/// A newcomer's place in the queue: when it started, in microseconds since 1970 by its own clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(pub u64);
+
+/// "I fired this missile."
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shot {
+    pub number: u32,
+    pub origin: Pose,
+    pub age_ms: u16,
+}
+
+/// "Your missile hit me."
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    pub shooter: Id,
+    pub number: u32,
+}
+
+/// "My missile tagged this player, and no other."
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub victim: Id,
+    pub number: u32,
+}
+
+impl State {
+    /// The checks that decoding cannot make, because they need the sender's maze.
+    pub fn check_against(&self, maze: &Maze) -> Result<(), Rejection> {
+        if self.maze != maze.fingerprint() {
+            let (id, name, leaving) = (self.id, self.name.clone(), self.leaving);
+            return Err(Rejection::OtherMaze { id, name, leaving });
+        }
+        let mut poses = self.shots.iter().map(|shot| shot.origin).chain([self.pose]);
+        match poses.find(|pose| !maze.is_floor(pose.pos)) {
+            Some(pose) => Err(Rejection::InWall(pose.pos)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// One line, as `--sniff` prints it.
+impl fmt::Display for State {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { id, sequence, maze, score, pose, name, .. } = self;
+        write!(out, "{id} #{sequence} \"{name}\" maze {maze:08x} at {pose} score {score}")?;
+        if self.leaving {
+            write!(out, " LEAVING")?;
+        }
+        if self.loss {
+            write!(out, " LOSS")?;
+        }
+        if let Some(Ticket(ticket)) = self.joining {
+            write!(out, " JOIN(ticket {ticket})")?;
+        }
+        for Shot { number, origin, age_ms } in &self.shots {
+            write!(out, " SHOT({number} from {origin}, {age_ms} ms ago)")?;
+        }
+        for Claim { shooter, number } in &self.claims {
+            write!(out, " CLAIM({number} of {shooter})")?;
+        }
+        for Verdict { victim, number } in &self.verdicts {
+            write!(out, " VERDICT({number} tagged {victim})")?;
+        }
+        Ok(())
+    }
+}
