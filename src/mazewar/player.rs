@@ -34,6 +34,11 @@ pub enum BadName {
 impl Name {
     pub const MAX_BYTES: usize = 32;
 
+    /// Such as `bot3`, for a player that nobody named.
+    pub fn numbered(stem: &'static str, number: usize) -> Self {
+        format!("{stem}{number}").parse().expect("the stem is short and plain")
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadName> {
         str::from_utf8(bytes).map_err(|_| BadName::Encoding)?.parse()
     }

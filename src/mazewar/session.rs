@@ -55,10 +55,7 @@ impl Session {
             let robot = is_robot.then(|| Robot::new(lineup.robot_interval, rand::random(), now));
             Player { node: Node::new(maze.clone(), newcomer, now), robot }
         };
-        let bot = |place| {
-            let name = format!("bot{place}").parse().expect("it is short and plain");
-            player(place, name, None, true)
-        };
+        let bot = |place| player(place, Name::numbered("bot", place), None, true);
         let bots = (1..=lineup.bots).map(bot).collect();
         Self { socket, me: player(0, lineup.name, lineup.start, lineup.is_robot), bots }
     }

@@ -129,8 +129,7 @@ impl Node {
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &[u8]) -> Result<(), Rejection> {
         self.now = now;
-        let state = State::decode(datagram)
-            .and_then(|state| state.check_against(&self.maze).map(|()| state))
+        let state = State::decode_for(&self.maze, datagram)
             .inspect_err(|rejection| self.strangers.note(rejection, now))?;
         // Multicast brings our own datagrams back.
         if state.id != self.rank.id {

@@ -13,13 +13,10 @@ pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
 
 impl Strangers {
     pub fn note(&mut self, rejection: &Rejection, now: Instant) {
-        let (id, stranger) = match *rejection {
-            Rejection::OtherMaze { id, leaving: true, .. } => return drop(self.0.remove(&id)),
-            Rejection::OtherMaze { id, ref name, .. } => (id, Stranger::OtherMaze(name.clone())),
-            Rejection::OtherVersion { id, version } => (id, Stranger::OtherVersion(version)),
-            _ => return,
-        };
-        if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
+        let Some((id, stranger)) = rejection.stranger() else { return };
+        if matches!(rejection, Rejection::OtherMaze { leaving: true, .. }) {
+            self.0.remove(&id);
+        } else if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
             self.0.insert(id, (stranger, now + DROPPED_AFTER));
         }
     }

@@ -10,6 +10,7 @@ use crate::{
         maze::Maze,
         player::{BadName, Id, Name},
         rules::Pose,
+        world::Stranger,
     },
 };
 
@@ -40,7 +41,30 @@ pub enum Rejection {
     TooMany(&'static str, usize),
 }
 
+impl Rejection {
+    /// Who sent the datagram, if it came from a real player of another game.
+    pub fn stranger(&self) -> Option<(Id, Stranger)> {
+        match *self {
+            Self::OtherMaze { id, ref name, .. } => Some((id, Stranger::OtherMaze(name.clone()))),
+            Self::OtherVersion { id, version } => Some((id, Stranger::OtherVersion(version))),
+            _ => None,
+        }
+    }
+}
+
 impl State {
+    /// Decodes a state, and checks that it makes sense in our maze.
+    pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Result<Self, Rejection> {
+        let state = Self::decode(datagram)?;
+        if state.maze != maze.fingerprint() {
+            let Self { id, name, leaving, .. } = state;
+            return Err(Rejection::OtherMaze { id, name, leaving });
+        }
+        let cells = state.shots.iter().map(|shot| shot.origin.pos);
+        let in_wall = cells.chain([state.pose.pos]).find(|&pos| !maze.is_floor(pos));
+        in_wall.map_or(Ok(state), |pos| Err(Rejection::InWall(pos)))
+    }
+
     pub fn decode(datagram: &[u8]) -> Result<Self, Rejection> {
         let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(Rejection::NotMazewar)?);
         let (version, id) = (rest.u8("version")?, Id(rest.u32("player id")?));

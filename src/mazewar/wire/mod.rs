@@ -10,7 +10,6 @@ use std::fmt;
 pub use decode::Rejection;
 
 use super::{
-    maze::Maze,
     player::{Id, Name},
     rules::Pose,
 };
@@ -83,21 +82,6 @@ pub struct Claim {
 pub struct Verdict {
     pub victim: Id,
     pub number: u32,
-}
-
-impl State {
-    /// The checks that decoding cannot make, because they need the sender's maze.
-    pub fn check_against(&self, maze: &Maze) -> Result<(), Rejection> {
-        if self.maze != maze.fingerprint() {
-            let (id, name, leaving) = (self.id, self.name.clone(), self.leaving);
-            return Err(Rejection::OtherMaze { id, name, leaving });
-        }
-        let mut poses = self.shots.iter().map(|shot| shot.origin).chain([self.pose]);
-        match poses.find(|pose| !maze.is_floor(pose.pos)) {
-            Some(pose) => Err(Rejection::InWall(pose.pos)),
-            None => Ok(()),
-        }
-    }
 }
 
 /// One line, as `--sniff` prints it.

@@ -1,0 +1,112 @@
+//! The front ends that need no terminal: playing through pipes, listing players, and sniffing.
+
+mod json;
+mod pipes;
+mod watch;
+
+use std::{error::Error, os::fd::AsFd, process::ExitCode};
+
+pub use watch::{list, sniff};
+
+use self::pipes::{Input, Output};
+use super::{
+    PROGRAM,
+    rules::Command,
+    session::Session,
+    world::{Stranger, World},
+};
+use crate::term::{self, Events, Watch};
+
+/// Obeys a command for each line of input, and prints a line of JSON for each change.
+///
+/// A line that is no command is reported and skipped, and makes the exit status 1.
+pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box<dyn Error>> {
+    let events = Events::new()?;
+    let (mut input, mut report) = (Input::default(), Report::default());
+    let (mut has_quit, mut status) = (false, ExitCode::SUCCESS);
+    session.note().inspect(|note| term::warn(PROGRAM, note));
+    loop {
+        session.pump()?;
+        report.show(session.world())?;
+        // Commands wait for a slow reader, who thus sees the result of each one.
+        while report.output.is_drained()
+            && !has_quit
+            && let Some(line) = input.next_line()
+        {
+            match line.trim() {
+                "" => {}
+                "quit" => has_quit = true,
+                word => match command(word) {
+                    Some(command) => session.command(command),
+                    None => {
+                        term::warn(PROGRAM, format_args!("unknown command {word:?}: {COMMANDS}"));
+                        status = ExitCode::FAILURE;
+                    }
+                },
+            }
+            report.show(session.world())?;
+        }
+        has_quit |= ends_with_input && input.is_exhausted();
+        if has_quit && report.output.is_drained() {
+            return Ok(status);
+        }
+
+        let deadline = report.output.next_try().into_iter().chain([session.next_deadline()]).min();
+        let stdin = input.wants_more();
+        let ready =
+            events.wait(Watch { screen: None, stdin, fd: Some(session.as_fd()), deadline })?;
+        if let Some(stop) = ready.stop {
+            return Ok(stop.into());
+        }
+        if ready.input {
+            input.fill()?;
+        }
+    }
+}
+
+const COMMANDS: &str = "use forward, back, left, right, about, fire or quit";
+
+fn command(word: &str) -> Option<Command> {
+    match word {
+        "forward" => Some(Command::Forward),
+        "back" => Some(Command::Back),
+        "left" => Some(Command::Left),
+        "right" => Some(Command::Right),
+        "about" => Some(Command::About),
+        "fire" => Some(Command::Fire),
+        _ => None,
+    }
+}
+
+/// Says what is new.
+#[derive(Default)]
+struct Report {
+    output: Output,
+    last_line: String,
+    /// Those mentioned on standard error so far.
+    strangers: Vec<Stranger>,
+}
+
+impl Report {
+    /// A person who reads standard error needs no more than this to know what is wrong.
+    const MAX_STRANGERS: usize = 16;
+
+    /// While the reader is behind, it misses the worlds in between and then gets the latest.
+    fn show(&mut self, world: World) -> Result<(), Box<dyn Error>> {
+        self.output.flush()?;
+        if self.output.is_drained() {
+            let line = json::line(&world)?;
+            if line != self.last_line {
+                self.output.print(&line)?;
+                self.last_line = line;
+            }
+        }
+        for stranger in world.strangers {
+            if self.strangers.len() < Self::MAX_STRANGERS && !self.strangers.contains(&stranger) {
+                term::warn(PROGRAM, &stranger);
+                self.strangers.push(stranger);
+            }
+        }
+        Ok(())
+    }
+}

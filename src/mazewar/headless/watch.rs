@@ -1,0 +1,103 @@
+//! Looks at a game from outside. Nothing here sends a datagram.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+    os::fd::AsFd,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use super::pipes::Output;
+use crate::{
+    mazewar::{
+        PROGRAM,
+        maze::Maze,
+        player::Id,
+        socket::Socket,
+        wire::{Rejection, State},
+        world::Stranger,
+    },
+    term::{self, Events, Watch},
+};
+
+/// Every player speaks at least once a second.
+const LISTEN_FOR: Duration = Duration::from_millis(1250);
+const MAX_LISTED: usize = 256;
+/// How much of an invalid datagram is shown.
+const MAX_DUMPED: usize = 64;
+
+/// Prints the score, id and name of each player, best first. All else goes to standard error.
+pub fn list(socket: &Socket, maze: &Maze) -> io::Result<ExitCode> {
+    let events = Events::new()?;
+    let end = Instant::now() + LISTEN_FOR;
+    let mut heard = BTreeMap::<Id, Result<State, Stranger>>::new();
+    while Instant::now() < end {
+        let watch = Watch { fd: Some(socket.as_fd()), deadline: Some(end), ..Watch::default() };
+        if let Some(stop) = events.wait(watch)?.stop {
+            return Ok(stop.into());
+        }
+        socket.receive(|datagram, _| {
+            let (id, player) = match State::decode_for(maze, datagram) {
+                Ok(state) => (state.id, Ok(state)),
+                Err(rejection) => match rejection.stranger() {
+                    Some((id, stranger)) => (id, Err(stranger)),
+                    None => return,
+                },
+            };
+            if heard.len() < MAX_LISTED || heard.contains_key(&id) {
+                heard.insert(id, player);
+            }
+        });
+    }
+
+    let mut players: Vec<_> = heard.values().flatten().filter(|state| !state.leaving).collect();
+    players.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
+    for State { score, name, id, .. } in &players {
+        writeln!(io::stdout(), "{score:>6}  {id}  {name}")?;
+    }
+    for stranger in heard.values().filter_map(|player| player.as_ref().err()) {
+        term::warn(PROGRAM, stranger);
+    }
+    if players.is_empty() {
+        term::warn(PROGRAM, "nobody is playing");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints a line for each datagram: the time in seconds, the sender, the size and the meaning.
+pub fn sniff(socket: &Socket, maze: &Maze) -> io::Result<ExitCode> {
+    let (events, started, mut output) = (Events::new()?, Instant::now(), Output::default());
+    term::warn(PROGRAM, format_args!("listening, for maze {:08x}", maze.fingerprint()));
+    loop {
+        let fd = output.is_drained().then(|| socket.as_fd());
+        let ready = events.wait(Watch { fd, deadline: output.next_try(), ..Watch::default() })?;
+        if let Some(stop) = ready.stop {
+            return Ok(stop.into());
+        }
+        let mut lines = Vec::new();
+        if ready.fd {
+            socket.receive(|datagram, sender| {
+                let (seconds, size) = (started.elapsed().as_secs_f64(), datagram.len());
+                lines.push(format!(
+                    "{seconds:8.3} {sender} {size:4} B  {}",
+                    explain(maze, datagram)
+                ));
+            });
+        }
+        output.flush()?;
+        lines.iter().try_for_each(|line| output.print(line))?;
+    }
+}
+
+fn explain(maze: &Maze, datagram: &[u8]) -> String {
+    match (State::decode(datagram), State::decode_for(maze, datagram)) {
+        (_, Ok(state)) => state.to_string(),
+        (Ok(state), Err(Rejection::OtherMaze { .. })) => format!("{state} (another maze)"),
+        (_, Err(rejection)) => {
+            let hex = datagram.iter().take(MAX_DUMPED).map(|byte| format!(" {byte:02x}"));
+            let more = if datagram.len() > MAX_DUMPED { " ..." } else { "" };
+            format!("invalid: {rejection}:{}{more}", hex.collect::<String>())
+        }
+    }
+}
