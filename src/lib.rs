@@ -1,7 +1,9 @@
 //! Gold Chase and Mazewar, two multiplayer maze games for the Linux terminal.
 
 mod grid;
+mod map;
 pub mod mazewar;
 mod term;
 
+pub use map::{Map, MapError, cell};
 pub use term::report;

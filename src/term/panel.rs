@@ -44,6 +44,15 @@ impl Panel {
         self.size
     }
 
+    /// A panel that reappears does so at the bottom, where it covers nothing that opened meanwhile.
+    pub fn set_visible(&mut self, visible: bool) {
+        if visible {
+            ncurses::bottom_panel(self.panel);
+        } else {
+            ncurses::hide_panel(self.panel);
+        }
+    }
+
     pub fn erase(&mut self) {
         ncurses::werase(self.window);
     }

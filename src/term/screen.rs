@@ -91,6 +91,11 @@ impl Screen {
         ncurses::curs_set(if visible { CURSOR_VISIBLE } else { CURSOR_INVISIBLE });
     }
 
+    /// False in a process forked from the one that opened the screen.
+    pub fn is_ours(&self) -> bool {
+        rescue::owns_terminal()
+    }
+
     /// Hands the terminal to the shell until the next [`Self::refresh`].
     pub(super) fn release(&self) {
         rescue::restore_terminal();

@@ -1,0 +1,133 @@
+//! The framed board, which plots only the cells that changed.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use super::{
+    cell::G_WALL,
+    look::{Paint, look},
+    viewport::Viewport,
+};
+use crate::{
+    grid::{Dir, Pos, Size},
+    term::{Glyph, Panel, Pen, Screen},
+};
+
+pub struct BoardPanel<'board> {
+    live: &'board [AtomicU8],
+    /// The cells as last read. A repaint uses these: by then the program may have unmapped its own.
+    known: Vec<u8>,
+    size: Size,
+    target: Option<Pos>,
+    view: Viewport,
+    panel: Panel,
+    /// Made beforehand, so that a signal handler can redraw without allocating.
+    pens: [Pen; Paint::ALL.len()],
+}
+
+impl<'board> BoardPanel<'board> {
+    pub fn new(screen: &Screen, live: &'board [AtomicU8], size: Size) -> Self {
+        Self {
+            live,
+            known: live.iter().map(|cell| cell.load(Relaxed)).collect(),
+            size,
+            target: None,
+            view: Viewport::new(size, size),
+            panel: Panel::new(screen),
+            pens: Paint::ALL.map(|paint| Pen::new(paint.style())),
+        }
+    }
+
+    /// In rows, with the frame.
+    pub fn height(&self) -> usize {
+        self.view.size.height + 2
+    }
+
+    pub fn follow(&mut self, target: Pos) {
+        self.target = Some(target);
+    }
+
+    pub fn fit(&mut self, screen: &Screen, has_status: bool) {
+        let room = screen.size();
+        let mut rows = room.height.saturating_sub(2);
+        // A status line is worth a row of the board only when the board must scroll anyway.
+        if has_status && rows < self.size.height {
+            rows = rows.saturating_sub(1);
+        }
+        let inside = Size::new(room.width.saturating_sub(2).max(1), rows.max(1));
+        let view = Viewport::new(self.size, inside);
+        self.view = self.target.map_or(view, |target| view.following(target));
+        self.panel.place(screen, Pos::default(), Size::new(view.size.width + 2, self.height()));
+        self.repaint();
+    }
+
+    pub fn reread(&mut self) {
+        let Some(target) = self.target else {
+            return self.reread_within(Viewport::new(self.size, self.size));
+        };
+        let view = self.view.following(target);
+        if view != self.view {
+            self.view = view;
+            self.repaint();
+        }
+        self.reread_within(view);
+    }
+
+    fn reread_within(&mut self, area: Viewport) {
+        for y in area.rows() {
+            for x in area.columns() {
+                self.reread_cell(Pos::new(x, y));
+            }
+        }
+    }
+
+    fn reread_cell(&mut self, pos: Pos) {
+        let index = self.size.index(pos);
+        let cell = self.live[index].load(Relaxed);
+        let changed_bits = cell ^ self.known[index];
+        if changed_bits == 0 {
+            return;
+        }
+        self.known[index] = cell;
+        self.plot(pos);
+        if changed_bits & G_WALL != 0 {
+            let neighbours = Dir::ALL.map(|dir| self.size.neighbour(pos, dir));
+            neighbours.into_iter().flatten().for_each(|neighbour| self.plot(neighbour));
+        }
+    }
+
+    fn repaint(&mut self) {
+        self.panel.outline();
+        for side in Dir::ALL {
+            if self.view.hides_some(side) {
+                self.point_beyond(side);
+            }
+        }
+        for y in self.view.rows() {
+            for x in self.view.columns() {
+                self.plot(Pos::new(x, y));
+            }
+        }
+    }
+
+    /// Marks a side of the frame with arrows, to show that the board goes on.
+    fn point_beyond(&mut self, side: Dir) {
+        let Size { width, height } = self.view.size;
+        for quarter in 1..=3 {
+            let (x, y) = (1 + width * quarter / 4, 1 + height * quarter / 4);
+            let at = match side {
+                Dir::Up => Pos::new(x, 0),
+                Dir::Down => Pos::new(x, height + 1),
+                Dir::Left => Pos::new(0, y),
+                Dir::Right => Pos::new(width + 1, y),
+            };
+            self.panel.put(at, Glyph::Arrow(side), self.pens[Paint::Player as usize]);
+        }
+    }
+
+    fn plot(&mut self, pos: Pos) {
+        if let Some(Pos { x, y }) = self.view.locate(pos) {
+            let (glyph, paint) = look(&self.known, self.size, pos);
+            self.panel.put(Pos::new(x + 1, y + 1), glyph, self.pens[paint as usize]);
+        }
+    }
+}

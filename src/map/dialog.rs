@@ -1,0 +1,195 @@
+//! libmap's boxes: what each one does with a key, and where it goes on the screen.
+
+use super::{cell::G_ANYP, wrap::wrap};
+use crate::{
+    grid::{Pos, Size},
+    term::{Key, Panel, Pen, Screen, Style, clip, width},
+};
+
+pub const MAX_MESSAGE_CHARS: usize = 110;
+const PLAYERS_TITLE: &str = "Player?";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Notice { text: String, footer: &'static str },
+    /// Offers the players whose bits are set.
+    Players(u8),
+    /// `partial` holds the first bytes of a UTF-8 character.
+    Message { text: String, partial: Vec<u8> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Dismissed,
+    Player(u8),
+    Message(String),
+}
+
+impl Dialog {
+    pub fn notice(text: &str) -> Self {
+        Self::Notice { text: text.replace('\t', " "), footer: "Press spacebar to dismiss" }
+    }
+
+    pub fn message() -> Self {
+        Self::Message { text: String::new(), partial: Vec::new() }
+    }
+
+    /// The answer when input ends first.
+    pub(super) fn abandon(self) -> Answer {
+        match self {
+            Self::Message { text, .. } => Answer::Message(text),
+            _ => Answer::Dismissed,
+        }
+    }
+
+    fn press(&mut self, key: Key, room: Size) -> Option<Answer> {
+        match self {
+            Self::Notice { .. } => (key.byte() == Some(b' ')).then_some(Answer::Dismissed),
+            Self::Players(_) if key.is_erase() => Some(Answer::Dismissed),
+            Self::Players(mask) => offered(*mask)
+                .find(|&(_, digit)| key.byte() == Some(digit as u8))
+                .map(|(bit, _)| Answer::Player(bit)),
+            Self::Message { text, .. } if key.is_enter() => Some(Answer::Message(text.clone())),
+            Self::Message { text, partial } => {
+                edit(text, partial, key, message_columns(room));
+                None
+            }
+        }
+    }
+
+    fn contents(&self, room: Size) -> Contents {
+        match self {
+            Self::Notice { text, footer } => notice_contents(text, footer, room),
+            Self::Players(mask) => {
+                let mut rows: Vec<_> = offered(*mask).map(|(_, digit)| digit.into()).collect();
+                if rows.len() + 2 > room.height {
+                    rows = vec![rows.join(" ")];
+                }
+                Contents { columns: rows[0].len().max(PLAYERS_TITLE.len()), rows }
+            }
+            Self::Message { text, .. } => {
+                let columns = message_columns(room);
+                // It can be too long only after the terminal has shrunk.
+                let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+                let tail = tails.find(|tail| width(tail) <= columns).unwrap_or_default();
+                Contents { columns, rows: vec![tail.into()] }
+            }
+        }
+    }
+}
+
+/// The bit and the digit of each player in the mask.
+fn offered(mask: u8) -> impl Iterator<Item = (u8, char)> {
+    (0..8).map(|index| 1 << index).zip('1'..).filter(move |(bit, _)| bit & mask & G_ANYP != 0)
+}
+
+fn inner_columns(room: Size) -> usize {
+    room.width.saturating_sub(2).max(1)
+}
+
+fn message_columns(room: Size) -> usize {
+    inner_columns(room).min(MAX_MESSAGE_CHARS)
+}
+
+fn edit(text: &mut String, partial: &mut Vec<u8>, key: Key, columns: usize) {
+    if key.is_erase() {
+        text.pop();
+    } else if key.is_kill() {
+        text.clear();
+    } else if let Some(byte) = key.byte() {
+        partial.push(byte);
+        let completed = partial.utf8_chunks().find_map(|chunk| chunk.valid().chars().next());
+        let Some(character) = completed else { return };
+        partial.clear();
+        text.push(character);
+        if character.is_control() || width(text).max(text.chars().count()) > columns {
+            text.pop();
+        }
+    }
+}
+
+/// What goes inside a box.
+struct Contents {
+    columns: usize,
+    rows: Vec<String>,
+}
+
+fn notice_contents(text: &str, footer: &str, room: Size) -> Contents {
+    const ELLIPSIS: &str = "...";
+    let columns = inner_columns(room);
+    let footer: Vec<_> = wrap(footer, columns).map(String::from).collect();
+    let most_rows = room.height.saturating_sub(2 + footer.len()).max(1);
+
+    let mut lines = wrap(text, columns);
+    let mut rows: Vec<_> = lines.by_ref().take(most_rows).map(String::from).collect();
+    match rows.last_mut() {
+        None => rows.push(String::new()),
+        Some(last) if lines.next().is_some() => {
+            *last = clip(last, columns.saturating_sub(ELLIPSIS.len())).to_owned() + ELLIPSIS;
+        }
+        Some(_) => {}
+    }
+    rows.extend(footer);
+    Contents { columns: rows.iter().map(|row| width(row)).max().unwrap_or(0), rows }
+}
+
+/// A dialog on the screen.
+pub struct DialogPanel {
+    dialog: Dialog,
+    panel: Panel,
+}
+
+impl DialogPanel {
+    pub fn new(screen: &Screen, dialog: Dialog) -> Self {
+        let mut opened = Self { dialog, panel: Panel::new(screen) };
+        opened.paint(screen);
+        opened
+    }
+
+    pub fn dialog(&self) -> &Dialog {
+        &self.dialog
+    }
+
+    pub fn into_dialog(self) -> Dialog {
+        self.dialog
+    }
+
+    pub fn press(&mut self, screen: &Screen, key: Key) -> Option<Answer> {
+        let answer = self.dialog.press(key, screen.size());
+        if matches!(self.dialog, Dialog::Message { .. }) {
+            self.paint(screen);
+        }
+        answer
+    }
+
+    pub fn paint(&mut self, screen: &Screen) {
+        let room = screen.size();
+        let Contents { columns, rows } = self.dialog.contents(room);
+        let is_message = matches!(self.dialog, Dialog::Message { .. });
+        // In a very short terminal the words matter more than the box.
+        let border = usize::from(rows.len() + 2 <= room.height);
+        let size = Size::new(columns + 2, rows.len() + 2 * border);
+        // libmap puts a message box at the height of a notice, which is a row taller.
+        let half_height = (size.height + usize::from(is_message)) / 2;
+        let origin = Pos::new(
+            (room.width / 2).saturating_sub(size.width / 2),
+            (room.height / 2).saturating_sub(half_height),
+        );
+        self.panel.place(screen, origin, size);
+
+        let pen = Pen::new(Style::PLAIN);
+        if border > 0 {
+            self.panel.outline();
+            if matches!(self.dialog, Dialog::Players(_)) {
+                self.panel.write(Pos::new(1, 0), PLAYERS_TITLE, pen);
+            }
+        }
+        for (y, row) in (border..).zip(&rows) {
+            let indent = if is_message { 0 } else { (columns - width(row)) / 2 };
+            self.panel.write(Pos::new(1 + indent, y), row, pen);
+            if is_message {
+                self.panel.park_cursor(Pos::new(1 + width(row), y));
+            }
+        }
+    }
+}

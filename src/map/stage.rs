@@ -1,0 +1,123 @@
+//! The half of `Map` that never waits.
+//!
+//! The public methods are these steps with a wait between them. The game calls them itself,
+//! because it must also hear the other players while a dialog is open.
+
+use std::sync::atomic::AtomicU8;
+
+use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
+use crate::{
+    grid::{Pos, Size},
+    term::{Key, Panel, Pen, Screen, Style},
+};
+
+impl<'board> Map<'board> {
+    /// A map that scrolls instead of refusing a small terminal, and closes without a notice.
+    pub(crate) fn scrolling(screen: Screen, board: &'board [AtomicU8], size: Size) -> Self {
+        Self {
+            board: BoardPanel::new(&screen, board, size),
+            status: None,
+            dialogs: Vec::new(),
+            banner: None,
+            fitted_to: None,
+            says_exiting: false,
+            screen,
+        }
+    }
+
+    pub(crate) fn screen(&self) -> &Screen {
+        &self.screen
+    }
+
+    /// Keeps this cell in view from the next [`Self::draw_map`] on.
+    pub(crate) fn follow(&mut self, pos: Pos) {
+        self.board.follow(pos);
+    }
+
+    /// Sets the line below the frame.
+    pub(crate) fn set_status(&mut self, text: String) {
+        match &mut self.status {
+            Some((_, shown)) if *shown == text => {}
+            Some((_, shown)) => {
+                *shown = text;
+                self.paint_status();
+            }
+            None => {
+                self.status = Some((Panel::new(&self.screen), text));
+                self.fitted_to = None;
+            }
+        }
+    }
+
+    /// Shows or removes a box that takes no keys.
+    pub(crate) fn set_banner(&mut self, banner: Option<Dialog>) {
+        if self.banner.as_ref().map(DialogPanel::dialog) != banner.as_ref() {
+            self.banner = banner.map(|banner| DialogPanel::new(&self.screen, banner));
+        }
+    }
+
+    pub(crate) fn open_dialog(&mut self, dialog: Dialog) {
+        self.dialogs.push(DialogPanel::new(&self.screen, dialog));
+        self.update_cursor();
+    }
+
+    /// Gives a key to the top dialog, which closes if that answers it.
+    pub(crate) fn press(&mut self, key: Key) -> Option<Answer> {
+        let answer = self.dialogs.last_mut()?.press(&self.screen, key)?;
+        self.close_dialog();
+        Some(answer)
+    }
+
+    pub(crate) fn close_dialog(&mut self) -> Option<Dialog> {
+        let closed = self.dialogs.pop().map(DialogPanel::into_dialog);
+        self.update_cursor();
+        closed
+    }
+
+    /// The next key, if one has been typed.
+    pub(crate) fn read_key(&mut self) -> Option<Key> {
+        let key = self.screen.read_key()?;
+        if key == Key::RESIZE {
+            self.fitted_to = None;
+            self.show();
+        }
+        Some(key)
+    }
+
+    /// Brings the terminal up to date, without reading the board.
+    pub(super) fn show(&mut self) {
+        self.fit();
+        self.screen.refresh();
+        // ncurses may learn of a resize while it draws.
+        if self.fit() {
+            self.screen.refresh();
+        }
+    }
+
+    /// Lays everything out again if the terminal has changed size, and says whether it had.
+    pub(super) fn fit(&mut self) -> bool {
+        let room = self.screen.size();
+        if self.fitted_to.replace(room) == Some(room) {
+            return false;
+        }
+        self.board.fit(&self.screen, self.status.is_some());
+        self.paint_status();
+        for dialog in self.dialogs.iter_mut().chain(&mut self.banner) {
+            dialog.paint(&self.screen);
+        }
+        true
+    }
+
+    fn paint_status(&mut self) {
+        let Some((panel, text)) = &mut self.status else { return };
+        let (room, row) = (self.screen.size(), self.board.height());
+        panel.set_visible(row < room.height);
+        panel.place(&self.screen, Pos::new(0, row), Size::new(room.width, 1));
+        panel.write(Pos::default(), text, Pen::new(Style::PLAIN));
+    }
+
+    fn update_cursor(&self) {
+        let top = self.dialogs.last().map(DialogPanel::dialog);
+        self.screen.show_cursor(matches!(top, Some(Dialog::Message { .. })));
+    }
+}

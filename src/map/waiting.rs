@@ -1,0 +1,105 @@
+//! The half of `Map` that waits for keys.
+
+use super::{Answer, Dialog, EXITING, Map, cell::G_ANYP};
+use crate::term::{Woken, wait_for_key};
+
+/// A way to a `Map` that is given up during every wait.
+///
+/// While a C++ program waits, its signal handlers may draw on the same `Map`, stack dialogs on it
+/// or destroy it. So nothing here holds the `Map` across a wait, and each step finds it anew.
+pub trait Reach {
+    /// Runs one step, unless the `Map` is gone.
+    fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T>;
+
+    fn await_key(&mut self) -> Option<i32> {
+        let mut waiter = Waiter::default();
+        loop {
+            if let Some(key) = self.with(|map| map.read_key())? {
+                return Some(key.0);
+            }
+            if waiter.was_interrupted || !waiter.wait() {
+                return None;
+            }
+        }
+    }
+
+    fn await_answer(&mut self, dialog: Dialog) -> Option<Answer> {
+        self.with(|map| {
+            map.open_dialog(dialog);
+            map.show();
+        })?;
+        let mut waiter = Waiter::default();
+        loop {
+            let answer = match self.with(|map| map.read_key())? {
+                Some(key) => {
+                    waiter = Waiter::default();
+                    self.with(|map| map.press(key))?
+                }
+                None if waiter.wait() => continue,
+                None => Some(self.with(|map| map.close_dialog())??.abandon()),
+            };
+            self.with(|map| map.show());
+            if answer.is_some() {
+                return answer;
+            }
+        }
+    }
+
+    fn await_dismissal(&mut self, text: &str) {
+        self.await_answer(Dialog::notice(text));
+    }
+
+    fn await_player(&mut self, mask: u8) -> Option<u8> {
+        if mask & G_ANYP == 0 {
+            self.await_dismissal("ERROR: no players to select from!");
+            return None;
+        }
+        match self.await_answer(Dialog::Players(mask))? {
+            Answer::Player(bit) => Some(bit),
+            _ => None,
+        }
+    }
+
+    fn await_message(&mut self) -> String {
+        match self.await_answer(Dialog::message()) {
+            Some(Answer::Message(text)) => text,
+            _ => String::new(),
+        }
+    }
+
+    fn await_farewell(&mut self) {
+        // A forked daemon inherits the `Map`, but the terminal is still its parent's.
+        if self.with(|map| map.screen.is_ours()) == Some(true) {
+            self.await_dismissal(EXITING);
+        }
+    }
+}
+
+impl Reach for Map<'_> {
+    fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T> {
+        Some(step(self))
+    }
+}
+
+/// The waits since the last key.
+#[derive(Default)]
+struct Waiter {
+    was_interrupted: bool,
+    false_alarms: u8,
+}
+
+impl Waiter {
+    /// False once input has ended, which shows as input that is always ready but holds no key.
+    /// One such alarm proves nothing: Ctrl-C discards keys that `poll` has already seen.
+    fn wait(&mut self) -> bool {
+        if self.false_alarms == 2 {
+            return false;
+        }
+        match wait_for_key() {
+            Woken::Input => self.false_alarms += 1,
+            Woken::Signal => {}
+            Woken::Interrupted => self.was_interrupted = true,
+        }
+        true
+    }
+}
