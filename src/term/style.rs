@@ -16,6 +16,9 @@ impl Colour {
     pub const RED: Self = Self(1);
     pub const GREEN: Self = Self(2);
     pub const YELLOW: Self = Self(3);
+    pub const BLUE: Self = Self(4);
+    pub const MAGENTA: Self = Self(5);
+    pub const CYAN: Self = Self(6);
     pub const WHITE: Self = Self(7);
 }
 
