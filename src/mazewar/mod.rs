@@ -18,6 +18,7 @@ mod player;
 mod prompt;
 mod robot;
 mod rules;
+mod screen;
 mod session;
 mod socket;
 mod wire;
@@ -79,9 +80,5 @@ fn play(cli: &Cli, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
     let lineup = Lineup { name, start, is_robot, bots, robot_interval };
     // Opened only now, or old news would pile up in it while the player thinks of a name.
     let session = Session::join(Socket::open(&cli.channel())?, maze, lineup);
-    if cli.headless {
-        headless::play(session, !cli.robot)
-    } else {
-        Err("this build has no screen: use --headless".into())
-    }
+    if cli.headless { headless::play(session, !cli.robot) } else { screen::play(session) }
 }

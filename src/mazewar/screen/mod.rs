@@ -1,0 +1,150 @@
+//! Mazewar on a terminal.
+//!
+//! Keys and clicks pass through [`controls`] to the session. What the player should then see is a
+//! [`Scene`], which the three views turn into frames of cells without touching the terminal.
+
+mod birds_eye;
+mod controls;
+mod frame;
+mod layout;
+mod picture;
+mod rats_eye;
+mod scene;
+mod status;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::VecDeque,
+    error::Error,
+    iter,
+    ops::ControlFlow,
+    os::fd::AsFd,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use self::{
+    controls::{Action, Controls, Input},
+    picture::Palette,
+    scene::Scene,
+};
+use super::{
+    rules,
+    session::{GameFull, Session},
+    world::Event,
+};
+use crate::term::{Events, Key, Panel, Screen, Watch};
+
+/// How long "You tagged" and "Tagged by" stay in the middle of the view.
+const NEWS_TIME: Duration = Duration::from_millis(1500);
+/// Two rats can tag each other at once, and both should read all of it.
+const MAX_NEWS: usize = 2;
+
+/// Plays until the player quits, a signal comes or the terminal closes.
+pub fn play(session: Session) -> Result<ExitCode, Box<dyn Error>> {
+    let events = Events::new()?;
+    let screen = Screen::open()?;
+    screen.listen_to_mouse();
+    let mut game = Game::new(session, &screen);
+    loop {
+        game.catch_up()?;
+        if game.obey_player().is_break() {
+            return Ok(ExitCode::SUCCESS);
+        }
+        game.draw();
+        if let Some(stop) = events.wait(game.watch())?.stop {
+            return Ok(stop.into());
+        }
+    }
+}
+
+struct Game<'a> {
+    session: Session,
+    screen: &'a Screen,
+    controls: Controls,
+    /// Oldest first, each with the time at which it goes.
+    news: VecDeque<(Event, Instant)>,
+    shown: Option<Scene>,
+    panels: Vec<Panel>,
+}
+
+impl<'a> Game<'a> {
+    fn new(session: Session, screen: &'a Screen) -> Self {
+        let (controls, news, shown, panels) = Default::default();
+        Self { session, screen, controls, news, shown, panels }
+    }
+
+    fn catch_up(&mut self) -> Result<(), GameFull> {
+        self.session.pump()?;
+        let now = Instant::now();
+        self.news.retain(|&(_, until)| now < until);
+        for event in self.session.events() {
+            if matches!(event, Event::TaggedBy(_)) {
+                // The rat is somewhere else now, and so is the corner.
+                self.controls.stop_peeking();
+            }
+            if self.news.len() == MAX_NEWS {
+                self.news.pop_front();
+            }
+            self.news.push_back((event, now + NEWS_TIME));
+        }
+        Ok(())
+    }
+
+    /// Breaks when the player quits.
+    fn obey_player(&mut self) -> ControlFlow<()> {
+        for key in iter::from_fn(|| self.screen.read_key()) {
+            match key {
+                Key::RESIZE => self.shown = None,
+                Key::MOUSE => {
+                    for click in self.screen.clicks() {
+                        self.obey(Input::Click(click))?;
+                    }
+                }
+                _ => self.obey(Input::Key(key))?,
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn obey(&mut self, input: Input) -> ControlFlow<()> {
+        let session = &self.session;
+        let can_peek = |side| rules::peek(session.maze(), session.world().me.pose, side).is_some();
+        match self.controls.handle(input, can_peek) {
+            Some(Action::Quit) => return ControlFlow::Break(()),
+            Some(Action::Command(command)) => self.session.command(command),
+            None => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn draw(&mut self) {
+        let scene = Scene {
+            world: self.session.world(),
+            peek: self.controls.peek(),
+            news: self.news.iter().map(|(event, _)| event.clone()).collect(),
+            note: self.session.note(),
+        };
+        // Most datagrams are heartbeats, which change nothing.
+        if self.shown.as_ref() == Some(&scene) {
+            return;
+        }
+        let palette = Palette::new(self.screen.colours(), self.screen.charset());
+        let views = scene.views(self.session.maze(), self.screen.size(), palette);
+        // New panels each time leave no layout to keep up to date. ncurses sends only the changes.
+        self.panels = views.map(|(area, frame)| frame.to_panel(self.screen, area)).collect();
+        self.screen.refresh();
+        self.shown = Some(scene);
+    }
+
+    fn watch(&self) -> Watch<'_> {
+        let news_ends = self.news.iter().map(|&(_, until)| until);
+        Watch {
+            screen: Some(self.screen),
+            fd: Some(self.session.as_fd()),
+            deadline: Some(news_ends.fold(self.session.next_deadline(), Instant::min)),
+            ..Watch::default()
+        }
+    }
+}

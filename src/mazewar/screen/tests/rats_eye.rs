@@ -1,0 +1,124 @@
+use super::{HALL, assert_golden, maze, missile, rat, world};
+use crate::{
+    grid::{Dir, Size},
+    mazewar::{
+        rules::Pose,
+        screen::{frame::Frame, picture::Palette, rats_eye},
+        world::World,
+    },
+    term::Colour,
+};
+
+/// The view's size on an 80x24 terminal.
+const SIZE: Size = Size::new(46, 23);
+const PALETTES: [Palette; 3] = [Palette::Rich, Palette::Basic, Palette::Plain];
+
+fn view(world: &World, palette: Palette) -> Frame {
+    rats_eye::view(&maze(), world, world.me.pose, SIZE, palette)
+}
+
+fn bob_at(distance: usize, dir: Dir) -> World {
+    world([rat("bob", Pose::new(1 + distance, HALL, dir))])
+}
+
+/// Each view under its title, in plain characters.
+fn gallery<'a>(worlds: impl IntoIterator<Item = (&'a str, World)>) -> String {
+    let titled = |(title, world)| format!("{title}\n{}\n", view(&world, Palette::Plain));
+    worlds.into_iter().map(titled).collect()
+}
+
+#[test]
+fn corridors() {
+    let from = |x, dir| {
+        let mut world = world([]);
+        world.me.pose = Pose::new(x, HALL, dir);
+        world
+    };
+    let views = [
+        ("Openings to the left, to the right and to both sides", from(1, Dir::Right)),
+        ("Standing at a crossing", from(7, Dir::Right)),
+        ("A room on the left", from(19, Dir::Right)),
+        ("A dead end", from(28, Dir::Right)),
+        ("Facing a wall", from(10, Dir::Up)),
+    ];
+    assert_golden("corridors", &gallery(views));
+}
+
+#[test]
+fn rats() {
+    let views = [
+        ("Facing us", bob_at(1, Dir::Left)),
+        ("Facing left", bob_at(1, Dir::Up)),
+        ("Facing away", bob_at(2, Dir::Right)),
+        ("Facing right", bob_at(4, Dir::Down)),
+        ("Facing us from the far end", bob_at(29, Dir::Left)),
+    ];
+    assert_golden("rats", &gallery(views));
+}
+
+#[test]
+fn missiles() {
+    let with = |missile| World { missiles: vec![missile], ..bob_at(6, Dir::Left) };
+    let views = [
+        ("Bob's, coming", with(missile(2, 3, Dir::Left))),
+        ("Ours, going", with(missile(1, 3, Dir::Right))),
+    ];
+    assert_golden("missiles", &gallery(views));
+}
+
+#[test]
+fn all_four_facings_look_different_at_every_distance() {
+    for palette in PALETTES {
+        for distance in 1..=29 {
+            let mut seen = vec![view(&world([]), palette)];
+            for dir in Dir::ALL {
+                let view = view(&bob_at(distance, dir), palette);
+                assert!(!seen.contains(&view), "{palette:?}, {distance} away, {dir:?}");
+                seen.push(view);
+            }
+        }
+    }
+}
+
+#[test]
+fn rats_shrink_with_distance() {
+    let fur = |distance| {
+        view(&bob_at(distance, Dir::Right), Palette::Plain).to_string().matches('#').count()
+    };
+    let sizes = [1, 2, 3, 5, 9].map(fur);
+    assert!(sizes.is_sorted_by(|near, far| near > far), "{sizes:?}");
+}
+
+#[test]
+fn rats_behind_us_or_round_a_corner_are_not_drawn() {
+    let mut alone = world([]);
+    alone.me.pose.pos.x = 6;
+    let others = vec![rat("bob", Pose::new(5, HALL, Dir::Up)), rat("cy", Pose::new(7, 5, Dir::Up))];
+    let stalked = World { others, ..alone.clone() };
+    assert_eq!(view(&stalked, Palette::Rich), view(&alone, Palette::Rich));
+}
+
+#[test]
+fn only_a_missile_that_could_hit_us_raises_the_alarm() {
+    let is_alarm = |missile| {
+        // Even a rat that hides the missile itself does not hide the alarm.
+        let world = World { missiles: vec![missile], ..bob_at(1, Dir::Left) };
+        view(&world, Palette::Basic).rows[10][0].style.paper == Colour::RED
+    };
+    assert!(is_alarm(missile(2, 30, Dir::Left)));
+    assert!(!is_alarm(missile(2, 7, Dir::Up)));
+    assert!(!is_alarm(missile(2, 7, Dir::Right)));
+    assert!(!is_alarm(missile(1, 7, Dir::Left)));
+}
+
+#[test]
+fn walls_darken_with_depth() {
+    let mut world = world([]);
+    world.me.pose.pos.x = 8;
+    let view = view(&world, Palette::Rich);
+    let mut shades: Vec<_> = view.rows[11][23..].iter().map(|cell| cell.style.paper).collect();
+    assert!(shades[1] >= Colour(232), "the far end is not one of the greys: {shades:?}");
+    shades.sort();
+    shades.dedup();
+    assert!(shades.len() >= 4, "{shades:?}");
+}
