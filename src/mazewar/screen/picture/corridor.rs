@@ -11,6 +11,7 @@ const FALLOFF: [f32; 6] = [1.0, 2.0, 4.0, 6.0, 9.0, 14.0];
 
 /// Rows of bricks from floor to ceiling: an odd number, since they are counted from the middle.
 const COURSES: f32 = 5.0;
+const OUTER_COURSE: f32 = (COURSES - 1.0) / 2.0;
 /// Mortar would be mere noise between courses that are fewer pixels high than this.
 const THINNEST_COURSE: f32 = 3.5;
 
@@ -71,12 +72,13 @@ fn cast(grid: &Grid, mut cell: Pos, facing: Dir, slope: f32) -> Wall {
 /// The course and place of the brick that a ray meets, unless floor or ceiling comes first.
 fn brick(wall: Wall, slope: Point) -> Option<(f32, f32)> {
     let height = slope.y * wall.depth;
-    let course = (height * COURSES).round();
+    let course = (height * COURSES).clamp(-OUTER_COURSE, OUTER_COURSE).round();
     let along = match wall.material {
         Material::FacingWall => 2.0 * slope.x * wall.depth,
         _ => wall.depth,
     };
-    (course.abs() < COURSES / 2.0).then(|| (course, (along + course / 2.0).floor()))
+    // The picture's diagonals run exactly along the wall's edges. Rounding must not fray them.
+    (height.abs() < 0.5001).then(|| (course, (along + course / 2.0).floor()))
 }
 
 fn floor_or_ceiling(slope: Point) -> Pixel {

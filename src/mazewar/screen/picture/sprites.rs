@@ -102,8 +102,10 @@ fn roundness(at: Point) -> usize {
 }
 
 fn eye(at: Point, middle: f32) -> Option<Pixel> {
+    // So small that it falls between the pixels of a distant rat, whose pupil has none to spare.
+    let is_glint = at.distance_to(middle - 0.09, -0.09) < 0.07;
     match at.distance_to(middle, 0.0) {
-        _ if at.distance_to(middle - 0.13, -0.13) < 0.11 => Some(Material::Eye.shaded(0)),
+        _ if is_glint => Some(Material::Eye.shaded(0)),
         ..0.355 => Some(Material::Pupil.shaded(1)),
         ..0.52 => Some(Material::Pupil.shaded(0)),
         ..0.84 => Some(Material::Eye.shaded(roundness(at))),
