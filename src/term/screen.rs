@@ -7,7 +7,10 @@ use std::{
 };
 
 use ncurses::{CURSOR_VISIBILITY, LcCategory, WINDOW};
-use nix::sys::signal::{self, SigHandler, Signal};
+use nix::sys::{
+    signal::{self, SigHandler, Signal},
+    termios::{self, InputFlags, SetArg},
+};
 
 use super::{Charset, Pen, Style, rescue};
 use crate::grid::Size;
@@ -41,6 +44,7 @@ impl Screen {
         prepare_process();
         let screen = Self::open_as_guest(Charset::of_locale())?;
         ncurses::set_escdelay(ESCAPE_DELAY_MS);
+        ignore_ctrl_s();
         Ok(screen)
     }
 
@@ -129,6 +133,16 @@ fn prepare_process() {
     // pending Ctrl-Z. A blocked signal reaches `Events` even when it is ignored.
     // SAFETY: ignoring a signal installs no code.
     let _ = unsafe { signal::signal(Signal::SIGTSTP, SigHandler::SigIgn) };
+}
+
+/// A slip of the finger would otherwise stop our output, and with it the game, until Ctrl-Q.
+fn ignore_ctrl_s() {
+    let _ = termios::tcgetattr(io::stdin()).and_then(|mut modes| {
+        modes.input_flags.remove(InputFlags::IXON);
+        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &modes)
+    });
+    // These are now the modes that ncurses returns to after Ctrl-Z.
+    ncurses::def_prog_mode();
 }
 
 /// Starts ncurses once per process: its panels and colours outlive each `Screen`.
