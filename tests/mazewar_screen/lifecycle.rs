@@ -1,0 +1,109 @@
+//! Starting, pausing and every way of leaving.
+
+use std::{
+    os::unix::process::ExitStatusExt,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::Instant,
+};
+
+use nix::sys::signal::Signal;
+
+use crate::{
+    arena::{Arena, GROUP, Player},
+    support::{PATIENCE, Terminal},
+};
+
+/// Ann leaves, and must tell Bob so: had he timed her out, he would have seen her lag first.
+fn leaves(how: impl FnOnce(&mut Terminal), status: i32) -> Terminal {
+    let arena = Arena::new();
+    let (mut ann, bob) = (arena.join("ann 5 6 n"), arena.join("bob 7 6 s"));
+    bob.wait_to_see("ann");
+    how(&mut ann);
+    bob.wait_until("ann gone", |bob| {
+        assert!(!bob.shows("(lagging)"), "she left without a word");
+        !bob.shows(" ann ")
+    });
+    assert_eq!(ann.wait_for_exit().code(), Some(status));
+    assert_eq!(ann.stderr(), "");
+    ann
+}
+
+#[test]
+fn with_no_arguments_it_asks_for_a_name() {
+    for (answer, name) in [("ann\n", "ann"), ("\n", "login")] {
+        let arena = Arena::new();
+        let player = Terminal::spawn(arena.command("").env("LOGNAME", "login"), 24, 80);
+        player.wait_for("Your name");
+        player.send(answer);
+        player.wait_for_score(name, 0);
+    }
+}
+
+#[test]
+fn q_delete_and_ctrl_c_quit_and_restore_the_terminal() {
+    for (key, status) in [("q", 0), ("\x1b[3~", 0), ("\x03", 130)] {
+        leaves(|ann| ann.send(key), status).wait_until("it restored", Terminal::is_restored);
+    }
+}
+
+#[test]
+fn a_signal_quits_and_restores_the_terminal() {
+    for signal in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM] {
+        let ann = leaves(|ann| ann.signal(signal), 128 + signal as i32);
+        ann.wait_until("it restored", Terminal::is_restored);
+    }
+}
+
+#[test]
+fn closing_the_terminal_quits() {
+    leaves(Terminal::hang_up, 129);
+}
+
+#[test]
+fn a_crash_restores_the_terminal() {
+    let arena = Arena::new();
+    let mut ann = arena.join("ann");
+    ann.signal(Signal::SIGABRT);
+    assert_eq!(ann.wait_for_exit().signal(), Some(Signal::SIGABRT as i32));
+    ann.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+fn ctrl_z_lends_the_terminal_and_fg_takes_it_back_at_its_new_size() {
+    let ann = Arena::new().join("ann 5 6 n");
+    ann.send("\x1a");
+    ann.wait_until("it stopped", |ann| ann.state() == 'T' && ann.is_restored());
+    ann.resize(30, 80);
+    ann.signal(Signal::SIGCONT);
+    ann.wait_until("the keys on the last row", |ann| ann.lines()[29].contains("q quit"));
+    assert_ne!(ann.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    ann.send("\x1bOA");
+    ann.wait_for_arrow(6, 6, '►');
+}
+
+#[test]
+fn keys_are_heard_through_busy_robots_and_a_flood_of_junk() {
+    let arena = Arena::new();
+    let mut ann = arena.join("ann --bots 20 --time-interval 1");
+    let (is_done, deadline) = (AtomicBool::new(false), Instant::now() + PATIENCE);
+    // Being bound to 127.0.0.1, the socket sends its multicast on loopback.
+    arena.socket.set_multicast_ttl_v4(0).unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            for _ in
+                (0..2_000_000).take_while(|_| !is_done.load(Relaxed) && Instant::now() < deadline)
+            {
+                arena.socket.send_to(b"\x1b[2J junk", (GROUP, arena.port())).unwrap();
+            }
+        });
+        // Robots tag her and so move her about, and a peek needs floor ahead: she keeps trying.
+        ann.wait_until("a peek", |ann| {
+            ann.send("fj");
+            ann.shows("Peeking left")
+        });
+        ann.send("q");
+        assert!(ann.wait_for_exit().success());
+        is_done.store(true, Relaxed);
+    });
+}

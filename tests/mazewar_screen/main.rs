@@ -1,0 +1,9 @@
+//! Mazewar as people play it: real processes on pseudo-terminals, over multicast on loopback.
+
+mod arena;
+mod controls;
+mod lifecycle;
+mod status;
+#[path = "../support/mod.rs"]
+mod support;
+mod terminals;
