@@ -1,5 +1,6 @@
 //! Gold Chase and Mazewar, two multiplayer maze games for the Linux terminal.
 
+pub mod game;
 mod grid;
 mod map;
 pub mod mazewar;

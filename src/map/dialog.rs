@@ -11,11 +11,17 @@ const PLAYERS_TITLE: &str = "Player?";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dialog {
-    Notice { text: String, footer: &'static str },
+    Notice {
+        text: String,
+        footer: &'static str,
+    },
     /// Offers the players whose bits are set.
     Players(u8),
     /// `partial` holds the first bytes of a UTF-8 character.
-    Message { text: String, partial: Vec<u8> },
+    Message {
+        text: String,
+        partial: Vec<u8>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

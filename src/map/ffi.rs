@@ -102,7 +102,11 @@ unsafe extern "C" fn libmap_open(
 /// # Safety
 ///
 /// `board` is null, or has `height * width` bytes that stay readable whenever the map is drawn.
-unsafe fn open_map(board: *const u8, height: c_int, width: c_int) -> Result<Map<'static>, MapError> {
+unsafe fn open_map(
+    board: *const u8,
+    height: c_int,
+    width: c_int,
+) -> Result<Map<'static>, MapError> {
     if board.is_null() || height < 1 || width < 1 {
         return Err(MapError::BadBoard);
     }

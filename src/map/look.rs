@@ -36,7 +36,8 @@ pub fn look(cells: &[u8], size: Size, pos: Pos) -> (Glyph, Paint) {
     } else if cell & (G_GOLD | G_FOOL) != 0 {
         (Glyph::Ascii(b'G'), Paint::Gold)
     } else if cell & G_WALL != 0 {
-        let joins = |dir| size.neighbour(pos, dir).is_none_or(|it| cells[size.index(it)] & G_WALL != 0);
+        let joins =
+            |dir| size.neighbour(pos, dir).is_none_or(|it| cells[size.index(it)] & G_WALL != 0);
         (Glyph::Line(Dir::ALL.map(joins)), Paint::Plain)
     } else {
         (Glyph::Ascii(b' '), Paint::Plain)

@@ -85,7 +85,7 @@ impl<'board> Map<'board> {
     }
 
     /// Brings the terminal up to date, without reading the board.
-    pub(super) fn show(&mut self) {
+    pub(crate) fn show(&mut self) {
         self.fit();
         self.screen.refresh();
         // ncurses may learn of a resize while it draws.

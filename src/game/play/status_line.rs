@@ -1,0 +1,47 @@
+//! The line below the frame.
+
+use crate::game::shared::Board;
+
+const SEPARATOR: &str = " | ";
+
+/// Facts, most important first, and then as much about the keys as there is room for.
+pub struct StatusLine(String);
+
+impl StatusLine {
+    pub fn new(title: String) -> Self {
+        Self(title)
+    }
+
+    pub fn with(self, fact: &str) -> Self {
+        Self(self.0 + SEPARATOR + fact)
+    }
+
+    pub fn with_tally(self, board: Board) -> Self {
+        if !board.has_rounds() {
+            return self;
+        }
+        let tallies = board.players().map(|player| format!(" {player}:{}", board.wins(player)));
+        self.with(&format!("wins{}", tallies.collect::<String>()))
+    }
+
+    /// `wordings` go from longest to shortest.
+    pub fn with_keys(self, wordings: &[&str], columns: usize) -> String {
+        let room = columns.saturating_sub(self.0.len() + SEPARATOR.len());
+        match wordings.iter().find(|keys| keys.len() <= room) {
+            Some(keys) => self.with(keys).0,
+            None => self.0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_keys_give_way_to_the_facts() {
+        let line =
+            |columns| StatusLine::new("A".into()).with("B").with_keys(&["long", "s"], columns);
+        assert_eq!([line(12), line(11), line(8)], ["A | B | long", "A | B | s", "A | B"]);
+    }
+}

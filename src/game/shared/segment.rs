@@ -1,0 +1,124 @@
+//! The POSIX shared memory object: `shm_open` and `mmap`.
+#![allow(unsafe_code)]
+
+use std::{
+    ffi::CString,
+    fs::File,
+    io::{self, ErrorKind},
+    os::{
+        fd::{AsRawFd, FromRawFd},
+        unix::fs::{FileExt, MetadataExt},
+    },
+    ptr, slice,
+    sync::atomic::AtomicU8,
+};
+
+use nix::{errno::Errno, sys::stat::Mode, unistd::geteuid};
+
+use super::{GameName, JoinError, failed_to, layout::Header};
+
+/// The segment, if it exists.
+pub fn open(name: &GameName) -> Result<Option<File>, JoinError> {
+    let not_ours = || JoinError::NotPermitted(name.path().display().to_string());
+    let file = match shm_open(name, 0, Mode::empty()) {
+        Err(why) if why.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(why) if why.kind() == ErrorKind::PermissionDenied => return Err(not_ours()),
+        opened => opened.map_err(failed_to("open the game"))?,
+    };
+    // Anybody can make a file in /dev/shm under the name of our private game.
+    let owner = file.metadata().map_err(failed_to("open the game"))?.uid();
+    if name.is_shared || owner == geteuid().as_raw() { Ok(Some(file)) } else { Err(not_ours()) }
+}
+
+/// Opens before it creates: `fs.protected_regular` refuses `O_CREAT` on another user's file.
+pub fn open_or_create(name: &GameName) -> Result<File, JoinError> {
+    loop {
+        if let Some(file) = open(name)? {
+            return Ok(file);
+        }
+        match name.create(|mode| shm_open(name, libc::O_CREAT | libc::O_EXCL, mode)) {
+            Err(why) if why.kind() == ErrorKind::AlreadyExists => {}
+            created => return created.map_err(failed_to("create the game")),
+        }
+    }
+}
+
+/// Does nothing to another user's segment, which the next game reuses where it is.
+pub fn unlink(name: &GameName) {
+    // SAFETY: the name is a C string.
+    unsafe { libc::shm_unlink(c_name(name).as_ptr()) };
+}
+
+fn shm_open(name: &GameName, flags: i32, mode: Mode) -> io::Result<File> {
+    // SAFETY: the name is a C string.
+    let fd = unsafe { libc::shm_open(c_name(name).as_ptr(), libc::O_RDWR | flags, mode.bits()) };
+    let fd = Errno::result(fd)?;
+    // SAFETY: the descriptor is new, so nothing else owns it.
+    Ok(unsafe { File::from_raw_fd(fd) })
+}
+
+pub fn c_name(name: &GameName) -> CString {
+    CString::new(name.object()).expect("valid names hold no NUL")
+}
+
+/// A segment mapped into this process.
+pub struct Mapping {
+    start: *mut libc::c_void,
+    length: usize,
+}
+
+impl Mapping {
+    /// Makes room for a new game, all zeroes. The file never shrinks, since a watcher of the last
+    /// game may still have it mapped.
+    pub fn blank(file: &File, cells: usize) -> Result<Self, JoinError> {
+        // Writing claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
+        let zeroes = vec![0; size_of::<Header>() + cells];
+        file.write_all_at(&zeroes, 0).map_err(failed_to("make room for the game"))?;
+        Self::new(file, cells)
+    }
+
+    /// Maps the header and so many cells, which the file must hold.
+    pub fn new(file: &File, cells: usize) -> Result<Self, JoinError> {
+        let length = size_of::<Header>() + cells;
+        if !holds(file, length) {
+            return Err(JoinError::Corrupt);
+        }
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        // SAFETY: the kernel picks the address, so no memory in use is replaced.
+        let start = unsafe {
+            libc::mmap(ptr::null_mut(), length, access, libc::MAP_SHARED, file.as_raw_fd(), 0)
+        };
+        if start == libc::MAP_FAILED {
+            return Err(failed_to("map the game")(io::Error::last_os_error()));
+        }
+        Ok(Self { start, length })
+    }
+
+    /// False if somebody has cut the file short, so that touching the mapping would be fatal.
+    pub fn is_backed_by(&self, file: &File) -> bool {
+        holds(file, self.length)
+    }
+
+    pub fn header(&self) -> &Header {
+        // SAFETY: the mapping is page-aligned, long enough and lives as long as `self`. A `Header`
+        // is all atomics, so any bytes are valid and other processes may change them.
+        unsafe { &*self.start.cast() }
+    }
+
+    pub fn cells(&self) -> &[AtomicU8] {
+        // SAFETY: the mapping has `length` bytes, lives as long as `self`, and they are atomics.
+        let bytes: &[AtomicU8] = unsafe { slice::from_raw_parts(self.start.cast(), self.length) };
+        &bytes[size_of::<Header>()..]
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is the range that `mmap` gave, and every borrow of it has ended.
+        unsafe { libc::munmap(self.start, self.length) };
+    }
+}
+
+fn holds(file: &File, length: usize) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() >= length as u64)
+}
