@@ -20,6 +20,8 @@ mod robot;
 mod rules;
 mod screen;
 mod session;
+#[cfg(test)]
+mod sim;
 mod socket;
 mod wire;
 mod world;

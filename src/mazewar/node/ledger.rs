@@ -84,3 +84,25 @@ impl Ledger {
         pays
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_forgotten_missile_cannot_score_again() {
+        let mut ledger = Ledger::default();
+        for _ in 0..=MAX_VICTIMS {
+            let number = ledger.fire();
+            assert!(ledger.judge(number, Id(7)));
+        }
+        assert_eq!(
+            (ledger.victims.len(), ledger.take_verdicts().len()),
+            (MAX_VICTIMS, MAX_VERDICTS)
+        );
+
+        assert!(!ledger.judge(1, Id(8)) && !ledger.judge(2, Id(8)));
+        let victims: Vec<_> = ledger.take_verdicts().iter().map(|verdict| verdict.victim).collect();
+        assert_eq!(victims, [Id::NOBODY, Id(7)]);
+    }
+}

@@ -1,1 +1,146 @@
+use proptest::{collection::vec, option, prelude::*, sample::select};
 
+use super::*;
+use crate::{
+    grid::Pos,
+    mazewar::{maze::Maze, player::BadName},
+};
+
+const SPECIFICATION: &str = include_str!("../../../docs/mazewar-protocol.md");
+
+/// The contents of the specification's code blocks of one kind.
+fn blocks(kind: &str) -> impl Iterator<Item = &str> {
+    SPECIFICATION.split("```").filter_map(move |block| block.strip_prefix(kind)?.strip_prefix('\n'))
+}
+
+/// Each example's bytes, and what it is said to mean.
+fn examples() -> Vec<(Vec<u8>, &'static str)> {
+    let byte = |word: &str| u8::from_str_radix(word, 16).ok().filter(|_| word.len() == 2);
+    let example = |block: &'static str| {
+        let (hex, meaning) = block.trim_end().split_once("\n= ").unwrap();
+        (hex.lines().flat_map(|line| line.split_whitespace().map_while(byte)).collect(), meaning)
+    };
+    blocks("datagram").map(example).collect()
+}
+
+#[test]
+fn the_specifications_examples_mean_what_it_says() {
+    assert_eq!(examples().len(), 5);
+    for (bytes, meaning) in examples() {
+        let state = State::decode_for(&Maze::built_in(), &bytes).unwrap();
+        assert_eq!(state.to_string(), meaning);
+        assert_eq!(state.encode(), bytes.strip_suffix(b"\x80\x03bye").unwrap_or(&bytes));
+    }
+}
+
+#[test]
+fn the_specification_has_the_built_in_maze() {
+    let maze = Maze::built_in();
+    assert_eq!(blocks("maze").collect::<Vec<_>>(), [maze.to_string()]);
+    assert!(SPECIFICATION.contains(&format!("fingerprint {:#010x}", maze.fingerprint())));
+}
+
+#[test]
+fn the_largest_state_fits() {
+    let mut state = State::decode(&examples()[0].0).unwrap();
+    state.name = "x".repeat(Name::MAX_BYTES).parse().unwrap();
+    state.shots = vec![Shot { number: 1, origin: state.pose, age_ms: 0 }; MAX_SHOTS];
+    state.claims = vec![Claim { shooter: Id(1), number: 1 }; MAX_CLAIMS];
+    state.verdicts = vec![Verdict { victim: Id(1), number: 1 }; MAX_VERDICTS];
+    let size = state.encode().len();
+    assert!(size <= MAX_DATAGRAM && SPECIFICATION.contains(&format!("takes {size} bytes")));
+
+    state.claims.push(state.claims[0]);
+    assert_eq!(State::decode(&state.encode()), Err(Rejection::TooMany("CLAIM", MAX_CLAIMS)));
+}
+
+#[test]
+fn each_flaw_is_named() {
+    let valid = &examples()[0].0;
+    let with = |at: usize, bytes: &[u8]| {
+        let mut datagram = valid.clone();
+        datagram.splice(at..valid.len().min(at + bytes.len()), bytes.iter().copied());
+        State::decode_for(&Maze::built_in(), &datagram).unwrap_err()
+    };
+    assert_eq!(with(0, b"GET"), Rejection::NotMazewar);
+    assert_eq!(with(3, &[2]), Rejection::OtherVersion { id: Id(0xa0a), version: 2 });
+    assert_eq!(with(4, &[0; 4]), Rejection::NoId);
+    assert!(matches!(with(12, &[0]), Rejection::OtherMaze { .. }));
+    assert_eq!(with(20, &[32]), Rejection::OutsideMaze(Pos::new(32, 6)));
+    assert_eq!(with(20, &[0]), Rejection::InWall(Pos::new(0, 6)));
+    assert_eq!(with(22, &[4]), Rejection::Direction(4));
+    assert_eq!(with(24, &[200]), Rejection::Truncated("name"));
+    assert_eq!(with(25, b"\x1b[H"), Rejection::Name(BadName::Control('\x1b')));
+    assert_eq!(with(29, &[7]), Rejection::Truncated("JOIN record"));
+    assert_eq!(with(38, &[9]), Rejection::Truncated("last record"));
+    assert_eq!(with(38, &valid[28..]), Rejection::TooMany("JOIN", 1));
+    assert_eq!(with(38, &[0; MAX_DATAGRAM]), Rejection::Oversized);
+}
+
+#[test]
+fn unknown_flags_and_longer_records_are_tolerated() {
+    let plain = &examples()[0].0;
+    let mut extended = [plain, &b"new"[..]].concat();
+    extended[23] |= 0xf0;
+    extended[29] += 3;
+    assert_eq!(State::decode(&extended).unwrap(), State::decode(plain).unwrap());
+}
+
+fn any_pose() -> impl Strategy<Value = Pose> {
+    (0..32_usize, 0..16_usize, select(&DIRECTIONS)).prop_map(|(x, y, dir)| Pose::new(x, y, dir))
+}
+
+prop_compose! {
+    fn any_state()(
+        id in 1_u32..,
+        (sequence, maze, score, leaving, loss) in any::<(u32, u32, i32, bool, bool)>(),
+        pose in any_pose(),
+        name in "[ -~é鼠]{1,10}",
+        ticket in option::of(any::<u64>()),
+        shots in vec((any::<u32>(), any_pose(), any::<u16>()), 0..=MAX_SHOTS),
+        claims in vec(any::<(u32, u32)>(), 0..=MAX_CLAIMS),
+        verdicts in vec(any::<(u32, u32)>(), 0..=MAX_VERDICTS),
+    ) -> State {
+        let shot = |(number, origin, age_ms)| Shot { number, origin, age_ms };
+        let claim = |(id, number)| Claim { shooter: Id(id), number };
+        let verdict = |(id, number)| Verdict { victim: Id(id), number };
+        State {
+            id: Id(id), sequence, maze, score, pose, leaving, loss,
+            name: name.parse().unwrap(),
+            joining: ticket.map(Ticket),
+            shots: shots.into_iter().map(shot).collect(),
+            claims: claims.into_iter().map(claim).collect(),
+            verdicts: verdicts.into_iter().map(verdict).collect(),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_state_survives_the_wire(state in any_state()) {
+        prop_assert_eq!(State::decode(&state.encode()), Ok(state));
+    }
+
+    #[test]
+    fn any_bytes_decode_or_are_refused_and_print_harmlessly(
+        state in any_state(),
+        kept in 0..80_usize,
+        junk in vec(prop_oneof![0..12_u8, any::<u8>()], 0..60),
+    ) {
+        let datagram: Vec<_> = state.encode().into_iter().take(kept).chain(junk).collect();
+        let text = match State::decode(&datagram) {
+            Ok(state) => {
+                prop_assert_eq!(&State::decode(&state.encode())?, &state);
+                state.to_string()
+            }
+            Err(rejection) => rejection.to_string(),
+        };
+        prop_assert!(!text.contains(char::is_control));
+    }
+}

@@ -1,0 +1,134 @@
+//! What can happen to a datagram on its way to one listener.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use super::{Who, ms};
+use crate::mazewar::wire::State;
+
+/// From whom, to whom.
+pub type Link = (Who, Who);
+
+/// The least time that any datagram takes.
+pub const LATENCY: Duration = Duration::from_micros(500);
+const LONGEST_BURST: Duration = Duration::from_millis(800);
+
+/// The odds that each datagram faces, separately for each listener.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Weather {
+    pub loss: f64,
+    /// That the link goes dead for a moment.
+    pub burst: f64,
+    pub duplication: f64,
+    /// Each copy draws its own delay, so they overtake each other.
+    pub max_delay: Duration,
+}
+
+impl Weather {
+    pub fn losing(loss: f64) -> Self {
+        Self { loss, ..Self::default() }
+    }
+}
+
+/// What a test decides for one datagram.
+pub enum Fate {
+    Delivered,
+    Lost,
+    Delayed(Duration),
+    /// Delivered, and again this much later.
+    Echoed(Duration),
+}
+
+type Meddler = Box<dyn FnMut(Link, &State) -> Fate>;
+
+pub struct Network {
+    pub weather: Weather,
+    rng: Xoshiro256PlusPlus,
+    cuts: BTreeSet<Link>,
+    dead_until: BTreeMap<Link, Instant>,
+    meddler: Option<Meddler>,
+    /// By time of arrival, listener, and a count that keeps equal keys apart and in order.
+    in_flight: BTreeMap<(Instant, Who, u64), Rc<[u8]>>,
+    copies: u64,
+}
+
+impl Network {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            weather: Weather::default(),
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            cuts: BTreeSet::new(),
+            dead_until: BTreeMap::new(),
+            meddler: None,
+            in_flight: BTreeMap::new(),
+            copies: 0,
+        }
+    }
+
+    /// One way: the listeners no longer hear the speakers.
+    pub fn cut(&mut self, speakers: &[Who], listeners: &[Who]) {
+        for &from in speakers {
+            self.cuts.extend(listeners.iter().map(|&to| (from, to)));
+        }
+    }
+
+    pub fn split(&mut self, one: &[Who], other: &[Who]) {
+        self.cut(one, other);
+        self.cut(other, one);
+    }
+
+    pub fn meddle(&mut self, meddler: impl FnMut(Link, &State) -> Fate + 'static) {
+        self.meddler = Some(Box::new(meddler));
+    }
+
+    /// Ends partitions and meddling, and leaves the weather as it is.
+    pub fn heal(&mut self) {
+        self.cuts.clear();
+        self.dead_until.clear();
+        self.meddler = None;
+    }
+
+    pub fn carry(&mut self, now: Instant, link: Link, state: &State, datagram: &Rc<[u8]>) {
+        let fate = self.meddler.as_mut().map_or(Fate::Delivered, |meddler| meddler(link, state));
+        let (first, second) = match fate {
+            Fate::Delivered => {
+                (ms(0), self.rng.random_bool(self.weather.duplication).then_some(ms(0)))
+            }
+            Fate::Lost => return,
+            Fate::Delayed(delay) => (delay, None),
+            Fate::Echoed(delay) => (ms(0), Some(delay)),
+        };
+        for delay in [first].into_iter().chain(second) {
+            if !self.loses(now, link) {
+                let jitter = self.rng.random_range(Duration::ZERO..=self.weather.max_delay);
+                self.copies += 1;
+                let key = (now + LATENCY + delay + jitter, link.1, self.copies);
+                self.in_flight.insert(key, Rc::clone(datagram));
+            }
+        }
+    }
+
+    pub fn next_arrival(&self) -> Option<(Instant, Who)> {
+        self.in_flight.first_key_value().map(|(&(at, to, _), _)| (at, to))
+    }
+
+    /// The next datagram, if it arrives at this time and place.
+    pub fn take(&mut self, at: Instant, to: Who) -> Option<Rc<[u8]>> {
+        let is_due = self.next_arrival() == Some((at, to));
+        self.in_flight.first_entry().filter(|_| is_due).map(|entry| entry.remove())
+    }
+
+    fn loses(&mut self, now: Instant, link: Link) -> bool {
+        if self.rng.random_bool(self.weather.burst) {
+            self.dead_until.insert(link, now + self.rng.random_range(ms(0)..LONGEST_BURST));
+        }
+        self.cuts.contains(&link)
+            || self.dead_until.get(&link).is_some_and(|&until| now < until)
+            || self.rng.random_bool(self.weather.loss)
+    }
+}

@@ -1,0 +1,179 @@
+//! Random games under every fault at once, which must then heal.
+//!
+//! `MAZEWAR_SEEDS=0..10000` picks the seeds. A single seed prints all that happens.
+
+use std::{env, ops::Range, thread};
+
+use rand::{RngExt, seq::IndexedRandom};
+
+use super::{Lan, Life, Who, maze_of, ms, network::Weather};
+use crate::{
+    grid::Pos,
+    mazewar::{maze::Maze, rules::Command},
+};
+
+const QUICK_BATCH: Range<u64> = 0..24;
+const MAX_PLAYERS: usize = 7;
+const TURNS: usize = 600;
+
+#[derive(Clone, Copy, Debug)]
+enum Trouble {
+    Weather,
+    Split,
+    OneWay,
+    Heal,
+    Join,
+    Quit,
+    Crash,
+    Restart,
+    Suspension,
+}
+
+const TROUBLES: [Trouble; 13] = {
+    use Trouble::{Crash, Heal, Join, OneWay, Quit, Restart, Split, Suspension, Weather};
+    [
+        Weather, Weather, Split, OneWay, Heal, Heal, Join, Join, Quit, Crash, Restart, Suspension,
+        Suspension,
+    ]
+};
+
+#[test]
+fn storms_heal() {
+    let seeds = env::var("MAZEWAR_SEEDS").map_or(QUICK_BATCH, |text| {
+        let number = |text: &str| text.parse().expect("MAZEWAR_SEEDS is N or N..M");
+        match text.split_once("..") {
+            Some((first, end)) => number(first)..number(end),
+            None => number(&text)..number(&text) + 1,
+        }
+    });
+    let (mut tags, mut lost_claims) = (0, 0);
+    for seed in seeds.clone() {
+        let lan = storm(seed, seeds.clone().count() == 1);
+        tags += lan.audit.tags();
+        lost_claims += lan.audit.lost_claims();
+    }
+    println!("seeds {seeds:?}: {tags} tags, and {lost_claims} hits that lost to another's claim");
+    assert!(seeds != QUICK_BATCH || (tags > 200 && lost_claims > 0), "the storms are too tame");
+}
+
+#[test]
+fn a_seed_replays_exactly() {
+    let outcome = |lan: Lan| -> Vec<_> {
+        lan.hosts.iter().map(|host| (host.node.world(), host.bytes_sent)).collect()
+    };
+    assert_eq!(outcome(storm(1, false)), outcome(storm(1, false)));
+}
+
+fn storm(seed: u64, is_traced: bool) -> Lan {
+    let _replay = ReplayHint(seed);
+    let mut lan = Lan { is_traced, ..Lan::in_maze(arena(seed), seed) };
+    lan.change_weather();
+    for _ in 0..lan.rng.random_range(2..=MAX_PLAYERS) {
+        lan.join_somebody();
+    }
+    for _ in 0..TURNS {
+        lan.press_a_key();
+        if lan.rng.random_bool(0.03) {
+            lan.cause_trouble();
+        }
+        let pause = lan.rng.random_range(0..80);
+        lan.run(ms(pause));
+    }
+
+    // Play stops, and what is in the air lands while the trouble lasts.
+    lan.hosts.iter_mut().for_each(|host| host.robot = None);
+    let landed = |lan: &Lan, &who: &Who| lan.world(who).my_missile().is_none();
+    lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
+    lan.trace(format_args!("the storm ends"));
+    lan.net.heal();
+    lan.net.weather = Weather::default();
+    lan.all(Life::Suspended).into_iter().for_each(|who| lan.resume(who));
+
+    // Whoever wakes up may have a missile still to land.
+    lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
+    lan.run(ms(3000));
+    assert_eq!(lan.survivors_agree(), Ok(()));
+    lan.run(ms(2500));
+    lan.assert_agreement();
+    lan
+}
+
+/// Cramped mazes make rats collide, and line up for one missile.
+fn arena(seed: u64) -> Maze {
+    match seed % 3 {
+        0 => Maze::built_in(),
+        1 => maze_of(|Pos { x, y }| y == 1 && x < 24),
+        _ => maze_of(|Pos { x, y }| x <= 8 && y <= 4 && (x % 4 == 0 || y % 4 == 0)),
+    }
+}
+
+impl Lan {
+    fn pick(&mut self, life: Life) -> Option<Who> {
+        self.all(life).choose(&mut self.rng).copied()
+    }
+
+    fn join_somebody(&mut self) {
+        let who = self.join(&format!("rat{}", self.hosts.len()), None);
+        if self.rng.random_bool(0.5) {
+            let interval = self.rng.random_range(30..300);
+            self.automate(who, ms(interval));
+        }
+    }
+
+    fn press_a_key(&mut self) {
+        use Command::{About, Back, Fire, Forward, Left, Right};
+        let keys = [Forward, Forward, Forward, Back, Left, Right, About, Fire, Fire];
+        let &command = keys.choose(&mut self.rng).unwrap();
+        if let Some(who) = self.pick(Life::Running) {
+            self.command(who, command);
+        }
+    }
+
+    fn change_weather(&mut self) {
+        let mut one_of = |odds: &[f64]| *odds.choose(&mut self.rng).unwrap();
+        let weather = Weather {
+            loss: one_of(&[0.0, 0.05, 0.3, 0.6]),
+            burst: one_of(&[0.0, 0.02]),
+            duplication: one_of(&[0.0, 0.3]),
+            max_delay: ms(300).mul_f64(one_of(&[0.0, 0.1, 1.0])),
+        };
+        self.trace(format_args!("{weather:?}"));
+        self.net.weather = weather;
+    }
+
+    fn cause_trouble(&mut self) {
+        let (one, other): (Vec<_>, _) = (0..self.hosts.len()).partition(|_| self.rng.random());
+        let has_room = self.hosts.len() - self.all(Life::Gone).len() < MAX_PLAYERS;
+        let (running, suspended) = (self.pick(Life::Running), self.pick(Life::Suspended));
+        let &trouble = TROUBLES.choose(&mut self.rng).unwrap();
+        self.trace(format_args!("{trouble:?} (sides {one:?} {other:?}, victim {running:?})"));
+        match (trouble, running, suspended) {
+            (Trouble::Weather, ..) => self.change_weather(),
+            (Trouble::Split, ..) => self.net.split(&one, &other),
+            (Trouble::OneWay, ..) => self.net.cut(&one, &other),
+            (Trouble::Heal, ..) => self.net.heal(),
+            (Trouble::Join, ..) if has_room => self.join_somebody(),
+            (Trouble::Quit, Some(who), _) => self.quit(who),
+            (Trouble::Crash, Some(who), _) => self.crash(who),
+            (Trouble::Restart, Some(who), _) => {
+                let me = self.world(who).me;
+                self.crash(who);
+                self.join(me.name.as_str(), Some(me.pose));
+            }
+            (Trouble::Suspension, _, Some(who)) => self.resume(who),
+            (Trouble::Suspension, Some(who), None) => self.suspend(who),
+            _ => {}
+        }
+    }
+}
+
+/// Says how to see a failure again.
+struct ReplayHint(u64);
+
+impl Drop for ReplayHint {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            eprintln!("replay: MAZEWAR_SEEDS={} cargo test --lib storms_heal", self.0);
+        }
+    }
+}
