@@ -5,10 +5,11 @@ use std::iter;
 use super::{
     frame::{Cell, Frame},
     picture::{Material, Palette},
+    scene::Scene,
 };
 use crate::{
     grid::{Pos, Size},
-    mazewar::{maze::Maze, world::World},
+    mazewar::maze::Maze,
     term::{Colour, Style},
 };
 
@@ -44,9 +45,9 @@ impl Legend {
     }
 }
 
-pub fn view(maze: &Maze, world: &World, size: Size, palette: Palette) -> Frame {
+pub fn view(scene: &Scene, maze: &Maze, size: Size, palette: Palette) -> Frame {
     let legend = Legend::new(palette);
-    let (me, missile) = (world.me.pose, world.my_missile().map(|pose| pose.pos));
+    let (me, missile) = (scene.me.pose, scene.my_missile);
     let symbol = |pos| match pos {
         _ if pos == me.pos => Cell::new(legend.arrows[me.dir as usize], legend.arrow_style),
         _ if Some(pos) == missile => Cell::new(legend.missile, MINE.bold()),

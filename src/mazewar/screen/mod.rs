@@ -38,7 +38,7 @@ use crate::term::{Events, Key, Panel, Screen, Watch};
 
 /// How long "You tagged" and "Tagged by" stay in the middle of the view.
 const NEWS_TIME: Duration = Duration::from_millis(1500);
-/// Two rats can tag each other at once, and both should read all of it.
+/// Two rats can tag each other at once.
 const MAX_NEWS: usize = 2;
 
 /// Plays until the player quits, a signal comes or the terminal closes.
@@ -65,6 +65,7 @@ struct Game<'a> {
     controls: Controls,
     /// Oldest first, each with the time at which it goes.
     news: VecDeque<(Event, Instant)>,
+    /// What the panels hold. Most datagrams leave it as it is.
     shown: Option<Scene>,
     panels: Vec<Panel>,
 }
@@ -120,18 +121,15 @@ impl<'a> Game<'a> {
     }
 
     fn draw(&mut self) {
-        let scene = Scene {
-            world: self.session.world(),
-            peek: self.controls.peek(),
-            news: self.news.iter().map(|(event, _)| event.clone()).collect(),
-            note: self.session.note(),
-        };
-        // Most datagrams are heartbeats, which change nothing.
+        let maze = self.session.maze();
+        let mut scene = Scene::new(maze, &self.session.world(), self.controls.peek());
+        scene.news.extend(self.news.iter().map(|(event, _)| event.clone()));
+        scene.notices.extend(self.session.note().map(String::from));
         if self.shown.as_ref() == Some(&scene) {
             return;
         }
         let palette = Palette::new(self.screen.colours(), self.screen.charset());
-        let views = scene.views(self.session.maze(), self.screen.size(), palette);
+        let views = scene.views(maze, self.screen.size(), palette);
         // New panels each time leave no layout to keep up to date. ncurses sends only the changes.
         self.panels = views.map(|(area, frame)| frame.to_panel(self.screen, area)).collect();
         self.screen.refresh();

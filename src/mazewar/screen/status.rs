@@ -1,6 +1,6 @@
 //! The status view: the scores, and below them the keys and anything amiss.
 
-use std::{cmp::Reverse, iter};
+use std::iter;
 
 use super::{
     controls::{Peek, Until},
@@ -10,11 +10,7 @@ use super::{
 };
 use crate::{
     grid::Size,
-    mazewar::{
-        maze::Maze,
-        rules::{Pose, Side, distance_in_view},
-        world::{Rat, World},
-    },
+    mazewar::{player::Name, rules::Side},
     term::{Colour, Style},
 };
 
@@ -22,21 +18,20 @@ const KEY: Style = Style::new(Colour::CYAN, Colour::BLACK).bold();
 const NOTICE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
 
 /// The player first, then as many of the others as fit, from the leader down.
-pub fn scores(maze: &Maze, world: &World, eye: Pose, size: Size, palette: Palette) -> Frame {
-    let mut others: Vec<&Rat> = world.others.iter().collect();
-    others.sort_by_key(|rat| Reverse(rat.score));
+pub fn scores(scene: &Scene, size: Size, palette: Palette) -> Frame {
+    let Scene { me, opponents, .. } = scene;
     // When some must be left out, the last row counts them.
-    let listed =
-        if others.len() < size.height { others.len() } else { size.height.saturating_sub(2) };
-    let (leaders, rest) = others.split_at(listed);
+    let all_fit = opponents.len() < size.height;
+    let listed = if all_fit { opponents.len() } else { size.height.saturating_sub(2) };
+    let (leaders, rest) = opponents.split_at(listed);
 
-    let me = score_line(&world.me, "(you)", Style::PLAIN.bold(), size.width);
+    let me = score_line(&me.name, "(you)", me.score, Style::PLAIN.bold(), size.width);
     let leaders = leaders.iter().map(|rat| {
         let fur = Material::Fur(Coat::of(rat.name.as_str())).shaded(0);
         let style = Style::new(palette.colour(fur), Colour::BLACK);
-        let is_in_view = distance_in_view(maze, eye, rat.pose.pos).is_some();
-        let remark = if rat.lagging { "(lagging)" } else { "" };
-        score_line(rat, remark, if is_in_view { style.standout() } else { style }, size.width)
+        let style = if rat.is_in_view { style.standout() } else { style };
+        let remark = if rat.is_lagging { "(lagging)" } else { "" };
+        score_line(&rat.name, remark, rat.score, style, size.width)
     });
     let rest = (!rest.is_empty())
         .then(|| frame::row([(&*format!(" and {} more", rest.len()), Style::PLAIN)]));
@@ -44,18 +39,17 @@ pub fn scores(maze: &Maze, world: &World, eye: Pose, size: Size, palette: Palett
 }
 
 /// A long name gives way to the remark and the score, which are ASCII.
-fn score_line(rat: &Rat, remark: &str, style: Style, width: usize) -> Row {
-    let right = format!(" {remark} {:>4} ", rat.score);
-    let left = frame::fit(&format!(" {}", rat.name), width.saturating_sub(right.len()));
+fn score_line(name: &Name, remark: &str, score: i32, style: Style, width: usize) -> Row {
+    let right = format!(" {remark} {score:>4} ");
+    let left = frame::fit(&format!(" {name}"), width.saturating_sub(right.len()));
     frame::row([(&*left, style), (&*right, style)])
 }
 
 /// The keys, or how to end a peek. A second row, only when needed, says what is amiss.
 pub fn footer(scene: &Scene, width: usize) -> Frame {
     let help = scene.peek.map_or_else(|| keys(width), peek_help);
-    let strangers = scene.world.strangers.iter().map(ToString::to_string);
-    let notices: Vec<_> = scene.note.map(String::from).into_iter().chain(strangers).collect();
-    let notices = (!notices.is_empty()).then(|| frame::row([(&*notices.join("; "), NOTICE)]));
+    let notices = scene.notices.join("; ");
+    let notices = (!notices.is_empty()).then(|| frame::row([(&*notices, NOTICE)]));
     iter::once(help).chain(notices).map(|row| frame::centred(row, width)).collect()
 }
 

@@ -3,7 +3,7 @@ use crate::{
     grid::{Dir, Size},
     mazewar::{
         rules::Pose,
-        screen::{frame::Frame, picture::Palette, rats_eye},
+        screen::{frame::Frame, picture::Palette, rats_eye, scene::Scene},
         world::World,
     },
     term::Colour,
@@ -14,7 +14,8 @@ const SIZE: Size = Size::new(46, 23);
 const PALETTES: [Palette; 3] = [Palette::Rich, Palette::Basic, Palette::Plain];
 
 fn view(world: &World, palette: Palette) -> Frame {
-    rats_eye::view(&maze(), world, world.me.pose, SIZE, palette)
+    let maze = maze();
+    rats_eye::view(&Scene::new(&maze, world, None), &maze, SIZE, palette)
 }
 
 fn bob_at(distance: usize, dir: Dir) -> World {

@@ -7,6 +7,7 @@ use crate::{
     grid::{Dir, Pos, Size},
     mazewar::{
         maze::Maze,
+        player::Id,
         rules::{Pose, Side},
         screen::{
             controls::{Peek, Until},
@@ -16,20 +17,20 @@ use crate::{
             scene::Scene,
             status,
         },
-        world::{Event, Rat, Stranger, World},
+        world::{Event, MissileInFlight, Rat, Stranger, World},
     },
     term::{Colour, Style},
 };
 
-fn scene(world: World) -> Scene {
-    Scene { world, peek: None, news: Vec::new(), note: None }
+fn scene(world: &World) -> Scene {
+    Scene::new(&maze(), world, None)
 }
 
 /// Bob is in view, Cy is lagging round the first corner, and Ann's missile is on its way.
-fn skirmish() -> Scene {
+fn skirmish() -> World {
     let bob = Rat { score: -5, ..rat("bob", Pose::new(5, HALL, Dir::Up)) };
     let cy = Rat { score: 21, lagging: true, ..rat("cy", Pose::new(2, 4, Dir::Down)) };
-    scene(World { missiles: vec![missile(1, 3, Dir::Right)], ..world([bob, cy]) })
+    World { missiles: vec![missile(1, 3, Dir::Right)], ..world([bob, cy]) }
 }
 
 /// The whole terminal, in plain characters.
@@ -47,29 +48,29 @@ fn screen(scene: &Scene, width: usize, height: usize) -> String {
     Frame { rows }.to_string()
 }
 
-fn scores(world: &World, eye: Pose, rows: usize) -> Frame {
-    status::scores(&maze(), world, eye, Size::new(32, rows), Palette::Plain)
+fn scores(world: &World, rows: usize) -> Frame {
+    status::scores(&scene(world), Size::new(32, rows), Palette::Plain)
 }
 
 #[test]
 fn side_by_side_at_80_by_24() {
-    assert_golden("80x24", &screen(&skirmish(), 80, 24));
+    assert_golden("80x24", &screen(&scene(&skirmish()), 80, 24));
 }
 
 #[test]
 fn stacked_when_tall() {
-    assert_golden("80x50", &screen(&skirmish(), 80, 50));
+    assert_golden("80x50", &screen(&scene(&skirmish()), 80, 50));
 }
 
 #[test]
 fn the_rats_eye_alone_when_small() {
-    assert_golden("30x12", &screen(&skirmish(), 30, 12));
+    assert_golden("30x12", &screen(&scene(&skirmish()), 30, 12));
 }
 
 #[test]
 fn a_peek_moves_the_eye_but_not_the_arrow() {
     let peek = Some(Peek { side: Side::Left, until: Until::NextKey });
-    assert_golden("peeking", &screen(&Scene { peek, ..skirmish() }, 80, 24));
+    assert_golden("peeking", &screen(&Scene::new(&maze(), &skirmish(), peek), 80, 24));
 }
 
 #[test]
@@ -78,29 +79,31 @@ fn news_is_in_the_middle_and_notices_at_the_bottom() {
     let strangers = vec![Stranger::OtherMaze(name("dee"))];
     let scene = Scene {
         news: vec![Event::Tagged(name("bob")), Event::TaggedBy(name("cy"))],
-        note: Some("no network: playing on loopback"),
-        ..scene(World { strangers, ..world([]) })
+        ..scene(&World { strangers, ..world([]) })
     };
     assert_golden("news", &screen(&scene, 80, 24));
 }
 
 #[test]
-fn the_map_gives_away_no_other_rat_or_missile() {
-    let hidden = rat("bob", Pose::new(7, 2, Dir::Up));
-    let crowded = World { missiles: vec![missile(2, 9, Dir::Left)], ..world([hidden]) };
-    let map = |world| scene(world).views(&maze(), Size::new(80, 24), Palette::Rich).nth(1).unwrap();
-    assert_eq!(map(crowded), map(world([])));
+fn nothing_gives_away_where_a_hidden_rat_or_its_missile_is() {
+    let hiding = |pose| World {
+        missiles: vec![MissileInFlight { owner: Id(2), pose }],
+        ..world([rat("bob", pose)])
+    };
+    let (north, south) = (Pose::new(7, 5, Dir::Up), Pose::new(4, 9, Dir::Down));
+    assert_eq!(scene(&hiding(north)), scene(&hiding(south)));
 }
 
 #[test]
 fn rats_in_view_are_highlighted() {
-    let world = skirmish().world;
-    let highlighted = |eye| {
+    let highlighted = |pose| {
+        let mut world = skirmish();
+        world.me.pose = pose;
         let lit = Style::new(Colour::GREEN, Colour::BLACK).standout();
-        let rows = scores(&world, eye, 7).rows.into_iter().filter(|row| row[0].style == lit);
+        let rows = scores(&world, 7).rows.into_iter().filter(|row| row[0].style == lit);
         rows.collect::<Frame>().to_string()
     };
-    assert_eq!(highlighted(world.me.pose), " bob                         -5\n");
+    assert_eq!(highlighted(Pose::new(1, HALL, Dir::Right)), " bob                         -5\n");
     assert_eq!(highlighted(Pose::new(2, HALL, Dir::Up)), " cy              (lagging)   21\n");
     assert_eq!(highlighted(Pose::new(1, HALL, Dir::Left)), "");
 }
@@ -111,7 +114,7 @@ fn a_crowd_is_cut_down_to_the_player_and_the_leaders() {
         (1..=6).map(|n| Rat { score: n, ..rat(&format!("r{n}"), Pose::new(7, 1, Dir::Up)) });
     let world = world(others);
     let names = |rows| {
-        let text = scores(&world, world.me.pose, rows).to_string();
+        let text = scores(&world, rows).to_string();
         text.lines().map(|line| line.split("  ").next().unwrap()).collect::<String>()
     };
     assert_eq!(names(7), " ann r6 r5 r4 r3 r2 r1");
@@ -123,7 +126,7 @@ fn no_name_pushes_a_score_out_of_its_column() {
     for name in ["x".repeat(32), "鼠".repeat(10), "e\u{301}".repeat(10), "\u{301}".into()] {
         let rat = Rat { score: i32::MIN, lagging: true, ..rat(&name, Pose::new(7, 1, Dir::Up)) };
         let world = world([rat]);
-        let scores = scores(&world, world.me.pose, 7);
+        let scores = scores(&world, 7);
         assert_eq!(frame::width(&scores.rows[1]), 32, "{name}");
         assert!(scores.to_string().ends_with("(lagging) -2147483648\n"), "{name}");
     }
@@ -166,8 +169,9 @@ proptest! {
     ) {
         let grid = crate::grid::Grid::from_fn(Maze::SIZE, |pos| walls[Maze::SIZE.index(pos)]);
         let maze = Maze::parse(&grid.to_string()).unwrap().0;
-        let mut scene = skirmish();
-        scene.world.me.pose = Pose::new(x, y, dir);
+        let mut world = skirmish();
+        world.me.pose = Pose::new(x, y, dir);
+        let scene = Scene::new(&maze, &world, None);
         let terminal = Size::new(width, height);
         let expected = Layout::new(terminal, Maze::SIZE, 1).rats_eye;
         for (area, view) in scene.views(&maze, terminal, Palette::Rich) {
