@@ -11,16 +11,30 @@ use crate::{
     term::{self, Colour, Style},
 };
 
+/// How far from the middle of the corridor a rat stands when it has company, in cells.
+const LANE: f32 = 0.24;
+
 pub fn view(scene: &Scene, maze: &Grid, size: Size, palette: Palette) -> Frame {
     let mut canvas = Canvas::new(size);
     corridor::draw(&mut canvas, maze, scene.eye.pos, scene.eye.dir);
-    for &(distance, sprite) in &scene.sprites {
-        sprite.draw(&mut canvas, distance);
-    }
+    draw_sprites(&mut canvas, &scene.sprites);
     if scene.sprites.iter().any(|&(_, sprite)| sprite == Sprite::Fireball) {
         draw_alarm(&mut canvas);
     }
     canvas.to_frame(palette)
+}
+
+/// A lone rat stands in the middle. Several take alternate sides, or the nearest would hide all.
+fn draw_sprites(canvas: &mut Canvas, farthest_first: &[(usize, Sprite)]) {
+    let rats = || farthest_first.iter().filter(|(_, sprite)| sprite.is_rat());
+    for &(distance, sprite) in farthest_first {
+        let aside = match rats().filter(|&&(other, _)| other < distance).count() {
+            _ if !sprite.is_rat() || rats().count() == 1 => 0.0,
+            nearer if nearer % 2 == 0 => -LANE,
+            _ => LANE,
+        };
+        sprite.draw(canvas, distance, aside);
+    }
 }
 
 /// A rim of fire, since a missile may be far off or behind a rat, and there is little time.

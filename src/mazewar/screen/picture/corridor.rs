@@ -74,7 +74,7 @@ fn brick(wall: Wall, slope: Point) -> Option<(f32, f32)> {
     let height = slope.y * wall.depth;
     let course = (height * COURSES).clamp(-OUTER_COURSE, OUTER_COURSE).round();
     let along = match wall.material {
-        Material::FacingWall => 2.0 * slope.x * wall.depth,
+        Material::FacingWall => 2.5 * slope.x * wall.depth,
         _ => wall.depth,
     };
     // The picture's diagonals run exactly along the wall's edges. Rounding must not fray them.

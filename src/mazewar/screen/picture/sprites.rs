@@ -39,23 +39,27 @@ pub enum Sprite {
 }
 
 impl Sprite {
-    /// Draws the sprite in the cell so many steps ahead.
-    pub fn draw(self, canvas: &mut Canvas, distance: usize) {
+    pub fn is_rat(self) -> bool {
+        matches!(self, Self::Rat(..))
+    }
+
+    /// Draws the sprite in the cell so many steps ahead, so far to the right of that cell's middle.
+    pub fn draw(self, canvas: &mut Canvas, distance: usize, aside: f32) {
         // The radius and the drop below eye level are in cells. The least radius, in pixels,
         // keeps a sprite readable from the far end of the longest corridor.
         let (radius, drop, least_radius) = match self {
             Self::Rat(..) => (0.29, 0.15, 2.0),
-            Self::Fireball => (0.22, 0.22, 3.0),
+            Self::Fireball => (0.15, 0.3, 3.0),
             Self::Spark => (0.07, 0.3, 1.0),
         };
         let lens = Lens::new(canvas.size());
         let scale = lens.scale(depth_of(distance));
         let radius = (radius * scale.x.min(scale.y)).max(least_radius);
-        // A whole number of pixels, so that a small sprite keeps its symmetry.
-        let drop = (drop * scale.y).round();
+        // Whole numbers of pixels, so that a small sprite keeps its symmetry.
+        let (aside, drop) = ((aside * scale.x).round(), (drop * scale.y).round());
         canvas.draw(|pixel| {
             let Point { x, y } = lens.offset(pixel);
-            self.shape(Point { x: x / radius, y: (y - drop) / radius })
+            self.shape(Point { x: (x - aside) / radius, y: (y - drop) / radius })
         });
     }
 

@@ -91,6 +91,19 @@ fn rats_shrink_with_distance() {
 }
 
 #[test]
+fn a_rat_does_not_hide_the_one_behind_it_or_which_way_that_one_faces() {
+    for (near, far) in (1..=29).flat_map(|far| (1..far).map(move |near| (near, far))) {
+        let mut seen = Vec::new();
+        for dir in [Dir::Left, Dir::Right] {
+            let mut world = bob_at(near, Dir::Left);
+            world.others.push(rat("cy", Pose::new(1 + far, HALL, dir)));
+            seen.push(view(&world, Palette::Rich));
+        }
+        assert!(seen[0] != seen[1], "{near} and {far} away");
+    }
+}
+
+#[test]
 fn rats_behind_us_or_round_a_corner_are_not_drawn() {
     let mut alone = world([]);
     alone.me.pose.pos.x = 6;
