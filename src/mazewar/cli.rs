@@ -31,7 +31,7 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(name = "mazewar", version, after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("watch")
-    .conflicts_with_all(["name", "robot", "time_interval", "bots", "headless", "ttl"]))]
+    .conflicts_with_all(["name", "robot", "time_interval", "bots", "headless"]))]
 pub struct Cli {
     /// Your rat's name [default: asked for, or your login name]
     pub(super) name: Option<Name>,

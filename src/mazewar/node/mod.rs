@@ -20,7 +20,7 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use self::{
     ledger::Ledger,
     pace::Pace,
-    peers::{Arrival, Peers, Rank},
+    peers::{Arrival, Peer, Peers, Rank},
     strangers::Strangers,
 };
 use super::{
@@ -138,7 +138,7 @@ impl Node {
         Ok(())
     }
 
-    /// Call it at [`Self::next_deadline`], after handing over what has arrived. Earlier is harmless.
+    /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
         self.peers.expire(now);
@@ -203,7 +203,10 @@ impl Node {
             }
         }
         self.give_way();
-        self.take_hits();
+        // Other missiles wait for `handle_timeout`, so a datagram costs little in any crowd.
+        if let Some(hit) = self.find_hit(self.peers.get(state.id)) {
+            self.take_hit(hit);
+        }
     }
 
     fn judge(&mut self, number: u32, claimant: &State) {
@@ -246,25 +249,29 @@ impl Node {
         }
     }
 
-    /// A hit rat reappears at once and settles the score afterwards, so it never waits on anyone.
     fn take_hits(&mut self) {
-        while let Some((claim, shooter)) = self.find_hit() {
-            self.peers.mark_claimed(claim);
-            self.ledger.open(claim);
-            self.report(Event::TaggedBy(shooter));
-
-            let is_taken = |pos| pos == self.pose.pos || self.peers.occupy(pos);
-            self.pose = rules::spawn(&self.maze, is_taken, &mut self.rng).unwrap_or(self.pose);
-            self.trail = Trail::new(self.pose.pos, self.now);
+        while let Some(hit) = self.find_hit(self.peers.iter()) {
+            self.take_hit(hit);
         }
     }
 
-    fn find_hit(&self) -> Option<(Claim, Name)> {
+    fn find_hit<'a>(&self, shooters: impl IntoIterator<Item = &'a Peer>) -> Option<(Claim, Name)> {
         let touches = |missile: &Missile| missile.has_touched(&self.maze, &self.trail, self.now);
-        self.peers.iter().find_map(|peer| {
+        shooters.into_iter().find_map(|peer| {
             let (claim, _) = peer.missiles().find(|(_, missile)| touches(missile))?;
             Some((claim, peer.name.clone()))
         })
+    }
+
+    /// A hit rat reappears at once and settles the score afterwards, so it never waits on anyone.
+    fn take_hit(&mut self, (claim, shooter): (Claim, Name)) {
+        self.peers.mark_claimed(claim);
+        self.ledger.open(claim);
+        self.report(Event::TaggedBy(shooter));
+
+        let is_taken = |pos| pos == self.pose.pos || self.peers.occupy(pos);
+        self.pose = rules::spawn(&self.maze, is_taken, &mut self.rng).unwrap_or(self.pose);
+        self.trail = Trail::new(self.pose.pos, self.now);
     }
 
     /// A tag is news for our player and for everyone else.

@@ -30,13 +30,14 @@ impl Node {
         peers.sort_by_key(|peer| peer.rank);
 
         let cell = |pos| Maze::SIZE.index(pos);
-        let mut is_shown = [false; Maze::SIZE.area()];
+        let [mut is_reported, mut is_shown] = [[false; Maze::SIZE.area()]; 2];
+        peers.iter().for_each(|peer| is_reported[cell(peer.pose.pos)] = true);
         is_shown[cell(self.pose.pos)] = true;
         let mut others = Vec::with_capacity(peers.len());
         for peer in peers {
             let mut pos = peer.pose.pos;
             if is_shown[cell(pos)] {
-                let is_taken = |pos| is_shown[cell(pos)] || self.peers.occupy(pos);
+                let is_taken = |pos| is_shown[cell(pos)] || is_reported[cell(pos)];
                 let Some(free) = rules::nearest_free(&self.maze, pos, is_taken) else { continue };
                 pos = free;
             }

@@ -1,0 +1,62 @@
+//! `--list` and `--sniff`.
+
+use nix::sys::signal::Signal;
+
+use crate::harness::{Game, Process, state};
+
+#[test]
+fn list_prints_the_players_best_first_and_sends_nothing() {
+    let game = Game::new();
+    let [mut ann, mut bob] = game.with(["ann 12 6 n", "bob 13 6 s"]);
+    bob.send("fire");
+    ann.wait_for_score(-5);
+
+    let sniffer = game.sniff();
+    let (status, lines) = Process::spawn(&mut game.command("--list")).finish();
+    let rows: Vec<Vec<_>> = lines.iter().map(|line| line.split_whitespace().collect()).collect();
+    let scores: Vec<_> = rows.iter().map(|row| (row[0], row[2])).collect();
+    assert_eq!((status, scores), (0, vec![("10", "bob"), ("-5", "ann")]));
+    assert!(sniffer.unread_lines().all(|line| rows.iter().any(|row| line.contains(row[1]))));
+}
+
+#[test]
+fn list_says_when_nobody_is_playing() {
+    let mut list = Process::spawn(&mut Game::new().command("--list"));
+    assert_eq!(list.finish(), (0, vec![]));
+    assert_eq!(list.stderr(), "mazewar: nobody is playing\n");
+}
+
+#[test]
+fn sniff_shows_a_players_life_from_joining_to_leaving() {
+    let game = Game::new();
+    let (mut sniffer, mut ann) = (game.sniff(), game.join("ann 12 6 n"));
+    let first = sniffer.next_line();
+    assert!(first.contains(r#"#1 "ann" maze f8626305 at 12 6 n score 0 JOIN("#), "{first}");
+    ann.send("fire");
+    while !sniffer.next_line().contains("SHOT(1 from 12 6 n") {}
+    ann.process.close_input();
+    while !sniffer.next_line().contains("score -1 LEAVING") {}
+
+    sniffer.signal(Signal::SIGINT);
+    assert_eq!(sniffer.finish().0, 130);
+}
+
+#[test]
+fn sniff_says_why_a_datagram_is_invalid() {
+    let (game, valid) = (Game::new(), state(7, 1, (5, 6), b"eve"));
+    let sniffer = game.sniff();
+    for (datagram, explanation) in [
+        (&valid[..], r#"28 B  00000007 #1 "eve" maze f8626305 at 5 6 n score 7"#),
+        (&[&valid[..12], &[0; 4], &valid[16..]].concat(), "score 7 (another maze)"),
+        (b"", "0 B  invalid: it does not start with the magic number"),
+        (b"MZW\x09\0\0\0\x07", "uses protocol version 9, not 1: 4d 5a 57 09 00 00 00 07"),
+        (&valid[..27], "invalid: the name is cut short"),
+        (&state(7, 1, (0, 0), b"eve"), "invalid: cell 0,0 is a wall"),
+        (&state(7, 1, (5, 6), b"\x1b[2J"), "invalid: a name cannot hold the control character"),
+        (&[&valid[..], &[0; 9000]].concat(), "invalid: it is longer than 1200 bytes"),
+    ] {
+        game.send(datagram);
+        let line = sniffer.next_line();
+        assert!(line.contains(explanation) && !line.contains(char::is_control), "{line}");
+    }
+}
