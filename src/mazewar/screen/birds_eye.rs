@@ -27,7 +27,7 @@ struct Legend {
 
 impl Legend {
     fn new(palette: Palette) -> Self {
-        let stone = Material::LeftWall.shaded(3);
+        let stone = Material::LeftWall.shaded(2);
         match palette {
             Palette::Rich | Palette::Basic => Self {
                 wall: palette.cell(stone, stone),

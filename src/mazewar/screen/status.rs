@@ -53,21 +53,22 @@ pub fn footer(scene: &Scene, width: usize) -> Frame {
     iter::once(help).chain(notices).map(|row| frame::centred(row, width)).collect()
 }
 
-/// A narrow terminal loses the first ones, so that it always tells how to quit.
+/// As many as fit. A narrow terminal loses the least needed, and still tells how to quit.
 fn keys(width: usize) -> Row {
-    const KEYS: [(&str, &str); 7] = [
-        ("d", " forward  "),
-        ("space", " back  "),
-        ("s f", " turn  "),
-        ("a", " about-face  "),
-        ("j l", " peek  "),
-        ("k", " fire  "),
-        ("q", " quit"),
+    const KEYS: [(&str, &str, u8); 7] = [
+        ("d", " forward  ", 6),
+        ("space", " back  ", 2),
+        ("s f", " turn  ", 5),
+        ("a", " about-face  ", 1),
+        ("j l", " peek  ", 3),
+        ("k", " fire  ", 4),
+        ("q", " quit", 7),
     ];
-    let from = |first: usize| {
-        frame::row(KEYS[first..].iter().flat_map(|&(key, does)| [(key, KEY), (does, Style::PLAIN)]))
+    let needed_above = |least| {
+        let kept = KEYS.into_iter().filter(|&(.., need)| need > least);
+        frame::row(kept.flat_map(|(key, does, _)| [(key, KEY), (does, Style::PLAIN)]))
     };
-    (0..KEYS.len()).map(from).find(|row| frame::width(row) <= width).unwrap_or_default()
+    (0..).map(needed_above).find(|row| frame::width(row) <= width).unwrap_or_default()
 }
 
 fn peek_help(Peek { side, until }: Peek) -> Row {

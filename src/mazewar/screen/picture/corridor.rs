@@ -13,7 +13,7 @@ const FALLOFF: [f32; 6] = [1.0, 2.0, 4.0, 6.0, 9.0, 14.0];
 const COURSES: f32 = 5.0;
 const OUTER_COURSE: f32 = (COURSES - 1.0) / 2.0;
 /// Mortar would be mere noise between courses that are fewer pixels high than this.
-const THINNEST_COURSE: f32 = 3.5;
+const THINNEST_COURSE: f32 = 3.25;
 
 /// Half the width and length of the lamp in the middle of each cell's ceiling.
 const LAMP: Point = Point { x: 0.11, y: 0.2 };

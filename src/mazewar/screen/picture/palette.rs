@@ -63,8 +63,8 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
         [192, 149, 64],
     ];
     let ramp: &[u8] = match material {
-        Material::LeftWall | Material::RightWall if is_mortar => &[31, 24, 24, 23],
-        Material::LeftWall | Material::RightWall => &[38, 31, 31, 24, 23, 235, 233],
+        Material::LeftWall | Material::RightWall if is_mortar => &[31, 24, 24, 236],
+        Material::LeftWall | Material::RightWall => &[38, 31, 31, 24, 237, 235, 233],
         Material::FacingWall if is_mortar => &[74, 74, 31],
         Material::FacingWall => &[117, 117, 74, 74, 31, 31, 24],
         Material::Ceiling => &[235, 234, 234, 233, 233, 232],
@@ -82,12 +82,13 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
 }
 
 fn basic_colour(material: Material) -> Colour {
+    const COATS: [Colour; 3] = [Colour::GREEN, Colour::MAGENTA, Colour::YELLOW];
     match material {
         Material::Ceiling | Material::Shadow | Material::Pupil => Colour::BLACK,
         Material::Floor | Material::Lamp | Material::Eye => Colour::WHITE,
         Material::LeftWall | Material::RightWall => Colour::BLUE,
         Material::FacingWall => Colour::CYAN,
-        Material::Fur(_) => Colour::GREEN,
+        Material::Fur(Coat(coat)) => COATS[coat % COATS.len()],
         Material::Skin => Colour::MAGENTA,
         Material::Spark => Colour::YELLOW,
         Material::Fire => Colour::RED,

@@ -19,7 +19,7 @@ use crate::{
         },
         world::{Event, MissileInFlight, Rat, Stranger, World},
     },
-    term::{Colour, Style},
+    term::Style,
 };
 
 fn scene(world: &World) -> Scene {
@@ -99,8 +99,8 @@ fn rats_in_view_are_highlighted() {
     let highlighted = |pose| {
         let mut world = skirmish();
         world.me.pose = pose;
-        let lit = Style::new(Colour::GREEN, Colour::BLACK).standout();
-        let rows = scores(&world, 7).rows.into_iter().filter(|row| row[0].style == lit);
+        let is_lit = |style: Style| style == style.standout();
+        let rows = scores(&world, 7).rows.into_iter().filter(|row| is_lit(row[0].style));
         rows.collect::<Frame>().to_string()
     };
     assert_eq!(highlighted(Pose::new(1, HALL, Dir::Right)), " bob                         -5\n");
@@ -119,6 +119,14 @@ fn a_crowd_is_cut_down_to_the_player_and_the_leaders() {
     };
     assert_eq!(names(7), " ann r6 r5 r4 r3 r2 r1");
     assert_eq!(names(6), " ann r6 r5 r4 r3 and 2 more");
+}
+
+#[test]
+fn a_narrow_terminal_lists_the_keys_that_matter_most() {
+    let keys = |width| status::footer(&scene(&world([])), width).to_string();
+    assert_eq!(keys(40).trim(), "d forward  s f turn  k fire  q quit");
+    assert_eq!(keys(6).trim(), "q quit");
+    assert_eq!(keys(5).trim(), "");
 }
 
 #[test]
