@@ -11,7 +11,7 @@ use super::{
     entry::{Entry, game_name},
     print,
     rules::Step,
-    shared::{self, Bell, Board, JoinError, Kind, Seat, Victory},
+    shared::{self, Bell, Board, Kind, Seat, Victory},
     warn_of_map,
 };
 use crate::{
@@ -38,9 +38,6 @@ pub fn run(cli: &Cli) -> Outcome {
     let mut bell = Bell::listen(&game);
     let mut bot = Bot::new(seat, cli.pace(), cli.opponent);
     let ending = loop {
-        if !game.is_intact() {
-            return Err(JoinError::Corrupt.into());
-        }
         if let Some(ending) = bot.play(game.board()) {
             break ending;
         }
@@ -49,7 +46,7 @@ pub fn run(cli: &Cli) -> Outcome {
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        bell.silence(ready.fd);
+        bot.seat.heed(bell.silence(ready.fd))?;
     };
 
     let (me, moves) = (bot.seat.player(), bot.moves);
@@ -113,7 +110,6 @@ impl Bot {
 
     /// Takes in what has happened, and makes a move if one is due.
     fn play(&mut self, board: Board) -> Option<Ending> {
-        self.seat.tidy();
         self.complain_of_stall();
         let is_human = |player| board.kind(player) == Kind::Human;
         if self.is_opponent && !self.seat.game().others().any(is_human) {

@@ -119,7 +119,17 @@ mod tests {
 
     #[test]
     fn a_seed_always_gives_the_same_map() {
-        assert_eq!(generate(Size::new(13, 7), 1), "GOLDEN");
+        let expected = [
+            "1",
+            "*   *********",
+            "*   *       *",
+            "*   *   *****",
+            "*   *       *",
+            "*   *****   *",
+            "*           *",
+            "*********   *",
+        ];
+        assert_eq!(generate(Size::new(13, 7), 1).lines().collect::<Vec<_>>(), expected);
     }
 
     proptest! {

@@ -1,6 +1,6 @@
 //! Breadth-first walks over the floor.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, iter};
 
 use super::{Dir, Grid, Pos};
 
@@ -29,7 +29,11 @@ impl Grid {
     /// Each connected stretch of floor.
     pub fn regions(&self) -> impl Iterator<Item = Vec<Pos>> {
         let mut search = Search::new(self);
-        self.floor().filter_map(move |pos| search.start(pos).then(|| search.by_ref().collect()))
+        let mut floor = self.floor();
+        iter::from_fn(move || {
+            floor.find(|&pos| search.start(pos))?;
+            Some(search.by_ref().collect())
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::{
-    cell::G_WALL,
+    cell::{G_ANYP, G_WALL},
     look::{Paint, look},
     viewport::Viewport,
 };
@@ -18,6 +18,8 @@ pub struct BoardPanel<'board> {
     known: Vec<u8>,
     size: Size,
     target: Option<Pos>,
+    /// Where the view shows players. `None` when it is not known, as after a scroll.
+    occupied: Option<Vec<Pos>>,
     view: Viewport,
     panel: Panel,
     /// Made beforehand, so that a signal handler can redraw without allocating.
@@ -31,6 +33,7 @@ impl<'board> BoardPanel<'board> {
             known: live.iter().map(|cell| cell.load(Relaxed)).collect(),
             size,
             target: None,
+            occupied: None,
             view: Viewport::new(size, size),
             panel: Panel::new(screen),
             pens: Paint::ALL.map(|paint| Pen::new(paint.style())),
@@ -44,6 +47,11 @@ impl<'board> BoardPanel<'board> {
 
     pub fn follow(&mut self, target: Pos) {
         self.target = Some(target);
+        let view = self.view.following(target);
+        if view != self.view {
+            self.view = view;
+            self.repaint();
+        }
     }
 
     pub fn fit(&mut self, screen: &Screen, has_status: bool) {
@@ -61,23 +69,31 @@ impl<'board> BoardPanel<'board> {
     }
 
     pub fn reread(&mut self) {
-        let Some(target) = self.target else {
-            return self.reread_within(Viewport::new(self.size, self.size));
-        };
-        let view = self.view.following(target);
-        if view != self.view {
-            self.view = view;
-            self.repaint();
-        }
-        self.reread_within(view);
+        self.occupied = None;
+        // With nobody to follow there may be no next call before a resize uncovers more.
+        let whole = Viewport::new(self.size, self.size);
+        let area = if self.target.is_some() { self.view } else { whole };
+        area.positions().for_each(|pos| self.reread_cell(pos));
     }
 
-    fn reread_within(&mut self, area: Viewport) {
-        for y in area.rows() {
-            for x in area.columns() {
-                self.reread_cell(Pos::new(x, y));
+    /// Like [`Self::reread`] when only players have moved, but at a cost that no map size affects.
+    pub fn reread_players(&mut self, places: impl Iterator<Item = Pos>) {
+        let mut suspects = self.occupied.take().unwrap_or_else(|| {
+            self.reread();
+            self.view.positions().filter(|&pos| self.shows_player(pos)).collect()
+        });
+        for place in places {
+            if !suspects.contains(&place) {
+                suspects.push(place);
             }
         }
+        suspects.iter().for_each(|&pos| self.reread_cell(pos));
+        suspects.retain(|&pos| self.shows_player(pos));
+        self.occupied = Some(suspects);
+    }
+
+    fn shows_player(&self, pos: Pos) -> bool {
+        self.known[self.size.index(pos)] & G_ANYP != 0
     }
 
     fn reread_cell(&mut self, pos: Pos) {
@@ -96,17 +112,14 @@ impl<'board> BoardPanel<'board> {
     }
 
     fn repaint(&mut self) {
+        self.occupied = None;
         self.panel.outline();
         for side in Dir::ALL {
             if self.view.hides_some(side) {
                 self.point_beyond(side);
             }
         }
-        for y in self.view.rows() {
-            for x in self.view.columns() {
-                self.plot(Pos::new(x, y));
-            }
-        }
+        self.view.positions().for_each(|pos| self.plot(pos));
     }
 
     /// Marks a side of the frame with arrows, to show that the board goes on.

@@ -29,9 +29,16 @@ impl<'board> Map<'board> {
         &self.screen
     }
 
-    /// Keeps this cell in view from the next [`Self::draw_map`] on.
+    /// Keeps this cell in view from the next drawing on.
     pub(crate) fn follow(&mut self, pos: Pos) {
         self.board.follow(pos);
+    }
+
+    /// [`Self::draw_map`] for a caller who knows that only players moved, and where they are now.
+    pub(crate) fn draw_players(&mut self, places: impl Iterator<Item = Pos>) {
+        self.fit();
+        self.board.reread_players(places);
+        self.show();
     }
 
     /// Sets the line below the frame.

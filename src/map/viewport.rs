@@ -7,7 +7,7 @@ use crate::grid::{Dir, Pos, Size};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Viewport {
     board: Size,
-    pub origin: Pos,
+    origin: Pos,
     pub size: Size,
 }
 
@@ -26,11 +26,15 @@ impl Viewport {
         Self { origin: Pos::new(x, y), ..self }
     }
 
-    pub fn columns(self) -> Range<usize> {
+    pub fn positions(self) -> impl Iterator<Item = Pos> {
+        self.rows().flat_map(move |y| self.columns().map(move |x| Pos::new(x, y)))
+    }
+
+    fn columns(self) -> Range<usize> {
         self.origin.x..self.origin.x + self.size.width
     }
 
-    pub fn rows(self) -> Range<usize> {
+    fn rows(self) -> Range<usize> {
         self.origin.y..self.origin.y + self.size.height
     }
 

@@ -10,11 +10,11 @@ mod screen;
 mod style;
 mod text;
 
-pub use events::{Events, Ready, Stop, Watch};
+pub use events::{Events, Watch};
 pub use glyph::Glyph;
 pub use guest::{HeldSignals, Woken, wait_for_key};
 pub use keys::{Button, Click, Key};
 pub use panel::Panel;
-pub use screen::{Screen, ScreenError};
+pub use screen::Screen;
 pub use style::{Colour, Pen, Style};
-pub use text::{Charset, clip, printable, report, warn, width};
+pub use text::{Charset, clip, report, warn, width};

@@ -40,10 +40,6 @@ impl Panel {
         ncurses::touchwin(ncurses::stdscr());
     }
 
-    pub fn size(&self) -> Size {
-        self.size
-    }
-
     /// A panel that reappears does so at the bottom, where it covers nothing that opened meanwhile.
     pub fn set_visible(&mut self, visible: bool) {
         if visible {
@@ -51,10 +47,6 @@ impl Panel {
         } else {
             ncurses::hide_panel(self.panel);
         }
-    }
-
-    pub fn erase(&mut self) {
-        ncurses::werase(self.window);
     }
 
     /// Draws a box along the panel's edge.

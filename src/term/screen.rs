@@ -65,9 +65,7 @@ impl Screen {
         ncurses::typeahead(-1);
         ncurses::wbkgd(ncurses::stdscr(), Pen::new(Style::PLAIN).blank());
         screen.show_cursor(false);
-        if ncurses::isendwin() {
-            screen.refresh();
-        }
+        screen.refresh();
         Ok(screen)
     }
 
@@ -87,7 +85,11 @@ impl Screen {
     /// Sends the terminal whatever changed in the panels.
     pub fn refresh(&self) {
         ncurses::update_panels();
-        ncurses::doupdate();
+        // Even with nothing to send, `doupdate` searches the whole screen for lines to scroll.
+        let next = ncurses::newscr();
+        if ncurses::is_wintouched(next) || ncurses::is_cleared(next) || ncurses::isendwin() {
+            ncurses::doupdate();
+        }
     }
 
     pub fn show_cursor(&self, visible: bool) {
@@ -159,6 +161,8 @@ fn start_ncurses() -> Result<(), ScreenError> {
         if !ncurses::newterm(None, output, input).is_ok_and(|screen| !screen.is_null()) {
             return Err(ScreenError::UnknownType(terminal_type()));
         }
+        // Until it has been ended once, ncurses makes a `write` of every cursor movement.
+        ncurses::endwin();
     }
     ncurses::start_color();
     Ok(())

@@ -51,8 +51,7 @@ fn play(game: &Game, mut session: Session, events: &Events) -> Outcome {
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        bell.silence(ready.fd);
-        session.check_segment()?;
+        session.heed(bell.silence(ready.fd))?;
         if ready.input {
             session.read_keys();
         }

@@ -10,7 +10,7 @@ use crate::{
     game::{
         player::Player,
         rules::Gold,
-        shared::{Game, JoinError, Letter, Seat, Victory},
+        shared::{Game, Heard, JoinError, Letter, Seat, Victory},
     },
     grid::Dir,
     map::{Answer, Dialog, EXITING, Map},
@@ -51,6 +51,8 @@ pub struct Session<'game> {
     /// Each waits until no dialog is open, so that none interrupts a half-typed message.
     notices: VecDeque<String>,
     last_victory: Option<Victory>,
+    /// The board's revision and the terminal's width when the board was last read in full.
+    drawn: Option<(u32, usize)>,
     notes: Vec<&'static str>,
 }
 
@@ -65,6 +67,7 @@ impl<'game> Session<'game> {
             errands: Errands::default(),
             notices: VecDeque::new(),
             last_victory: game.board().last_victory(),
+            drawn: None,
             notes,
         }
     }
@@ -82,9 +85,8 @@ impl<'game> Session<'game> {
     }
 
     /// Fails if another program has cut the segment short, or wiped us from it.
-    pub fn check_segment(&self) -> Result<(), JoinError> {
-        let is_sound = || self.game.is_intact() && self.game.board().position(self.me).is_some();
-        if self.seat.is_none() || is_sound() { Ok(()) } else { Err(JoinError::Corrupt) }
+    pub fn heed(&mut self, heard: Heard) -> Result<(), JoinError> {
+        self.seat.as_mut().map_or(Ok(()), |seat| seat.heed(heard))
     }
 
     pub fn read_keys(&mut self) {
@@ -101,8 +103,6 @@ impl<'game> Session<'game> {
         self.run_errands();
         self.hear_from_others();
         self.draw();
-        // After drawing, because it asks the kernel about every player and seldom finds anything.
-        self.seat.iter_mut().for_each(Seat::tidy);
     }
 
     fn press(&mut self, key: Key) {
@@ -214,13 +214,17 @@ impl<'game> Session<'game> {
             footer: "Press Q to quit",
         }));
         let board = self.game.board();
-        if self.seat.is_some() {
-            board.position(self.me).into_iter().for_each(|pos| self.map.follow(pos));
-            self.map.set_status(self.status_line());
-        } else if self.game.is_replaced() {
-            return self.map.show();
+        if self.seat.is_none() {
+            return if self.game.is_replaced() { self.map.show() } else { self.map.draw_map() };
         }
-        self.map.draw_map();
+        board.position(self.me).into_iter().for_each(|pos| self.map.follow(pos));
+        let now = (board.revision(), self.screen().size().width);
+        if self.drawn.replace(now) == Some(now) {
+            self.map.draw_players(Player::all().filter_map(|player| board.position(player)));
+        } else {
+            self.map.set_status(self.status_line());
+            self.map.draw_map();
+        }
     }
 
     fn status_line(&self) -> String {

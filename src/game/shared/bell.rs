@@ -16,6 +16,14 @@ const SECOND_LOOKS: [Duration; 3] =
 /// How often to look when the user has used up their inotify instances.
 const DEAF_INTERVAL: Duration = Duration::from_millis(50);
 
+/// The most that may have happened during a wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heard {
+    Nothing,
+    Change,
+    Death,
+}
+
 pub struct Bell {
     inotify: Option<Inotify>,
     /// The soonest is last.
@@ -45,13 +53,19 @@ impl Bell {
     }
 
     /// Call after each wait and before looking at the game, so that no change goes unheard.
-    pub fn silence(&mut self, has_rung: bool) {
-        self.looks.pop_if(|look| *look <= Instant::now());
-        if let Some(inotify) = self.inotify.as_ref().filter(|_| has_rung) {
-            let events = inotify.read_events().unwrap_or_default();
-            if events.iter().any(|event| event.mask != AddWatchFlags::IN_MODIFY) {
-                self.looks = SECOND_LOOKS.map(|delay| Instant::now() + delay).into();
-            }
+    pub fn silence(&mut self, has_rung: bool) -> Heard {
+        let Some(inotify) = &self.inotify else { return Heard::Death };
+        let is_due = self.looks.pop_if(|look| *look <= Instant::now()).is_some();
+        let events = if has_rung { inotify.read_events().unwrap_or_default() } else { Vec::new() };
+        if events.iter().any(|event| event.mask != AddWatchFlags::IN_MODIFY) {
+            self.looks = SECOND_LOOKS.map(|delay| Instant::now() + delay).into();
+            Heard::Death
+        } else if is_due {
+            Heard::Death
+        } else if has_rung {
+            Heard::Change
+        } else {
+            Heard::Nothing
         }
     }
 }

@@ -56,7 +56,7 @@ impl<'game> Board<'game> {
         self.cell(pos) & (G_GOLD | G_FOOL) != 0
     }
 
-    /// Changes whenever anything but a player's position has.
+    /// Changes with anything on the board but a plain step. Read it first, then the rest.
     pub fn revision(self) -> u32 {
         self.header.revision.load(Acquire)
     }

@@ -33,7 +33,7 @@ pub struct Header {
     pub draws: AtomicU32,
     /// A `RealGold`. The `G_GOLD` bit on the board is only a picture of this.
     pub real_gold: AtomicU32,
-    /// Counts every change to the cells other than a player's bit moving.
+    /// Counts every change to the board other than a plain step, so that steps are cheap to draw.
     pub revision: AtomicU32,
     /// Rounds finished in the upper bits and the last winner's index in the lowest byte.
     pub last_round: AtomicU32,

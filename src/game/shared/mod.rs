@@ -12,12 +12,14 @@ mod name;
 mod seat;
 mod segment;
 mod semaphore;
+#[cfg(test)]
+mod tests;
 mod turn;
 mod writer;
 
 use std::io;
 
-pub use bell::Bell;
+pub use bell::{Bell, Heard};
 pub use board::{Board, Letter, Victory};
 pub use game::Game;
 pub use layout::Kind;

@@ -7,7 +7,8 @@ use std::{
 };
 
 use super::{
-    Game, Holder, JoinError, Kind, Writer, lobby, locks::Lock, semaphore::Semaphore, turn::Turn,
+    Game, Heard, Holder, JoinError, Kind, Writer, lobby, locks::Lock, semaphore::Semaphore,
+    turn::Turn,
 };
 use crate::{
     game::{field::Field, player::Player},
@@ -91,16 +92,23 @@ impl Seat {
         self.access.attempt(Some(self.player), change)
     }
 
-    /// Clears away any dead players, and what they left half done. The bell rings if it had to.
-    pub fn tidy(&mut self) {
+    /// Call after each wait. It clears away any dead players and what they left half done, and
+    /// fails if another program has cut the segment short or wiped us from it.
+    pub fn heed(&mut self, heard: Heard) -> Result<(), JoinError> {
         let (game, me) = (Rc::clone(self.game()), Some(self.player));
+        let is_cut_short = heard >= Heard::Change && !game.is_intact();
+        if is_cut_short || game.board().position(self.player).is_none() {
+            return Err(JoinError::Corrupt);
+        }
+        let is_untidy = || {
+            dead(&game, me).next().is_some()
+                || Turn::is_orphaned(&game.file, &self.access.semaphore)
+        };
         // An empty turn also finds out whether a stall is over.
-        if self.access.stall.is_some()
-            || dead(&game, me).next().is_some()
-            || Turn::is_orphaned(&game.file, &self.access.semaphore)
-        {
+        if self.access.stall.is_some() || heard == Heard::Death && is_untidy() {
             self.write(|writer| clear_away_dead(&game, me, writer));
         }
+        Ok(())
     }
 
     pub fn retry_at(&self) -> Option<Instant> {

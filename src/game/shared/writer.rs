@@ -103,6 +103,7 @@ impl Writer<'_> {
         seat.wins.store(0, Release);
         self.empty_inbox(player);
         self.relocate(player, Some(pos));
+        self.revise();
         true
     }
 
@@ -111,9 +112,9 @@ impl Writer<'_> {
         if let Some(pos) = self.board.position(player).filter(|_| self.board.has_real_gold(player))
         {
             self.lay_real_gold(pos);
-            self.revise();
         }
         self.relocate(player, None);
+        self.revise();
     }
 
     /// Mends whatever a dead writer left half done. It may itself be cut short and run again.
@@ -215,6 +216,3 @@ impl Writer<'_> {
         &self.board.cells[self.board.size().index(pos)]
     }
 }
-
-#[cfg(test)]
-mod tests;
