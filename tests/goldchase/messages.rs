@@ -1,0 +1,69 @@
+//! The `m` and `b` keys.
+
+use nix::sys::signal::Signal;
+
+use crate::table::{ROOM, Table};
+
+#[test]
+fn m_reaches_one_player_and_b_reaches_all() {
+    let table = Table::new(ROOM);
+    let [first, second, third] = [(); 3].map(|()| table.join());
+    first.wait_for_players("123");
+    first.send("m");
+    first.wait_for("Player?");
+    first.send("3Quick, hjkl!\r");
+    third.dismiss("Player 1 says: Quick, hjkl!");
+    first.send("bto all\r");
+    second.wait_for("Player 1 says: to all");
+    third.wait_for("Player 1 says: to all");
+    table.assert_can_move(&first);
+}
+
+#[test]
+fn a_message_stays_text() {
+    let table = Table::new(ROOM);
+    let (sender, reader) = (table.join(), table.join());
+    sender.send("b100% %s%n é金 \x07\u{202e}end\r");
+    reader.wait_for("Player 1 says: 100% %s%n é金 ?end");
+}
+
+#[test]
+fn escape_cancels_and_an_empty_line_sends_nothing() {
+    let table = Table::new(ROOM);
+    let (sender, reader) = (table.join(), table.join());
+    sender.send("bnever mind");
+    sender.wait_for("never mind");
+    sender.send("\x1b");
+    sender.wait_for_no("never mind");
+    sender.send("b\rm\x7fbreally\r");
+    reader.wait_for("Player 1 says: really");
+}
+
+#[test]
+fn news_waits_for_a_half_typed_message() {
+    let table = Table::new(ROOM);
+    let (typist, other) = (table.join(), table.join());
+    typist.send("bhalf");
+    typist.wait_for("half");
+    other.send("binterruption\r");
+    table.assert_can_move(&other);
+    typist.wait_to_see('2', table.only(other.bit()));
+    typist.send(" and half\r");
+    other.wait_for("Player 1 says: half and half");
+    typist.wait_for("Player 2 says: interruption");
+}
+
+#[test]
+fn a_stopped_recipient_blocks_nobody_and_reads_up_later() {
+    let table = Table::new(ROOM);
+    let (sender, sleeper) = (table.join(), table.join());
+    sleeper.send("\x1a");
+    sleeper.wait_until("it stopped", |it| it.state() == 'T');
+    (1..=9).for_each(|number| sender.send(format!("bletter {number}\r")));
+    sender.dismiss("Player 2 did not get that");
+    table.assert_can_move(&sender);
+
+    sleeper.signal(Signal::SIGCONT);
+    (1..=8).for_each(|number| sleeper.dismiss(&format!("says: letter {number}")));
+    table.assert_can_move(&sleeper);
+}

@@ -1,0 +1,115 @@
+//! A machine or a segment that cannot be played on: a clear message, and nothing left behind.
+
+use std::{fs, os::unix::fs::FileExt, process::Command};
+
+use crate::{
+    support::Terminal,
+    table::{BINARY, ROOM, Table, text},
+    tracer::Tracer,
+};
+
+const VERSION_OFFSET: u64 = 8;
+const WIDTH_OFFSET: u64 = 32;
+
+#[track_caller]
+fn assert_refused(mut terminal: Terminal, cause: &str) {
+    assert_eq!(terminal.wait_for_exit().code(), Some(1), "{}", terminal.stderr());
+    assert!(terminal.stderr().contains(cause), "{}", terminal.stderr());
+    terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+fn open_segment(table: &Table) -> fs::File {
+    fs::File::options().write(true).open(table.segment()).unwrap()
+}
+
+#[test]
+fn a_running_game_with_a_header_we_cannot_read_is_left_alone() {
+    for (offset, cause) in
+        [(VERSION_OFFSET, "layout version"), (0, "corrupt"), (WIDTH_OFFSET, "corrupt")]
+    {
+        let table = Table::new(ROOM);
+        let player = table.join();
+        open_segment(&table).write_all_at(&[9], offset).unwrap();
+        assert_refused(table.launch(""), cause);
+        assert_refused(table.launch("--watch"), cause);
+        table.assert_can_move(&player);
+        player.quit();
+        assert!(table.files().is_empty());
+    }
+}
+
+#[test]
+fn rubbish_that_nobody_is_using_is_replaced() {
+    for rubbish in [&[][..], &[0xff; 7], &[0xff; 18_240]] {
+        let table = Table::new(ROOM);
+        fs::write(table.segment(), rubbish).unwrap();
+        fs::write(table.semaphore(), rubbish).unwrap();
+        let player = table.join();
+        table.assert_can_move(&player);
+        player.quit();
+        assert!(table.files().is_empty());
+    }
+}
+
+#[test]
+fn a_segment_cut_short_ends_the_game_with_a_message() {
+    let table = Table::new(ROOM);
+    let mut player = table.join();
+    let tracer = Tracer::hold_asleep(&player);
+    open_segment(&table).set_len(0).unwrap();
+    drop(tracer);
+    assert_eq!(player.wait_for_exit().code(), Some(1));
+    assert!(player.stderr().contains("corrupt"));
+    assert!(table.files().is_empty());
+}
+
+#[test]
+fn a_full_dev_shm() {
+    let unshare = || {
+        let mut command = Command::new("unshare");
+        command.args(["--map-root-user", "--mount", "sh", "-c"]);
+        command
+    };
+    if !unshare().arg("mount -t tmpfs none /dev/shm").output().is_ok_and(|it| it.status.success()) {
+        return eprintln!("skipped: this user may not mount a /dev/shm of their own");
+    }
+    // Too small for the segment, then just too small for the semaphore as well.
+    for size in ["8k", "20k"] {
+        let script = format!(
+            r#"mount -t tmpfs -o size={size} none /dev/shm; "$0" mine; status=$?
+               [ -z "$(ls -A /dev/shm)" ] && exit $status; exit 99"#
+        );
+        let terminal = Terminal::spawn(unshare().args([&script, BINARY]), 24, 80);
+        assert_refused(terminal, "in /dev/shm: No space left on device");
+    }
+}
+
+#[test]
+fn no_terminal() {
+    let table = Table::new(ROOM);
+    let output = table.output("");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("needs a terminal"));
+    assert!(output.stdout.is_empty() && table.files().is_empty());
+}
+
+#[test]
+fn a_terminal_type_that_is_unknown_or_too_simple() {
+    for (name, cause) in [("nonesuch", "unknown terminal type"), ("dumb", "cannot move its cursor")]
+    {
+        let table = Table::new(ROOM);
+        assert_refused(Terminal::spawn(table.command("").env("TERM", name), 24, 80), cause);
+        assert!(table.files().is_empty());
+    }
+}
+
+#[test]
+fn a_bad_map_does_not_touch_the_running_game() {
+    let table = Table::new(ROOM);
+    let player = table.join();
+    let before = table.cells();
+    fs::write(table.folder.path().join("bad.txt"), "1\n*\x1b*\n").unwrap();
+    assert_refused(table.launch("bad.txt"), "bad.txt: line 2, column 2");
+    assert_eq!(table.cells(), before);
+    table.assert_can_move(&player);
+}

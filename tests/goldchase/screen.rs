@@ -1,0 +1,114 @@
+//! What the game looks like, in terminals of every size and kind.
+
+use std::fs;
+
+use crate::{
+    support::Terminal,
+    table::{Player, ROOM, Table, players_on, yard},
+};
+
+#[test]
+fn lines_are_lines_in_every_terminal_and_locale() {
+    for name in ["xterm-256color", "tmux-256color", "screen", "linux", "vt100"] {
+        for locale in ["C", "C.UTF-8", "xx_XX.UTF-8"] {
+            let table = Table::new(ROOM);
+            let mut command = table.command("");
+            let player = Player::seated(Terminal::spawn(
+                command.env("TERM", name).env("LC_ALL", locale),
+                24,
+                80,
+            ));
+            let top = ["┌────────────────┐", "│┼┴┴┴┴┴┴┴┴┴┴┴┴┴┴┼│"];
+            assert_eq!(player.lines()[..2], top, "TERM={name} LC_ALL={locale}");
+        }
+    }
+}
+
+#[test]
+fn the_default_map_fits_80x24_with_its_status_line() {
+    let table = Table::new(ROOM);
+    fs::remove_file(table.folder.path().join("mymap.txt")).unwrap();
+    let player = table.join();
+    player.wait_for("Q quit");
+    let lines = player.lines();
+    assert!(lines[22].starts_with('└') && lines[23].starts_with("Player 1 | no gold yet"));
+    assert!(!lines.concat().contains(['←', '→', '↑', '↓']));
+}
+
+#[test]
+fn a_joiner_needs_no_map_and_is_told_when_theirs_is_not_in_use() {
+    let table = Table::new(ROOM);
+    let _creator = table.join();
+    assert!(!table.join_with("mymap.txt").shows("running game's map"));
+    table.join_with("castle").wait_for("using the running game's map");
+    fs::write(table.folder.path().join("mymap.txt"), "not a map").unwrap();
+    table.assert_can_move(&table.join());
+}
+
+#[test]
+fn a_map_with_no_exit_plays_with_a_warning() {
+    let table = Table::new(&yard(9, 5).replacen("* ", "**", 1));
+    let mut player = table.join();
+    player.wait_for("no exit!");
+    player.send("QQ");
+    assert!(player.wait_for_exit().success());
+    assert!(player.stderr().contains("warning: no exit"));
+}
+
+#[test]
+fn a_large_map_scrolls_and_points_to_the_rest() {
+    let table = Table::new(&yard(200, 60));
+    let player = table.join();
+    for (corner, arrows) in [((1, 1), "→↓"), ((58, 198), "←↑"), ((30, 100), "←↑→↓")]
+    {
+        table.walk(&player, corner);
+        player.wait_until(arrows, |it| {
+            let screen = it.lines().concat();
+            let shown: String = "←↑→↓".chars().filter(|&arrow| screen.contains(arrow)).collect();
+            shown == arrows && players_on(it) == "1"
+        });
+    }
+    assert!(player.lines()[23].starts_with("Player 1"));
+}
+
+#[test]
+fn what_changed_out_of_view_is_right_when_it_scrolls_in() {
+    let table = Table::new(&yard(200, 10));
+    let (traveller, other) = (table.join(), table.join());
+    table.walk(&other, (1, 2));
+    table.walk(&traveller, (2, 1));
+    traveller.wait_to_see('2', (1, 2));
+    table.walk(&traveller, (2, 198));
+    traveller.wait_for_players("1");
+    table.walk(&other, (5, 3));
+    table.walk(&traveller, (2, 1));
+    traveller.wait_to_see('2', (5, 3));
+    traveller.wait_for_players("12");
+}
+
+#[test]
+fn shrinking_to_nothing_and_growing_back_loses_nothing() {
+    let table = Table::new(ROOM);
+    let player = table.join();
+    player.send("m");
+    player.wait_for("Nobody else is playing.");
+    player.wait_for("┘");
+    let before = player.lines();
+    for (rows, columns) in [(1, 1), (3, 200), (60, 4), (2, 2)] {
+        player.resize(rows, columns);
+    }
+    player.resize(7, 14);
+    player.wait_until("the notice wrapped", |it| it.shows("│Nobody else") && it.shows("dismiss"));
+    player.resize(24, 80);
+    player.wait_until("the same screen", |it| it.lines() == before);
+    player.dismiss("Nobody else");
+    table.assert_can_move(&player);
+}
+
+#[test]
+fn a_board_that_just_fits_keeps_every_row_instead_of_a_status_line() {
+    let table = Table::new(ROOM);
+    let player = Terminal::spawn(&mut table.command(""), 10, 18);
+    player.wait_until("the frame", |it| it.lines()[9] == "└────────────────┘");
+    assert_eq!(players_on(&player), "1");
+}

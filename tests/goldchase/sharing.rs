@@ -1,0 +1,100 @@
+//! Different Unix users. Only root can be two of them, so for anyone else these tests are skipped.
+
+use std::{
+    fs::{self, Permissions},
+    os::unix::{fs::PermissionsExt, process::CommandExt},
+    path::PathBuf,
+    process::Command,
+};
+
+use nix::unistd::geteuid;
+
+use crate::{
+    support::Terminal,
+    table::{BINARY, Player, ROOM, Table, text},
+};
+
+const HOST: u32 = 61_001;
+const GUEST: u32 = 61_002;
+
+struct Machine {
+    table: Table,
+    binary: PathBuf,
+}
+
+impl Machine {
+    fn new() -> Option<Self> {
+        if !geteuid().is_root() {
+            eprintln!("skipped: only root can act as other users");
+            return None;
+        }
+        let table = Table::new(ROOM);
+        fs::set_permissions(&table.folder, Permissions::from_mode(0o755)).unwrap();
+        // The build may be in a folder that only root can enter. A child makes the copy: a file
+        // that this process had open for writing could leak into another test's fork, and be busy.
+        let binary = table.folder.path().join("goldchase");
+        assert!(Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
+        Some(Self { table, binary })
+    }
+
+    fn command(&self, user: u32, arguments: &str) -> Command {
+        let mut command = self.table.command_of(&self.binary, arguments);
+        command.uid(user).gid(user);
+        command
+    }
+
+    fn join(&self, user: u32, arguments: &str) -> Player {
+        Player::seated(Terminal::spawn(&mut self.command(user, arguments), 24, 80))
+    }
+}
+
+#[test]
+fn private_games_neither_collide_nor_show() {
+    let Some(machine) = Machine::new() else { return };
+    let _host = machine.join(HOST, "");
+    let status = machine.command(GUEST, "--status").output().unwrap();
+    assert_eq!(text(&status.stdout), "No games are running.\n");
+    for file in machine.table.files() {
+        assert!(!Command::new("cat").arg(file).uid(GUEST).output().unwrap().status.success());
+    }
+    assert_eq!(machine.join(GUEST, "").digit, '1');
+}
+
+#[test]
+fn friends_join_a_shared_game_by_name_and_outlive_a_killed_host() {
+    let Some(machine) = Machine::new() else { return };
+    let (host, guest) = (machine.join(HOST, "--shared"), machine.join(GUEST, ""));
+    guest.wait_for("a shared game");
+    host.wait_for_players("12");
+    guest.send("bhello\r");
+    host.wait_for("Player 2 says: hello");
+    drop(host);
+    guest.wait_for_players("2");
+}
+
+#[test]
+fn a_shared_game_starts_afresh_whoever_left_last() {
+    let Some(machine) = Machine::new() else { return };
+    let (host, guest) = (machine.join(HOST, "--shared"), machine.join(GUEST, "--shared"));
+    host.quit();
+    guest.quit();
+    let status = machine.command(HOST, "--status").output().unwrap();
+    assert_eq!(text(&status.stdout), "No games are running.\n");
+
+    let (guest, host) = (machine.join(GUEST, "--shared castle"), machine.join(HOST, "--shared"));
+    host.wait_for_players("12");
+    assert!(host.lines()[0].chars().count() > 60, "it kept the old map");
+    guest.quit();
+    host.quit();
+    assert!(machine.table.files().is_empty());
+}
+
+#[test]
+fn a_file_planted_under_a_private_name_is_not_trusted() {
+    let Some(machine) = Machine::new() else { return };
+    let planted = format!("/dev/shm/goldchase.{HOST}.{}", machine.table.name);
+    fs::write(&planted, "").unwrap();
+    fs::set_permissions(&planted, Permissions::from_mode(0o666)).unwrap();
+    let output = machine.command(HOST, "--bot").output().unwrap();
+    assert!(text(&output.stderr).contains("belongs to another user"));
+}
