@@ -137,10 +137,10 @@ fn bytes_a_second(game: &Game, activity: impl FnOnce()) -> f64 {
     sniffer.unread_lines().map(size).sum::<f64>() / started.elapsed().as_secs_f64()
 }
 
-/// The measured process is a robot too, and the 64th player.
+/// Each acts five times a second. The measured process is a robot too, and the 64th player.
 fn among_robots(table: &mut Table) {
     let game = Game::new();
-    let mut robots = game.join("-robot host --bots 62");
+    let mut robots = game.join("-robot -time_interval 200 host --bots 62");
     robots.wait_until("the bots", |view| view.others.len() == 62);
     let mut measure = |what: &str, pid| {
         let name = what.split(' ').next().unwrap();
@@ -156,10 +156,11 @@ fn among_robots(table: &mut Table) {
         nix::sys::signal::kill(pid, Signal::SIGTERM).unwrap();
         robots.wait_until("it leave", |view| view.others.len() == 62);
     };
-    let headless = game.join("-robot headless");
+    let headless = game.join("-robot -time_interval 200 headless");
     measure("headless", headless.process.pid());
     for (rows, columns) in [(24, 80), (60, 200)] {
-        let terminal = Terminal::spawn(&mut game.command("-robot screen"), rows, columns);
+        let terminal =
+            Terminal::spawn(&mut game.command("-robot -time_interval 200 screen"), rows, columns);
         measure(&format!("screen of {columns}x{rows}"), terminal.pid());
     }
 }

@@ -14,6 +14,7 @@ use super::{
     maze::Maze,
     node::SEATS,
     player::Name,
+    robot::Robot,
     rules::{Pose, compass},
     socket::Channel,
 };
@@ -57,7 +58,7 @@ pub struct Cli {
     pub(super) robot: bool,
     /// Milliseconds between a robot's moves; also spelled -time_interval
     #[arg(long, alias = "time_interval", value_name = "MS", help_heading = "Game")]
-    #[arg(default_value_t = 250, value_parser = value_parser!(u32).range(1..))]
+    #[arg(default_value_t = Robot::USUAL_INTERVAL_MS, value_parser = value_parser!(u32).range(1..))]
     time_interval: u32,
 
     /// The multicast group

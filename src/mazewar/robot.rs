@@ -54,6 +54,9 @@ impl Sight {
 }
 
 impl Robot {
+    /// A person who presses four keys a second is quicker than this, and usually wins.
+    pub const USUAL_INTERVAL_MS: u32 = 400;
+
     pub fn new(interval: Duration, seed: u64, now: Instant) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         // Robots that start together should not march in step.

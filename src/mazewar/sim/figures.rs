@@ -1,6 +1,6 @@
 //! The simulated figures in `docs/mazewar-evaluation.md`, each held to its target.
 //!
-//! `cargo test --release --lib sim::figures -- --include-ignored --nocapture` prints them all.
+//! `cargo test --release --lib mazewar::sim -- --include-ignored --nocapture` prints them all.
 
 use std::time::Duration;
 
@@ -58,7 +58,7 @@ fn traffic_on_a_clean_network() {
 fn traffic_under_loss() {
     let [idle, moving] = [None, Some(Command::Left)].map(|command| traffic(32, LOSS, command));
     println!("longest name, 30% loss: idle {idle} B/s; 5 moves a second {moving} B/s");
-    assert!(moving <= 21 * 57, "more than one datagram every 50 ms");
+    assert!(moving <= (5 + 20) * 57, "more than the moves, and a repeat every 50 ms");
 }
 
 #[test]

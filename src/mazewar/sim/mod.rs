@@ -7,6 +7,7 @@ mod hostile;
 mod network;
 mod play;
 mod promises;
+mod robots;
 mod schedules;
 mod storm;
 

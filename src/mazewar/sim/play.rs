@@ -144,33 +144,3 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
     lan.run(ms(1));
     assert_eq!(lan.world(ann).strangers, []);
 }
-
-#[test]
-fn three_robots_make_a_lively_game() {
-    let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
-    let bots = [(); 3].map(|()| lan.join("bot", None));
-    bots.iter().for_each(|&bot| lan.automate(bot, ms(250)));
-    lan.run(ms(180_000));
-    assert!(bots.iter().all(|&bot| lan.world(bot).tally.tags >= 5));
-    assert!(lan.world(ann).tally.tagged >= 3, "a rat that stands still is found");
-}
-
-#[test]
-fn a_robot_acts_the_same_whoever_is_out_of_its_sight() {
-    let path = |hidden: Pos| {
-        let mut lan =
-            Lan::in_maze(maze_of(|Pos { x, y }| y == 0 || y == 9 || (x == 5 && y < 4)), 0);
-        let bot = lan.join("bot", Some(Pose::new(0, 0, NORTH)));
-        lan.automate(bot, ms(50));
-        lan.join("ann", Some(Pose { pos: hidden, dir: NORTH }));
-        let step = |_| {
-            lan.run(ms(50));
-            (lan.pose(bot), lan.score(bot))
-        };
-        (0..200).map(step).collect::<Vec<_>>()
-    };
-    let walk = path(Pos::new(0, 9));
-    assert_eq!(walk, path(Pos::new(31, 9)));
-    assert!(walk.iter().all(|&(_, score)| score == 0), "it fired at nothing");
-    assert!(walk.iter().any(|(pose, _)| pose.pos.x > 10), "it never went anywhere");
-}
