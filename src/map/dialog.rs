@@ -124,7 +124,8 @@ fn notice_contents(text: &str, footer: &str, room: Size) -> Contents {
     const ELLIPSIS: &str = "...";
     let columns = inner_columns(room);
     let footer: Vec<_> = wrap(footer, columns).map(String::from).collect();
-    let most_rows = room.height.saturating_sub(2 + footer.len()).max(1);
+    // In a tiny terminal the footer must not crowd out the news.
+    let most_rows = room.height.saturating_sub(2 + footer.len()).max(room.height.div_ceil(2));
 
     let mut lines = wrap(text, columns);
     let mut rows: Vec<_> = lines.by_ref().take(most_rows).map(String::from).collect();

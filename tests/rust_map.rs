@@ -1,0 +1,63 @@
+//! `Map` as a Rust program uses it. Each test runs its own body again, on a pseudo-terminal.
+
+mod support;
+
+use std::{env, process::Command, sync::atomic::AtomicU8, thread};
+
+use goldchase::{
+    Map, MapError,
+    cell::{G_GOLD, G_PLR0, G_PLR2},
+};
+use support::Terminal;
+
+/// In the test, starts a process that runs `program`. In that process, returns `None` after it.
+fn on_a_terminal(program: fn(Map)) -> Option<Terminal> {
+    if env::var_os("ON_A_TERMINAL").is_some() {
+        program(Map::new(&[G_PLR0, G_GOLD].map(AtomicU8::new), 1, 2).unwrap());
+        return None;
+    }
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", "--nocapture", thread::current().name().unwrap()]);
+    let terminal = Terminal::spawn(command.env("ON_A_TERMINAL", "1"), 24, 80);
+    terminal.wait_for("│1G│");
+    Some(terminal)
+}
+
+#[test]
+fn the_methods_return_what_was_typed_and_dropping_says_exiting() {
+    let Some(mut terminal) = on_a_terminal(|mut map| {
+        assert_eq!(map.get_key(), Some('k' as i32));
+        assert_eq!(map.get_player(G_PLR0 | G_PLR2), Some(G_PLR2));
+        assert_eq!(map.get_player(G_PLR0), None);
+        let message = map.get_message();
+        map.post_notice(&message.to_uppercase());
+    }) else {
+        return;
+    };
+    terminal.send("k23\x7fhello\r");
+    for notice in ["HELLO", "Exiting"] {
+        terminal.wait_for(notice);
+        terminal.send(" ");
+    }
+    assert!(terminal.wait_for_exit().success());
+    terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+fn a_panic_restores_the_terminal_without_a_prompt() {
+    let Some(mut terminal) = on_a_terminal(|mut map| panic!("key {:?}", map.get_key())) else {
+        return;
+    };
+    terminal.send("k");
+    assert!(!terminal.wait_for_exit().success());
+    assert!(terminal.stderr().contains("key Some(107)"));
+    terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+fn a_board_of_the_wrong_length_is_refused_before_the_terminal_is_touched() {
+    let board = [0; 6].map(AtomicU8::new);
+    for (height, width) in [(2, 2), (0, 6), (usize::MAX, 2)] {
+        assert!(matches!(Map::new(&board, height, width), Err(MapError::BadBoard)));
+    }
+}
