@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test program uses its own part of this")]
 
 mod emulator;
-mod terminal;
+pub mod terminal;
 
 use std::{
     thread,

@@ -1,0 +1,228 @@
+//! Times real `goldchase` processes against `cat` echoing a key on the same kind of terminal.
+//!
+//! Rounds of the two alternate, and a time is that at which the last byte of a frame arrived.
+
+#[allow(unused_imports, reason = "the tests use the rest")]
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::{
+    fs,
+    io::{Read, Write},
+    os::fd::AsFd,
+    process::{self, Child, Command},
+    thread,
+    time::{Duration, Instant},
+};
+
+use goldchase::cell::{G_FOOL, G_GOLD, G_PLR0, G_WALL};
+use nix::{
+    poll::{PollFd, PollFlags, ppoll},
+    pty::PtyMaster,
+    sys::{
+        signal::{Signal, kill},
+        termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr},
+    },
+    unistd::{Pid, geteuid},
+};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
+use support::{
+    PATIENCE,
+    terminal::{open_pty, spawn_on},
+};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_goldchase");
+const ROUNDS: usize = 6;
+const KEYSTROKES: usize = 250;
+const TYPED_AHEAD: usize = 1000;
+/// Long enough for a frame to end, and for everybody to be asleep before the next key.
+const PAUSE: Duration = Duration::from_micros(500);
+const SETTLING: Duration = Duration::from_millis(100);
+
+/// Map width and height, then terminal columns and rows.
+const SCENES: [[usize; 4]; 4] =
+    [[80, 26, 82, 29], [260, 80, 262, 83], [78, 21, 80, 24], [1000, 1000, 80, 24]];
+
+fn main() {
+    println!("map        terminal  echo us  own/echo  other/echo  moves/echo  wake-ups  RSS KiB");
+    for scene @ [width, height, columns, rows] in SCENES {
+        let mut game = Game::start(scene);
+        let wake_ups = game.idle_wake_ups();
+        let [mut echo, mut own, mut other, mut typed_ahead] = [const { Vec::new() }; 4];
+        for _ in 0..ROUNDS {
+            echo.extend(time_echoes());
+            for _ in 0..KEYSTROKES {
+                let [mover, onlooker] = game.time_step();
+                own.extend(mover);
+                other.extend(onlooker);
+            }
+            typed_ahead.push(game.time_typing_ahead());
+        }
+        let echo = median(echo);
+        // On a map that scrolls, the other player is usually looking elsewhere.
+        let other =
+            if width < columns { format!("{:.2}", median(other) / echo) } else { "-".into() };
+        println!(
+            "{:<10} {:<8} {:8.1} {:9.2} {other:>11} {:11.1} {wake_ups:9} {:8}",
+            format!("{width}x{height}"),
+            format!("{columns}x{rows}"),
+            echo * 1e6,
+            median(own) / echo,
+            echo / median(typed_ahead),
+            game.players[0].status("VmRSS:"),
+        );
+    }
+}
+
+fn time_echoes() -> Vec<Duration> {
+    let cat = Process::spawn(&mut Command::new("cat"), 80, 24);
+    let mut modes = tcgetattr(&cat.terminal).unwrap();
+    cfmakeraw(&mut modes);
+    tcsetattr(&cat.terminal, SetArg::TCSANOW, &modes).unwrap();
+    let cat = [cat];
+    (0..KEYSTROKES).filter_map(|_| time_keys(&cat, b"x", PAUSE)[0]).collect()
+}
+
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64()
+}
+
+/// Two players, of whom the first walks.
+struct Game {
+    players: [Process; 2],
+    segment: String,
+    cells: Vec<u8>,
+    width: usize,
+    here: usize,
+    came_from: usize,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Game {
+    fn start([width, height, columns, rows]: [usize; 4]) -> Self {
+        let mut map = tempfile::NamedTempFile::new().unwrap();
+        let generate = ["--seed=1".into(), format!("--generate={width}x{height}")];
+        map.write_all(&Command::new(BINARY).args(generate).output().unwrap().stdout).unwrap();
+        let name = format!("bench-{}", process::id());
+        let players = [(); 2].map(|()| {
+            let mut command = Command::new(BINARY);
+            command.arg(map.path()).args(["--seed=1", "--game", &name]);
+            let player = Process::spawn(&mut command, columns, rows);
+            player.read_until("Player ");
+            player
+        });
+        let segment = format!("/dev/shm/goldchase.{}.{name}", geteuid());
+        let cells = read_cells(&segment, width * height);
+        let here = cells.iter().position(|cell| cell & G_PLR0 != 0).unwrap();
+        let rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        Self { players, segment, cells, width, here, came_from: here, rng }
+    }
+
+    fn idle_wake_ups(&self) -> u64 {
+        let switches = || self.players.iter().map(|it| it.status("voluntary_ctxt_switches:"));
+        arrivals(&self.players, Duration::from_secs(1));
+        let before: u64 = switches().sum();
+        thread::sleep(Duration::from_secs(1));
+        switches().sum::<u64>() - before
+    }
+
+    fn time_step(&mut self) -> [Option<Duration>; 2] {
+        let key = self.next_key();
+        time_keys(&self.players, &[key], PAUSE)
+    }
+
+    /// For each move. The closing `m` opens a dialog, so there is a frame even after a round trip.
+    fn time_typing_ahead(&mut self) -> Duration {
+        let keys: Vec<_> = (0..TYPED_AHEAD).map(|_| self.next_key()).chain(*b"m").collect();
+        let [time, _] = time_keys(&self.players, &keys, SETTLING);
+        time_keys(&self.players, b"\x7f", SETTLING);
+        let cells = read_cells(&self.segment, self.cells.len());
+        assert!(cells[self.here] & G_PLR0 != 0, "a move was lost");
+        time.unwrap() / TYPED_AHEAD as u32
+    }
+
+    /// A random walk that touches no gold, and turns back only when it must.
+    fn next_key(&mut self) -> u8 {
+        let (here, width) = (self.here, self.width);
+        let around = [here - 1, here + width, here.wrapping_sub(width), here + 1];
+        let is_open =
+            |to| self.cells.get(to).is_some_and(|it| it & (G_WALL | G_GOLD | G_FOOL) == 0);
+        let open: Vec<_> = b"hjkl".iter().zip(around).filter(|&(_, to)| is_open(to)).collect();
+        let onward: Vec<_> = open.iter().filter(|&&(_, to)| to != self.came_from).collect();
+        let &(&key, to) = onward.choose(&mut self.rng).copied().unwrap_or(&open[0]);
+        (self.came_from, self.here) = (here, to);
+        key
+    }
+}
+
+fn read_cells(segment: &str, count: usize) -> Vec<u8> {
+    let mut bytes = fs::read(segment).unwrap();
+    bytes.split_off(bytes.len() - count)
+}
+
+/// Types at the first process, and says how long each took to finish answering, if it did.
+fn time_keys<const N: usize>(
+    processes: &[Process; N],
+    keys: &[u8],
+    quiet: Duration,
+) -> [Option<Duration>; N] {
+    let sent = Instant::now();
+    (&processes[0].terminal).write_all(keys).unwrap();
+    let mut last = [None; N];
+    while last[0].is_none() {
+        assert!(sent.elapsed() < PATIENCE, "no answer");
+        let more = arrivals(processes, quiet);
+        last = std::array::from_fn(|index| more[index].or(last[index]));
+    }
+    last.map(|arrival: Option<Instant>| Some(arrival? - sent))
+}
+
+/// Reads until all have been quiet for so long, and says when each last wrote.
+fn arrivals<const N: usize>(processes: &[Process; N], quiet: Duration) -> [Option<Instant>; N] {
+    let (mut last, mut buffer) = ([None; N], [0; 4096]);
+    let mut fds =
+        processes.each_ref().map(|it| PollFd::new(it.terminal.as_fd(), PollFlags::POLLIN));
+    while ppoll(&mut fds, Some(quiet.into()), None).unwrap() > 0 {
+        let now = Instant::now();
+        for index in (0..N).filter(|&index| fds[index].any() == Some(true)) {
+            assert_ne!((&processes[index].terminal).read(&mut buffer).unwrap(), 0);
+            last[index] = Some(now);
+        }
+    }
+    last
+}
+
+struct Process {
+    child: Child,
+    terminal: PtyMaster,
+}
+
+impl Process {
+    fn spawn(command: &mut Command, columns: usize, rows: usize) -> Self {
+        let (terminal, slave) = open_pty(rows as u16, columns as u16);
+        Self { child: spawn_on(&slave, command), terminal }
+    }
+
+    fn read_until(&self, text: &str) {
+        let (mut seen, mut buffer) = (Vec::new(), [0; 4096]);
+        while !String::from_utf8_lossy(&seen).contains(text) {
+            let length = (&self.terminal).read(&mut buffer).unwrap();
+            seen.extend(&buffer[..length]);
+        }
+    }
+
+    /// A number from /proc.
+    fn status(&self, field: &str) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let value = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+        value.split_whitespace().next().unwrap().parse().unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        kill(Pid::from_raw(self.child.id() as i32), Signal::SIGTERM).unwrap();
+        self.child.wait().unwrap();
+    }
+}
