@@ -2,6 +2,7 @@
 
 pub mod game;
 mod grid;
+mod manual;
 mod map;
 pub mod mazewar;
 mod term;

@@ -1,11 +1,14 @@
 //! The command line.
 
-use std::{path::PathBuf, time::Duration};
+use std::{env, path::PathBuf, time::Duration};
 
 use clap::{ArgGroup, Parser, value_parser};
 
 use super::{generate::MIN_SIDE, player::Player, shared::valid_name};
-use crate::grid::{MAX_SIDE, Size};
+use crate::{
+    grid::{MAX_SIDE, Size},
+    manual,
+};
 
 const HOW_TO_PLAY: &str = "\
 How to play:
@@ -89,7 +92,7 @@ pub struct Cli {
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
-        Self::parse()
+        manual::parse_or_exit(env::args_os())
     }
 
     pub(super) fn pace(&self) -> Duration {

@@ -1,0 +1,35 @@
+//! Man pages and shell completions, made from the same definitions as `--help`.
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    process,
+};
+
+use clap::{Arg, Command, Parser};
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+const FLAG: &str = "print-manual";
+
+/// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
+pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> Cli {
+    let kinds = ["man", "bash", "zsh", "fish"];
+    let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
+    let matches = Cli::command().arg(flag).get_matches_from(arguments);
+    if let Some(kind) = matches.get_one::<String>(FLAG) {
+        let printed = render(kind, Cli::command()).and_then(|text| io::stdout().write_all(&text));
+        printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))
+    } else {
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
+
+fn render(kind: &str, mut command: Command) -> io::Result<Vec<u8>> {
+    let (name, mut text) = (command.get_name().to_owned(), Vec::new());
+    match kind.parse::<Shell>() {
+        Ok(shell) => clap_complete::generate(shell, &mut command, name, &mut text),
+        Err(_) => Man::new(command).section("6").manual("Games").render(&mut text)?,
+    }
+    Ok(text)
+}
