@@ -8,7 +8,10 @@ use std::{
 
 use clap::{Arg, Command, Parser};
 use clap_complete::Shell;
-use clap_mangen::Man;
+use clap_mangen::{
+    Man,
+    roff::{Roff, roman},
+};
 
 const FLAG: &str = "print-manual";
 
@@ -29,7 +32,25 @@ fn render(kind: &str, mut command: Command) -> io::Result<Vec<u8>> {
     let (name, mut text) = (command.get_name().to_owned(), Vec::new());
     match kind.parse::<Shell>() {
         Ok(shell) => clap_complete::generate(shell, &mut command, name, &mut text),
-        Err(_) => Man::new(command).section("6").manual("Games").render(&mut text)?,
+        Err(_) => write_man_page(command, &mut text)?,
     }
     Ok(text)
+}
+
+fn write_man_page(command: Command, out: &mut impl Write) -> io::Result<()> {
+    let [about, closing] = [command.get_about(), command.get_after_help()]
+        .map(|it| it.cloned().unwrap_or_default().to_string());
+    let summary = about.split('.').next().unwrap_or_default().to_owned();
+    let command = command.about(summary).long_about(about).after_help(None);
+    Man::new(command).section("6").manual("Games").render(out)?;
+
+    // The end of `--help` is headings and indented tables, which `Man` would run together.
+    let mut sections = Roff::new();
+    for line in closing.lines() {
+        match line.strip_suffix(':').filter(|_| !line.starts_with(' ')) {
+            Some(heading) => sections.control("SH", [&*heading.to_uppercase()]).control("nf", []),
+            None => sections.text([roman(line.trim_start())]),
+        };
+    }
+    sections.to_writer(out)
 }

@@ -12,9 +12,9 @@ use crate::{
 
 const HOW_TO_PLAY: &str = "\
 How to play:
-  You are the digit that the status line names. Every G looks like gold, but
-  only one is real. Step on each to find out, then carry the real one off the
-  edge of the map, through a gap in the outer wall.
+  You are the digit that the status line names. Every G looks like gold,
+  but only one is real. Step on each to find out, then carry the real one
+  off the edge of the map, through a gap in the outer wall.
 
   h j k l, arrows   Move left, down, up, right
   space             Dismiss a notice
@@ -22,9 +22,9 @@ How to play:
   Q                 Quit; real gold that you carry stays where you stood
 
 Examples:
-  goldchase                        Play; run it in more terminals to join
-  goldchase --bots 2               Race two bots, round after round
-  goldchase --shared --game lab    Play with other users of this machine
+  goldchase                       Play; run it in more terminals to join
+  goldchase --bots 2              Race two bots, round after round
+  goldchase --shared --game lab   Play with other users of this machine
   goldchase --generate 78x21 > mymap.txt";
 
 /// Up to five players race through one maze to find the real gold and escape with it.
