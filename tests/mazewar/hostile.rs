@@ -57,10 +57,9 @@ fn a_player_of_another_version_is_reported() {
 #[test]
 fn through_a_flood_commands_are_obeyed_and_memory_stays_bounded() {
     let game = Game::new();
-    let (sniffer, mut ann) = (game.sniff(), game.join("ann 3 1 n"));
+    let mut ann = game.join("ann 3 1 n");
     // Until she has joined, a crowd would turn her away.
-    while sniffer.next_line().contains("JOIN") {}
-    drop(sniffer);
+    game.wait_for_end_of_joining();
     let before = peak_kib(ann.process.pid());
 
     let mut flood = (0..).map(flood_datagram);

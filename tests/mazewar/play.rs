@@ -57,7 +57,7 @@ fn a_latecomer_learns_the_scores_and_the_game_outlives_its_founder() {
 
 #[test]
 fn a_stopped_player_is_dropped_and_comes_back_to_pay_for_its_tag() {
-    let [mut ann, mut bob] = Game::new().with(["ann 28 6 n", "bob 30 6 s"]);
+    let [mut ann, mut bob] = Game::new().with(["ann 12 6 n", "bob 14 6 s"]);
     bob.process.signal(Signal::SIGSTOP);
     ann.send("fire");
     ann.wait_for_names(&["ann"]);
@@ -86,6 +86,7 @@ fn the_sixty_fifth_player_is_told_that_the_game_is_full() {
     let game = Game::new();
     let mut ann = game.join("ann --bots 63 --time-interval 3600000");
     ann.wait_until("a full game", |view| view.others.len() == 63);
+    game.wait_for_end_of_joining();
 
     let mut late = Process::spawn(&mut game.command("late --headless"));
     assert_eq!(late.finish().0, 1);

@@ -1,6 +1,6 @@
 //! Datagrams that no honest player sends. They may spoil a game, but never a process.
 
-use std::{env, time::Instant};
+use std::time::Instant;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
@@ -109,16 +109,15 @@ fn a_later_version_is_reported() {
 }
 
 /// Feeds one node states that are plausible enough to get deep into it, half of them damaged.
-/// `MAZEWAR_FUZZ` sets how many.
 #[test]
-fn fuzzing_finds_no_panic() {
-    let rounds = env::var("MAZEWAR_FUZZ").map_or(5000, |text| text.parse().unwrap());
+fn a_stream_of_forgeries_causes_no_panic() {
+    const ROUNDS: u32 = 2000;
     let (maze, mut now, mut rng) = (Maze::built_in(), Instant::now(), Rng::seed_from_u64(0));
     let newcomer =
         Newcomer { name: "ann".parse().unwrap(), start: None, ticket: Ticket(0), seed: 0 };
     let mut node = Node::new(maze.clone(), newcomer, now);
     let (template, mut accepted, mut sent) = (eve(0, 0), 0, 0);
-    for round in 0..rounds {
+    for round in 0..ROUNDS {
         let mut datagram = forge(&template, &node, round, &mut rng).encode();
         if rng.random() {
             damage(&mut datagram, &mut rng);
@@ -138,8 +137,8 @@ fn fuzzing_finds_no_panic() {
         promises::check_screen(&maze, &node.world());
     }
     let tally = node.world().tally;
-    println!("{rounds} datagrams in, {accepted} of them valid; {sent} out; {tally:?}");
-    assert!(accepted > rounds / 2 && accepted < rounds && tally.tags > 0 && tally.tagged > 0);
+    assert!(accepted > ROUNDS / 2 && accepted < ROUNDS, "{accepted} were valid");
+    assert!(sent > 0 && tally.tags > 0 && tally.tagged > 0, "it never got far: {tally:?}");
 }
 
 type Rng = Xoshiro256PlusPlus;

@@ -89,6 +89,12 @@ impl Game {
         sniffer
     }
 
+    /// For a game of one process.
+    pub fn wait_for_end_of_joining(&self) {
+        let sniffer = self.sniff();
+        while sniffer.next_line().contains("JOIN") {}
+    }
+
     pub fn send(&self, datagram: &[u8]) {
         self.socket.send_to(datagram, (GROUP, self.port())).unwrap();
     }
