@@ -20,6 +20,9 @@ use super::{
     world::{Event, World},
 };
 
+/// Waking up costs more than reading a datagram, so in a crowd they are left to gather this long.
+const REST: Duration = Duration::from_millis(10);
+
 /// Who plays in this process.
 #[derive(Clone, Debug)]
 pub struct Lineup {
@@ -42,6 +45,7 @@ pub struct Session {
     me: Player,
     /// Ordinary peers, which hear us and each other only through the network.
     bots: Vec<Player>,
+    resting_until: Option<Instant>,
 }
 
 impl Session {
@@ -57,7 +61,8 @@ impl Session {
         };
         let bot = |place| player(place, Name::numbered("bot", place), None, true);
         let bots = (1..=lineup.bots).map(bot).collect();
-        Self { socket, me: player(0, lineup.name, lineup.start, lineup.is_robot), bots }
+        let me = player(0, lineup.name, lineup.start, lineup.is_robot);
+        Self { socket, me, bots, resting_until: None }
     }
 
     pub fn maze(&self) -> &Maze {
@@ -69,18 +74,29 @@ impl Session {
         self.socket.note()
     }
 
+    /// Whether a datagram is worth waking up for. If not, the deadline is near.
+    pub fn is_listening(&self) -> bool {
+        self.resting_until.is_none()
+    }
+
     /// The latest time for the next [`Self::pump`]. Every step of a missile is one.
     pub fn next_deadline(&self) -> Instant {
-        self.bots.iter().map(Player::next_deadline).fold(self.me.next_deadline(), Instant::min)
+        let deadline = |Player { node, robot }: &Player| {
+            let network = self.resting_until.unwrap_or_else(|| node.next_deadline());
+            robot.iter().map(Robot::next_turn).fold(network, Instant::min)
+        };
+        self.bots.iter().map(deadline).fold(deadline(&self.me), Instant::min)
     }
 
     /// Reads what has arrived, lets time pass and sends what is due. It never blocks.
     ///
     /// It can fail only in the first half second, and the front end then ends with that error.
     pub fn pump(&mut self) -> Result<(), GameFull> {
-        let Self { socket, me, bots } = self;
+        let Self { socket, me, bots, resting_until } = self;
         let now = Instant::now();
+        resting_until.take_if(|until| *until <= now);
         socket.receive(|datagram, _| {
+            resting_until.get_or_insert(now + REST);
             for player in iter::once(&mut *me).chain(&mut *bots) {
                 // Stray datagrams are no concern of a player's. `--sniff` explains them.
                 let _ = player.node.handle_datagram(now, datagram);
@@ -133,10 +149,6 @@ struct Player {
 }
 
 impl Player {
-    fn next_deadline(&self) -> Instant {
-        self.robot.iter().map(Robot::next_turn).fold(self.node.next_deadline(), Instant::min)
-    }
-
     fn advance(&mut self, socket: &Socket, now: Instant) {
         self.node.handle_timeout(now);
         if let Some(robot) = &mut self.robot {

@@ -52,9 +52,8 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
         }
 
         let deadline = report.output.next_try().into_iter().chain([session.next_deadline()]).min();
-        let stdin = input.wants_more();
-        let ready =
-            events.wait(Watch { screen: None, stdin, fd: Some(session.as_fd()), deadline })?;
+        let (stdin, fd) = (input.wants_more(), session.is_listening().then(|| session.as_fd()));
+        let ready = events.wait(Watch { screen: None, stdin, fd, deadline })?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
