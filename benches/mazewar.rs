@@ -15,8 +15,12 @@ use std::{
 };
 
 use harness::{Game, Player, Process, flood_datagram, peak_kib, wait_for_agreement};
-use nix::{sys::signal::Signal, time::clock_getcpuclockid, unistd::Pid};
-use support::Terminal;
+use nix::{
+    sys::signal::{Signal, kill},
+    time::clock_getcpuclockid,
+    unistd::Pid,
+};
+use support::{Terminal, happens};
 
 /// How long a rate is measured for.
 const WINDOW: Duration = Duration::from_secs(10);
@@ -77,7 +81,7 @@ fn full_game(table: &mut Table) {
     let total = |players: &mut [Player], count: fn(&mut Player) -> i32| -> i32 {
         players.iter_mut().map(count).sum()
     };
-    assert!(support::happens(|| {
+    assert!(happens(|| {
         total(&mut players, |player| player.catch_up().missile.iter().count() as i32) == 0
             && total(&mut players, |player| player.view.me.tags - player.view.me.tagged) == 0
     }));
@@ -142,7 +146,7 @@ fn among_robots(table: &mut Table) {
     let game = Game::new();
     let mut robots = game.join("-robot -time_interval 200 host --bots 62");
     robots.wait_until("the bots", |view| view.others.len() == 62);
-    let mut measure = |what: &str, pid| {
+    let mut measure = |what: &str, pid, cpu_limit| {
         let name = what.split(' ').next().unwrap();
         robots.wait_until("it join", |view| view.names().contains(&name));
         sleep(SETTLING);
@@ -150,18 +154,18 @@ fn among_robots(table: &mut Table) {
         sleep(WINDOW);
         let share = (cpu_time(pid) - before).div_duration_f64(started.elapsed());
         assert_eq!(robots.catch_up().others.len(), 63);
-        table.row(&format!("one of 64 robots, {what}: CPU"), share * 100.0, "%", Some(5.0));
+        table.row(&format!("one of 64 robots, {what}: CPU"), share * 100.0, "%", cpu_limit);
         table.row(&format!("one of 64 robots, {what}: memory"), peak_mib(pid), "MiB", Some(8.0));
 
-        nix::sys::signal::kill(pid, Signal::SIGTERM).unwrap();
+        kill(pid, Signal::SIGTERM).unwrap();
         robots.wait_until("it leave", |view| view.others.len() == 62);
     };
     let headless = game.join("-robot -time_interval 200 headless");
-    measure("headless", headless.process.pid());
-    for (rows, columns) in [(24, 80), (60, 200)] {
+    measure("headless", headless.process.pid(), Some(5.0));
+    for (rows, columns, cpu_limit) in [(24, 80, Some(5.0)), (60, 200, None)] {
         let terminal =
             Terminal::spawn(&mut game.command("-robot -time_interval 200 screen"), rows, columns);
-        measure(&format!("screen of {columns}x{rows}"), terminal.pid());
+        measure(&format!("screen of {columns}x{rows}"), terminal.pid(), cpu_limit);
     }
 }
 

@@ -2,12 +2,12 @@
 //!
 //! `cargo test --release --lib mazewar::sim -- --include-ignored --nocapture` prints them all.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use rand::RngExt;
 
 use super::{Lan, Life, NORTH, SOUTH, Who, at, ms, network::Weather};
-use crate::mazewar::{player::Name, rules::Command};
+use crate::mazewar::{player::Name, rules::Command, world::World};
 
 const LOSS: f64 = 0.3;
 
@@ -131,17 +131,20 @@ fn time_to_drop_a_killed_player() {
 fn an_hour_of_loss_drops_no_live_player() {
     const PLAYERS: usize = 32;
     let mut lan = game(PLAYERS, LOSS, 0);
-    let mut lagging = 0;
-    // A peer lags for three seconds before it is dropped, so no drop can hide between two looks.
+    let mut looks_lagging = BTreeMap::new();
     for _ in 0..3600 {
         lan.run(ms(1000));
-        for others in (0..PLAYERS).map(|who| lan.world(who).others) {
+        for World { me, others, .. } in (0..PLAYERS).map(|who| lan.world(who)) {
             assert_eq!(others.len(), PLAYERS - 1);
-            lagging += others.iter().filter(|rat| rat.lagging).count();
+            for rat in others {
+                let in_a_row = looks_lagging.entry((me.id, rat.id)).or_insert(0);
+                *in_a_row = if rat.lagging { *in_a_row + 1 } else { 0 };
+                // A drop comes after three seconds of lagging, so none can hide between looks.
+                assert!(*in_a_row < 3, "a live player may have been dropped");
+            }
         }
-        assert!(lagging < 100);
     }
-    println!("an hour of {PLAYERS} players: none dropped, {lagging} seen lagging");
+    println!("an hour of {PLAYERS} players at 30% loss: none dropped");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::{
     grid::{Dir, Pos},
     mazewar::{
         node::SEATS,
-        rules::{Command, Pose, Tally},
+        rules::{Command, Tally},
         world::Stranger,
     },
 };
