@@ -40,6 +40,8 @@ use crate::term::{Events, Key, Panel, Screen, Watch};
 const NEWS_TIME: Duration = Duration::from_millis(1500);
 /// Two rats can tag each other at once.
 const MAX_NEWS: usize = 2;
+/// In a crowd the scene changes hundreds of times a second. Only a key is answered sooner.
+const FRAME_TIME: Duration = Duration::from_millis(70);
 
 /// Plays until the player quits, a signal comes or the terminal closes.
 pub fn play(session: Session) -> Result<ExitCode, Box<dyn Error>> {
@@ -68,12 +70,14 @@ struct Game<'a> {
     /// What the panels hold. Most datagrams leave it as it is.
     shown: Option<Scene>,
     panels: Vec<Panel>,
+    /// Until then, only the player's own input is drawn.
+    resting_until: Option<Instant>,
 }
 
 impl<'a> Game<'a> {
     fn new(session: Session, screen: &'a Screen) -> Self {
-        let (controls, news, shown, panels) = Default::default();
-        Self { session, screen, controls, news, shown, panels }
+        let (controls, news, shown, panels, resting_until) = Default::default();
+        Self { session, screen, controls, news, shown, panels, resting_until }
     }
 
     fn catch_up(&mut self) -> Result<(), GameFull> {
@@ -96,6 +100,7 @@ impl<'a> Game<'a> {
     /// Breaks when the player quits.
     fn obey_player(&mut self) -> ControlFlow<()> {
         for key in iter::from_fn(|| self.screen.read_key()) {
+            self.resting_until = None;
             match key {
                 Key::RESIZE => self.shown = None,
                 Key::MOUSE => {
@@ -121,6 +126,11 @@ impl<'a> Game<'a> {
     }
 
     fn draw(&mut self) {
+        let now = Instant::now();
+        self.resting_until.take_if(|until| *until <= now);
+        if self.resting_until.is_some() {
+            return;
+        }
         let maze = self.session.maze();
         let mut scene = Scene::new(maze, &self.session.world(), self.controls.peek());
         scene.news.extend(self.news.iter().map(|(event, _)| event.clone()));
@@ -134,14 +144,15 @@ impl<'a> Game<'a> {
         self.panels = views.map(|(area, frame)| frame.to_panel(self.screen, area)).collect();
         self.screen.refresh();
         self.shown = Some(scene);
+        self.resting_until = Some(now + FRAME_TIME);
     }
 
     fn watch(&self) -> Watch<'_> {
-        let news_ends = self.news.iter().map(|&(_, until)| until);
+        let timers = self.news.iter().map(|&(_, until)| until).chain(self.resting_until);
         Watch {
             screen: Some(self.screen),
-            fd: Some(self.session.as_fd()),
-            deadline: Some(news_ends.fold(self.session.next_deadline(), Instant::min)),
+            fd: self.session.is_listening().then(|| self.session.as_fd()),
+            deadline: Some(timers.fold(self.session.next_deadline(), Instant::min)),
             ..Watch::default()
         }
     }
