@@ -19,7 +19,7 @@ fn on_a_terminal(program: fn(Map)) -> Option<Terminal> {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", "--nocapture", thread::current().name().unwrap()]);
     let terminal = Terminal::spawn(command.env("ON_A_TERMINAL", "1"), 24, 80);
-    terminal.wait_for("│1G│");
+    terminal.wait_for("┘");
     Some(terminal)
 }
 
@@ -52,6 +52,25 @@ fn a_panic_restores_the_terminal_without_a_prompt() {
     assert!(!terminal.wait_for_exit().success());
     assert!(terminal.stderr().contains("key Some(107)"));
     terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+fn maps_may_overlap_in_time_but_not_in_threads() {
+    let Some(mut terminal) = on_a_terminal(|mut first| {
+        static BOARD: [AtomicU8; 1] = [AtomicU8::new(G_PLR2)];
+        let elsewhere = thread::spawn(|| Map::new(&BOARD, 1, 1).err()).join().unwrap();
+        assert!(matches!(elsewhere, Some(MapError::Terminal(_))));
+        drop(Map::new(&BOARD, 1, 1).unwrap());
+        first.draw_map();
+        assert_eq!(first.get_key(), Some('k' as i32));
+    }) else {
+        return;
+    };
+    terminal.wait_for("│3││");
+    terminal.send(" ");
+    terminal.wait_for("│1G│");
+    terminal.send("k ");
+    assert!(terminal.wait_for_exit().success());
 }
 
 #[test]

@@ -114,10 +114,7 @@ unsafe fn open_map(
     // SAFETY: the caller vouches for the bytes, and `AtomicU8` has the layout of `u8`.
     let cells = || unsafe { slice::from_raw_parts(board.cast(), size.area()) };
     // The course links narrow ncurses, which cannot draw UTF-8.
-    let mut map = Map::open(size, Charset::Ascii, cells)?;
-    // The destructor says it instead, without holding the lock.
-    map.says_exiting = false;
-    Ok(map)
+    Map::open(size, Charset::Ascii, cells)
 }
 
 #[unsafe(export_name = "_ZN3Map7drawMapEv")]

@@ -54,6 +54,7 @@ pub struct Map<'board> {
     banner: Option<DialogPanel>,
     /// The terminal size that the panels were placed for.
     fitted_to: Option<Size>,
+    /// On being dropped. The game and the C++ destructor say it in their own ways.
     says_exiting: bool,
     /// Declared last, so that it is dropped after the panels.
     screen: Screen,
@@ -69,7 +70,7 @@ pub enum MapError {
     /// The board is empty, or its length is not its height times its width.
     #[error("the board must have height x width cells, and at least one")]
     BadBoard,
-    /// ncurses cannot drive this terminal, for the reason given.
+    /// ncurses cannot drive this terminal, or another thread has a `Map` on it.
     #[error("{0}")]
     Terminal(String),
 }
@@ -88,7 +89,9 @@ impl<'board> Map<'board> {
         if board.is_empty() || height.checked_mul(width) != Some(board.len()) {
             return Err(MapError::BadBoard);
         }
-        Self::open(Size::new(width, height), Charset::of_locale(), || board)
+        let mut map = Self::open(Size::new(width, height), Charset::of_locale(), || board)?;
+        map.says_exiting = true;
+        Ok(map)
     }
 
     /// Reads the board again and shows what changed, beneath any open dialog.
@@ -141,7 +144,6 @@ impl<'board> Map<'board> {
             return Err(MapError::WindowTooSmall);
         }
         let mut map = Self::scrolling(screen, board(), size);
-        map.says_exiting = true;
         map.draw_map();
         Ok(map)
     }

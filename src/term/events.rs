@@ -1,4 +1,4 @@
-//! The one place where our programs sleep: a `poll` on signals, input and one more descriptor.
+//! Where our programs sleep between events: a `poll` on signals, input and one more descriptor.
 
 use std::{
     io,
@@ -11,12 +11,13 @@ use nix::{
     errno::Errno,
     poll::{PollFd, PollFlags, ppoll},
     sys::{
-        signal::{SigSet, Signal, raise},
+        signal::{self, SigHandler, SigSet, Signal, raise},
         signalfd::{SfdFlags, SignalFd},
     },
+    unistd::{getpgrp, tcgetpgrp},
 };
 
-use super::Screen;
+use super::{Screen, rescue::disposition};
 
 const SIGNALS: [Signal; 7] = [
     Signal::SIGHUP,
@@ -67,7 +68,11 @@ impl From<Stop> for ExitCode {
 impl Events {
     /// From here on the process hears signals only through [`Self::wait`].
     pub fn new() -> io::Result<Self> {
-        let signals = SigSet::from_iter(SIGNALS);
+        let mut signals = SigSet::from_iter(SIGNALS);
+        // As `nohup` leaves it.
+        if disposition(libc::SIGHUP).sa_sigaction == libc::SIG_IGN {
+            signals.remove(Signal::SIGHUP);
+        }
         signals.thread_block()?;
         let flags = SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK;
         Ok(Self { signals: SignalFd::with_flags(&signals, flags)? })
@@ -112,8 +117,10 @@ impl Events {
             match (Signal::try_from(info.ssi_signo as i32)?, screen) {
                 (Signal::SIGTSTP, _) => {
                     screen.inspect(|screen| screen.release());
-                    raise(Signal::SIGSTOP)?;
+                    suspend()?;
                 }
+                // After `bg`. Drawing would stop us as well, but inside ncurses and deaf to `kill`.
+                (Signal::SIGCONT, Some(_)) if is_in_background() => raise(Signal::SIGSTOP)?,
                 (Signal::SIGCONT, Some(screen)) => {
                     // After a plain SIGSTOP the shell changed the terminal behind ncurses' back.
                     screen.release();
@@ -126,4 +133,24 @@ impl Events {
         }
         Ok(None)
     }
+}
+
+/// Stops by SIGTSTP itself. The kernel discards that one if there is no shell to type `fg` in, as
+/// under `ssh -t`, where SIGSTOP would wedge the terminal.
+#[allow(unsafe_code)]
+fn suspend() -> nix::Result<()> {
+    let ctrl_z = SigSet::from(Signal::SIGTSTP);
+    // SAFETY: the default action installs no code.
+    let before = unsafe { signal::signal(Signal::SIGTSTP, SigHandler::SigDfl) }?;
+    raise(Signal::SIGTSTP)?;
+    ctrl_z.thread_unblock()?;
+    ctrl_z.thread_block()?;
+    // SAFETY: this puts back what was there.
+    unsafe { signal::signal(Signal::SIGTSTP, before) }?;
+    // So that we carry on in the same way whether or not we stopped.
+    raise(Signal::SIGCONT)
+}
+
+fn is_in_background() -> bool {
+    tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != getpgrp())
 }

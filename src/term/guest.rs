@@ -3,13 +3,17 @@
 //! Signals are held back while we work and let through only while we wait. A handler therefore
 //! never finds ncurses, the allocator or a `Map` halfway through something of ours.
 
-use std::{cell::Cell, ffi::c_int, io, os::fd::AsFd};
+use std::{
+    cell::Cell,
+    ffi::c_int,
+    os::fd::{AsFd, BorrowedFd},
+};
 
 use nix::{
     errno::Errno,
     poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::{
-        signal::{SigSet, SigmaskHow},
+        signal::{SigSet, SigmaskHow, Signal},
         signalfd::{SfdFlags, SignalFd},
     },
 };
@@ -47,7 +51,10 @@ impl Drop for HeldSignals {
 
 fn hold() {
     let mut held = SigSet::all();
-    CRASHES.into_iter().for_each(|crash| held.remove(crash));
+    // The last two must still stop a background job that touches the terminal.
+    for urgent in CRASHES.into_iter().chain([Signal::SIGTTIN, Signal::SIGTTOU]) {
+        held.remove(urgent);
+    }
     let host_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK);
     HOST_MASK.set(host_mask.ok());
 }
@@ -79,8 +86,7 @@ pub fn wait_for_key() -> Woken {
     let Ok(arrivals) = SignalFd::with_flags(&expected, SfdFlags::SFD_CLOEXEC) else {
         return Woken::Input;
     };
-    let stdin = io::stdin();
-    let mut fds = [stdin.as_fd(), arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+    let mut fds = [standard_input(), arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
     while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
     if fds[1].any() != Some(true) {
         return Woken::Input;
@@ -88,11 +94,23 @@ pub fn wait_for_key() -> Woken {
     // The handler may never return, so leave nothing open.
     drop(arrivals);
 
+    if expected.contains(Signal::SIGTSTP) {
+        // Ctrl-Z goes first and alone, or on `fg` other handlers would run inside that of ncurses.
+        let ctrl_z = SigSet::from(Signal::SIGTSTP);
+        let _ = ctrl_z.thread_unblock().and_then(|()| ctrl_z.thread_block());
+    }
     let pending = pending();
     let interrupted = members(&expected).any(|it| contains(&pending, it) && interrupts(it));
     let_through();
     hold();
     if interrupted { Woken::Interrupted } else { Woken::Signal }
+}
+
+/// `io::stdin` would allocate a buffer.
+#[allow(unsafe_code)]
+fn standard_input() -> BorrowedFd<'static> {
+    // SAFETY: as in `io::stdin`, descriptor 0 is taken to be open for as long as the process lives.
+    unsafe { BorrowedFd::borrow_raw(libc::STDIN_FILENO) }
 }
 
 fn interrupts(signal: c_int) -> bool {

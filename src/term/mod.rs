@@ -1,4 +1,4 @@
-//! The terminal: the only code that calls ncurses, and the only code that waits.
+//! The terminal: the only code that calls ncurses, and the only code that waits for keys.
 
 mod events;
 mod glyph;
@@ -8,6 +8,7 @@ mod panel;
 mod rescue;
 mod screen;
 mod style;
+mod tenancy;
 mod text;
 
 pub use events::{Events, Watch};

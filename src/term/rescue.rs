@@ -35,6 +35,11 @@ pub fn arm() {
     });
 }
 
+/// For our own programs, in which the only handlers to replace are those of Rust's runtime.
+pub fn watch_for_every_crash() {
+    CRASHES.into_iter().for_each(watch_for);
+}
+
 pub fn owns_terminal() -> bool {
     OWNER.load(Relaxed) == process::id()
 }
@@ -62,8 +67,8 @@ fn is_unhandled(crash: Signal) -> bool {
 }
 
 fn watch_for(crash: Signal) {
-    let once =
-        SigAction::new(SigHandler::Handler(on_crash), SaFlags::SA_RESETHAND, SigSet::empty());
+    let flags = SaFlags::SA_RESETHAND | SaFlags::SA_ONSTACK;
+    let once = SigAction::new(SigHandler::Handler(on_crash), flags, SigSet::empty());
     // SAFETY: the handler never returns to the code that it interrupted: the process dies of the
     // same signal straight afterwards, as it was about to.
     let _ = unsafe { signal::sigaction(crash, &once) };

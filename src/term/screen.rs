@@ -12,7 +12,7 @@ use nix::sys::{
     termios::{self, InputFlags, SetArg},
 };
 
-use super::{Charset, Pen, Style, rescue};
+use super::{Charset, Pen, Style, rescue, tenancy::Tenancy};
 use crate::grid::Size;
 
 /// How long a lone Escape waits for the rest of a key's sequence. The default is a second.
@@ -26,6 +26,8 @@ pub enum ScreenError {
     UnknownType(String),
     #[error("terminal type TERM={0:?} cannot move its cursor; try TERM=xterm")]
     TooSimple(String),
+    #[error("another thread is using the terminal")]
+    InUse,
 }
 
 /// The terminal in game mode: no echo, no line editing, no cursor. Dropping it restores them.
@@ -33,10 +35,13 @@ pub struct Screen {
     /// Keys are read from a pad, because reading from a window also draws that window.
     pub(super) input: WINDOW,
     charset: Charset,
+    _tenancy: Tenancy,
 }
 
 impl Screen {
     /// For our own programs, which wait through [`super::Events`] and set the process's locale.
+    ///
+    /// Call it first: a background job stops in here, and must not be deaf to `kill` by then.
     pub fn open() -> Result<Self, ScreenError> {
         if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
             return Err(ScreenError::NotATerminal);
@@ -45,13 +50,15 @@ impl Screen {
         let screen = Self::open_as_guest(Charset::of_locale())?;
         ncurses::set_escdelay(ESCAPE_DELAY_MS);
         ignore_ctrl_s();
+        rescue::watch_for_every_crash();
         Ok(screen)
     }
 
     /// For a library inside somebody else's program, whose locale and signals are its own.
     pub fn open_as_guest(charset: Charset) -> Result<Self, ScreenError> {
+        let _tenancy = Tenancy::begin().ok_or(ScreenError::InUse)?;
         start_ncurses()?;
-        let screen = Self { input: ncurses::newpad(1, 1), charset };
+        let screen = Self { input: ncurses::newpad(1, 1), charset, _tenancy };
         if !can_move_cursor() {
             return Err(ScreenError::TooSimple(terminal_type()));
         }
@@ -120,7 +127,6 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         ncurses::delwin(self.input);
-        self.release();
     }
 }
 

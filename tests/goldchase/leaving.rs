@@ -57,25 +57,51 @@ fn closing_the_terminal() {
 
 #[test]
 fn a_crash_restores_the_terminal_and_frees_the_seat() {
-    let table = Table::new(ROOM);
-    let (mut crasher, other) = (table.join(), table.join());
-    crasher.signal(Signal::SIGABRT);
-    assert_eq!(crasher.wait_for_exit().signal(), Some(Signal::SIGABRT as i32));
-    crasher.wait_until("it restored", Terminal::is_restored);
-    other.wait_for_players("2");
+    for crash in [Signal::SIGABRT, Signal::SIGBUS] {
+        let table = Table::new(ROOM);
+        let (mut crasher, other) = (table.join(), table.join());
+        crasher.signal(crash);
+        assert_eq!(crasher.wait_for_exit().signal(), Some(crash as i32));
+        crasher.wait_until("it restored", Terminal::is_restored);
+        other.wait_for_players("2");
+    }
+}
+
+fn suspended(table: &Table) -> Player {
+    let player = Player::seated(Terminal::spawn_as_job(&table.command(""), 24, 80));
+    player.send("\x1a");
+    player.wait_until("the shell", |it| it.shows("suspended") && it.is_restored());
+    player
 }
 
 #[test]
 fn a_suspended_player_holds_nobody_up_and_comes_back_to_the_present() {
     let table = Table::new(ROOM);
-    let (sleeper, other) = (table.join(), table.join());
-    sleeper.send("\x1a");
-    sleeper.wait_until("it stopped", |it| it.state() == 'T' && it.is_restored());
+    let (sleeper, other) = (suspended(&table), table.join());
     table.take_real_gold(&other);
     table.assert_can_move(&other);
 
-    sleeper.signal(Signal::SIGCONT);
+    sleeper.send("fg\n");
     sleeper.wait_to_see('2', table.only(other.bit()));
     table.assert_can_move(&sleeper);
     sleeper.quit();
+}
+
+#[test]
+fn a_player_sent_to_the_background_stays_off_the_terminal_and_can_be_killed() {
+    let table = Table::new(ROOM);
+    let sleeper = suspended(&table);
+    let until_stopped = "until jobs >jobs; grep -q Stopped jobs; do :; done";
+    sleeper.send(format!("bg; {until_stopped}; kill %1; kill -CONT %1; read line\n"));
+    table.wait_until_gone();
+    assert!(sleeper.is_restored());
+}
+
+#[test]
+fn ctrl_z_with_no_shell_to_return_from_is_ignored() {
+    let table = Table::new(ROOM);
+    let player = table.join();
+    player.signal(Signal::SIGTSTP);
+    table.assert_can_move(&player);
+    player.quit();
 }

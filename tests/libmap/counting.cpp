@@ -27,6 +27,7 @@ int main() {
     plots = allocations = 0;
     board[300] = cell;
     map.drawMap();
+    map.getKey();
     std::cerr << plots << " plots, " << allocations << " allocations\n";
   }
 }

@@ -94,6 +94,21 @@ fn the_library_starts_no_thread_and_leaves_ordinary_signals_alone() {
 }
 
 #[test]
+fn a_handler_that_came_during_ctrl_z_runs_once_the_screen_is_back() {
+    let mut command = Command::new(&*WITH_OUR_HEADERS);
+    command.args(["usr1-draws-restarting", "open", "key"]);
+    let mut client = Terminal::spawn_as_job(&command, 24, 80);
+    client.wait_for(BOARD[4]);
+    client.send("\x1a");
+    client.wait_for("suspended");
+    client.send("kill -USR1 %1; fg\n");
+    client.wait_for(TOGGLED);
+    client.send("x");
+    assert!(client.wait_for_exit().success());
+    client.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
 fn a_forked_daemon_leaves_the_terminal_to_its_parent() {
     let client = run("open daemon notice Parent");
     client.wait_for("Parent");

@@ -101,12 +101,12 @@ fn a_board_that_is_too_large_is_a_cpp_exception() {
 }
 
 #[test]
-fn draw_map_plots_only_what_changed_and_allocates_nothing() {
+fn draw_map_plots_only_what_changed_and_neither_it_nor_get_key_allocates() {
     let flags = "-Ivendor/libmap -Wl,--wrap=mvwaddch,--wrap=malloc";
     let program = compile("counting.cpp", "counting", flags);
     let client = Terminal::spawn(&mut Command::new(program), 24, 80);
-    client.wait_for("Exiting");
-    client.send(" ");
+    client.wait_for("┘");
+    client.send("keys ");
     // A new wall may change the shapes of its four neighbours.
     let expected = [0, 1, 1, 5].map(|plots| format!("{plots} plots, 0 allocations"));
     assert_eq!(results(client), expected);

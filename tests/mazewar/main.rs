@@ -6,7 +6,6 @@ mod headless;
 mod hostile;
 mod hosts;
 mod play;
-#[allow(unused_imports, reason = "no test here needs a terminal")]
 #[path = "../support/mod.rs"]
 mod support;
 mod watching;

@@ -71,11 +71,13 @@ fn a_crash_restores_the_terminal() {
 
 #[test]
 fn ctrl_z_lends_the_terminal_and_fg_takes_it_back_at_its_new_size() {
-    let ann = Arena::new().join("ann 5 6 n");
+    let arena = Arena::new();
+    let ann = Terminal::spawn_as_job(&arena.command("ann 5 6 n"), 24, 80);
+    ann.wait_for("q quit");
     ann.send("\x1a");
-    ann.wait_until("it stopped", |ann| ann.state() == 'T' && ann.is_restored());
+    ann.wait_until("the shell", |ann| ann.shows("suspended") && ann.is_restored());
     ann.resize(30, 80);
-    ann.signal(Signal::SIGCONT);
+    ann.send("fg\n");
     ann.wait_until("the keys on the last row", |ann| ann.lines()[29].contains("q quit"));
     assert_ne!(ann.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
     ann.send("\x1bOA");

@@ -1,5 +1,5 @@
 //! What the end-to-end tests and the benchmarks share.
-#![allow(dead_code, reason = "each test program uses its own part of this")]
+#![allow(dead_code, unused_imports, reason = "each test program uses its own part of this")]
 
 mod emulator;
 pub mod terminal;

@@ -48,6 +48,22 @@ impl Terminal {
         Self { child, master: Some(master), slave, initial_modes, emulator, stderr }
     }
 
+    /// Runs the command as a shell's job, which Ctrl-Z can suspend. The shell then says
+    /// `suspended`, and runs the next line typed, such as `fg`. [`Self::pid`] is the shell's.
+    pub fn spawn_as_job(command: &Command, rows: u16, columns: u16) -> Self {
+        let script = r#"exec 2>&1; set -m; "$@"; status=$?
+            while [ $status = 148 ]; do echo suspended; read line; eval "$line"; status=$?; done
+            exit $status"#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, "sh"]).arg(command.get_program()).args(command.get_args());
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        Self::spawn(
+            shell.current_dir(command.get_current_dir().unwrap_or(".".as_ref())),
+            rows,
+            columns,
+        )
+    }
+
     pub fn pid(&self) -> Pid {
         Pid::from_raw(self.child.id() as i32)
     }

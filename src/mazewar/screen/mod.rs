@@ -45,8 +45,8 @@ const FRAME_TIME: Duration = Duration::from_millis(70);
 
 /// Plays until the player quits, a signal comes or the terminal closes.
 pub fn play(session: Session) -> Result<ExitCode, Box<dyn Error>> {
-    let events = Events::new()?;
     let screen = Screen::open()?;
+    let events = Events::new()?;
     screen.listen_to_mouse();
     let mut game = Game::new(session, &screen);
     loop {
