@@ -39,15 +39,18 @@ run: goldchase
 	./goldchase $(ARGS)
 
 test: libmap.a
+	@PYTHON=python3 $(PREREQUISITES)
 	$(CARGO) test --locked
 
 test-network:
 	@$(PREREQUISITES)
-	$(CARGO) test --locked --test mazewar -- --ignored
+	$(CARGO) test --locked --test mazewar -- --ignored --nocapture
 
 bench:
 	@$(PREREQUISITES)
 	$(CARGO) bench --locked --bench goldchase
+	$(CARGO) bench --locked --bench mazewar
+	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
 
 screenshots: $(GAMES)
 	docs/screenshots/take

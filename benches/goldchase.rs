@@ -2,7 +2,6 @@
 //!
 //! Rounds of the two alternate, and a time is that at which the last byte of a frame arrived.
 
-#[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/support/mod.rs"]
 mod support;
 

@@ -18,7 +18,7 @@ use super::{
     rules::{Pose, compass},
     socket::Channel,
 };
-use crate::grid::Dir;
+use crate::{grid::Dir, manual};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -99,7 +99,7 @@ impl Cli {
     /// Parses the process's arguments, or exits. Unlike [`Parser::parse`], it also takes `-robot`
     /// and `-time_interval` with one dash, as the course's framework spells them.
     pub fn from_env() -> Self {
-        Self::parse_from(with_second_dashes(env::args_os()))
+        manual::parse_or_exit(with_second_dashes(env::args_os()))
     }
 
     pub(super) fn channel(&self) -> Channel {
