@@ -8,8 +8,8 @@ use std::{
 
 use super::{
     Cli, Outcome, PROGRAM,
-    entry::{Entry, game_name},
-    print,
+    entry::{Entry, typed_name},
+    opponents, print,
     rules::Step,
     shared::{self, Bell, Board, Kind, Seat, Victory},
     warn_of_map,
@@ -23,7 +23,8 @@ use crate::{
 const READING_STEPS: u32 = 6;
 
 pub fn run(cli: &Cli) -> Outcome {
-    let entry = (!cli.opponent).then(|| Entry::new(cli)).transpose()?;
+    let is_opponent = opponents::is_this_process();
+    let entry = (!is_opponent).then(|| Entry::new(cli)).transpose()?;
     let events = Events::new()?;
     let seat = match entry {
         Some(entry) => {
@@ -32,11 +33,11 @@ pub fn run(cli: &Cli) -> Outcome {
             admission.notes.iter().for_each(|note| warn(PROGRAM, note));
             admission.seat
         }
-        None => shared::join(&game_name(cli), Kind::Bot, None)?.0,
+        None => shared::join(&typed_name(cli), Kind::Bot, None)?.0,
     };
     let game = Rc::clone(seat.game());
     let mut bell = Bell::listen(&game);
-    let mut bot = Bot::new(seat, cli.pace(), cli.opponent);
+    let mut bot = Bot::new(seat, cli.pace(), is_opponent);
     let ending = loop {
         if let Some(ending) = bot.play(game.board()) {
             break ending;
@@ -115,7 +116,7 @@ impl Bot {
         if self.is_opponent && !self.seat.game().others().any(is_human) {
             return Some(Ending::Deserted);
         }
-        if let Some(victory) = board.last_victory().filter(|&it| Some(it) != self.last_victory) {
+        if let Some(victory) = board.victory_since(self.last_victory) {
             if !self.is_opponent {
                 return Some(Ending::Lost(format!("player {} won the round", victory.winner)));
             }

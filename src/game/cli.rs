@@ -18,7 +18,7 @@ How to play:
 
   h j k l, arrows   Move left, down, up, right
   space             Dismiss a notice
-  m, b              Send a message to one player, or to all
+  m, b              Send a message to one player, or to all; Esc cancels
   Q                 Quit; real gold that you carry stays where you stood
 
 Examples:
@@ -56,7 +56,7 @@ pub struct Cli {
 
     /// Add N opponents, who leave with the last human; implies --rounds
     #[arg(long, value_name = "N", group = "robots", help_heading = "Bots")]
-    #[arg(value_parser = value_parser!(u8).range(1..Player::COUNT as i64))]
+    #[arg(value_parser = value_parser!(u8).range(1..=Player::COUNT as i64 - 1))]
     pub(super) bots: Option<u8>,
     /// Play one game as a bot, with no terminal; exits 0 if it wins and 1 if not
     #[arg(long, group = "robots", help_heading = "Bots")]
@@ -65,9 +65,6 @@ pub struct Cli {
     #[arg(long, value_name = "MS", default_value_t = 250, help_heading = "Bots")]
     #[arg(requires = "robots")]
     pace: u32,
-    /// How --bots starts each opponent
-    #[arg(long, hide = true, group = "robots")]
-    pub(super) opponent: bool,
 
     /// Show the running game without taking a seat
     #[arg(long, group = "aside", help_heading = "Looking on")]

@@ -13,12 +13,16 @@ const DEFAULT_NAME: &str = "default";
 /// A name typed without `--shared` still finds a running shared game, so that friends need to be
 /// told only the name. Nobody lands in a stranger's game without typing one.
 pub fn game_name(cli: &Cli) -> GameName {
-    let named = |is_shared| GameName {
-        name: cli.game.clone().unwrap_or_else(|| DEFAULT_NAME.into()),
-        is_shared,
-    };
-    let is_running = |is_shared| !matches!(Game::visit(&named(is_shared)), Ok(None));
-    named(cli.shared || cli.game.is_some() && is_running(true) && !is_running(false))
+    let typed = typed_name(cli);
+    let shared = GameName { is_shared: true, ..typed.clone() };
+    let is_elsewhere =
+        || matches!((Game::visit(&typed), Game::visit(&shared)), (Ok(None), Ok(Some(_))));
+    if cli.game.is_some() && is_elsewhere() { shared } else { typed }
+}
+
+pub fn typed_name(cli: &Cli) -> GameName {
+    let name = cli.game.clone().unwrap_or_else(|| DEFAULT_NAME.into());
+    GameName { name, is_shared: cli.shared }
 }
 
 /// A request to play, with the map already read.
@@ -59,15 +63,18 @@ impl<'cli> Entry<'cli> {
         let differs =
             |level: &Level| level.gold != board.gold_count() || level.grid != board.walls();
         let is_other_map = cli.map.is_some() && level.as_ref().is_some_and(differs);
+        let created = level.filter(|_| origin == Origin::Created);
+        let warnings = created.map(|level| level.warnings()).unwrap_or_default();
+        let has_exit = seat.field().has_exit;
         let notes = [
             (is_other_map, "using the running game's map"),
-            (!seat.field().has_exit, "no exit!"),
+            (!has_exit, "no exit!"),
+            (has_exit && !warnings.is_empty(), "map has warnings: see --check"),
+            (board.is_won(), "the real gold is gone"),
             (has_rounds && !board.has_rounds(), "this game has no rounds"),
             (seat.game().name().is_shared && !cli.shared, "a shared game"),
         ];
         let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
-        let created = level.filter(|_| origin == Origin::Created);
-        let warnings = created.map(|level| level.warnings()).unwrap_or_default();
         Ok(Admission { notes: notes.collect(), warnings, seat })
     }
 }

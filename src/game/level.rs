@@ -10,7 +10,7 @@ use super::{field::Field, player::Player};
 use crate::grid::{Adjustment, Flaw, Grid, Pos, numbered_lines, read_text};
 
 /// The first is the default.
-pub const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 3] = [
     ("mine", include_str!("../../maps/mine.txt")),
     ("castle", include_str!("../../maps/castle.txt")),
     ("caverns", include_str!("../../maps/caverns.txt")),
@@ -36,7 +36,7 @@ pub struct LevelError {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
+pub(super) enum Problem {
     #[error(transparent)]
     Flawed(#[from] Flaw),
     #[error("no such file, and the built-in maps are {}", BUILT_IN.map(|it| it.0).join(", "))]
@@ -47,7 +47,9 @@ pub enum Problem {
     NoCount { line: usize, found: String },
     #[error("line {line}: the gold count is 0, but there must be at least the real gold")]
     NoGold { line: usize },
-    #[error("line {line}: too much gold: the connected floor has room for a player and {most}")]
+    #[error(
+        "line {line}: too much gold: at most {most} can share the connected floor with a player"
+    )]
     TooMuchGold { line: usize, most: usize },
     #[error("the map has no floor, only walls")]
     NoFloor,
@@ -69,7 +71,7 @@ impl Level {
         level.map_err(|problem| LevelError { path: path.into(), problem })
     }
 
-    pub fn parse(text: &str) -> Result<Self, Problem> {
+    pub(super) fn parse(text: &str) -> Result<Self, Problem> {
         let mut lines = numbered_lines(text);
         let (line, count) =
             lines.find(|(_, text)| !text.trim().is_empty()).ok_or(Problem::Empty)?;
@@ -160,7 +162,7 @@ mod tests {
         assert!(refusal("\nMy map\n1\n* *").starts_with("line 2: expected the gold count"));
         assert!(refusal("-1\n*  *").contains("\"-1\""));
         assert!(refusal("0\n*  *").starts_with("line 1: the gold count is 0"));
-        assert!(refusal("2\n*  *").ends_with("room for a player and 1"));
+        assert!(refusal("2\n*  *").contains("at most 1 can share"));
         assert!(refusal("99999999999999999999999\n*  *").contains("too much gold"));
         assert!(refusal("1\n\n* x*").starts_with("line 3, column 3: found 'x'"));
         assert!(refusal("1\n").contains("no rows"));

@@ -29,7 +29,7 @@ const PROGRAM: &str = "goldchase";
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
-/// Does what the command line asks.
+/// Does what the command line asks. It takes over the process, which must have no other thread.
 ///
 /// # Errors
 ///
@@ -45,7 +45,7 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         print(&listing::list(&cli)?)
     } else if cli.watch {
         watch::run(&cli)
-    } else if cli.bot || cli.opponent {
+    } else if cli.bot {
         bot::run(&cli)
     } else {
         play::run(&cli)

@@ -9,6 +9,13 @@ use std::{
 
 use super::{player::Player, shared::Game};
 
+/// Set for a `--bot` that `--bots` started. It is no option, since it is of no use to people.
+const MARK: &str = "GOLDCHASE_OPPONENT";
+
+pub fn is_this_process() -> bool {
+    env::var_os(MARK).is_some()
+}
+
 /// Starts as many as there are seats for, and says how many that was.
 ///
 /// Each is a process in a group of its own, so that it plays on with the other humans after this
@@ -18,7 +25,8 @@ pub fn start(game: &Game, wanted: usize, pace: Duration) -> io::Result<usize> {
     let name = game.name();
     for _ in 0..count {
         Command::new(env::current_exe()?)
-            .arg("--opponent")
+            .env(MARK, "1")
+            .arg("--bot")
             .arg(format!("--game={}", name.name))
             .arg(format!("--pace={}", pace.as_millis()))
             .args(name.is_shared.then_some("--shared"))

@@ -20,10 +20,10 @@ const KEYS: [&str; 2] = ["1-5 follow a player, Q quit", "Q quit"];
 pub fn run(cli: &Cli) -> Outcome {
     let name = game_name(cli);
     let game = Game::visit(&name)?.ok_or(JoinError::NotRunning(name.name))?;
-    let events = Events::new()?;
     let mut bell = Bell::listen(&game);
     let board = game.board();
     let mut map = Map::scrolling(Screen::open()?, board.cells(), board.size());
+    let events = Events::new()?;
     let mut chosen = None;
 
     while !(game.is_deserted() || game.is_replaced()) {

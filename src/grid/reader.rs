@@ -79,7 +79,7 @@ impl Grid {
     ) -> Result<(Self, Vec<Adjustment>), Flaw> {
         lines.clone().try_for_each(reject_strays)?;
         let wall_width = lines.clone().filter_map(|(_, row)| Some(row.rfind(WALL)? + 1)).max();
-        let rows = without_margins(lines, wall_width.unwrap_or(1))?;
+        let rows = without_margins(lines, wall_width)?;
 
         let longest = rows.iter().map(|(_, row)| row.len()).max().ok_or(Flaw::NoRows)?;
         let is_ragged = rows.iter().any(|(_, row)| row.len() != longest);
@@ -106,12 +106,17 @@ fn reject_strays((line, row): (usize, &str)) -> Result<(), Flaw> {
     }
 }
 
-/// Drops the blank lines above and below. Spaces as wide as the walls are a row of floor.
+/// Drops the blank lines above and below. One exactly as wide as the others is a row of floor.
 fn without_margins<'text>(
     lines: impl Iterator<Item = (usize, &'text str)> + Clone,
-    width: usize,
+    wall_width: Option<usize>,
 ) -> Result<Vec<(usize, &'text str)>, Flaw> {
-    let is_row = |&(_, row): &(usize, &str)| row.len() >= width || row.contains(WALL);
+    let walled = lines.clone().filter(|(_, row)| row.contains(WALL));
+    let widths = [wall_width, walled.map(|(_, row)| row.len()).max()];
+    let is_row = |&(_, row): &(usize, &str)| match wall_width {
+        Some(_) => row.contains(WALL) || widths.contains(&Some(row.len())),
+        None => !row.is_empty(),
+    };
     let (last, _) = lines.clone().filter(is_row).last().ok_or(Flaw::NoRows)?;
     let mut rows = lines.skip_while(|line| !is_row(line)).take_while(|&(line, _)| line <= last);
     let kept = rows.by_ref().take(MAX_SIDE).collect();
@@ -147,7 +152,7 @@ mod tests {
 
     #[test]
     fn blank_lines_around_the_rows_are_not_rows() {
-        assert_eq!(parse("\n \n* *\n***\n\n \n"), Ok(("* *\n***\n".into(), vec![])));
+        assert_eq!(parse("\n \n* *\n***\n\n      \n"), Ok(("* *\n***\n".into(), vec![])));
         assert_eq!(parse("\n\n"), Err(Flaw::NoRows.to_string()));
     }
 

@@ -88,6 +88,7 @@ fn the_winner_leaves_and_nobody_else_is_told() {
     table.assert_can_move(&other);
     assert!(!other.shows("dismiss"));
     assert_eq!(table.find(G_GOLD), []);
+    table.join().wait_for("the real gold is gone");
 }
 
 #[test]

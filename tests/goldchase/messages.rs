@@ -1,8 +1,9 @@
 //! The `m` and `b` keys.
 
-use nix::sys::signal::Signal;
-
-use crate::table::{ROOM, Table};
+use crate::{
+    table::{ROOM, Table, yard},
+    tracer::Tracer,
+};
 
 #[test]
 fn m_reaches_one_player_and_b_reaches_all() {
@@ -20,6 +21,17 @@ fn m_reaches_one_player_and_b_reaches_all() {
 }
 
 #[test]
+fn bots_are_not_written_to() {
+    let table = Table::new(ROOM);
+    let human = table.join_with("--bots 1 --pace 600000");
+    human.wait_for_players("12");
+    human.send("b");
+    human.dismiss("There is nobody to tell.");
+    human.quit();
+    table.wait_until_gone();
+}
+
+#[test]
 fn a_message_stays_text() {
     let table = Table::new(ROOM);
     let (sender, reader) = (table.join(), table.join());
@@ -29,10 +41,10 @@ fn a_message_stays_text() {
 
 #[test]
 fn escape_cancels_and_an_empty_line_sends_nothing() {
-    let table = Table::new(ROOM);
+    let table = Table::new(&yard(9, 5));
     let (sender, reader) = (table.join(), table.join());
     sender.send("bnever mind");
-    sender.wait_for("never mind");
+    sender.wait_until("the way out", |it| it.shows("never mind") && it.shows("Esc cancels"));
     sender.send("\x1b");
     sender.wait_for_no("never mind");
     sender.send("b\rm\x7fbreally\r");
@@ -57,13 +69,12 @@ fn news_waits_for_a_half_typed_message() {
 fn a_stopped_recipient_blocks_nobody_and_reads_up_later() {
     let table = Table::new(ROOM);
     let (sender, sleeper) = (table.join(), table.join());
-    sleeper.send("\x1a");
-    sleeper.wait_until("it stopped", |it| it.state() == 'T');
+    let tracer = Tracer::hold_asleep(&sleeper);
     (1..=9).for_each(|number| sender.send(format!("bletter {number}\r")));
     sender.dismiss("Player 2 did not get that");
     table.assert_can_move(&sender);
 
-    sleeper.signal(Signal::SIGCONT);
+    drop(tracer);
     (1..=8).for_each(|number| sleeper.dismiss(&format!("says: letter {number}")));
     table.assert_can_move(&sleeper);
 }

@@ -91,17 +91,19 @@ fn shrinking_to_nothing_and_growing_back_loses_nothing() {
     let table = Table::new(ROOM);
     let player = table.join();
     player.send("m");
-    player.wait_for("Nobody else is playing.");
+    player.wait_for("There is nobody to tell.");
     player.wait_for("┘");
     let before = player.lines();
     for (rows, columns) in [(1, 1), (3, 200), (60, 4), (2, 2)] {
         player.resize(rows, columns);
     }
     player.resize(7, 14);
-    player.wait_until("the notice wrapped", |it| it.shows("│Nobody else") && it.shows("dismiss"));
+    player.wait_until("the notice wrapped", |it| {
+        it.shows("nobody to") && !it.shows("nobody to tell")
+    });
     player.resize(24, 80);
     player.wait_until("the same screen", |it| it.lines() == before);
-    player.dismiss("Nobody else");
+    player.dismiss("nobody to tell");
     table.assert_can_move(&player);
 }
 

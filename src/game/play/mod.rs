@@ -24,8 +24,8 @@ use crate::{
 pub fn run(cli: &Cli) -> Outcome {
     // Whatever can fail on its own does so before the others see us arrive.
     let entry = Entry::new(cli)?;
-    let events = Events::new()?;
     let screen = Screen::open()?;
+    let events = Events::new()?;
     let Admission { seat, warnings, mut notes } = entry.join(Kind::Human)?;
 
     let game = Rc::clone(seat.game());

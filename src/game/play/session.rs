@@ -10,7 +10,7 @@ use crate::{
     game::{
         player::Player,
         rules::Gold,
-        shared::{Game, Heard, JoinError, Letter, Seat, Victory},
+        shared::{Game, Heard, JoinError, Kind, Letter, Seat, Victory},
     },
     grid::Dir,
     map::{Answer, Dialog, EXITING, Map},
@@ -18,12 +18,6 @@ use crate::{
 };
 
 const YOU_WON: &str = "You Won!";
-const KEYS: [&str; 4] = [
-    "hjkl/arrows move, m message, b to all, Q quit",
-    "hjkl move, m/b talk, Q quit",
-    "hjkl move, Q quit",
-    "Q quit",
-];
 /// An endless stream of keys must not keep the screen and the signals waiting.
 const MOST_KEYS_AT_ONCE: usize = 4096;
 
@@ -51,8 +45,8 @@ pub struct Session<'game> {
     /// Each waits until no dialog is open, so that none interrupts a half-typed message.
     notices: VecDeque<String>,
     last_victory: Option<Victory>,
-    /// The board's revision and the terminal's width when the board was last read in full.
-    drawn: Option<(u32, usize)>,
+    /// The board's revision, the focus and the terminal's width at the last full drawing.
+    drawn: Option<(u32, Focus, usize)>,
     notes: Vec<&'static str>,
 }
 
@@ -111,7 +105,9 @@ impl<'game> Session<'game> {
         }
         // The moves so far may raise the notice that this key is meant for.
         self.run_errands();
-        let others = || Player::mask(self.game.board().players()) & !self.me.bit();
+        let board = self.game.board();
+        let humans = || board.players().filter(|&player| board.kind(player) == Kind::Human);
+        let others = || Player::mask(humans()) & !self.me.bit();
         match (self.focus, key.byte()) {
             (Focus::Exiting, Some(b'Q')) => self.focus = Focus::Finished,
             (Focus::Recipient | Focus::Message(_), _) if key == Key::ESCAPE => {
@@ -120,7 +116,7 @@ impl<'game> Session<'game> {
             (Focus::Message(_), _) => self.answer(key),
             (_, Some(b'Q')) => self.leave(Focus::Exiting, EXITING),
             (Focus::Board, Some(b'm' | b'b')) if others() == 0 => {
-                self.ask(Focus::Notice, Dialog::notice("Nobody else is playing."));
+                self.ask(Focus::Notice, Dialog::notice("There is nobody to tell."));
             }
             (Focus::Board, Some(b'm')) => self.ask(Focus::Recipient, Dialog::Players(others())),
             (Focus::Board, Some(b'b')) => self.ask(Focus::Message(others()), Dialog::message()),
@@ -169,7 +165,7 @@ impl<'game> Session<'game> {
     fn hear_from_others(&mut self) {
         let (board, me) = (self.game.board(), self.me);
         let Some(seat) = self.seat.as_mut().filter(|_| self.focus == Focus::Board) else { return };
-        if let Some(victory) = board.last_victory().filter(|&it| Some(it) != self.last_victory) {
+        if let Some(victory) = board.victory_since(self.last_victory) {
             self.last_victory = Some(victory);
             let Victory { round, winner } = victory;
             self.notices
@@ -204,6 +200,7 @@ impl<'game> Session<'game> {
 
     fn leave(&mut self, focus: Focus, notice: &str) {
         self.seat = None;
+        self.map.set_status("You have left the game".into());
         self.ask(focus, Dialog::notice(notice));
     }
 
@@ -218,7 +215,7 @@ impl<'game> Session<'game> {
             return if self.game.is_replaced() { self.map.show() } else { self.map.draw_map() };
         }
         board.position(self.me).into_iter().for_each(|pos| self.map.follow(pos));
-        let now = (board.revision(), self.screen().size().width);
+        let now = (board.revision(), self.focus, self.screen().size().width);
         if self.drawn.replace(now) == Some(now) {
             self.map.draw_players(Player::all().filter_map(|player| board.position(player)));
         } else {
@@ -228,12 +225,17 @@ impl<'game> Session<'game> {
     }
 
     fn status_line(&self) -> String {
-        let board = self.game.board();
-        let gold =
-            if board.has_real_gold(self.me) { "real gold: reach the edge!" } else { "no gold yet" };
-        let facts = StatusLine::new(format!("Player {}", self.me)).with(gold).with_tally(board);
-        let facts = self.notes.iter().fold(facts, |line, note| line.with(note));
-        facts.with_keys(&KEYS, self.screen().size().width)
+        let (board, columns) = (self.game.board(), self.screen().size().width);
+        let title = StatusLine::new(format!("Player {}", self.me));
+        match self.focus {
+            Focus::Recipient => {
+                title.with_keys(&["a digit chooses whom to tell, Esc cancels"], columns)
+            }
+            Focus::Message(_) => {
+                title.with_keys(&["type a message, Enter sends, Esc cancels"], columns)
+            }
+            _ => title.with_play(board, self.me, &self.notes, columns),
+        }
     }
 }
 

@@ -1,8 +1,14 @@
 //! The line below the frame.
 
-use crate::game::shared::Board;
+use crate::game::{player::Player, shared::Board};
 
 const SEPARATOR: &str = " | ";
+const KEYS: [&str; 4] = [
+    "hjkl/arrows move, m message, b to all, Q quit",
+    "hjkl move, m/b talk, Q quit",
+    "hjkl move, Q quit",
+    "Q quit",
+];
 
 /// Facts, most important first, and then as much about the keys as there is room for.
 pub struct StatusLine(String);
@@ -12,8 +18,16 @@ impl StatusLine {
         Self(title)
     }
 
-    pub fn with(self, fact: &str) -> Self {
+    fn with(self, fact: &str) -> Self {
         Self(self.0 + SEPARATOR + fact)
+    }
+
+    /// All that a player needs to know while on the board.
+    pub fn with_play(self, board: Board, me: Player, notes: &[&str], columns: usize) -> String {
+        let gold =
+            if board.has_real_gold(me) { "real gold: reach the edge!" } else { "no gold yet" };
+        let facts = self.with(gold).with_tally(board);
+        notes.iter().fold(facts, |line, note| line.with(note)).with_keys(&KEYS, columns)
     }
 
     pub fn with_tally(self, board: Board) -> Self {

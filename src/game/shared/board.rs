@@ -86,6 +86,11 @@ impl<'game> Board<'game> {
         self.real_gold() == RealGold::Carried(player)
     }
 
+    /// Whether somebody has escaped with the real gold, and there will be no more.
+    pub fn is_won(self) -> bool {
+        !self.has_rounds() && self.real_gold() == RealGold::Gone
+    }
+
     pub fn has_mail(self, player: Player) -> bool {
         self.unread(player) > 0
     }
@@ -95,6 +100,11 @@ impl<'game> Board<'game> {
         let word = self.header.last_round.load(Acquire);
         let winner = Player::from_index(word & 0xff)?;
         Some(Victory { round: word >> 8, winner }).filter(|victory| victory.round > 0)
+    }
+
+    /// The last victory, unless it is the one already known.
+    pub fn victory_since(self, known: Option<Victory>) -> Option<Victory> {
+        self.last_victory().filter(|&victory| Some(victory) != known)
     }
 
     pub(super) fn cell(self, pos: Pos) -> u8 {

@@ -35,7 +35,7 @@ pub enum JoinError {
     Full,
     #[error("the game is full: its map has no empty cell to start on")]
     NoRoom,
-    #[error("no game is running by the name {0:?}")]
+    #[error("no game is running by the name {0:?}; --status lists the names, for --game")]
     NotRunning(String),
     #[error("gave up waiting for {0}, who seems to be stopped and holds the game's lock")]
     Stalled(Holder),
@@ -49,6 +49,8 @@ pub enum JoinError {
     OtherVersion { found: u32 },
     #[error("the running game's shared memory is corrupt; let it finish, or use --game NAME")]
     Corrupt,
+    #[error("the game is over: another program has corrupted its shared memory")]
+    Ejected,
     #[error("cannot {action} in /dev/shm: {cause}")]
     System { action: &'static str, cause: io::Error },
 }

@@ -98,7 +98,7 @@ impl Seat {
         let (game, me) = (Rc::clone(self.game()), Some(self.player));
         let is_cut_short = heard >= Heard::Change && !game.is_intact();
         if is_cut_short || game.board().position(self.player).is_none() {
-            return Err(JoinError::Corrupt);
+            return Err(JoinError::Ejected);
         }
         let is_untidy = || {
             dead(&game, me).next().is_some()
