@@ -5,7 +5,8 @@ use nix::sys::signal::Signal;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
-    table::{Player, ROOM, Table, beside, yard},
+    player::Player,
+    table::{ROOM, Table, beside, yard},
     tracer::Tracer,
 };
 

@@ -4,7 +4,10 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL};
 
-use crate::table::{EXIT, ROOM, Table, beside, mark_at, yard};
+use crate::{
+    player::mark_at,
+    table::{EXIT, ROOM, Table, beside, yard},
+};
 
 #[test]
 fn letters_and_arrows_move_and_others_see_it_unprompted() {

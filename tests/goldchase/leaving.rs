@@ -6,8 +6,9 @@ use goldchase::cell::G_GOLD;
 use nix::sys::signal::Signal;
 
 use crate::{
+    player::Player,
     support::Terminal,
-    table::{Player, ROOM, Table},
+    table::{ROOM, Table},
 };
 
 /// One player leaves from behind a notice, with the real gold; the other then leaves last.

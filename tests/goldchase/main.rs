@@ -8,6 +8,7 @@ mod leaving;
 mod map_files;
 mod messages;
 mod onlookers;
+mod player;
 mod races;
 mod refusals;
 mod screen;

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::{
+    player::{mark_at, players_on},
     support::Terminal,
-    table::{ROOM, Table, mark_at, players_on, text},
+    table::{ROOM, Table, text},
 };
 
 #[test]

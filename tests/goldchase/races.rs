@@ -5,8 +5,9 @@ use std::process::Command;
 use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD};
 
 use crate::{
+    player::{Player, digit_of},
     support::Terminal,
-    table::{BINARY, Player, ROOM, Table, digit_of},
+    table::{BINARY, ROOM, Table},
     tracer::Tracer,
 };
 

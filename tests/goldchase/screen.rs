@@ -3,8 +3,9 @@
 use std::fs;
 
 use crate::{
+    player::{Player, players_on},
     support::Terminal,
-    table::{Player, ROOM, Table, players_on, yard},
+    table::{ROOM, Table, yard},
 };
 
 #[test]

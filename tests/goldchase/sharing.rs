@@ -10,8 +10,9 @@ use std::{
 use nix::unistd::geteuid;
 
 use crate::{
+    player::Player,
     support::Terminal,
-    table::{BINARY, Player, ROOM, Table, text},
+    table::{BINARY, ROOM, Table, text},
 };
 
 const HOST: u32 = 61_001;
