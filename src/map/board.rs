@@ -54,13 +54,14 @@ impl<'board> BoardPanel<'board> {
         }
     }
 
-    pub fn fit(&mut self, screen: &Screen, has_status: bool) {
+    /// Whether the terminal is too short for the whole board.
+    pub fn overflows(&self, screen: &Screen) -> bool {
+        screen.size().height < self.size.height + 2
+    }
+
+    pub fn fit(&mut self, screen: &Screen, leaves_a_row: bool) {
         let room = screen.size();
-        let mut rows = room.height.saturating_sub(2);
-        // A status line is worth a row of the board only when the board must scroll anyway.
-        if has_status && rows < self.size.height {
-            rows = rows.saturating_sub(1);
-        }
+        let rows = room.height.saturating_sub(2 + usize::from(leaves_a_row));
         let inside = Size::new(room.width.saturating_sub(2).max(1), rows.max(1));
         let view = Viewport::new(self.size, inside);
         self.view = self.target.map_or(view, |target| view.following(target));

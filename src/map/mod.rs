@@ -49,6 +49,7 @@ pub(crate) const EXITING: &str = "Exiting";
 pub struct Map<'board> {
     board: BoardPanel<'board>,
     status: Option<(Panel, String)>,
+    is_status_vital: bool,
     /// The last one is on top, and takes the keys.
     dialogs: Vec<DialogPanel>,
     banner: Option<DialogPanel>,

@@ -17,6 +17,7 @@ impl<'board> Map<'board> {
         Self {
             board: BoardPanel::new(&screen, board, size),
             status: None,
+            is_status_vital: false,
             dialogs: Vec::new(),
             banner: None,
             fitted_to: None,
@@ -54,6 +55,11 @@ impl<'board> Map<'board> {
                 self.fitted_to = None;
             }
         }
+    }
+
+    /// Has a board that would just fill the terminal scroll, sooner than hide the status line.
+    pub(crate) fn set_status_vital(&mut self, is_vital: bool) {
+        (self.is_status_vital, self.fitted_to) = (is_vital, None);
     }
 
     /// Shows or removes a box that takes no keys.
@@ -107,7 +113,9 @@ impl<'board> Map<'board> {
         if self.fitted_to.replace(room) == Some(room) {
             return false;
         }
-        self.board.fit(&self.screen, self.status.is_some());
+        // An ordinary status line is worth a row only of a board that must scroll anyway.
+        let is_worth_a_row = self.is_status_vital || self.board.overflows(&self.screen);
+        self.board.fit(&self.screen, self.status.is_some() && is_worth_a_row);
         self.paint_status();
         for dialog in self.dialogs.iter_mut().chain(&mut self.banner) {
             dialog.paint(&self.screen);

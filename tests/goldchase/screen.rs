@@ -109,9 +109,13 @@ fn shrinking_to_nothing_and_growing_back_loses_nothing() {
 }
 
 #[test]
-fn a_board_that_just_fits_keeps_every_row_instead_of_a_status_line() {
+fn a_board_that_just_fits_keeps_every_row_unless_there_is_a_tally_to_show() {
     let table = Table::new(ROOM);
     let player = Terminal::spawn(&mut table.command(""), 10, 18);
     player.wait_until("the frame", |it| it.lines()[9] == "└────────────────┘");
     assert_eq!(players_on(&player), "1");
+
+    let table = Table::new(ROOM);
+    let player = Terminal::spawn(&mut table.command("--rounds"), 10, 80);
+    player.wait_until("the tally", |it| it.lines()[9].contains("wins 1:0"));
 }

@@ -34,7 +34,8 @@ pub fn run(cli: &Cli) -> Outcome {
         notes.push("too few seats for the bots");
     }
     let board = game.board();
-    let map = Map::scrolling(screen, board.cells(), board.size());
+    let mut map = Map::scrolling(screen, board.cells(), board.size());
+    map.set_status_vital(board.has_rounds());
     let outcome = play(&game, Session::new(&game, seat, map, notes), &events);
     // Printed any sooner, they would be hidden by the game.
     warnings.iter().for_each(|warning| warn_of_map(warning));
