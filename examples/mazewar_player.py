@@ -292,7 +292,8 @@ class Player:
             for number, missile in peer.missiles.items():
                 if not missile.claimed and any(missile.crossed(*stay) for stay in stays):
                     missile.claimed = True
-                    self.claims.append((shooter, number))
+                    if (shooter, number) not in self.claims:
+                        self.claims.append((shooter, number))
                     self.tell(f"{peer.state.name} tagged you")
                     return self.reappear(now)
 

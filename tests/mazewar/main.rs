@@ -5,6 +5,7 @@ mod harness;
 mod headless;
 mod hostile;
 mod hosts;
+mod interop;
 mod play;
 #[path = "../support/mod.rs"]
 mod support;
