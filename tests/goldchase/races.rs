@@ -14,7 +14,8 @@ use crate::{
 /// A player who starts on Enter.
 fn gated(table: &Table) -> Terminal {
     let mut shell = Command::new("sh");
-    shell.args(["-c", r#"echo ready; read go; exec "$@""#, "sh", BINARY, "--game", &table.name]);
+    shell.args(["-c", r#"echo ready; read go; exec "$@""#, "sh", BINARY]);
+    shell.args(table.command("").get_args());
     let terminal = Terminal::spawn(shell.current_dir(&table.folder), 24, 80);
     terminal.wait_for("ready");
     terminal
