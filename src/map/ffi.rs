@@ -13,7 +13,7 @@ use std::{
 use super::{Map, MapError, Reach};
 use crate::{
     grid::Size,
-    term::{Charset, HeldSignals},
+    term::{Charset, HeldSignals, restoring_if_exiting},
 };
 
 /// The first 16 of the 40 bytes of a C++ `Map`; see `Screen.h`. The rest are never touched.
@@ -59,7 +59,7 @@ fn enter<T>(this: Option<Object>, method: impl FnOnce(Id) -> Option<T>) -> Optio
 
 fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     let _held = HeldSignals::new();
-    catch_unwind(AssertUnwindSafe(work)).ok()
+    restoring_if_exiting(|| catch_unwind(AssertUnwindSafe(work)).ok())
 }
 
 /// Fills a `std::string`. The shim allocates in here, so that it too runs with signals held.

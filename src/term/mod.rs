@@ -16,6 +16,7 @@ pub use glyph::Glyph;
 pub use guest::{HeldSignals, Woken, wait_for_key};
 pub use keys::{Button, Click, Key};
 pub use panel::Panel;
+pub use rescue::restoring_if_exiting;
 pub use screen::Screen;
 pub use style::{Colour, Pen, Style};
 pub use text::{Charset, clip, report, warn, width};

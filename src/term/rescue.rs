@@ -6,7 +6,7 @@ use std::{
     mem, panic, process, ptr,
     sync::{
         Once,
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
     },
 };
 
@@ -18,6 +18,8 @@ pub const CRASHES: [Signal; 5] =
 
 /// The process that took the terminal. A daemon forked from it must leave the terminal alone.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+
+static HAS_EXIT_HOOK_RUN: AtomicBool = AtomicBool::new(false);
 
 pub fn arm() {
     static ARMED: Once = Once::new();
@@ -53,6 +55,17 @@ pub fn restore_terminal() {
     }
 }
 
+/// A signal handler or a destructor may draw after the exit hook, which takes the terminal again
+/// with no hook left to restore it. This restores it, unless a call further out still uses it.
+pub fn restoring_if_exiting<T>(work: impl FnOnce() -> T) -> T {
+    let was_given_back = HAS_EXIT_HOOK_RUN.load(Relaxed) && ncurses::isendwin();
+    let result = work();
+    if was_given_back {
+        restore_terminal();
+    }
+    result
+}
+
 /// What the process does on a signal just now.
 pub fn disposition(signal: c_int) -> libc::sigaction {
     // SAFETY: all zeroes is a valid `sigaction`: the default action, with no flags.
@@ -76,6 +89,7 @@ fn watch_for(crash: Signal) {
 
 extern "C" fn on_exit() {
     let _held = super::HeldSignals::new();
+    HAS_EXIT_HOOK_RUN.store(true, Relaxed);
     restore_terminal();
 }
 

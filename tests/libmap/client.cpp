@@ -74,6 +74,14 @@ void daemonise() {
   wait(nullptr);
 }
 
+std::function<void()> lastWish;
+
+// Asked for before "open", it runs after the library's own exit hook.
+void atExit(const std::function<void()>& command) {
+  lastWish = command;
+  std::atexit([] { lastWish(); });
+}
+
 void openSized() {
   int height = number(), width = number();
   map = new Map(board, height, width);
@@ -100,6 +108,8 @@ const std::map<std::string, std::function<void()>> COMMANDS = {
     {"ignore-ctrl-c", [] { handle(SIGINT, SIG_IGN, 0); }},
     {"fenced", fenced},
     {"daemon", daemonise},
+    {"usr1-at-exit", [] { atExit([] { raise(SIGUSR1); }); }},
+    {"close-at-exit", [] { atExit([] { delete map; }); }},
     {"endwin", [] { endwin(); }},
     {"crash", [] { raise(SIGSEGV); }},
 #ifdef OWN_LAYOUT

@@ -133,3 +133,20 @@ fn a_global_map_lives_from_before_main_until_after_it() {
     client.send(" ");
     assert_eq!(results(client), ["120"]);
 }
+
+#[test]
+fn a_handler_that_draws_during_exit_leaves_the_terminal_restored() {
+    let client = waiting("usr1-draws usr1-at-exit open key");
+    client.send("x");
+    assert_eq!(results(client), ["120"]);
+}
+
+#[test]
+fn a_handler_that_draws_during_exit_leaves_the_farewell_its_key() {
+    let client = run("usr1-draws close-at-exit open");
+    client.wait_for("Exiting");
+    client.signal(Signal::SIGUSR1);
+    client.wait_for(TOGGLED);
+    client.send(" ");
+    assert!(results(client).is_empty());
+}
