@@ -96,14 +96,15 @@ fn the_library_starts_no_thread_and_leaves_ordinary_signals_alone() {
 #[test]
 fn a_handler_that_came_during_ctrl_z_runs_once_the_screen_is_back() {
     let mut command = Command::new(&*WITH_OUR_HEADERS);
-    command.args(["usr1-draws-restarting", "open", "key"]);
+    command.args(["usr1-draws-restarting", "open", "notice", "Ready"]);
     let mut client = Terminal::spawn_as_job(&command, 24, 80);
-    client.wait_for(BOARD[4]);
+    // The board shows sooner, while the handler has no `Map` to draw on yet.
+    client.wait_for("Ready");
     client.send("\x1a");
     client.wait_for("suspended");
     client.send("kill -USR1 %1; fg\n");
     client.wait_for(TOGGLED);
-    client.send("x");
+    client.send(" ");
     assert!(client.wait_for_exit().success());
     client.wait_until("it restored", Terminal::is_restored);
 }
