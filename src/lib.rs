@@ -6,6 +6,7 @@ mod manual;
 mod map;
 pub mod mazewar;
 mod term;
+mod ui;
 
 pub use map::{Map, MapError, cell};
 pub use term::report;

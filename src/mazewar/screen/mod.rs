@@ -5,7 +5,6 @@
 
 mod birds_eye;
 mod controls;
-mod frame;
 mod layout;
 mod picture;
 mod rats_eye;
@@ -34,7 +33,10 @@ use super::{
     session::{GameFull, Session},
     world::Event,
 };
-use crate::term::{Events, Key, Panel, Screen, Watch};
+use crate::{
+    term::{Events, Key, Screen, Watch},
+    ui::{Compositor, frame},
+};
 
 /// How long "You tagged" and "Tagged by" stay in the middle of the view.
 const NEWS_TIME: Duration = Duration::from_millis(1500);
@@ -69,7 +71,7 @@ struct Game<'a> {
     news: VecDeque<(Event, Instant)>,
     /// What the panels hold. Most datagrams leave it as it is.
     shown: Option<Scene>,
-    panels: Vec<Panel>,
+    panels: Compositor,
     /// Until then, only the player's own input is drawn.
     resting_until: Option<Instant>,
 }
@@ -102,7 +104,10 @@ impl<'a> Game<'a> {
         for key in iter::from_fn(|| self.screen.read_key()) {
             self.resting_until = None;
             match key {
-                Key::RESIZE => self.shown = None,
+                Key::RESIZE => {
+                    self.shown = None;
+                    self.panels.clear();
+                }
                 Key::MOUSE => {
                     for click in self.screen.clicks() {
                         self.obey(Input::Click(click))?;
@@ -139,9 +144,8 @@ impl<'a> Game<'a> {
             return;
         }
         let palette = Palette::new(self.screen.colours(), self.screen.charset());
-        let views = scene.views(maze, self.screen.size(), palette);
-        // New panels each time leave no layout to keep up to date. ncurses sends only the changes.
-        self.panels = views.map(|(area, frame)| frame.to_panel(self.screen, area)).collect();
+        let views: Vec<_> = scene.views(maze, self.screen.size(), palette).collect();
+        self.panels.show(self.screen, views.iter().map(|(area, frame)| (*area, frame)));
         self.screen.refresh();
         self.shown = Some(scene);
         self.resting_until = Some(now + FRAME_TIME);

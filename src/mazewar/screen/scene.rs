@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::{
     birds_eye,
     controls::Peek,
-    frame::{self, Frame},
+    frame::Frame,
     layout::{Area, Layout},
     picture::{Coat, Heading, Palette, Sprite},
     rats_eye, status,
@@ -73,13 +73,12 @@ impl Scene {
         let footer = status::footer(self, terminal.width);
         let layout = Layout::new(terminal, Maze::SIZE, footer.rows.len());
         let banner = rats_eye::banner(&self.news, layout.rats_eye.size.width);
-        let banner_width = banner.rows.first().map_or(0, |row| frame::width(row));
         [
             (layout.rats_eye, rats_eye::view(self, maze, layout.rats_eye.size, palette)),
             (layout.birds_eye, birds_eye::view(self, maze, layout.birds_eye.size, palette)),
             (layout.scores, status::scores(self, layout.scores.size, palette)),
             (layout.footer, footer),
-            (layout.rats_eye.centre(Size::new(banner_width, banner.rows.len())), banner),
+            (layout.rats_eye.centre(banner.size()), banner),
         ]
         .into_iter()
         .filter(|(area, _)| area.size.area() > 0)

@@ -1,0 +1,99 @@
+//! What a view produces: rows of styled characters, which tests compare as plain text.
+
+use std::{fmt, iter};
+
+use crate::{
+    grid::{Pos, Size},
+    term::{self, Style},
+};
+
+/// One character, which takes no column, one or two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell {
+    pub character: char,
+    pub style: Style,
+}
+
+impl Cell {
+    pub const BLANK: Self = Self::new(' ', Style::PLAIN);
+
+    pub const fn new(character: char, style: Style) -> Self {
+        Self { character, style }
+    }
+}
+
+pub type Row = Vec<Cell>;
+
+/// Pieces of text, end to end.
+pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
+    let cells = |(text, style): (&'text str, _)| text.chars().map(move |it| Cell::new(it, style));
+    pieces.into_iter().flat_map(cells).collect()
+}
+
+/// The columns that the cells take on the screen.
+pub fn width(cells: &[Cell]) -> usize {
+    cells.iter().map(|cell| term::width(cell.character.encode_utf8(&mut [0; 4]))).sum()
+}
+
+/// The characters, without their styles.
+pub fn text(cells: &[Cell]) -> String {
+    cells.iter().map(|cell| cell.character).collect()
+}
+
+/// The text cut or padded to exactly so many columns. `format!` would count characters instead.
+pub fn fit(text: &str, columns: usize) -> String {
+    let text = term::clip(text, columns);
+    format!("{text}{}", " ".repeat(columns - term::width(text)))
+}
+
+/// The row in the middle of so many columns.
+pub fn centred(row: Row, columns: usize) -> Row {
+    let margin = columns.saturating_sub(width(&row)) / 2;
+    iter::repeat_n(Cell::BLANK, margin).chain(row).collect()
+}
+
+/// Rows from the top down. They may differ in length.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    pub rows: Vec<Row>,
+}
+
+impl Frame {
+    /// The smallest size that holds every row.
+    pub fn size(&self) -> Size {
+        Size::new(self.rows.iter().map(|row| width(row)).max().unwrap_or(0), self.rows.len())
+    }
+}
+
+impl FromIterator<Row> for Frame {
+    fn from_iter<Rows: IntoIterator<Item = Row>>(rows: Rows) -> Self {
+        Self { rows: rows.into_iter().collect() }
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.rows.iter().try_for_each(|row| writeln!(out, "{}", text(row).trim_end()))
+    }
+}
+
+/// A rectangle of the screen. A view that has no room gets an empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    pub origin: Pos,
+    pub size: Size,
+}
+
+impl Area {
+    pub const fn new(x: usize, y: usize, width: usize, height: usize) -> Self {
+        Self { origin: Pos::new(x, y), size: Size::new(width, height) }
+    }
+
+    /// As much of this size as fits, in the middle.
+    pub fn centre(self, size: Size) -> Self {
+        let Size { width, height } = self.size;
+        let size = Size::new(size.width.min(width), size.height.min(height));
+        let (left, top) = ((width - size.width) / 2, (height - size.height) / 2);
+        Self { origin: Pos::new(self.origin.x + left, self.origin.y + top), size }
+    }
+}
