@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{field::Field, player::Player};
-use crate::grid::{Adjustment, Flaw, Grid, Pos, numbered_lines, read_text};
+use crate::grid::{Adjustment, Grid, ParseError, Pos, numbered_lines, read_text};
 
 /// The first is the default.
 const BUILT_IN: [(&str, &str); 3] = [
@@ -38,7 +38,7 @@ pub struct LevelError {
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
     #[error(transparent)]
-    Flawed(#[from] Flaw),
+    Grid(#[from] ParseError),
     #[error("no such file, and the built-in maps are {}", BUILT_IN.map(|it| it.0).join(", "))]
     Missing,
     #[error("the file is empty, but a map is a gold count and then rows of '*' and spaces")]
@@ -59,14 +59,15 @@ impl Level {
     /// The named file or built-in map. With no name, the course's file or else the default.
     pub fn find(name: Option<&Path>) -> Result<Self, LevelError> {
         let path = name.unwrap_or(Path::new(COURSE_FILE));
-        let built_in = BUILT_IN.iter().find(|(known, _)| name.is_none_or(|name| name == *known));
+        let built_in =
+            BUILT_IN.iter().find(|(known, _)| name.is_none_or(|name| name == Path::new(known)));
         let level = match (read_text(path), built_in) {
             (Ok(text), _) => Self::parse(&text),
             (Err(_), Some((_, text))) if !path.is_file() => Self::parse(text),
-            (Err(Flaw::Unreadable(why)), _) if why.kind() == io::ErrorKind::NotFound => {
+            (Err(ParseError::Unreadable(why)), _) if why.kind() == io::ErrorKind::NotFound => {
                 Err(Problem::Missing)
             }
-            (Err(flaw), _) => Err(flaw.into()),
+            (Err(error), _) => Err(error.into()),
         };
         level.map_err(|problem| LevelError { path: path.into(), problem })
     }
@@ -149,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn built_in_maps_are_spotless_and_the_default_fits_a_plain_terminal() {
+    fn built_in_maps_have_no_warnings_and_the_default_fits_a_plain_terminal() {
         for (_, text) in BUILT_IN {
             assert_eq!(warnings(text), [""; 0]);
         }
@@ -199,32 +200,33 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-        #[test]
-        fn editors_habits_change_nothing(clean in clean_map(), pad in 0..4usize) {
-            let (spaces, blanks) = (" ".repeat(pad), "\n".repeat(pad));
-            let rows = &clean[2..];
-            let stripped: String = clean.lines().map(|row| format!("{}\n", row.trim_end())).collect();
-            for saved in [
-                clean.replace('\n', "\r\n"),
-                clean.trim_end_matches('\n').into(),
-                format!("{blanks}{spaces}1{spaces}\n{blanks}{rows}{blanks}"),
-                format!("1\n{}", rows.replacen('\n', &format!("{spaces}\n"), 1)),
-                stripped,
-            ] {
-                prop_assert_eq!(&Level::parse(&saved).unwrap().to_string(), &clean);
-            }
-        }
+           #[test]
+           fn editors_habits_change_nothing(clean in clean_map(), pad in 0..4usize) {
+               let (spaces, blanks) = (" ".repeat(pad), "\n".repeat(pad));
+               let rows = &clean[2..];
+               let stripped: String = clean.lines().map(|row| format!("{}\n", row.trim_end())).collect();
+               for saved in [
+                   clean.replace('\n', "\r\n"),
+    clean.replace('\n', "\r"),
+                   clean.trim_end_matches('\n').into(),
+                   format!("{blanks}{spaces}1{spaces}\n{blanks}{rows}{blanks}"),
+                   format!("1\n{}", rows.replacen('\n', &format!("{spaces}\n"), 1)),
+                   stripped,
+               ] {
+                   prop_assert_eq!(&Level::parse(&saved).unwrap().to_string(), &clean);
+               }
+           }
 
-        #[test]
-        fn any_text_is_refused_or_prints_a_map_that_reads_back(
-            text in prop_oneof!["[0-3]\n[* \n]{0,60}", "[0-9* \t\r\n]{0,40}", "(?s).*"],
-        ) {
-            if let Ok(level) = Level::parse(&text) {
-                let again = Level::parse(&level.to_string()).unwrap();
-                prop_assert_eq!((again.gold, again.grid), (level.gold, level.grid));
-            }
-        }
-    }
+           #[test]
+           fn any_text_is_refused_or_prints_a_map_that_reads_back(
+               text in prop_oneof!["[0-3]\n[* \n]{0,60}", "[0-9* \t\r\n]{0,40}", "(?s).*"],
+           ) {
+               if let Ok(level) = Level::parse(&text) {
+                   let again = Level::parse(&level.to_string()).unwrap();
+                   prop_assert_eq!((again.gold, again.grid), (level.gold, level.grid));
+               }
+           }
+       }
 }

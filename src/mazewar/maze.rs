@@ -9,7 +9,7 @@ use crate::grid::{self, Adjustment, Dir, Grid, Pos, Size};
 #[derive(Debug, thiserror::Error)]
 pub enum Flaw {
     #[error(transparent)]
-    Grid(#[from] grid::Flaw),
+    Grid(#[from] grid::ParseError),
     #[error("a maze is 16 lines of 32 characters, but this is {} of {}", .0.height, .0.width)]
     WrongSize(Size),
     #[error("a maze needs at least two floor cells side by side")]
@@ -35,7 +35,8 @@ impl Maze {
     }
 
     pub fn parse(text: &str) -> Result<(Self, Vec<Adjustment>), Flaw> {
-        let (grid, adjustments) = Grid::parse(grid::numbered_lines(text))?;
+        let (grid, adjustments) =
+            Grid::parse_with_width(grid::numbered_lines(text), Self::SIZE.width)?;
         if grid.size() != Self::SIZE {
             return Err(Flaw::WrongSize(grid.size()));
         }
