@@ -1,15 +1,27 @@
-//! The maze: a grid of 32x16 cells, and the fingerprint by which players tell that they share it.
+//! The maze: a grid of 32x16 cells, the fingerprint by which players tell that they share it, and
+//! places in it.
 
-use std::{iter, ops::Deref, path::Path};
+use std::{fmt, io, iter, ops::Deref, path::Path, sync::LazyLock};
 
-use super::rules::Pose;
 use crate::grid::{self, Adjustment, Dir, Grid, Pos, Size};
+
+/// Each with its name. The first is the default.
+static BUILT_IN: LazyLock<[(&str, Maze); 3]> = LazyLock::new(|| {
+    let texts = [
+        ("warren", include_str!("../../maps/warren.maze")),
+        ("burrow", include_str!("../../maps/burrow.maze")),
+        ("rings", include_str!("../../maps/rings.maze")),
+    ];
+    texts.map(|(name, text)| (name, Maze::parse(text).expect("a built-in maze is valid").0))
+});
 
 /// Why a file holds no maze. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum MazeError {
     #[error(transparent)]
     Grid(#[from] grid::ParseError),
+    #[error("no such file, and the built-in mazes are {}", BUILT_IN.each_ref().map(|it| it.0).join(", "))]
+    Missing,
     #[error("a maze is 16 lines of 32 characters, but this is {} of {}", .0.height, .0.width)]
     WrongSize(Size),
     #[error("a maze needs at least two floor cells side by side")]
@@ -26,23 +38,40 @@ pub struct Maze {
 impl Maze {
     pub const SIZE: Size = Size::new(32, 16);
 
+    /// The default maze.
     pub fn built_in() -> Self {
-        Self::parse(include_str!("../../maps/warren.maze")).expect("the built-in maze is valid").0
+        BUILT_IN[0].1.clone()
     }
 
-    pub fn load(path: &Path) -> Result<(Self, Vec<Adjustment>), Flaw> {
-        Self::parse(&grid::read_text(path)?)
+    /// The name of the built-in maze that has this fingerprint.
+    pub fn name_of(fingerprint: u32) -> Option<&'static str> {
+        BUILT_IN.iter().find(|(_, maze)| maze.fingerprint == fingerprint).map(|&(name, _)| name)
     }
 
-    pub fn parse(text: &str) -> Result<(Self, Vec<Adjustment>), Flaw> {
-        let (grid, adjustments) =
-            Grid::parse_with_width(grid::numbered_lines(text), Self::SIZE.width)?;
+    /// Reads the file. If there is none, the path may be the name of a built-in maze.
+    pub fn load(path: &Path) -> Result<(Self, Vec<Adjustment>), MazeError> {
+        let built_in = BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name);
+        match (grid::read_text(path), built_in) {
+            (Ok(text), _) => Self::parse(&text),
+            (Err(_), Some((_, maze))) if !path.is_file() => Ok((maze.clone(), Vec::new())),
+            (Err(grid::ParseError::Unreadable(why)), _)
+                if why.kind() == io::ErrorKind::NotFound =>
+            {
+                Err(MazeError::Missing)
+            }
+            (Err(error), _) => Err(error.into()),
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<(Self, Vec<Adjustment>), MazeError> {
+        let lines = grid::numbered_lines(text);
+        let (grid, adjustments) = Grid::parse_with_width(lines, Self::SIZE.width)?;
         if grid.size() != Self::SIZE {
-            return Err(Flaw::WrongSize(grid.size()));
+            return Err(MazeError::WrongSize(grid.size()));
         }
         let maze = Self { fingerprint: fnv1a(&grid.to_string()), grid };
         if maze.spawn_cells().next().is_none() {
-            return Err(Flaw::NoRoom);
+            return Err(MazeError::NoRoom);
         }
         Ok((maze, adjustments))
     }
@@ -79,28 +108,84 @@ fn fnv1a(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+/// Where something is, and which way it faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pose {
+    pub pos: Pos,
+    pub dir: Dir,
+}
+
+impl Pose {
+    pub const fn new(x: usize, y: usize, dir: Dir) -> Self {
+        Self { pos: Pos::new(x, y), dir }
+    }
+}
+
+/// As on the command line: `12 6 n`.
+impl fmt::Display for Pose {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {} {}", self.pos.x, self.pos.y, compass(self.dir))
+    }
+}
+
+/// The course framework's compass, which lies on its side: north is to the right of the map.
+pub fn compass(dir: Dir) -> char {
+    match dir {
+        Dir::Right => 'n',
+        Dir::Down => 'e',
+        Dir::Left => 's',
+        Dir::Up => 'w',
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_built_in_maze_is_connected_with_loops_and_long_corridors() {
-        let maze = Maze::built_in();
-        assert_eq!(maze.regions().count(), 1);
+    fn every_built_in_maze_is_connected_with_loops_and_no_dead_end() {
+        for (name, maze) in &*BUILT_IN {
+            assert_eq!(maze.regions().count(), 1, "{name}");
+            let passages = maze.floor().flat_map(|pos| maze.exits(pos)).count() / 2;
+            let loops = passages + 1 - maze.floor().count();
+            assert!(loops >= 15, "{name} has {loops} loops");
+            assert!(maze.floor().all(|pos| maze.exits(pos).count() >= 2), "{name} has a dead end");
+        }
+    }
 
-        let passages = maze.floor().flat_map(|pos| maze.exits(pos)).count() / 2;
-        let loops = passages + 1 - maze.floor().count();
-        assert!(loops >= 15, "{loops} loops");
-        assert!(maze.floor().all(|pos| maze.exits(pos).count() >= 2), "a dead end is a trap");
-        assert_eq!(maze.corridor(Pose::new(1, 6, Dir::Right)).count(), 29);
+    /// The rat's eye shows only the rats straight ahead, so a room would look emptier than it is.
+    #[test]
+    fn every_built_in_maze_has_only_corridors_one_cell_wide() {
+        for (name, maze) in &*BUILT_IN {
+            for Pos { x, y } in maze.floor() {
+                let square = [Pos::new(x + 1, y), Pos::new(x, y + 1), Pos::new(x + 1, y + 1)];
+                assert!(!square.into_iter().all(|pos| maze.is_floor(pos)), "{name} at {x},{y}");
+            }
+        }
     }
 
     #[test]
-    fn the_built_in_maze_has_only_corridors_one_cell_wide() {
-        let maze = Maze::built_in();
-        for Pos { x, y } in maze.floor() {
-            let square = [Pos::new(x + 1, y), Pos::new(x, y + 1), Pos::new(x + 1, y + 1)];
-            assert!(!square.into_iter().all(|pos| maze.is_floor(pos)), "a room at {x},{y}");
+    fn the_built_in_mazes_go_by_name_and_differ_in_their_longest_shot() {
+        for (name, longest) in [("warren", 29), ("burrow", 7), ("rings", 29)] {
+            let (maze, _) = Maze::load(Path::new(name)).unwrap();
+            assert_eq!(Maze::name_of(maze.fingerprint()), Some(name));
+            let poses = maze.floor().flat_map(|pos| Dir::ALL.map(|dir| Pose { pos, dir }));
+            assert_eq!(poses.map(|pose| maze.corridor(pose).count()).max(), Some(longest));
+        }
+        assert_eq!(Maze::name_of(0), None);
+        let missing = Maze::load(Path::new("ring")).unwrap_err().to_string();
+        assert_eq!(missing, "no such file, and the built-in mazes are warren, burrow, rings");
+    }
+
+    #[test]
+    fn stray_spaces_may_end_every_line_even_if_the_last_column_is_floor() {
+        let open_sided = Grid::from_fn(Maze::SIZE, |pos| pos.x == 0).to_string();
+        for text in [Maze::built_in().to_string(), open_sided] {
+            let even = text.replace('\n', " \n");
+            let ragged = even.replacen('\n', "  \n", 3);
+            for spaced in [even, ragged] {
+                assert_eq!(Maze::parse(&spaced).unwrap().0.to_string(), text);
+            }
         }
     }
 
@@ -115,9 +200,9 @@ mod tests {
 
     #[test]
     fn a_maze_of_the_wrong_size_or_with_no_room_is_refused() {
-        let flaw = |text: &str| Maze::parse(text).unwrap_err().to_string();
-        assert!(flaw("***\n* *\n").ends_with("but this is 2 of 3"));
+        let error = |text: &str| Maze::parse(text).unwrap_err().to_string();
+        assert!(error("***\n* *\n").ends_with("but this is 2 of 3"));
         let solid = format!("{}\n", "*".repeat(32)).repeat(16);
-        assert_eq!(flaw(&solid.replacen("***", "* *", 1)), Flaw::NoRoom.to_string());
+        assert_eq!(error(&solid.replacen("***", "* *", 1)), MazeError::NoRoom.to_string());
     }
 }

@@ -4,44 +4,13 @@ mod missile;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
 use rand::{Rng, seq::IteratorRandom};
 
 pub use missile::{Missile, Trail};
 
 use super::maze::Maze;
-use crate::grid::{Dir, Pos};
-
-/// Where something is, and which way it faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pose {
-    pub pos: Pos,
-    pub dir: Dir,
-}
-
-impl Pose {
-    pub const fn new(x: usize, y: usize, dir: Dir) -> Self {
-        Self { pos: Pos::new(x, y), dir }
-    }
-}
-
-/// As on the command line: `12 6 n`.
-impl fmt::Display for Pose {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} {} {}", self.pos.x, self.pos.y, compass(self.dir))
-    }
-}
-
-/// The course framework's compass, which lies on its side: north is to the right of the map.
-pub fn compass(dir: Dir) -> char {
-    match dir {
-        Dir::Right => 'n',
-        Dir::Down => 'e',
-        Dir::Left => 's',
-        Dir::Up => 'w',
-    }
-}
+pub use super::maze::{Pose, compass};
+use crate::grid::Pos;
 
 /// All that a rat can do. Peeking is not here, since it changes nothing: see [`peek`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

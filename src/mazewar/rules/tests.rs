@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::*;
+use crate::grid::Dir;
 
 /// In the long corridor, where x runs from 1 to 30. It has a side opening below x = 3.
 fn at(x: usize, dir: Dir) -> Pose {
