@@ -1,0 +1,69 @@
+//! What can go on the bottom row: hints about the keys, or a line being typed.
+
+use super::frame::{self, Row};
+use crate::term::{self, Colour, Style};
+
+/// How a key is written, wherever one is named.
+pub const KEY: Style = Style::new(Colour::CYAN, Colour::BLACK).bold();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub keys: &'static str,
+    pub action: &'static str,
+    /// In a narrow terminal the lowest goes first.
+    pub priority: u8,
+}
+
+impl Hint {
+    pub const fn new(keys: &'static str, action: &'static str, priority: u8) -> Self {
+        Self { keys, action, priority }
+    }
+}
+
+/// As many of the hints as fit, in their order.
+pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
+    let bar = |least: u8| {
+        let kept = hints.iter().filter(|hint| hint.priority >= least);
+        let pieces = kept.flat_map(|hint| {
+            [
+                ("  ", Style::PLAIN),
+                (hint.keys, KEY),
+                (" ", Style::PLAIN),
+                (hint.action, Style::PLAIN),
+            ]
+        });
+        frame::row(pieces.skip(1))
+    };
+    (0..=u8::MAX).map(bar).find(|row| frame::width(row) <= columns).unwrap_or_default()
+}
+
+/// A prompt, as much of the end of the text as fits, and a block for the cursor.
+pub fn input_row(prompt: &str, text: &str, columns: usize) -> Row {
+    let prompt = term::clip(prompt, columns / 2);
+    let room = columns.saturating_sub(term::width(prompt) + 1);
+    frame::row([(prompt, KEY), (tail(text, room), Style::PLAIN), (" ", Style::PLAIN.standout())])
+}
+
+/// The longest end of the text that fits in so many columns.
+pub fn tail(text: &str, columns: usize) -> &str {
+    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+    tails.find(|tail| term::width(tail) <= columns).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_needed_hints_go_first() {
+        let hints = [Hint::new("h", "go", 2), Hint::new("b", "say", 1), Hint::new("Q", "quit", 3)];
+        let bars = [19, 18, 11, 5].map(|columns| frame::text(&key_bar(&hints, columns)));
+        assert_eq!(bars, ["h go  b say  Q quit", "h go  Q quit", "Q quit", ""]);
+    }
+
+    #[test]
+    fn a_long_line_shows_its_end() {
+        assert_eq!(frame::text(&input_row("Say: ", "hi", 12)), "Say: hi ");
+        assert_eq!(frame::text(&input_row("Say: ", "one 金 three", 13)), "Say:  three ");
+    }
+}

@@ -1,0 +1,228 @@
+//! Paces held keys without losing taps.
+//!
+//! A terminal reports no key release. A held key shows only as the same key again and again, 11 to
+//! 60 times a second, which is faster than anyone taps. So a tap is queued until it is acted on,
+//! while a repeat is good only until the next one is due: when they stop coming, the key is up.
+//!
+//! Over ssh several presses can arrive at once. Such a burst is judged by its average rate.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+/// Presses closer than this are too quick for taps. macOS repeats slowest, at 90 ms by default.
+const QUICK: Duration = Duration::from_millis(95);
+/// So many quick presses in a row mean that the key is held. Fewer may be taps that were delayed.
+const PRESSES_OF_A_HOLD: usize = 4;
+/// The longest that a quick press waits to learn whether it begins a hold.
+const MAX_DOUBT: Duration = Duration::from_millis(200);
+/// Presses within this time arrived together.
+const BURST: Duration = Duration::from_millis(5);
+/// A burst after a longer silence is typed ahead, however many keys it has.
+const MAX_BURST_GAP: Duration = Duration::from_millis(300);
+/// Taps beyond this many waiting are dropped.
+const MAX_QUEUED: usize = 256;
+
+/// Turns presses into actions: each tap once and in order, and a held key at a set speed.
+#[derive(Debug)]
+pub struct KeyPacer<Action> {
+    /// Each with the earliest time to act on it.
+    taps: VecDeque<(Action, Instant)>,
+    repeat: Option<Repeat<Action>>,
+    streak: Option<Streak<Action>>,
+    /// The last action given out, and the time from which the next step of a hold is counted.
+    last: Option<(Action, Instant)>,
+}
+
+/// The latest press of a held key.
+#[derive(Clone, Copy, Debug)]
+struct Repeat<Action> {
+    action: Action,
+    due: Instant,
+    /// With no further press by then, the key has been let go.
+    expires: Instant,
+}
+
+/// Presses of one key, with no other in between.
+#[derive(Clone, Copy, Debug)]
+struct Streak<Action> {
+    action: Action,
+    /// When the latest burst arrived. A press that arrives alone is a burst of one.
+    arrived: Instant,
+    /// The time since the burst before it.
+    gap: Duration,
+    in_burst: usize,
+    /// The presses in the quick succession that led up to this burst.
+    before_burst: usize,
+}
+
+impl<Action> Streak<Action> {
+    fn new(action: Action, now: Instant) -> Self {
+        Self { action, arrived: now, gap: Duration::MAX, in_burst: 1, before_burst: 0 }
+    }
+
+    fn extend(&mut self, now: Instant) {
+        let gap = now.saturating_duration_since(self.arrived);
+        if gap < BURST {
+            self.in_burst += 1;
+        } else {
+            self.before_burst = self.in_burst + if self.is_quick() { self.before_burst } else { 0 };
+            (self.arrived, self.gap, self.in_burst) = (now, gap, 1);
+        }
+    }
+
+    fn is_quick(&self) -> bool {
+        self.gap <= MAX_BURST_GAP && self.gap / self.in_burst as u32 <= QUICK
+    }
+
+    fn is_held(&self) -> bool {
+        self.is_quick() && self.before_burst + 1 >= PRESSES_OF_A_HOLD
+    }
+}
+
+impl<Action> Default for KeyPacer<Action> {
+    fn default() -> Self {
+        Self { taps: VecDeque::new(), repeat: None, streak: None, last: None }
+    }
+}
+
+impl<Action: Copy + Eq> KeyPacer<Action> {
+    /// Notes a key that arrived at `now`. While it is held, it acts once in each `interval`.
+    pub fn press(&mut self, now: Instant, action: Action, interval: Duration) {
+        let streak = match &mut self.streak {
+            Some(streak) if streak.action == action => {
+                streak.extend(now);
+                *streak
+            }
+            other => *other.insert(Streak::new(action, now)),
+        };
+        let last = self.last.filter(|&(last, _)| last == action);
+        let paced = last.map_or(now, |(_, at)| now.max(at + interval));
+        self.repeat = None;
+        if streak.is_held() {
+            // What was queued as taps was the start of this hold.
+            let same = self.taps.iter().rev().take_while(|(queued, _)| *queued == action).count();
+            self.taps.truncate(self.taps.len() - same.min(streak.before_burst + streak.in_burst));
+            // Half a period more allows for jitter.
+            let expires = now + streak.gap.min(QUICK).mul_f32(1.5);
+            self.repeat = Some(Repeat { action, due: paced, expires });
+        } else if self.taps.len() < MAX_QUEUED {
+            let due = if streak.is_quick() { paced.min(now + MAX_DOUBT) } else { now };
+            self.taps.push_back((action, due));
+        }
+    }
+
+    /// The next action that is due. A caller that is not ready for one need not ask yet.
+    pub fn poll(&mut self, now: Instant) -> Option<Action> {
+        self.repeat.take_if(|repeat| repeat.expires < now);
+        if self.deadline()? > now {
+            return None;
+        }
+        let action = match self.taps.pop_front() {
+            Some((action, _)) => action,
+            None => self.repeat.take()?.action,
+        };
+        self.last = Some((action, now));
+        Some(action)
+    }
+
+    /// When [`Self::poll`] next has an action, unless another press comes first.
+    pub fn deadline(&self) -> Option<Instant> {
+        // A later tap settles the doubt about those before it, so it never waits for them.
+        let tap = self.taps.iter().map(|&(_, due)| due).min();
+        tap.or(self.repeat.filter(|it| it.due <= it.expires).map(|it| it.due))
+    }
+
+    /// Drops what has not been acted on. A key that is still held carries on.
+    pub fn clear(&mut self) {
+        self.taps.clear();
+        self.repeat = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const INTERVAL: u64 = 150;
+
+    /// Plays presses at their milliseconds, waking as a real loop does, and lists what came out.
+    fn play(presses: impl IntoIterator<Item = (u64, char)>) -> Vec<(u64, char)> {
+        let start = Instant::now();
+        let (mut pacer, mut actions) = (KeyPacer::default(), Vec::new());
+        let mut presses = presses.into_iter().peekable();
+        for ms in 0..6000 {
+            let now = start + Duration::from_millis(ms);
+            let mut is_awake = pacer.deadline().is_some_and(|deadline| deadline <= now);
+            while let Some((_, key)) = presses.next_if(|&(at, _)| at <= ms) {
+                pacer.press(now, key, Duration::from_millis(INTERVAL));
+                is_awake = true;
+            }
+            while is_awake && let Some(key) = pacer.poll(now) {
+                actions.push((ms, key));
+            }
+        }
+        assert_eq!(pacer.deadline(), None);
+        actions
+    }
+
+    /// One press, the keyboard's delay, and then repeats until the third second.
+    fn hold(period: usize) -> impl Iterator<Item = (u64, char)> {
+        [0].into_iter().chain((500..3000).step_by(period)).map(|at| (at, 'd'))
+    }
+
+    #[test]
+    fn taps_act_at_once() {
+        let taps: Vec<_> = (0..20).map(|count| (count * 100, 'd')).collect();
+        assert_eq!(play(taps.clone()), taps);
+        let alternating: Vec<_> =
+            (0..20).map(|it| (it * 10, ['d', 'f'][it as usize % 2])).collect();
+        assert_eq!(play(alternating.clone()), alternating);
+    }
+
+    #[test]
+    fn keys_typed_ahead_all_count() {
+        let typed: Vec<_> = "ddddddddfddd".chars().map(|key| (0, key)).collect();
+        assert_eq!(play(typed.clone()), typed);
+        assert_eq!(play([(0, 'd'); 9999]).len(), MAX_QUEUED);
+    }
+
+    #[test]
+    fn a_quick_triple_tap_counts_and_holds_up_no_other_key() {
+        assert_eq!(play([(0, 'd'), (60, 'd'), (120, 'd')]).len(), 3);
+        assert_eq!(play([(0, 'd'), (60, 'd'), (70, 'f')]), [(0, 'd'), (70, 'd'), (70, 'f')]);
+    }
+
+    #[test]
+    fn taps_that_a_slow_link_bunches_all_count() {
+        let bunched = (0..16).map(|count| (count / 2 * 280, 'd'));
+        assert_eq!(play(bunched).len(), 16);
+    }
+
+    #[test]
+    fn a_held_key_runs_at_one_speed_on_any_keyboard_and_stops_at_once() {
+        for period in [2, 15, 33, 40, 90] {
+            let steps: Vec<_> = play(hold(period)).into_iter().map(|(at, _)| at).collect();
+            let running: Vec<_> = steps.iter().filter(|&&at| at > 900).collect();
+            assert!(running.len() >= 13, "{period}: {steps:?}");
+            assert!(running.windows(2).all(|it| it[1] - it[0] == INTERVAL), "{period}: {steps:?}");
+            assert!(steps.iter().all(|&at| at <= 3000 + 2 * period as u64), "{period}: {steps:?}");
+        }
+    }
+
+    #[test]
+    fn repeats_that_arrive_in_bursts_are_still_a_hold() {
+        for link in [60, 100, 200] {
+            let steps = play(hold(33).map(|(at, key)| (at.next_multiple_of(link), key)));
+            assert!((12..=22).contains(&steps.len()), "{link}: {steps:?}");
+            assert!(steps.iter().all(|&(at, _)| at <= 3150), "{link}: {steps:?}");
+        }
+    }
+
+    #[test]
+    fn a_tap_straight_after_a_hold_acts_at_once() {
+        let actions = play(hold(33).chain([(3000, 'f'), (3150, 'd')]));
+        assert_eq!(actions[actions.len() - 2..], [(3000, 'f'), (3150, 'd')]);
+    }
+}
