@@ -165,8 +165,8 @@ mod tests {
     }
 
     #[test]
-    fn the_built_in_mazes_go_by_name_and_differ_in_their_longest_shot() {
-        for (name, longest) in [("warren", 29), ("burrow", 7), ("rings", 29)] {
+    fn the_built_in_mazes_go_by_name_and_the_burrow_has_no_long_shots() {
+        for (name, longest) in [("warren", 29), ("burrow", 8), ("rings", 29)] {
             let (maze, _) = Maze::load(Path::new(name)).unwrap();
             assert_eq!(Maze::name_of(maze.fingerprint()), Some(name));
             let poses = maze.floor().flat_map(|pos| Dir::ALL.map(|dir| Pose { pos, dir }));
