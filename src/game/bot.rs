@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     grid::{Dir, Pos},
-    term::{Events, Watch, warn},
+    io::{Interest, Poller, warn},
 };
 
 /// Steps that an opponent sits out where a human has a notice to read.
@@ -25,7 +25,7 @@ const READING_STEPS: u32 = 6;
 pub fn run(cli: &Cli) -> Outcome {
     let is_opponent = opponents::is_this_process();
     let entry = (!is_opponent).then(|| Entry::new(cli)).transpose()?;
-    let events = Events::new()?;
+    let mut poller = Poller::new()?;
     let seat = match entry {
         Some(entry) => {
             let admission = entry.join(Kind::Bot)?;
@@ -43,11 +43,11 @@ pub fn run(cli: &Cli) -> Outcome {
             break ending;
         }
         let deadline = bot.deadline().into_iter().chain(bell.deadline()).min();
-        let ready = events.wait(Watch { fd: bell.fd(), deadline, ..Watch::default() })?;
+        let ready = poller.wait(bell.fd().map(Interest::Read), deadline)?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        bot.seat.heed(bell.silence(ready.fd))?;
+        bot.seat.heed(bell.silence(bell.fd().is_some_and(|fd| ready.has(fd))))?;
     };
 
     let (me, moves) = (bot.seat.player(), bot.moves);

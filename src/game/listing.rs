@@ -8,7 +8,7 @@ use super::{
     Cli, PROGRAM,
     shared::{Game, GameName, Kind},
 };
-use crate::term::warn;
+use crate::io::warn;
 
 #[derive(Serialize)]
 struct Listing {

@@ -14,16 +14,12 @@ mod rules;
 mod shared;
 mod watch;
 
-use std::{
-    error::Error,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
 use level::Level;
 
-use crate::term::warn;
+use crate::io::{self, warn};
 
 const PROGRAM: &str = "goldchase";
 
@@ -57,9 +53,6 @@ fn warn_of_map(warning: &str) {
 }
 
 fn print(text: &str) -> Outcome {
-    match io::stdout().write_all(text.as_bytes()) {
-        // A reader such as `head` has seen enough.
-        Err(why) if why.kind() != io::ErrorKind::BrokenPipe => Err(why.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    io::print(text)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! `--watch`: the live game, seen from no seat.
 
-use std::{iter, process::ExitCode};
+use std::process::ExitCode;
 
 use super::{
     Cli, Outcome,
@@ -11,8 +11,9 @@ use super::{
     shared::{Bell, Game, JoinError},
 };
 use crate::{
+    io::Interest,
     map::Map,
-    term::{Events, Screen, Watch},
+    term::{Key, Terminal},
 };
 
 const KEYS: [&str; 2] = ["1-5 follow a player, Q quit", "Q quit"];
@@ -22,8 +23,8 @@ pub fn run(cli: &Cli) -> Outcome {
     let game = Game::visit(&name)?.ok_or(JoinError::NotRunning(name.name))?;
     let mut bell = Bell::listen(&game);
     let board = game.board();
-    let mut map = Map::scrolling(Screen::open()?, board.cells(), board.size());
-    let events = Events::new()?;
+    let mut terminal = Terminal::open()?;
+    let mut map = Map::scrolling(terminal.screen(), board.cells(), board.size());
     let mut chosen = None;
 
     while !(game.is_deserted() || game.is_replaced()) {
@@ -34,20 +35,21 @@ pub fn run(cli: &Cli) -> Outcome {
         map.set_status(status.with_keys(&KEYS, map.screen().size().width));
         map.draw_map();
 
-        let (screen, deadline) = (Some(map.screen()), bell.deadline());
-        let ready = events.wait(Watch { screen, fd: bell.fd(), deadline, stdin: false })?;
+        let ready = terminal.wait(bell.fd().map(Interest::Read), bell.deadline())?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        bell.silence(ready.fd);
-        for key in iter::from_fn(|| map.read_key()) {
-            match key.byte() {
-                Some(b'Q') => return Ok(ExitCode::SUCCESS),
-                Some(digit @ b'1'..=b'5') => chosen = Player::from_index((digit - b'1').into()),
+        bell.silence(bell.fd().is_some_and(|fd| ready.has(fd)));
+        while let Some(key) = terminal.read_key() {
+            match key {
+                Key::Char('Q') => return Ok(ExitCode::SUCCESS),
+                Key::Char(digit @ '1'..='5') => {
+                    chosen = Player::from_index(digit as u32 - '1' as u32)
+                }
                 _ => {}
             }
         }
     }
-    drop(map);
+    drop((map, terminal));
     print("The game is over: everybody has left.\n")
 }

@@ -12,8 +12,7 @@ use crate::{
     term::{Glyph, Panel, Pen, Screen},
 };
 
-pub struct BoardPanel<'board> {
-    live: &'board [AtomicU8],
+pub struct BoardPanel {
     /// The cells as last read. A repaint uses these: by then the program may have unmapped its own.
     known: Vec<u8>,
     size: Size,
@@ -26,10 +25,9 @@ pub struct BoardPanel<'board> {
     pens: [Pen; Paint::ALL.len()],
 }
 
-impl<'board> BoardPanel<'board> {
-    pub fn new(screen: &Screen, live: &'board [AtomicU8], size: Size) -> Self {
+impl BoardPanel {
+    pub fn new(screen: &Screen, live: &[AtomicU8], size: Size) -> Self {
         Self {
-            live,
             known: live.iter().map(|cell| cell.load(Relaxed)).collect(),
             size,
             target: None,
@@ -69,18 +67,20 @@ impl<'board> BoardPanel<'board> {
         self.repaint();
     }
 
-    pub fn reread(&mut self) {
+    pub fn reread(&mut self, live: &[AtomicU8]) {
         self.occupied = None;
         // With nobody to follow there may be no next call before a resize uncovers more.
         let whole = Viewport::new(self.size, self.size);
         let area = if self.target.is_some() { self.view } else { whole };
-        area.positions().for_each(|pos| self.reread_cell(pos));
+        for pos in area.positions() {
+            self.reread_cell(live, pos);
+        }
     }
 
     /// Like [`Self::reread`] when only players have moved, but at a cost that no map size affects.
-    pub fn reread_players(&mut self, places: impl Iterator<Item = Pos>) {
+    pub fn reread_players(&mut self, live: &[AtomicU8], places: impl Iterator<Item = Pos>) {
         let mut suspects = self.occupied.take().unwrap_or_else(|| {
-            self.reread();
+            self.reread(live);
             self.view.positions().filter(|&pos| self.shows_player(pos)).collect()
         });
         for place in places {
@@ -88,7 +88,9 @@ impl<'board> BoardPanel<'board> {
                 suspects.push(place);
             }
         }
-        suspects.iter().for_each(|&pos| self.reread_cell(pos));
+        for &pos in &suspects {
+            self.reread_cell(live, pos);
+        }
         suspects.retain(|&pos| self.shows_player(pos));
         self.occupied = Some(suspects);
     }
@@ -97,9 +99,9 @@ impl<'board> BoardPanel<'board> {
         self.known[self.size.index(pos)] & G_ANYP != 0
     }
 
-    fn reread_cell(&mut self, pos: Pos) {
+    fn reread_cell(&mut self, live: &[AtomicU8], pos: Pos) {
         let index = self.size.index(pos);
-        let cell = self.live[index].load(Relaxed);
+        let cell = live[index].load(Relaxed);
         let changed_bits = cell ^ self.known[index];
         if changed_bits == 0 {
             return;

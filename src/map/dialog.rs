@@ -3,7 +3,7 @@
 use super::{cell::G_ANYP, wrap::wrap};
 use crate::{
     grid::{Pos, Size},
-    term::{Key, Panel, Pen, Screen, Style, clip, width},
+    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, width},
 };
 
 pub const MAX_MESSAGE_CHARS: usize = 110;
@@ -17,11 +17,7 @@ pub enum Dialog {
     },
     /// Offers the players whose bits are set.
     Players(u8),
-    /// `partial` holds the first bytes of a UTF-8 character.
-    Message {
-        text: String,
-        partial: Vec<u8>,
-    },
+    Message(LineEditor),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,27 +33,28 @@ impl Dialog {
     }
 
     pub fn message() -> Self {
-        Self::Message { text: String::new(), partial: Vec::new() }
+        Self::Message(LineEditor::default())
     }
 
     /// The answer when input ends first.
     pub(super) fn abandon(self) -> Answer {
         match self {
-            Self::Message { text, .. } => Answer::Message(text),
+            Self::Message(line) => Answer::Message(line.text().into()),
             _ => Answer::Dismissed,
         }
     }
 
     fn press(&mut self, key: Key, room: Size) -> Option<Answer> {
         match self {
-            Self::Notice { .. } => (key.byte() == Some(b' ')).then_some(Answer::Dismissed),
-            Self::Players(_) if key.is_erase() => Some(Answer::Dismissed),
+            Self::Notice { .. } => (key == Key::Char(' ')).then_some(Answer::Dismissed),
+            Self::Players(_) if key == Key::Backspace => Some(Answer::Dismissed),
             Self::Players(mask) => offered(*mask)
-                .find(|&(_, digit)| key.byte() == Some(digit as u8))
+                .find(|&(_, digit)| key == Key::Char(digit))
                 .map(|(bit, _)| Answer::Player(bit)),
-            Self::Message { text, .. } if key.is_enter() => Some(Answer::Message(text.clone())),
-            Self::Message { text, partial } => {
-                edit(text, partial, key, message_columns(room));
+            Self::Message(line) if key == Key::Enter => Some(Answer::Message(line.text().into())),
+            Self::Message(line) => {
+                let columns = message_columns(room);
+                line.press(key, |text| width(text).max(text.chars().count()) <= columns);
                 None
             }
         }
@@ -73,12 +70,10 @@ impl Dialog {
                 }
                 Contents { columns: rows[0].len().max(PLAYERS_TITLE.len()), rows }
             }
-            Self::Message { text, .. } => {
+            Self::Message(line) => {
                 let columns = message_columns(room);
                 // It can be too long only after the terminal has shrunk.
-                let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
-                let tail = tails.find(|tail| width(tail) <= columns).unwrap_or_default();
-                Contents { columns, rows: vec![tail.into()] }
+                Contents { columns, rows: vec![line.tail(columns).into()] }
             }
         }
     }
@@ -95,23 +90,6 @@ fn inner_columns(room: Size) -> usize {
 
 fn message_columns(room: Size) -> usize {
     inner_columns(room).min(MAX_MESSAGE_CHARS)
-}
-
-fn edit(text: &mut String, partial: &mut Vec<u8>, key: Key, columns: usize) {
-    if key.is_erase() {
-        text.pop();
-    } else if key.is_kill() {
-        text.clear();
-    } else if let Some(byte) = key.byte() {
-        partial.push(byte);
-        let completed = partial.utf8_chunks().find_map(|chunk| chunk.valid().chars().next());
-        let Some(character) = completed else { return };
-        partial.clear();
-        text.push(character);
-        if character.is_control() || width(text).max(text.chars().count()) > columns {
-            text.pop();
-        }
-    }
 }
 
 /// What goes inside a box.
@@ -163,7 +141,7 @@ impl DialogPanel {
 
     pub fn press(&mut self, screen: &Screen, key: Key) -> Option<Answer> {
         let answer = self.dialog.press(key, screen.size());
-        if matches!(self.dialog, Dialog::Message { .. }) {
+        if matches!(self.dialog, Dialog::Message(_)) {
             self.paint(screen);
         }
         answer
@@ -172,7 +150,7 @@ impl DialogPanel {
     pub fn paint(&mut self, screen: &Screen) {
         let room = screen.size();
         let Contents { columns, rows } = self.dialog.contents(room);
-        let is_message = matches!(self.dialog, Dialog::Message { .. });
+        let is_message = matches!(self.dialog, Dialog::Message(_));
         // In a very short terminal the words matter more than the box.
         let border = usize::from(rows.len() + 2 <= room.height);
         let size = Size::new(columns + 2, rows.len() + 2 * border);

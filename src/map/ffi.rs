@@ -7,13 +7,13 @@ use std::{
     ffi::{CStr, c_char, c_int, c_uint, c_void},
     panic::{AssertUnwindSafe, catch_unwind},
     slice,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError, atomic::AtomicU8},
 };
 
-use super::{Map, MapError, Reach};
+use super::{Map, MapAccess, MapError, open_screen};
 use crate::{
     grid::Size,
-    term::{Charset, HeldSignals, restoring_if_exiting},
+    term::{Charset, HeldSignals, releasing_if_exiting},
 };
 
 /// The first 16 of the 40 bytes of a C++ `Map`; see `Screen.h`. The rest are never touched.
@@ -33,10 +33,33 @@ struct Id(u64);
 
 struct OpenMaps {
     last_id: u64,
-    maps: Vec<(Id, Map<'static>)>,
+    maps: Vec<OpenMap>,
 }
 
-// SAFETY: a `Map` is tied to ncurses, not to a thread, and the one lock serialises every call.
+struct OpenMap {
+    id: Id,
+    map: Map<'static>,
+    board: Board,
+}
+
+/// The program's cells. It may unmap them between calls, so no reference to them is kept.
+#[derive(Clone, Copy)]
+struct Board {
+    start: *const u8,
+    size: Size,
+}
+
+impl Board {
+    /// # Safety
+    ///
+    /// The cells are mapped until `read` returns.
+    unsafe fn lend<T>(self, read: impl FnOnce(&[AtomicU8]) -> T) -> T {
+        // SAFETY: the caller vouches for the bytes, and `AtomicU8` has the layout of `u8`.
+        read(unsafe { slice::from_raw_parts(self.start.cast(), self.size.area()) })
+    }
+}
+
+// SAFETY: neither a `Map` nor a `Board` is tied to a thread, and the one lock serialises every call.
 unsafe impl Send for OpenMaps {}
 
 /// Locked only with signals held and never during a wait, so a handler always finds it free.
@@ -45,21 +68,21 @@ fn open_maps() -> MutexGuard<'static, OpenMaps> {
     OPEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Reach for Id {
+impl MapAccess for Id {
     fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T> {
-        open_maps().maps.iter_mut().find(|(id, _)| id == self).map(|(_, map)| step(map))
+        open_maps().maps.iter_mut().find(|open| open.id == *self).map(|open| step(&mut open.map))
     }
 }
 
 /// Runs a method with the program's signal handlers held back, and lets no panic out.
 fn enter<T>(this: Option<Object>, method: impl FnOnce(Id) -> Option<T>) -> Option<T> {
-    let id = this?.id;
+    let id = this.map_or(Id(0), |object| object.id);
     guarded(|| method(id))?
 }
 
 fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     let _held = HeldSignals::new();
-    restoring_if_exiting(|| catch_unwind(AssertUnwindSafe(work)).ok())
+    releasing_if_exiting(|| catch_unwind(AssertUnwindSafe(work)).ok())
 }
 
 /// Fills a `std::string`. The shim allocates in here, so that it too runs with signals held.
@@ -87,11 +110,11 @@ unsafe extern "C" fn libmap_open(
     let construct = || {
         let mut open = open_maps();
         // SAFETY: the caller promises `height * width` cells at `board`.
-        let map = unsafe { open_map(board, height, width) };
-        let map = map.inspect_err(|why| error.fill(&why.to_string())).ok()?;
+        let opened = unsafe { open_map(board, height, width) };
+        let (map, board) = opened.map_err(|why| error.fill(&why.to_string())).ok()?;
         open.last_id += 1;
         let id = Id(open.last_id);
-        open.maps.push((id, map));
+        open.maps.push(OpenMap { id, map, board });
         // SAFETY: `this` is the object under construction, which is larger than an `Object`.
         unsafe { this.write(Object { id, original: this }) };
         Some(())
@@ -101,26 +124,35 @@ unsafe extern "C" fn libmap_open(
 
 /// # Safety
 ///
-/// `board` is null, or has `height * width` bytes that stay readable whenever the map is drawn.
+/// `board` is null, or has `height * width` bytes that are readable during the call.
 unsafe fn open_map(
     board: *const u8,
     height: c_int,
     width: c_int,
-) -> Result<Map<'static>, MapError> {
+) -> Result<(Map<'static>, Board), MapError> {
     if board.is_null() || height < 1 || width < 1 {
         return Err(MapError::BadBoard);
     }
     let size = Size::new(width as usize, height as usize);
-    // SAFETY: the caller vouches for the bytes, and `AtomicU8` has the layout of `u8`.
-    let cells = || unsafe { slice::from_raw_parts(board.cast(), size.area()) };
+    let board = Board { start: board, size };
     // The course links narrow ncurses, which cannot draw UTF-8.
-    Map::open(size, Charset::Ascii, cells)
+    let screen = open_screen(size, Charset::Ascii)?;
+    // SAFETY: the caller vouches for the bytes.
+    let mut map = unsafe { board.lend(|cells| Map::detached(screen, cells, size)) };
+    map.show();
+    Ok((map, board))
 }
 
 #[unsafe(export_name = "_ZN3Map7drawMapEv")]
 unsafe extern "C" fn draw_map(this: *const Object) {
     // SAFETY: see the module's contract.
-    enter(unsafe { read(this) }, |mut id| id.with(|map| map.draw_map()));
+    enter(unsafe { read(this) }, |id| {
+        let mut open = open_maps();
+        let OpenMap { map, board, .. } = open.maps.iter_mut().find(|open| open.id == id)?;
+        // SAFETY: a program that asks for its board to be drawn still has it.
+        unsafe { board.lend(|cells| map.draw_cells(cells)) };
+        Some(())
+    });
 }
 
 #[unsafe(export_name = "_ZN3Map6getKeyEv")]
@@ -156,20 +188,23 @@ unsafe extern "C" fn libmap_get_message(this: *const Object, message: StringSink
 }
 
 /// `Screen::~Screen`, which the `Map` destructor that the caller's compiler writes will call.
+///
+/// It returns `this`, as the C++ ABI of 32-bit ARM demands. Elsewhere the result is ignored.
 #[unsafe(export_name = "_ZN6ScreenD1Ev")]
-unsafe extern "C" fn destroy(this: *const Object) {
+unsafe extern "C" fn destroy(this: *const Object) -> *const Object {
     // SAFETY: see the module's contract.
     let original = unsafe { read(this) }.filter(|object| object.original == this);
     enter(original, |mut id| {
         id.await_farewell();
-        open_maps().maps.retain(|(open, _)| *open != id);
+        open_maps().maps.retain(|open| open.id != id);
         Some(())
     });
+    this
 }
 
 /// The same destructor, as called for a base class.
 #[unsafe(export_name = "_ZN6ScreenD2Ev")]
-unsafe extern "C" fn destroy_base(this: *const Object) {
+unsafe extern "C" fn destroy_base(this: *const Object) -> *const Object {
     // SAFETY: the contract is the same.
     unsafe { destroy(this) }
 }

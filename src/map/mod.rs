@@ -1,13 +1,13 @@
 //! `Map`, the port of the course's libmap.
 
+mod blocking;
 mod board;
 pub mod cell;
 mod dialog;
 mod ffi;
 mod look;
-mod stage;
+mod nonblocking;
 mod viewport;
-mod waiting;
 mod wrap;
 
 use std::{sync::atomic::AtomicU8, thread, time::Duration};
@@ -18,9 +18,9 @@ use crate::{
     grid::{Pos, Size},
     term::{Charset, Colour, Panel, Pen, Screen, Style},
 };
+use blocking::MapAccess;
 use board::BoardPanel;
 use dialog::DialogPanel;
-use waiting::Reach;
 
 /// What libmap says as it closes.
 pub(crate) const EXITING: &str = "Exiting";
@@ -47,7 +47,8 @@ pub(crate) const EXITING: &str = "Exiting";
 /// # Ok::<(), goldchase::MapError>(())
 /// ```
 pub struct Map<'board> {
-    board: BoardPanel<'board>,
+    cells: &'board [AtomicU8],
+    board: BoardPanel,
     status: Option<(Panel, String)>,
     is_status_vital: bool,
     /// The last one is on top, and takes the keys.
@@ -90,7 +91,9 @@ impl<'board> Map<'board> {
         if board.is_empty() || height.checked_mul(width) != Some(board.len()) {
             return Err(MapError::BadBoard);
         }
-        let mut map = Self::open(Size::new(width, height), Charset::of_locale(), || board)?;
+        let size = Size::new(width, height);
+        let mut map = Self::scrolling(open_screen(size, Charset::current())?, board, size);
+        map.draw_map();
         map.says_exiting = true;
         Ok(map)
     }
@@ -98,9 +101,7 @@ impl<'board> Map<'board> {
     /// Reads the board again and shows what changed, beneath any open dialog.
     #[doc(alias = "drawMap")]
     pub fn draw_map(&mut self) {
-        self.fit();
-        self.board.reread();
-        self.show();
+        self.draw_cells(self.cells);
     }
 
     /// Waits for a key and returns its ncurses code, which for ASCII is the character itself.
@@ -130,24 +131,6 @@ impl<'board> Map<'board> {
     pub fn get_message(&mut self) -> String {
         self.await_message()
     }
-
-    /// `board` is called only once the size is known to be sane.
-    fn open(
-        size: Size,
-        charset: Charset,
-        board: impl FnOnce() -> &'board [AtomicU8],
-    ) -> Result<Self, MapError> {
-        let screen =
-            Screen::open_as_guest(charset).map_err(|why| MapError::Terminal(why.to_string()))?;
-        let room = screen.size();
-        if size.height + 2 > room.height || size.width + 2 > room.width {
-            complain_of_size(&screen);
-            return Err(MapError::WindowTooSmall);
-        }
-        let mut map = Self::scrolling(screen, board(), size);
-        map.draw_map();
-        Ok(map)
-    }
 }
 
 impl Drop for Map<'_> {
@@ -156,6 +139,18 @@ impl Drop for Map<'_> {
             self.await_farewell();
         }
     }
+}
+
+/// Takes over the terminal, if it has room for a board of this size.
+fn open_screen(size: Size, charset: Charset) -> Result<Screen, MapError> {
+    let screen =
+        Screen::open_in_host(charset).map_err(|why| MapError::Terminal(why.to_string()))?;
+    let room = screen.size();
+    if size.height + 2 > room.height || size.width + 2 > room.width {
+        complain_of_size(&screen);
+        return Err(MapError::WindowTooSmall);
+    }
+    Ok(screen)
 }
 
 fn complain_of_size(screen: &Screen) {

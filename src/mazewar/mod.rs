@@ -40,7 +40,7 @@ use self::{
     session::{Lineup, Session},
     socket::Socket,
 };
-use crate::term;
+use crate::io::warn;
 
 const PROGRAM: &str = "mazewar";
 
@@ -59,14 +59,14 @@ fn load_maze(path: &Path) -> Result<Maze, String> {
     let file = path.display();
     let (maze, adjustments) = Maze::load(path).map_err(|flaw| format!("{file}: {flaw}"))?;
     for adjustment in adjustments {
-        term::warn(PROGRAM, format_args!("{file}: {adjustment}"));
+        warn(PROGRAM, format_args!("{file}: {adjustment}"));
     }
     Ok(maze)
 }
 
 fn watch(cli: &Cli, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
     let socket = Socket::open(&cli.channel())?;
-    socket.note().inspect(|note| term::warn(PROGRAM, note));
+    socket.note().inspect(|note| warn(PROGRAM, note));
     let watch = if cli.list { headless::list } else { headless::sniff };
     Ok(watch(&socket, maze)?)
 }

@@ -1,6 +1,8 @@
 //! What tells players apart: an id for programs, and a name for people.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+
+pub use crate::name::{BadName, Name};
 
 /// Drawn at random by each run of the program, so a restarted player is a new one. Never 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,83 +16,5 @@ impl Id {
 impl fmt::Display for Id {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{:08x}", self.0)
-    }
-}
-
-/// Short text that is harmless on a terminal. Two players may have the same name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Name(String);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BadName {
-    #[error("a name takes 1 to {} bytes, not {}", Name::MAX_BYTES, .0)]
-    Length(usize),
-    #[error("a name cannot hold the control character U+{:04X}", u32::from(*.0))]
-    Control(char),
-    #[error("a name must be UTF-8 text")]
-    Encoding,
-}
-
-impl Name {
-    pub const MAX_BYTES: usize = 32;
-
-    /// Such as `bot3`, for a player that nobody named.
-    pub fn numbered(stem: &'static str, number: usize) -> Self {
-        format!("{stem}{number}").parse().expect("the stem is short and plain")
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadName> {
-        str::from_utf8(bytes).map_err(|_| BadName::Encoding)?.parse()
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl FromStr for Name {
-    type Err = BadName;
-
-    fn from_str(text: &str) -> Result<Self, BadName> {
-        if !(1..=Self::MAX_BYTES).contains(&text.len()) {
-            return Err(BadName::Length(text.len()));
-        }
-        match text.chars().find(|&letter| letter.is_control() || rearranges_text(letter)) {
-            Some(letter) => Err(BadName::Control(letter)),
-            None => Ok(Self(text.into())),
-        }
-    }
-}
-
-/// Unicode's line separators and changes of writing direction, which reach beyond the name.
-fn rearranges_text(letter: char) -> bool {
-    matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&self.0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_is_any_short_plain_text() {
-        for text in ["ann", "Zoë", "鼠", "%s%n", "two words", &"x".repeat(32)] {
-            assert_eq!(text.parse::<Name>().unwrap().as_str(), text);
-        }
-        assert_eq!("".parse::<Name>(), Err(BadName::Length(0)));
-        assert_eq!("é".repeat(17).parse::<Name>(), Err(BadName::Length(34)));
-        assert_eq!(Name::from_bytes(b"\xff"), Err(BadName::Encoding));
-    }
-
-    #[test]
-    fn a_name_cannot_steer_a_terminal() {
-        for letter in ['\0', '\n', '\x1b', '\x7f', '\u{9b}', '\u{202e}'] {
-            assert_eq!(format!("a{letter}").parse::<Name>(), Err(BadName::Control(letter)));
-        }
     }
 }

@@ -1,11 +1,6 @@
 //! Finds a name for a player who gave none.
 
-use std::{
-    env,
-    io::{self, BufRead, Write},
-};
-
-use nix::unistd::{User, getuid};
+use std::io::{self, BufRead, Write};
 
 use super::player::Name;
 
@@ -29,7 +24,5 @@ pub fn ask_name() -> io::Result<Name> {
 }
 
 pub fn login_name() -> Name {
-    let account = || Some(User::from_uid(getuid()).ok()??.name);
-    let login = env::var("LOGNAME").or_else(|_| env::var("USER")).ok().or_else(account);
-    login.and_then(|login| login.parse().ok()).unwrap_or_else(|| Name::numbered("rat", 1))
+    Name::login().unwrap_or_else(|| Name::numbered("rat", 1))
 }

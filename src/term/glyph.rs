@@ -13,30 +13,40 @@ pub enum Glyph {
 }
 
 impl Glyph {
+    /// The Unicode character. It suits every UTF-8 terminal; PuTTY shows VT100 lines as letters.
+    pub fn character(self) -> char {
+        self.forms().0
+    }
+
+    /// The code for ncurses to draw without Unicode, from the VT100's line-drawing set if need be.
     pub(super) fn code(self) -> chtype {
         match self {
             Self::Ascii(byte) => byte.into(),
-            Self::Arrow(Dir::Up) => ncurses::ACS_UARROW(),
-            Self::Arrow(Dir::Right) => ncurses::ACS_RARROW(),
-            Self::Arrow(Dir::Down) => ncurses::ACS_DARROW(),
-            Self::Arrow(Dir::Left) => ncurses::ACS_LARROW(),
-            Self::Line(sides) => line(sides),
+            _ => chtype::from(self.forms().1) | ncurses::A_ALTCHARSET,
         }
     }
-}
 
-fn line([up, right, down, left]: [bool; 4]) -> chtype {
-    match (up, down, left, right) {
-        (true, true, true, true) | (false, false, false, false) => ncurses::ACS_PLUS(),
-        (_, _, false, false) => ncurses::ACS_VLINE(),
-        (false, false, _, _) => ncurses::ACS_HLINE(),
-        (false, true, false, true) => ncurses::ACS_ULCORNER(),
-        (false, true, true, false) => ncurses::ACS_URCORNER(),
-        (true, false, false, true) => ncurses::ACS_LLCORNER(),
-        (true, false, true, false) => ncurses::ACS_LRCORNER(),
-        (true, true, false, true) => ncurses::ACS_LTEE(),
-        (true, true, true, false) => ncurses::ACS_RTEE(),
-        (false, true, true, true) => ncurses::ACS_TTEE(),
-        (true, false, true, true) => ncurses::ACS_BTEE(),
+    /// The Unicode character, and the letter that terminfo's `acsc` knows it by.
+    fn forms(self) -> (char, u8) {
+        match self {
+            Self::Ascii(byte) => (byte.into(), byte),
+            Self::Arrow(Dir::Up) => ('↑', b'-'),
+            Self::Arrow(Dir::Right) => ('→', b'+'),
+            Self::Arrow(Dir::Down) => ('↓', b'.'),
+            Self::Arrow(Dir::Left) => ('←', b','),
+            Self::Line([up, right, down, left]) => match (up, down, left, right) {
+                (true, true, true, true) | (false, false, false, false) => ('┼', b'n'),
+                (_, _, false, false) => ('│', b'x'),
+                (false, false, _, _) => ('─', b'q'),
+                (false, true, false, true) => ('┌', b'l'),
+                (false, true, true, false) => ('┐', b'k'),
+                (true, false, false, true) => ('└', b'm'),
+                (true, false, true, false) => ('┘', b'j'),
+                (true, true, false, true) => ('├', b't'),
+                (true, true, true, false) => ('┤', b'u'),
+                (false, true, true, true) => ('┬', b'w'),
+                (true, false, true, true) => ('┴', b'v'),
+            },
+        }
     }
 }

@@ -1,22 +1,33 @@
-//! The terminal: the only code that calls ncurses, and the only code that waits for keys.
+//! The terminal: the only code that calls ncurses, and the only code that reads keys.
+//!
+//! Everything is drawn in [`Panel`]s on a [`Screen`], which is opened in one of two ways.
+//!
+//! - Our own programs open a [`Terminal`]. ncurses then only works out what to send. The
+//!   `Terminal` does the reading and writing itself, so that nothing ever blocks.
+//! - `Map` inside somebody else's program calls [`Screen::open_in_host`]. ncurses then reads and
+//!   writes as usual, because the host program may be using it too.
 
-mod events;
 mod glyph;
-mod guest;
-mod keys;
+mod host_signals;
+mod input;
+mod locale;
+mod output;
+mod owner;
 mod panel;
-mod rescue;
+mod restore;
 mod screen;
 mod style;
-mod tenancy;
+mod terminal;
+mod terminfo;
 mod text;
 
-pub use events::{Events, Watch};
 pub use glyph::Glyph;
-pub use guest::{HeldSignals, Woken, wait_for_key};
-pub use keys::{Button, Click, Key};
+pub use host_signals::{HeldSignals, Wake, wait_for_key};
+pub use input::{Button, Click, Decoder, Key, LineEditor, RESIZE_CODE};
+pub use locale::Charset;
+pub use owner::releasing_if_exiting;
 pub use panel::Panel;
-pub use rescue::restoring_if_exiting;
 pub use screen::Screen;
 pub use style::{Colour, Pen, Style};
-pub use text::{Charset, clip, report, warn, width};
+pub use terminal::Terminal;
+pub use text::{clip, width};

@@ -2,7 +2,7 @@
 
 use ncurses::{PANEL, WINDOW};
 
-use super::{Charset, Glyph, Pen, Screen, Style, clip};
+use super::{Charset, Glyph, Pen, Screen, Style, clip, screen::note_change};
 use crate::grid::{Pos, Size};
 
 pub struct Panel {
@@ -33,11 +33,12 @@ impl Panel {
             size.width.clamp(1, room.width - origin.x),
             size.height.clamp(1, room.height - origin.y),
         );
+        // Marks what lies beneath as changed. The panel library misses what shrinking uncovers.
+        ncurses::replace_panel(self.panel, self.window);
         ncurses::wresize(self.window, self.size.height as i32, self.size.width as i32);
         ncurses::move_panel(self.panel, origin.y as i32, origin.x as i32);
         ncurses::werase(self.window);
-        // The panel library misses what a panel uncovers by shrinking.
-        ncurses::touchwin(ncurses::stdscr());
+        note_change();
     }
 
     /// A panel that reappears does so at the bottom, where it covers nothing that opened meanwhile.
@@ -47,23 +48,35 @@ impl Panel {
         } else {
             ncurses::hide_panel(self.panel);
         }
+        note_change();
     }
 
-    /// Draws a box along the panel's edge.
+    /// Draws a box along the panel's edge. ncurses' own `box` overruns a window one column wide.
     pub fn outline(&mut self) {
-        self.pick_up(self.plain);
-        ncurses::box_(self.window, 0, 0);
+        let (right, bottom) = (self.size.width - 1, self.size.height - 1);
+        let sides = (0..=bottom).flat_map(|y| [(0, y), (right, y)]);
+        for (x, y) in sides.chain((1..right).flat_map(|x| [(x, 0), (x, bottom)])) {
+            let (is_side, is_end) = (x == 0 || x == right, y == 0 || y == bottom);
+            let joins =
+                [is_side && y > 0, is_end && x < right, is_side && y < bottom, is_end && x > 0];
+            self.put(Pos::new(x, y), Glyph::Line(joins), self.plain);
+        }
     }
 
     pub fn put(&mut self, at: Pos, glyph: Glyph, pen: Pen) {
-        self.pick_up(pen);
-        ncurses::mvwaddch(self.window, at.y as i32, at.x as i32, glyph.code());
+        self.select(pen);
+        let (y, x, character) = (at.y as i32, at.x as i32, glyph.character());
+        if self.charset == Charset::Unicode && !character.is_ascii() {
+            let _ = ncurses::mvwaddstr(self.window, y, x, character.encode_utf8(&mut [0; 4]));
+        } else {
+            ncurses::mvwaddch(self.window, y, x, glyph.code());
+        }
     }
 
     /// Writes as much as fits on the line. Any text is safe: see [`Charset::render`].
     pub fn write(&mut self, at: Pos, text: &str, pen: Pen) {
         let text = self.charset.render(text);
-        self.pick_up(pen);
+        self.select(pen);
         let fitting = clip(&text, self.size.width.saturating_sub(at.x));
         // It fails only on a NUL, which `render` has replaced.
         let _ = ncurses::mvwaddstr(self.window, at.y as i32, at.x as i32, fitting);
@@ -73,9 +86,12 @@ impl Panel {
     pub fn park_cursor(&mut self, at: Pos) {
         ncurses::leaveok(self.window, false);
         ncurses::wmove(self.window, at.y as i32, at.x as i32);
+        note_change();
     }
 
-    fn pick_up(&mut self, pen: Pen) {
+    /// Sets the pen for what is about to be drawn.
+    fn select(&mut self, pen: Pen) {
+        note_change();
         ncurses::wattr_set(self.window, pen.emphasis, pen.pair);
     }
 }
@@ -84,5 +100,6 @@ impl Drop for Panel {
     fn drop(&mut self) {
         ncurses::del_panel(self.panel);
         ncurses::delwin(self.window);
+        note_change();
     }
 }

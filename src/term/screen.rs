@@ -1,22 +1,26 @@
-//! Taking over the terminal, and giving it back.
+//! What panels are drawn on.
+//!
+//! Only ncurses' functions are used. In a reentrant build of it, such as openSUSE's, `stdscr`,
+//! `LINES` and the other variables do not exist.
 
 use std::{
     env,
-    io::{self, IsTerminal},
-    os::fd::AsRawFd,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use ncurses::{CURSOR_VISIBILITY, LcCategory, WINDOW};
-use nix::sys::{
-    signal::{self, SigHandler, Signal},
-    termios::{self, InputFlags, SetArg},
-};
+use ncurses::{CURSOR_VISIBILITY, WINDOW};
+use nix::sys::termios::tcgetattr;
 
-use super::{Charset, Pen, Style, rescue, tenancy::Tenancy};
-use crate::grid::Size;
+use super::{Charset, Pen, Style, owner::NcursesOwner, restore, terminfo};
+use crate::{grid::Size, io::STDOUT};
 
-/// How long a lone Escape waits for the rest of a key's sequence. The default is a second.
-const ESCAPE_DELAY_MS: i32 = 25;
+/// Whether anything was drawn since the last frame. Even with nothing to send, `doupdate` would
+/// search the whole screen for lines to scroll.
+static HAS_CHANGED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn note_change() {
+    HAS_CHANGED.store(true, Relaxed);
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ScreenError {
@@ -28,157 +32,178 @@ pub enum ScreenError {
     TooSimple(String),
     #[error("another thread is using the terminal")]
     InUse,
+    #[error("cannot set up the terminal: {0}")]
+    Io(#[from] std::io::Error),
 }
 
-/// The terminal in game mode: no echo, no line editing, no cursor. Dropping it restores them.
+/// A handle on the one ncurses screen.
 pub struct Screen {
-    /// Keys are read from a pad, because reading from a window also draws that window.
-    pub(super) input: WINDOW,
+    /// The top row and the left column. ncurses keeps them as long as the screen through every
+    /// resize, so they tell its size.
+    edges: [WINDOW; 2],
+    /// In a host program, the pad that ncurses reads keys from. Reading from a window would also
+    /// draw it.
+    host_input: Option<WINDOW>,
     charset: Charset,
-    _tenancy: Tenancy,
+    owner: NcursesOwner,
 }
 
 impl Screen {
-    /// For our own programs, which wait through [`super::Events`] and set the process's locale.
-    ///
-    /// Call it first: a background job stops in here, and must not be deaf to `kill` by then.
-    pub fn open() -> Result<Self, ScreenError> {
-        if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
-            return Err(ScreenError::NotATerminal);
+    /// For a library inside somebody else's program, whose locale and signals are its own. The
+    /// terminal has no echo, line editing or cursor until the last screen is dropped.
+    #[allow(unsafe_code)]
+    pub fn open_in_host(charset: Charset) -> Result<Self, ScreenError> {
+        unsafe extern "C" {
+            static stdout: *mut libc::FILE;
         }
-        prepare_process();
-        let screen = Self::open_as_guest(Charset::of_locale())?;
-        ncurses::set_escdelay(ESCAPE_DELAY_MS);
-        ignore_ctrl_s();
-        rescue::watch_for_every_crash();
-        Ok(screen)
-    }
+        // SAFETY: the C library sets the stream before any other code runs.
+        let mut screen = Self::start(unsafe { stdout }, charset)?;
+        ncurses::reset_shell_mode();
+        if let Ok(shell_modes) = tcgetattr(STDOUT) {
+            restore::prepare(shell_modes, &[]);
+        }
+        ncurses::reset_prog_mode();
 
-    /// For a library inside somebody else's program, whose locale and signals are its own.
-    pub fn open_as_guest(charset: Charset) -> Result<Self, ScreenError> {
-        let _tenancy = Tenancy::begin().ok_or(ScreenError::InUse)?;
-        start_ncurses()?;
-        let screen = Self { input: ncurses::newpad(1, 1), charset, _tenancy };
-        if !can_move_cursor() {
-            return Err(ScreenError::TooSimple(terminal_type()));
-        }
-        rescue::arm();
+        let input = ncurses::newpad(1, 1);
+        screen.host_input = Some(input);
         ncurses::cbreak();
         ncurses::noecho();
-        ncurses::keypad(ncurses::stdscr(), true);
-        ncurses::keypad(screen.input, true);
-        ncurses::nodelay(screen.input, true);
-        // Otherwise ncurses polls for keys while it draws, and abandons the frame if there are any.
-        ncurses::typeahead(-1);
-        ncurses::wbkgd(ncurses::stdscr(), Pen::new(Style::PLAIN).blank());
+        ncurses::keypad(input, true);
+        ncurses::nodelay(input, true);
         screen.show_cursor(false);
         screen.refresh();
         Ok(screen)
     }
 
+    /// Starts ncurses on this output, unless it runs already: its panels and colours outlive us.
+    pub(super) fn start(output: *mut libc::FILE, charset: Charset) -> Result<Self, ScreenError> {
+        let owner = NcursesOwner::acquire().ok_or(ScreenError::InUse)?;
+        if !is_ncurses_running() {
+            start_ncurses(output)?;
+        }
+        if terminfo::string(c"cup").is_empty() {
+            return Err(ScreenError::TooSimple(terminal_type()));
+        }
+        if !is_colour_refused() {
+            ncurses::start_color();
+        }
+        // Otherwise ncurses polls for keys while it draws, and abandons the frame if there are any.
+        ncurses::typeahead(-1);
+        ncurses::bkgd(Pen::new(Style::PLAIN).blank());
+        Ok(Self::new(owner, charset))
+    }
+
+    fn new(owner: NcursesOwner, charset: Charset) -> Self {
+        // A length of 0 asks for all that there is.
+        let edges = [ncurses::newwin(1, 0, 0, 0), ncurses::newwin(0, 1, 0, 0)];
+        Self { edges, host_input: None, charset, owner }
+    }
+
+    pub(super) fn share(&self) -> Self {
+        Self::new(self.owner.share(), self.charset)
+    }
+
     pub fn size(&self) -> Size {
-        Size::new(ncurses::COLS().max(1) as usize, ncurses::LINES().max(1) as usize)
+        let [top, left] = self.edges;
+        Size::new(ncurses::getmaxx(top).max(1) as usize, ncurses::getmaxy(left).max(1) as usize)
     }
 
     pub fn charset(&self) -> Charset {
         self.charset
     }
 
-    /// How many colours the terminal has: none, 8, 256 or more.
+    /// How many colours may be used: none, 8, 256 or more.
     pub fn colours(&self) -> usize {
-        ncurses::COLORS().max(0) as usize
+        let count = terminfo::number(c"colors").unwrap_or(0);
+        if is_colour_refused() { 0 } else { count as usize }
     }
 
-    /// Sends the terminal whatever changed in the panels.
+    /// Sends the terminal whatever changed in the panels. In our own programs this does nothing,
+    /// because [`super::Terminal::wait`] sends each frame when the terminal can take it.
     pub fn refresh(&self) {
-        ncurses::update_panels();
-        // Even with nothing to send, `doupdate` searches the whole screen for lines to scroll.
-        let next = ncurses::newscr();
-        if ncurses::is_wintouched(next) || ncurses::is_cleared(next) || ncurses::isendwin() {
-            ncurses::doupdate();
+        if self.host_input.is_none() {
+            return;
         }
+        if !restore::is_taken() && !ncurses::isendwin() {
+            // The terminal was restored behind ncurses' back. This has it start afresh.
+            ncurses::endwin();
+        }
+        restore::set_taken(true);
+        // The host program may have drawn too.
+        note_change();
+        self.render();
     }
 
     pub fn show_cursor(&self, visible: bool) {
         use CURSOR_VISIBILITY::{CURSOR_INVISIBLE, CURSOR_VISIBLE};
         ncurses::curs_set(if visible { CURSOR_VISIBLE } else { CURSOR_INVISIBLE });
+        note_change();
+    }
+
+    /// In a host program, the ncurses code of the next key, if one has been typed.
+    pub fn read_code(&self) -> Option<i32> {
+        Some(ncurses::wgetch(self.host_input?)).filter(|&code| code != ncurses::ERR)
     }
 
     /// False in a process forked from the one that opened the screen.
     pub fn is_ours(&self) -> bool {
-        rescue::owns_terminal()
+        restore::is_this_process_owner()
     }
 
-    /// Hands the terminal to the shell until the next [`Self::refresh`].
-    pub(super) fn release(&self) {
-        rescue::restore_terminal();
+    /// Has ncurses write a frame to its output, if anything has changed. Returns whether it did.
+    pub(super) fn render(&self) -> bool {
+        let has_changed = HAS_CHANGED.swap(false, Relaxed);
+        if has_changed {
+            ncurses::update_panels();
+            ncurses::doupdate();
+        }
+        has_changed
     }
 
-    /// Catches up with the terminal's size. A change arrives as [`super::Key::RESIZE`].
-    #[allow(unsafe_code)]
-    pub(super) fn measure(&self) {
-        let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
-        // SAFETY: TIOCGWINSZ writes one `winsize`, and is given one.
-        unsafe { libc::ioctl(io::stdout().as_raw_fd(), libc::TIOCGWINSZ, &mut size) };
-        ncurses::resizeterm(size.ws_row.into(), size.ws_col.into());
+    /// Makes the next frame a whole one, for when the terminal may not show what was sent.
+    pub(super) fn invalidate(&self) {
+        let [window, _] = self.edges;
+        // Passes the request to clear on to the screen, without copying the window's blanks.
+        ncurses::wtouchln(window, 0, ncurses::getmaxy(window), 0);
+        ncurses::clearok(window, true);
+        ncurses::wnoutrefresh(window);
+        note_change();
     }
 }
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        ncurses::delwin(self.input);
+        for window in self.edges.into_iter().chain(self.host_input) {
+            ncurses::delwin(window);
+        }
     }
 }
 
-#[allow(unsafe_code)]
-fn prepare_process() {
-    // An uninstalled locale leaves "C" in force, and ASCII is drawn.
-    let _ = ncurses::setlocale(LcCategory::ctype, "");
-    // Unicode lines look right in every UTF-8 terminal; PuTTY shows the VT100 ones as letters.
-    // SAFETY: our programs have one thread, so nothing else is reading the environment.
-    unsafe { env::set_var("NCURSES_NO_UTF8_ACS", "1") };
-    // Unless this is ignored already, ncurses ignores it during every frame, which discards a
-    // pending Ctrl-Z. A blocked signal reaches `Events` even when it is ignored.
-    // SAFETY: ignoring a signal installs no code.
-    let _ = unsafe { signal::signal(Signal::SIGTSTP, SigHandler::SigIgn) };
+/// ncurses makes no window until it has been started, by us or by a host program.
+fn is_ncurses_running() -> bool {
+    let window = ncurses::newwin(1, 1, 0, 0);
+    !window.is_null() && ncurses::delwin(window) == ncurses::OK
 }
 
-/// A slip of the finger would otherwise stop our output, and with it the game, until Ctrl-Q.
-fn ignore_ctrl_s() {
-    let _ = termios::tcgetattr(io::stdin()).and_then(|mut modes| {
-        modes.input_flags.remove(InputFlags::IXON);
-        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &modes)
-    });
-    // These are now the modes that ncurses returns to after Ctrl-Z.
-    ncurses::def_prog_mode();
-}
-
-/// Starts ncurses once per process: its panels and colours outlive each `Screen`.
 #[allow(unsafe_code)]
-fn start_ncurses() -> Result<(), ScreenError> {
+fn start_ncurses(output: *mut libc::FILE) -> Result<(), ScreenError> {
     unsafe extern "C" {
         static stdin: *mut libc::FILE;
-        static stdout: *mut libc::FILE;
     }
-    if ncurses::stdscr().is_null() {
-        // SAFETY: the C library sets both streams before any other code runs.
-        let (output, input) = unsafe { (stdout, stdin) };
-        // `initscr` would end the process on an unknown terminal type.
-        if !ncurses::newterm(None, output, input).is_ok_and(|screen| !screen.is_null()) {
-            return Err(ScreenError::UnknownType(terminal_type()));
-        }
-        // Until it has been ended once, ncurses makes a `write` of every cursor movement.
-        ncurses::endwin();
+    // SAFETY: the C library sets the stream before any other code runs.
+    let input = unsafe { stdin };
+    // `initscr` would end the process on an unknown terminal type.
+    if !ncurses::newterm(None, output, input).is_ok_and(|screen| !screen.is_null()) {
+        return Err(ScreenError::UnknownType(terminal_type()));
     }
-    ncurses::start_color();
+    // Until it has been ended once, ncurses makes a `write` of every cursor movement.
+    ncurses::endwin();
     Ok(())
 }
 
-#[allow(unsafe_code)]
-fn can_move_cursor() -> bool {
-    // SAFETY: the name is a C string, and the result is only compared. The crate's own wrapper
-    // would read through the null.
-    !unsafe { ncurses::ll::tigetstr(c"cup".as_ptr()) }.is_null()
+/// See <https://no-color.org>.
+fn is_colour_refused() -> bool {
+    env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
 }
 
 fn terminal_type() -> String {

@@ -1,56 +1,38 @@
-//! Keeps other people's text plain text, and measures it in screen columns.
+//! Measures text in screen columns, as ncurses does.
 
-use std::{
-    ffi::CStr,
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::iter;
 
-use unicode_width::UnicodeWidthChar;
-
-/// The characters that the terminal can be sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Charset {
-    Ascii,
-    Unicode,
-}
+use super::{Charset, locale};
+use crate::plain_text::is_control;
 
 impl Charset {
-    #[allow(unsafe_code)]
-    pub fn of_locale() -> Self {
-        // SAFETY: `nl_langinfo` always returns a C string, and we are done with it at once.
-        let codeset = unsafe { CStr::from_ptr(libc::nl_langinfo(libc::CODESET)) };
-        if codeset == c"UTF-8" { Self::Unicode } else { Self::Ascii }
-    }
-
-    /// [`printable`] text of the same width, with `?` for what the charset lacks.
+    /// Text of the same width, with `?` for control characters and for what cannot be drawn.
     pub fn render(self, text: &str) -> String {
-        let text = printable(text);
-        match self {
-            Self::Unicode => text,
-            Self::Ascii => text
-                .chars()
-                .flat_map(|it| {
-                    [if it.is_ascii() { it } else { '?' }; 2].into_iter().take(columns(it))
-                })
-                .collect(),
+        let mut rendered = String::with_capacity(text.len());
+        for character in text.chars() {
+            match drawn_columns(character) {
+                Some(_) if self == Self::Unicode || character.is_ascii() => {
+                    rendered.push(character);
+                }
+                columns => rendered.extend(iter::repeat_n('?', columns.unwrap_or(1))),
+            }
         }
+        rendered
     }
 }
 
-/// The text with `?` for each character that would steer the terminal instead of showing.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|it| if steers(it) { '?' } else { it }).collect()
-}
-
-/// Controls, line separators, and the marks that reorder the text around them.
-fn steers(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// `None` for a character that must be replaced.
+fn drawn_columns(character: char) -> Option<usize> {
+    match character {
+        // ASCII, and the lines and blocks that pictures are made of, need no look-up.
+        ' '..='~' | '\u{2500}'..='\u{259f}' => Some(1),
+        _ if is_control(character) => None,
+        _ => locale::columns(character),
+    }
 }
 
 fn columns(character: char) -> usize {
-    if steers(character) { 1 } else { character.width().unwrap_or(1) }
+    drawn_columns(character).unwrap_or(1)
 }
 
 pub fn width(text: &str) -> usize {
@@ -67,33 +49,22 @@ pub fn clip(text: &str, room: usize) -> &str {
     overflow.map_or(text, |(end, _)| &text[..end])
 }
 
-/// Prints a line on standard error. Unlike `eprintln!`, it survives a closed terminal.
-pub fn warn(program: &str, message: impl Display) {
-    let _ = writeln!(io::stderr(), "{program}: {}", printable(&message.to_string()));
-}
-
-/// How a program ends: with its own status, or with its error and status 1.
-pub fn report(program: &str, outcome: Result<ExitCode, impl Display>) -> ExitCode {
-    outcome.unwrap_or_else(|error| {
-        warn(program, error);
-        ExitCode::FAILURE
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn escape_sequences_lose_their_power() {
-        assert_eq!(printable("a\x1b[2J\0\u{9b}\u{202e}é%s"), "a?[2J???é%s");
+    fn stand_ins_keep_the_width() {
+        let text = "é金e\u{301}\t\u{202e}";
+        assert_eq!(Charset::Ascii.render(text), "???e??");
+        assert_eq!(Charset::Unicode.render(text), "é金e\u{301}??");
+        assert_eq!(width(text), 6);
     }
 
     #[test]
-    fn ascii_stand_ins_keep_the_width() {
-        let text = "é金e\u{301}\t";
-        assert_eq!(Charset::Ascii.render(text), "???e?");
-        assert_eq!(width(text), 5);
+    #[cfg(target_env = "gnu")]
+    fn spacing_vowel_signs_and_soft_hyphens_take_a_column() {
+        assert_eq!(["বাংলা", "கா", "\u{ad}"].map(width), [5, 2, 1]);
     }
 
     #[test]

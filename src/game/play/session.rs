@@ -18,8 +18,6 @@ use crate::{
 };
 
 const YOU_WON: &str = "You Won!";
-/// An endless stream of keys must not keep the screen and the signals waiting.
-const MOST_KEYS_AT_ONCE: usize = 4096;
 
 /// Where the keys go. In every state but the first and the last, a dialog is open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,15 +81,6 @@ impl<'game> Session<'game> {
         self.seat.as_mut().map_or(Ok(()), |seat| seat.heed(heard))
     }
 
-    pub fn read_keys(&mut self) {
-        for _ in 0..MOST_KEYS_AT_ONCE {
-            // Keys typed after the last notice are left for the shell.
-            let key = if self.is_finished() { None } else { self.map.read_key() };
-            let Some(key) = key else { break };
-            self.press(key);
-        }
-    }
-
     /// Does what was typed, takes in what the others did, and draws once.
     pub fn catch_up(&mut self) {
         self.run_errands();
@@ -99,7 +88,7 @@ impl<'game> Session<'game> {
         self.draw();
     }
 
-    fn press(&mut self, key: Key) {
+    pub fn press(&mut self, key: Key) {
         if let Some(dir) = direction(key).filter(|_| self.focus == Focus::Board) {
             return self.errands.walk(dir);
         }
@@ -108,18 +97,20 @@ impl<'game> Session<'game> {
         let board = self.game.board();
         let humans = || board.players().filter(|&player| board.kind(player) == Kind::Human);
         let others = || Player::mask(humans()) & !self.me.bit();
-        match (self.focus, key.byte()) {
-            (Focus::Exiting, Some(b'Q')) => self.focus = Focus::Finished,
-            (Focus::Recipient | Focus::Message(_), _) if key == Key::ESCAPE => {
-                self.return_to_board()
-            }
+        match (self.focus, key) {
+            (Focus::Exiting, Key::Char('Q')) => self.focus = Focus::Finished,
+            (Focus::Recipient | Focus::Message(_), Key::Escape) => self.return_to_board(),
             (Focus::Message(_), _) => self.answer(key),
-            (_, Some(b'Q')) => self.leave(Focus::Exiting, EXITING),
-            (Focus::Board, Some(b'm' | b'b')) if others() == 0 => {
+            (_, Key::Char('Q')) => self.leave(Focus::Exiting, EXITING),
+            (Focus::Board, Key::Char('m' | 'b' | 'M' | 'B')) if others() == 0 => {
                 self.ask(Focus::Notice, Dialog::notice("There is nobody to tell."));
             }
-            (Focus::Board, Some(b'm')) => self.ask(Focus::Recipient, Dialog::Players(others())),
-            (Focus::Board, Some(b'b')) => self.ask(Focus::Message(others()), Dialog::message()),
+            (Focus::Board, Key::Char('m' | 'M')) => {
+                self.ask(Focus::Recipient, Dialog::Players(others()))
+            }
+            (Focus::Board, Key::Char('b' | 'B')) => {
+                self.ask(Focus::Message(others()), Dialog::message())
+            }
             _ => self.answer(key),
         }
     }
@@ -240,11 +231,12 @@ impl<'game> Session<'game> {
 }
 
 fn direction(key: Key) -> Option<Dir> {
-    match key.byte() {
-        Some(b'h') => Some(Dir::Left),
-        Some(b'j') => Some(Dir::Down),
-        Some(b'k') => Some(Dir::Up),
-        Some(b'l') => Some(Dir::Right),
-        _ => key.arrow(),
+    match key.lowercase() {
+        Key::Char('h') => Some(Dir::Left),
+        Key::Char('j') => Some(Dir::Down),
+        Key::Char('k') => Some(Dir::Up),
+        Key::Char('l') => Some(Dir::Right),
+        Key::Arrow(dir) => Some(dir),
+        _ => None,
     }
 }

@@ -1,30 +1,30 @@
 //! The front ends that need no terminal: playing through pipes, listing players, and sniffing.
 
 mod json;
-mod pipes;
 mod watch;
 
 use std::{error::Error, os::fd::AsFd, process::ExitCode};
 
 pub use watch::{list, sniff};
 
-use self::pipes::{Input, Output};
 use super::{
     PROGRAM,
     rules::Command,
     session::Session,
     world::{Stranger, World},
 };
-use crate::term::{self, Events, Watch};
+use crate::io::{Interest, LineReader, LineWriter, Poller, warn};
+
+const MAX_LINE: usize = 4096;
 
 /// Obeys a command for each line of input, and prints a line of JSON for each change.
 ///
 /// A line that is no command is reported and skipped, and makes the exit status 1.
 pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box<dyn Error>> {
-    let events = Events::new()?;
-    let (mut input, mut report) = (Input::default(), Report::default());
+    let mut poller = Poller::new()?;
+    let (mut input, mut report) = (LineReader::new(MAX_LINE), Report::default());
     let (mut has_quit, mut status) = (false, ExitCode::SUCCESS);
-    session.note().inspect(|note| term::warn(PROGRAM, note));
+    session.note().inspect(|note| warn(PROGRAM, note));
     loop {
         session.pump()?;
         report.show(session.world())?;
@@ -33,13 +33,17 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
             && !has_quit
             && let Some(line) = input.next_line()
         {
-            match line.trim() {
-                "" => {}
-                "quit" => has_quit = true,
-                word => match command(word) {
+            match line.as_deref().map(str::trim) {
+                Err(too_long) => {
+                    warn(PROGRAM, too_long);
+                    status = ExitCode::FAILURE;
+                }
+                Ok("") => {}
+                Ok("quit") => has_quit = true,
+                Ok(word) => match command(word) {
                     Some(command) => session.command(command),
                     None => {
-                        term::warn(PROGRAM, format_args!("unknown command {word:?}: {COMMANDS}"));
+                        warn(PROGRAM, format_args!("unknown command {word:?}: {COMMANDS}"));
                         status = ExitCode::FAILURE;
                     }
                 },
@@ -51,15 +55,13 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
             return Ok(status);
         }
 
-        let deadline = report.output.next_try().into_iter().chain([session.next_deadline()]).min();
-        let (stdin, fd) = (input.wants_more(), session.is_listening().then(|| session.as_fd()));
-        let ready = events.wait(Watch { screen: None, stdin, fd, deadline })?;
+        let socket = session.is_listening().then(|| Interest::Read(session.as_fd()));
+        let interests = [input.interest(), report.output.interest(), socket].into_iter().flatten();
+        let ready = poller.wait(interests, Some(session.next_deadline()))?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        if ready.input {
-            input.fill()?;
-        }
+        input.fill(&ready)?;
     }
 }
 
@@ -80,7 +82,7 @@ fn command(word: &str) -> Option<Command> {
 /// Says what is new.
 #[derive(Default)]
 struct Report {
-    output: Output,
+    output: LineWriter,
     last_line: String,
     /// Those mentioned on standard error so far.
     strangers: Vec<Stranger>,
@@ -102,7 +104,7 @@ impl Report {
         }
         for stranger in world.strangers {
             if self.strangers.len() < Self::MAX_STRANGERS && !self.strangers.contains(&stranger) {
-                term::warn(PROGRAM, &stranger);
+                warn(PROGRAM, &stranger);
                 self.strangers.push(stranger);
             }
         }

@@ -8,8 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::pipes::Output;
 use crate::{
+    io::{Interest, LineWriter, Poller, warn},
     mazewar::{
         PROGRAM,
         maze::Maze,
@@ -18,7 +18,6 @@ use crate::{
         wire::{Rejection, State},
         world::Stranger,
     },
-    term::{self, Events, Watch},
 };
 
 /// Every player speaks at least once a second.
@@ -29,12 +28,11 @@ const MAX_DUMPED: usize = 64;
 
 /// Prints the score, id and name of each player, best first. All else goes to standard error.
 pub fn list(socket: &Socket, maze: &Maze) -> io::Result<ExitCode> {
-    let events = Events::new()?;
+    let mut poller = Poller::new()?;
     let end = Instant::now() + LISTEN_FOR;
     let mut heard = BTreeMap::<Id, Result<State, Stranger>>::new();
     while Instant::now() < end {
-        let watch = Watch { fd: Some(socket.as_fd()), deadline: Some(end), ..Watch::default() };
-        if let Some(stop) = events.wait(watch)?.stop {
+        if let Some(stop) = poller.wait([Interest::Read(socket.as_fd())], Some(end))?.stop {
             return Ok(stop.into());
         }
         socket.receive(|datagram, _| {
@@ -51,32 +49,33 @@ pub fn list(socket: &Socket, maze: &Maze) -> io::Result<ExitCode> {
         });
     }
 
+    drop(poller);
     let mut players: Vec<_> = heard.values().flatten().filter(|state| !state.leaving).collect();
     players.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
     for State { score, name, id, .. } in &players {
         writeln!(io::stdout(), "{score:>6}  {id}  {name}")?;
     }
     for stranger in heard.values().filter_map(|player| player.as_ref().err()) {
-        term::warn(PROGRAM, stranger);
+        warn(PROGRAM, stranger);
     }
     if players.is_empty() {
-        term::warn(PROGRAM, "nobody is playing");
+        warn(PROGRAM, "nobody is playing");
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Prints a line for each datagram: the time in seconds, the sender, the size and the meaning.
 pub fn sniff(socket: &Socket, maze: &Maze) -> io::Result<ExitCode> {
-    let (events, started, mut output) = (Events::new()?, Instant::now(), Output::default());
-    term::warn(PROGRAM, format_args!("listening, for maze {:08x}", maze.fingerprint()));
+    let (mut poller, started, mut output) = (Poller::new()?, Instant::now(), LineWriter::default());
+    warn(PROGRAM, format_args!("listening, for maze {:08x}", maze.fingerprint()));
     loop {
-        let fd = output.is_drained().then(|| socket.as_fd());
-        let ready = events.wait(Watch { fd, deadline: output.next_try(), ..Watch::default() })?;
+        let ready =
+            poller.wait([output.interest().unwrap_or(Interest::Read(socket.as_fd()))], None)?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
         let mut lines = Vec::new();
-        if ready.fd {
+        if ready.has(socket) {
             socket.receive(|datagram, sender| {
                 let (seconds, size) = (started.elapsed().as_secs_f64(), datagram.len());
                 lines.push(format!(

@@ -6,12 +6,6 @@ use crate::{
     term::{Button, Click, Key},
 };
 
-#[derive(Clone, Copy, Debug)]
-pub enum Input {
-    Key(Key),
-    Click(Click),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Command(Command),
@@ -45,10 +39,10 @@ impl Controls {
         self.peek = None;
     }
 
-    pub fn handle(&mut self, input: Input, can_peek: impl Fn(Side) -> bool) -> Option<Action> {
+    pub fn handle(&mut self, key: Key, can_peek: impl Fn(Side) -> bool) -> Option<Action> {
         // A peek that began with a key ends here, whatever else the input goes on to do.
         self.peek = self.peek.filter(|peek| peek.until == Until::Release);
-        match meaning(input)? {
+        match meaning(key)? {
             Meaning::Quit => return Some(Action::Quit),
             // A rat with its head round a corner can neither move nor fire.
             Meaning::Command(command) if self.peek.is_none() => {
@@ -69,28 +63,19 @@ enum Meaning {
     Quit,
 }
 
-fn meaning(input: Input) -> Option<Meaning> {
-    match input {
-        Input::Key(key) => key_meaning(key),
-        Input::Click(click) => click_meaning(click),
-    }
-}
-
-fn key_meaning(key: Key) -> Option<Meaning> {
+fn meaning(key: Key) -> Option<Meaning> {
     let peek = |side| Meaning::Peek(Peek { side, until: Until::NextKey });
-    Some(match (key.byte(), key.arrow()) {
-        (Some(b'a' | b'4'), _) => Meaning::Command(Command::About),
-        (Some(b's' | b'5'), _) | (_, Some(Dir::Left)) => Meaning::Command(Command::Left),
-        (Some(b'd' | b'6'), _) | (_, Some(Dir::Up)) => Meaning::Command(Command::Forward),
-        (Some(b'f' | b','), _) | (_, Some(Dir::Right)) => Meaning::Command(Command::Right),
-        (Some(b' '), _) | (_, Some(Dir::Down)) => Meaning::Command(Command::Back),
-        (Some(b'j'), _) => peek(Side::Left),
-        (Some(b'k'), _) => Meaning::Command(Command::Fire),
-        (Some(b'l'), _) => peek(Side::Right),
-        (Some(b'q'), _) => Meaning::Quit,
-        _ if key.is_enter() => Meaning::Command(Command::Fire),
-        _ if key == Key::ESCAPE => Meaning::Command(Command::Back),
-        _ if key == Key::DELETE => Meaning::Quit,
+    Some(match key.lowercase() {
+        Key::Char('a' | '4') => Meaning::Command(Command::About),
+        Key::Char('s' | '5') | Key::Arrow(Dir::Left) => Meaning::Command(Command::Left),
+        Key::Char('d' | '6') | Key::Arrow(Dir::Up) => Meaning::Command(Command::Forward),
+        Key::Char('f' | ',') | Key::Arrow(Dir::Right) => Meaning::Command(Command::Right),
+        Key::Char(' ') | Key::Escape | Key::Arrow(Dir::Down) => Meaning::Command(Command::Back),
+        Key::Char('j') => peek(Side::Left),
+        Key::Char('k') | Key::Enter => Meaning::Command(Command::Fire),
+        Key::Char('l') => peek(Side::Right),
+        Key::Char('q') | Key::Delete => Meaning::Quit,
+        Key::Mouse(click) => click_meaning(click)?,
         _ => return None,
     })
 }

@@ -16,7 +16,6 @@ mod tests;
 use std::{
     collections::VecDeque,
     error::Error,
-    iter,
     ops::ControlFlow,
     os::fd::AsFd,
     process::ExitCode,
@@ -24,7 +23,7 @@ use std::{
 };
 
 use self::{
-    controls::{Action, Controls, Input},
+    controls::{Action, Controls},
     picture::Palette,
     scene::Scene,
 };
@@ -34,7 +33,8 @@ use super::{
     world::Event,
 };
 use crate::{
-    term::{Events, Key, Screen, Watch},
+    io::Interest,
+    term::{Key, Screen, Terminal},
     ui::{Compositor, frame},
 };
 
@@ -47,17 +47,17 @@ const FRAME_TIME: Duration = Duration::from_millis(70);
 
 /// Plays until the player quits, a signal comes or the terminal closes.
 pub fn play(session: Session) -> Result<ExitCode, Box<dyn Error>> {
-    let screen = Screen::open()?;
-    let events = Events::new()?;
-    screen.listen_to_mouse();
+    let mut terminal = Terminal::open()?;
+    terminal.enable_mouse();
+    let screen = terminal.screen();
     let mut game = Game::new(session, &screen);
     loop {
         game.catch_up()?;
-        if game.obey_player().is_break() {
+        if game.obey_player(&mut terminal).is_break() {
             return Ok(ExitCode::SUCCESS);
         }
         game.draw();
-        if let Some(stop) = events.wait(game.watch())?.stop {
+        if let Some(stop) = terminal.wait(game.interest(), Some(game.deadline()))?.stop {
             return Ok(stop.into());
         }
     }
@@ -100,29 +100,24 @@ impl<'a> Game<'a> {
     }
 
     /// Breaks when the player quits.
-    fn obey_player(&mut self) -> ControlFlow<()> {
-        for key in iter::from_fn(|| self.screen.read_key()) {
+    fn obey_player(&mut self, terminal: &mut Terminal) -> ControlFlow<()> {
+        while let Some(key) = terminal.read_key() {
             self.resting_until = None;
             match key {
-                Key::RESIZE => {
+                Key::Resize => {
                     self.shown = None;
                     self.panels.clear();
                 }
-                Key::MOUSE => {
-                    for click in self.screen.clicks() {
-                        self.obey(Input::Click(click))?;
-                    }
-                }
-                _ => self.obey(Input::Key(key))?,
+                _ => self.obey(key)?,
             }
         }
         ControlFlow::Continue(())
     }
 
-    fn obey(&mut self, input: Input) -> ControlFlow<()> {
+    fn obey(&mut self, key: Key) -> ControlFlow<()> {
         let session = &self.session;
         let can_peek = |side| rules::peek(session.maze(), session.world().me.pose, side).is_some();
-        match self.controls.handle(input, can_peek) {
+        match self.controls.handle(key, can_peek) {
             Some(Action::Quit) => return ControlFlow::Break(()),
             Some(Action::Command(command)) => self.session.command(command),
             None => {}
@@ -146,18 +141,16 @@ impl<'a> Game<'a> {
         let palette = Palette::new(self.screen.colours(), self.screen.charset());
         let views: Vec<_> = scene.views(maze, self.screen.size(), palette).collect();
         self.panels.show(self.screen, views.iter().map(|(area, frame)| (*area, frame)));
-        self.screen.refresh();
         self.shown = Some(scene);
         self.resting_until = Some(now + FRAME_TIME);
     }
 
-    fn watch(&self) -> Watch<'_> {
+    fn interest(&self) -> Option<Interest<'_>> {
+        self.session.is_listening().then(|| Interest::Read(self.session.as_fd()))
+    }
+
+    fn deadline(&self) -> Instant {
         let timers = self.news.iter().map(|&(_, until)| until).chain(self.resting_until);
-        Watch {
-            screen: Some(self.screen),
-            fd: self.session.is_listening().then(|| self.session.as_fd()),
-            deadline: Some(timers.fold(self.session.next_deadline(), Instant::min)),
-            ..Watch::default()
-        }
+        timers.fold(self.session.next_deadline(), Instant::min)
     }
 }

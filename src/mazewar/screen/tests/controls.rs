@@ -1,25 +1,29 @@
 use crate::{
     mazewar::{
         rules::{Command, Side},
-        screen::controls::{Action, Controls, Input},
+        screen::controls::{Action, Controls},
     },
     term::{Button, Click, Key},
 };
 
-fn key(byte: u8) -> Input {
-    Input::Key(Key(byte.into()))
+fn key(byte: u8) -> Key {
+    match byte {
+        b'\x1b' => Key::Escape,
+        b'\r' | b'\n' => Key::Enter,
+        _ => Key::Char(byte.into()),
+    }
 }
 
-fn press(button: Button) -> Input {
-    Input::Click(Click::Pressed(button))
+fn press(button: Button) -> Key {
+    Key::Mouse(Click::Pressed(button))
 }
 
-fn release(button: Button) -> Input {
-    Input::Click(Click::Released(button))
+fn release(button: Button) -> Key {
+    Key::Mouse(Click::Released(button))
 }
 
 /// What the inputs do, and the peek that they leave, with open floor ahead.
-fn after(inputs: impl IntoIterator<Item = Input>) -> (Vec<Action>, Option<Side>) {
+fn after(inputs: impl IntoIterator<Item = Key>) -> (Vec<Action>, Option<Side>) {
     let mut controls = Controls::default();
     let actions = inputs.into_iter().filter_map(|input| controls.handle(input, |_| true)).collect();
     (actions, controls.peek().map(|peek| peek.side))
@@ -37,7 +41,10 @@ fn every_key_and_alias_does_its_one_thing() {
         (b"q", Action::Quit),
     ];
     for byte in 0..=u8::MAX {
-        let expected = bound.iter().filter(|(keys, _)| keys.contains(&byte)).map(|&(_, it)| it);
+        let expected = bound
+            .iter()
+            .filter(|(keys, _)| keys.contains(&byte.to_ascii_lowercase()))
+            .map(|&(_, it)| it);
         assert_eq!(after([key(byte)]).0, Vec::from_iter(expected), "{:?}", char::from(byte));
     }
 }

@@ -1,26 +1,34 @@
 //! The half of `Map` that waits for keys.
 
-use super::{Answer, Dialog, EXITING, Map, cell::G_ANYP};
-use crate::term::{Woken, wait_for_key};
+use std::{iter, thread, time::Duration};
 
-/// A way to a `Map` that is given up during every wait.
+use super::{Answer, Dialog, EXITING, Map, cell::G_ANYP};
+use crate::term::{Decoder, Wake, wait_for_key};
+
+/// Course programs call `getKey` until it returns `Q`. When no key can ever come, this pause keeps
+/// such a loop from using a whole core.
+const FUTILE_CALL_PAUSE: Duration = Duration::from_millis(20);
+
+/// Access to a `Map`, one step at a time.
 ///
 /// While a C++ program waits, its signal handlers may draw on the same `Map`, stack dialogs on it
 /// or destroy it. So nothing here holds the `Map` across a wait, and each step finds it anew.
-pub trait Reach {
+pub trait MapAccess {
     /// Runs one step, unless the `Map` is gone.
     fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T>;
 
     fn await_key(&mut self) -> Option<i32> {
         let mut waiter = Waiter::default();
-        loop {
-            if let Some(key) = self.with(|map| map.read_key())? {
-                return Some(key.0);
+        while let Some(code) = self.with(|map| map.read_code()) {
+            if code.is_some() || waiter.was_interrupted {
+                return code;
             }
-            if waiter.was_interrupted || !waiter.wait() {
-                return None;
+            if !waiter.wait() {
+                break;
             }
         }
+        thread::sleep(FUTILE_CALL_PAUSE);
+        None
     }
 
     fn await_answer(&mut self, dialog: Dialog) -> Option<Answer> {
@@ -28,14 +36,20 @@ pub trait Reach {
             map.open_dialog(dialog);
             map.show();
         })?;
-        let mut waiter = Waiter::default();
+        let (mut waiter, mut decoder) = (Waiter::default(), Decoder::for_stdin());
         loop {
-            let answer = match self.with(|map| map.read_key())? {
-                Some(key) => {
+            let answer = match self.with(|map| map.read_code())? {
+                Some(code) => {
                     waiter = Waiter::default();
-                    self.with(|map| map.press(key))?
+                    decoder.push_code(code);
+                    let mut keys = iter::from_fn(|| decoder.next_key());
+                    self.with(|map| keys.find_map(|key| map.press(key)))?
                 }
-                None if waiter.wait() => continue,
+                None if waiter.wait() => {
+                    // ncurses has already waited for the rest of a sequence.
+                    decoder.time_out_escape();
+                    continue;
+                }
                 None => Some(self.with(|map| map.close_dialog())??.abandon()),
             };
             self.with(|map| map.show());
@@ -75,7 +89,7 @@ pub trait Reach {
     }
 }
 
-impl Reach for Map<'_> {
+impl MapAccess for Map<'_> {
     fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T> {
         Some(step(self))
     }
@@ -96,9 +110,9 @@ impl Waiter {
             return false;
         }
         match wait_for_key() {
-            Woken::Input => self.false_alarms += 1,
-            Woken::Signal => {}
-            Woken::Interrupted => self.was_interrupted = true,
+            Wake::Input => self.false_alarms += 1,
+            Wake::Signal => {}
+            Wake::Interrupted => self.was_interrupted = true,
         }
         true
     }

@@ -3,11 +3,7 @@
 //! Signals are held back while we work and let through only while we wait. A handler therefore
 //! never finds ncurses, the allocator or a `Map` halfway through something of ours.
 
-use std::{
-    cell::Cell,
-    ffi::c_int,
-    os::fd::{AsFd, BorrowedFd},
-};
+use std::{cell::Cell, ffi::c_int, os::fd::AsFd};
 
 use nix::{
     errno::Errno,
@@ -18,7 +14,8 @@ use nix::{
     },
 };
 
-use super::rescue::{CRASHES, disposition};
+use super::restore::CRASHES;
+use crate::io::{STDIN, signals::disposition};
 
 thread_local! {
     /// The program's own signal mask, while ours is in force.
@@ -67,7 +64,7 @@ fn let_through() {
 
 /// Why a wait for a key ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Woken {
+pub enum Wake {
     /// There is a key to read, or input has ended.
     Input,
     /// A signal came that a blocking `read` would have slept through.
@@ -77,19 +74,19 @@ pub enum Woken {
 }
 
 /// Sleeps until there is input or a signal, and lets the signal's handler run.
-pub fn wait_for_key() -> Woken {
+pub fn wait_for_key() -> Wake {
     let _held = HeldSignals::new();
     let host_mask = HOST_MASK.get().unwrap_or_else(SigSet::empty);
     // `poll` fails on any handler, restartable or not. To tell them apart we watch signals
     // arrive, without reading them, and look at their handlers before letting them through.
     let expected = complement(&host_mask);
     let Ok(arrivals) = SignalFd::with_flags(&expected, SfdFlags::SFD_CLOEXEC) else {
-        return Woken::Input;
+        return Wake::Input;
     };
-    let mut fds = [standard_input(), arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+    let mut fds = [STDIN, arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
     while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
     if fds[1].any() != Some(true) {
-        return Woken::Input;
+        return Wake::Input;
     }
     // The handler may never return, so leave nothing open.
     drop(arrivals);
@@ -103,14 +100,7 @@ pub fn wait_for_key() -> Woken {
     let interrupted = members(&expected).any(|it| contains(&pending, it) && interrupts(it));
     let_through();
     hold();
-    if interrupted { Woken::Interrupted } else { Woken::Signal }
-}
-
-/// `io::stdin` would allocate a buffer.
-#[allow(unsafe_code)]
-fn standard_input() -> BorrowedFd<'static> {
-    // SAFETY: as in `io::stdin`, descriptor 0 is taken to be open for as long as the process lives.
-    unsafe { BorrowedFd::borrow_raw(libc::STDIN_FILENO) }
+    if interrupted { Wake::Interrupted } else { Wake::Signal }
 }
 
 fn interrupts(signal: c_int) -> bool {

@@ -8,13 +8,21 @@ use std::sync::atomic::AtomicU8;
 use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
 use crate::{
     grid::{Pos, Size},
-    term::{Key, Panel, Pen, Screen, Style},
+    term::{Key, Panel, Pen, RESIZE_CODE, Screen, Style},
 };
 
 impl<'board> Map<'board> {
     /// A map that scrolls instead of refusing a small terminal, and closes without a notice.
     pub(crate) fn scrolling(screen: Screen, board: &'board [AtomicU8], size: Size) -> Self {
+        let mut map = Self::detached(screen, board, size);
+        map.cells = board;
+        map
+    }
+
+    /// A map that keeps no reference to the board, which only [`Self::draw_cells`] can read again.
+    pub(super) fn detached(screen: Screen, board: &[AtomicU8], size: Size) -> Self {
         Self {
+            cells: &[],
             board: BoardPanel::new(&screen, board, size),
             status: None,
             is_status_vital: false,
@@ -35,10 +43,17 @@ impl<'board> Map<'board> {
         self.board.follow(pos);
     }
 
+    /// [`Self::draw_map`] from the given cells.
+    pub(super) fn draw_cells(&mut self, cells: &[AtomicU8]) {
+        self.fit();
+        self.board.reread(cells);
+        self.show();
+    }
+
     /// [`Self::draw_map`] for a caller who knows that only players moved, and where they are now.
     pub(crate) fn draw_players(&mut self, places: impl Iterator<Item = Pos>) {
         self.fit();
-        self.board.reread_players(places);
+        self.board.reread_players(self.cells, places);
         self.show();
     }
 
@@ -57,7 +72,7 @@ impl<'board> Map<'board> {
         }
     }
 
-    /// Has a board that would just fill the terminal scroll, sooner than hide the status line.
+    /// Whether to keep a row for the status line, even if the board must then scroll.
     pub(crate) fn set_status_vital(&mut self, is_vital: bool) {
         (self.is_status_vital, self.fitted_to) = (is_vital, None);
     }
@@ -87,14 +102,14 @@ impl<'board> Map<'board> {
         closed
     }
 
-    /// The next key, if one has been typed.
-    pub(crate) fn read_key(&mut self) -> Option<Key> {
-        let key = self.screen.read_key()?;
-        if key == Key::RESIZE {
+    /// In a host program, the ncurses code of the next key, if one has been typed.
+    pub(super) fn read_code(&mut self) -> Option<i32> {
+        let code = self.screen.read_code()?;
+        if code == RESIZE_CODE {
             self.fitted_to = None;
             self.show();
         }
-        Some(key)
+        Some(code)
     }
 
     /// Brings the terminal up to date, without reading the board.
@@ -133,6 +148,6 @@ impl<'board> Map<'board> {
 
     fn update_cursor(&self) {
         let top = self.dialogs.last().map(DialogPanel::dialog);
-        self.screen.show_cursor(matches!(top, Some(Dialog::Message { .. })));
+        self.screen.show_cursor(matches!(top, Some(Dialog::Message(_))));
     }
 }

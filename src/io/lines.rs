@@ -1,0 +1,151 @@
+//! Lines in and out that never block. A player stuck on a full pipe could neither play nor be
+//! told to stop.
+
+use std::{collections::VecDeque, io};
+
+use nix::{errno::Errno, unistd::read};
+
+use super::{Interest, NonblockingWriter, Ready, STDIN, STDOUT};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a line may have at most {0} bytes")]
+pub struct LineTooLong(usize);
+
+/// Standard input, a line at a time. It reads on only when every line so far has been taken.
+#[derive(Debug)]
+pub struct LineReader {
+    max_bytes: usize,
+    lines: VecDeque<Result<String, LineTooLong>>,
+    /// The line being read, or `None` while the rest of an overlong one is skipped.
+    unfinished: Option<Vec<u8>>,
+    has_ended: bool,
+}
+
+impl LineReader {
+    pub fn new(max_bytes: usize) -> Self {
+        Self { max_bytes, lines: VecDeque::new(), unfinished: Some(Vec::new()), has_ended: false }
+    }
+
+    /// What to wait for before [`Self::fill`].
+    pub fn interest(&self) -> Option<Interest<'static>> {
+        (self.lines.is_empty() && !self.has_ended).then_some(Interest::Read(STDIN))
+    }
+
+    /// Reads once, if the wait found input.
+    pub fn fill(&mut self, ready: &Ready) -> io::Result<()> {
+        if ready.has(STDIN) {
+            let mut buffer = [0; 4096];
+            match read(STDIN, &mut buffer) {
+                Ok(0) => self.end(),
+                Ok(length) => self.split(&buffer[..length]),
+                Err(Errno::EAGAIN) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The next line, without its LF or CRLF.
+    pub fn next_line(&mut self) -> Option<Result<String, LineTooLong>> {
+        self.lines.pop_front()
+    }
+
+    /// Whether input has ended, and its last line has been taken.
+    pub fn is_exhausted(&self) -> bool {
+        self.lines.is_empty() && self.has_ended
+    }
+
+    fn split(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            match &mut self.unfinished {
+                _ if byte == b'\n' => self.finish_line(),
+                Some(line) if line.len() < self.max_bytes => line.push(byte),
+                Some(_) if byte != b'\r' => {
+                    self.unfinished = None;
+                    self.lines.push_back(Err(LineTooLong(self.max_bytes)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn end(&mut self) {
+        self.has_ended = true;
+        if self.unfinished.as_ref().is_some_and(|line| !line.is_empty()) {
+            self.finish_line();
+        }
+    }
+
+    fn finish_line(&mut self) {
+        if let Some(line) = self.unfinished.replace(Vec::new()) {
+            let line = line.strip_suffix(b"\r").unwrap_or(&line);
+            self.lines.push_back(Ok(String::from_utf8_lossy(line).into_owned()));
+        }
+    }
+}
+
+/// Standard output. The caller bounds the backlog, by printing only when it is drained.
+#[derive(Debug)]
+pub struct LineWriter {
+    stdout: NonblockingWriter,
+    backlog: Vec<u8>,
+}
+
+impl Default for LineWriter {
+    fn default() -> Self {
+        Self { stdout: NonblockingWriter::new(STDOUT), backlog: Vec::new() }
+    }
+}
+
+impl LineWriter {
+    pub fn is_drained(&self) -> bool {
+        self.backlog.is_empty()
+    }
+
+    /// What to wait for before the next [`Self::flush`].
+    pub fn interest(&self) -> Option<Interest<'static>> {
+        (!self.is_drained()).then_some(Interest::Write(STDOUT))
+    }
+
+    /// Adds a line to the backlog, so that several can go out in one write.
+    pub fn queue(&mut self, line: &str) {
+        self.backlog.extend(line.as_bytes());
+        self.backlog.push(b'\n');
+    }
+
+    pub fn print(&mut self, line: &str) -> io::Result<()> {
+        self.queue(line);
+        self.flush()
+    }
+
+    /// Writes as much as there is room for.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.stdout.drain(&mut self.backlog)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(chunks: &[&str]) -> Vec<Result<String, LineTooLong>> {
+        let mut reader = LineReader::new(4);
+        for chunk in chunks {
+            reader.split(chunk.as_bytes());
+        }
+        reader.end();
+        reader.lines.into()
+    }
+
+    #[test]
+    fn a_line_may_come_in_pieces_with_any_ending() {
+        let expected = ["up", "left", "", "down"].map(|line| Ok(line.into()));
+        assert_eq!(lines(&["u", "p\r\nleft\r", "\n\ndown"]), expected);
+        assert_eq!(lines(&["up\n"]), [Ok("up".into())]);
+    }
+
+    #[test]
+    fn an_overlong_line_is_one_error_and_spoils_no_other() {
+        assert_eq!(lines(&["right", "right\nup\n"]), [Err(LineTooLong(4)), Ok("up".into())]);
+    }
+}

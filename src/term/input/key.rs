@@ -1,0 +1,66 @@
+//! Keys and mouse buttons.
+
+use crate::grid::Dir;
+
+/// The ncurses key code that announces a new terminal size.
+pub const RESIZE_CODE: i32 = ncurses::KEY_RESIZE;
+
+/// One whole key. Those that neither game uses are never reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    /// A typed character, which is never a control code.
+    Char(char),
+    /// One character of pasted text, in which line ends have become spaces. It is no command.
+    Pasted(char),
+    Arrow(Dir),
+    Enter,
+    Tab,
+    Backspace,
+    Delete,
+    Escape,
+    /// The terminal's kill character, usually Ctrl-U.
+    ClearLine,
+    /// Ctrl-L, which a `Terminal` answers itself.
+    Repaint,
+    Mouse(Click),
+    /// The screen has a new size: place and paint every panel again.
+    Resize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Click {
+    Pressed(Button),
+    Released(Button),
+}
+
+impl Key {
+    /// The key as it would be without Shift or Caps Lock.
+    pub fn lowercase(self) -> Self {
+        match self {
+            Self::Char(character) => Self::Char(character.to_ascii_lowercase()),
+            _ => self,
+        }
+    }
+
+    /// The key for one of the codes that ncurses gives to the sequences in terminfo.
+    pub(super) fn from_code(code: i32) -> Option<Self> {
+        Some(match code {
+            ncurses::KEY_UP => Self::Arrow(Dir::Up),
+            ncurses::KEY_RIGHT => Self::Arrow(Dir::Right),
+            ncurses::KEY_DOWN => Self::Arrow(Dir::Down),
+            ncurses::KEY_LEFT => Self::Arrow(Dir::Left),
+            ncurses::KEY_ENTER => Self::Enter,
+            ncurses::KEY_BACKSPACE => Self::Backspace,
+            ncurses::KEY_DC => Self::Delete,
+            RESIZE_CODE => Self::Resize,
+            _ => return None,
+        })
+    }
+}

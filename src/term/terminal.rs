@@ -1,0 +1,296 @@
+//! The terminal as our own programs use it: frames out, whole keys in, and one place to sleep.
+
+use std::{
+    env,
+    ffi::c_int,
+    io::{self, IsTerminal},
+    mem,
+    time::Instant,
+};
+
+use nix::{
+    sys::{
+        signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction},
+        termios::{
+            FlushArg, InputFlags, LocalFlags, OutputFlags, SetArg, SpecialCharacterIndices,
+            Termios, tcdrain, tcflush, tcgetattr, tcsetattr,
+        },
+    },
+    unistd::{getpgrp, tcgetpgrp},
+};
+
+use super::{
+    Charset, Decoder, Key, Screen,
+    input::Keyboard,
+    output::Output,
+    restore,
+    screen::{ScreenError, note_change},
+    style, terminfo,
+};
+use crate::{
+    grid::Size,
+    io::{Interest, Poller, Ready, STDIN, STDOUT},
+};
+
+/// No more rows or columns than this are used, since each cell costs ncurses over 100 bytes.
+const MAX_SIDE: u16 = 1024;
+
+const BRACKETED_PASTE_ON: &[u8] = b"\x1b[?2004h";
+/// Presses and releases, in the form that tells buttons apart and has no limit on the position.
+const MOUSE_ON: &[u8] = b"\x1b[?1000h\x1b[?1006h";
+/// The two above, and the scrolling region that half a frame may have left set.
+const ALL_OFF: &[u8] = b"\x1b[?2004l\x1b[?1006l\x1b[?1000l\x1b[r";
+
+/// The terminal in game mode: no echo, no line editing, no cursor. Dropping it restores them.
+///
+/// Nothing here blocks. While the terminal is slow or stalled, frames are skipped, and the newest
+/// one is sent when it has caught up.
+pub struct Terminal {
+    display: Display,
+    keyboard: Keyboard,
+    is_resized: bool,
+    poller: Poller,
+}
+
+impl Terminal {
+    /// From here on the process hears signals only through [`Self::wait`].
+    pub fn open() -> Result<Self, ScreenError> {
+        if !(STDIN.is_terminal() && STDOUT.is_terminal()) {
+            return Err(ScreenError::NotATerminal);
+        }
+        // A background job is stopped here, while `kill` can still end it.
+        tcdrain(STDOUT).map_err(io::Error::from)?;
+        let poller = Poller::new()?;
+        let display = Display::open()?;
+        let keyboard = Keyboard::new(Decoder::for_terminfo());
+        Ok(Self { display, keyboard, is_resized: false, poller })
+    }
+
+    /// A handle to draw on.
+    pub fn screen(&self) -> Screen {
+        self.display.screen.share()
+    }
+
+    /// Has clicks reported as [`Key::Mouse`].
+    pub fn enable_mouse(&mut self) {
+        self.display.enable(MOUSE_ON);
+    }
+
+    /// Sends what has been drawn, then sleeps until there is a key, another descriptor is ready, a
+    /// signal comes or the deadline passes. It looks after resizing, Ctrl-Z and `fg` by itself.
+    pub fn wait<'fd>(
+        &mut self,
+        interests: impl IntoIterator<Item = Interest<'fd>>,
+        deadline: Option<Instant>,
+    ) -> io::Result<Ready> {
+        let Self { display, keyboard, poller, .. } = self;
+        if display.send_frame().is_err() {
+            return Ok(Ready::stopped(poller.stop(Signal::SIGHUP)));
+        }
+        let own = [Interest::Read(STDIN)].into_iter().chain(display.output.interest());
+        let deadline = deadline.into_iter().chain(keyboard.deadline()).min();
+        let mut may_be_resized = false;
+        let mut ready = poller.wait_with(own.chain(interests), deadline, |signal| {
+            may_be_resized = true;
+            display.follow_job_control(signal)
+        })?;
+
+        if ready.has_hung_up(STDIN) {
+            ready.stop = Some(poller.stop(Signal::SIGHUP));
+        } else if ready.stop.is_some() {
+            discard_keys();
+        } else {
+            keyboard.update(&ready);
+            self.is_resized |= may_be_resized && display.measure();
+        }
+        Ok(ready)
+    }
+
+    /// The next of the keys that the last wait found. Those are few, so a loop over this ends.
+    pub fn read_key(&mut self) -> Option<Key> {
+        if mem::take(&mut self.is_resized) {
+            return Some(Key::Resize);
+        }
+        loop {
+            match self.keyboard.next_key()? {
+                Key::Repaint => self.display.repaint(),
+                key => return Some(key),
+            }
+        }
+    }
+}
+
+/// The terminal's modes, and what it shows.
+struct Display {
+    screen: Screen,
+    output: Output,
+    game_modes: Termios,
+    /// The bytes that switch on what ncurses does not.
+    extra_modes: Vec<u8>,
+    needs_repaint: bool,
+}
+
+impl Display {
+    fn open() -> Result<Self, ScreenError> {
+        let shell_modes = tcgetattr(STDOUT).map_err(io::Error::from)?;
+        let (output, stream) = Output::new()?;
+        let screen = start_ncurses(stream)?;
+        let game_modes = game_modes(shell_modes.clone());
+        restore::prepare(shell_modes, if terminfo::is_ansi() { ALL_OFF } else { &[] });
+        restore::handle_every_crash();
+
+        let mut display =
+            Self { screen, output, game_modes, extra_modes: Vec::new(), needs_repaint: false };
+        display.screen.show_cursor(false);
+        display.measure();
+        display.take_terminal()?;
+        display.enable(BRACKETED_PASTE_ON);
+        Ok(display)
+    }
+
+    fn enable(&mut self, mode: &[u8]) {
+        if terminfo::is_ansi() {
+            self.extra_modes.extend(mode);
+            self.output.queue(mode);
+        }
+    }
+
+    fn take_terminal(&mut self) -> io::Result<()> {
+        // After `endwin`, the next frame enters the game's screen and draws all of it.
+        if !ncurses::isendwin() {
+            ncurses::endwin();
+        }
+        note_change();
+        self.output.discard()?;
+        self.output.queue(&self.extra_modes);
+        restore::set_taken(true);
+        Ok(tcsetattr(STDOUT, SetArg::TCSANOW, &self.game_modes)?)
+    }
+
+    fn follow_job_control(&mut self, signal: Signal) -> io::Result<()> {
+        match signal {
+            Signal::SIGTSTP => {
+                discard_keys();
+                restore::restore();
+            }
+            // After `bg`. Taking the terminal would stop us as well, but deaf to `kill`.
+            Signal::SIGCONT if is_in_background() => raise(Signal::SIGSTOP)?,
+            Signal::SIGCONT => {
+                // After a plain SIGSTOP, the terminal is partly ours and partly the shell's.
+                restore::restore();
+                // It fails after a hangup, which the next wait reports.
+                let _ = self.take_terminal();
+            }
+            // The window may have shrunk and grown back, which loses text.
+            _ => self.repaint(),
+        }
+        Ok(())
+    }
+
+    fn repaint(&mut self) {
+        self.needs_repaint = true;
+    }
+
+    /// Sends a new frame, unless the terminal has yet to take all of the last one.
+    fn send_frame(&mut self) -> io::Result<()> {
+        self.output.flush()?;
+        if !self.output.is_drained() {
+            return Ok(());
+        }
+        if mem::take(&mut self.needs_repaint) {
+            // Stray output may have left any colours or character set selected.
+            self.output.queue(&terminfo::string(c"sgr0"));
+            self.screen.invalidate();
+        }
+        if self.screen.render() {
+            self.output.collect()?;
+        }
+        self.output.flush()
+    }
+
+    /// Tells ncurses the terminal's size, and returns whether that has changed.
+    fn measure(&self) -> bool {
+        let before = self.screen.size();
+        let Size { width, height } = window_size(before);
+        ncurses::resize_term(height as c_int, width as c_int);
+        self.screen.size() != before
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        restore::restore();
+    }
+}
+
+/// Starts ncurses so that it leaves the size, the locale and the signals to us.
+#[allow(unsafe_code)]
+fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
+    unsafe extern "C" {
+        safe fn use_tioctl(enable: bool);
+        safe fn use_legacy_coding(level: c_int) -> c_int;
+    }
+    // `LINES` and `COLUMNS` are often stale. The second call keeps 80x24 as the last resort.
+    ncurses::use_env(false);
+    use_tioctl(true);
+
+    // ncurses installs handlers for these. It would also ignore SIGTSTP during every frame, which
+    // discards a pending Ctrl-Z, unless it finds that signal ignored as it starts.
+    let signals = [Signal::SIGTSTP, Signal::SIGINT, Signal::SIGTERM, Signal::SIGWINCH];
+    let previous = signals.map(|signal| {
+        let handler =
+            if signal == Signal::SIGTSTP { SigHandler::SigIgn } else { SigHandler::SigDfl };
+        // SAFETY: neither action installs any code.
+        unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::empty(), SigSet::empty())) }
+    });
+    let screen = Screen::start(output, Charset::adopt_users());
+    for (signal, action) in signals.into_iter().zip(previous) {
+        // SAFETY: this puts back what was there.
+        let _ = action.and_then(|action| unsafe { sigaction(signal, &action) });
+    }
+
+    // ncurses sees only the process's locale, which is "C", and would take each byte for a letter.
+    use_legacy_coding(0);
+    let screen = screen?;
+    style::support_direct_colour();
+    Ok(screen)
+}
+
+fn game_modes(mut modes: Termios) -> Termios {
+    modes.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ECHONL);
+    // With NOFLSH, Ctrl-C cannot take away keys that we have counted and are about to read.
+    modes.local_flags.insert(LocalFlags::ISIG | LocalFlags::NOFLSH);
+    // With IXON, a stray Ctrl-S would freeze the picture until Ctrl-Q.
+    modes.input_flags.remove(InputFlags::IXON | InputFlags::ICRNL);
+    modes.input_flags.remove(InputFlags::INLCR | InputFlags::IGNCR);
+    modes.output_flags.remove(OutputFlags::OPOST);
+    modes.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
+    modes.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
+    modes
+}
+
+/// Keys that were meant for the game must not reach the shell as commands.
+fn discard_keys() {
+    if restore::is_taken() && !is_in_background() {
+        restore::ignoring_job_control(|| _ = tcflush(STDIN, FlushArg::TCIFLUSH));
+    }
+}
+
+fn is_in_background() -> bool {
+    tcgetpgrp(STDIN).is_ok_and(|foreground| foreground != getpgrp())
+}
+
+/// The kernel's size for the terminal. A serial line has none, so the environment may give it.
+#[allow(unsafe_code)]
+fn window_size(otherwise: Size) -> Size {
+    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: TIOCGWINSZ writes one `winsize`, and is given one.
+    unsafe { libc::ioctl(libc::STDOUT_FILENO, libc::TIOCGWINSZ, &mut size) };
+    let side = |measured, variable, otherwise| {
+        let named = env::var(variable).ok().and_then(|value| value.parse().ok());
+        let known = [Some(measured), named].into_iter().flatten().find(|&side: &u16| side > 0);
+        known.map_or(otherwise, |side| side.min(MAX_SIDE).into())
+    };
+    let width = side(size.ws_col, "COLUMNS", otherwise.width);
+    Size::new(width, side(size.ws_row, "LINES", otherwise.height))
+}
