@@ -3,43 +3,45 @@
 //!
 //! Every fact has one owner. A player alone says where its rat is, what it has scored, when it
 //! was hit and whom its missiles tagged.
+//!
+//! A [`Node`] is an `observer`, which keeps track of the others, and a rat of its own. A
+//! [`Spectator`] is the observer alone.
 
+mod chat;
+mod contact;
 mod ledger;
+mod matches;
+mod observer;
 mod pace;
 mod peers;
+mod send;
 mod snapshot;
+mod spectator;
+mod standings;
 mod strangers;
+mod tags;
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
+pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
 use self::{
+    chat::Outbox,
     ledger::Ledger,
+    observer::Observer,
     pace::Pace,
-    peers::{Arrival, Peer, Peers, Rank},
-    strangers::Strangers,
+    peers::{Accepted, Peer, Rank},
 };
 use super::{
     maze::Maze,
     player::{Id, Name},
-    rules::{self, Command, Missile, Pose, Trail},
-    wire::{Claim, Rejection, Shot, State, Ticket},
-    world::Event,
+    rules::{self, Command, MatchLength, Missile, Phase, Pose, Schedule, Tally, Trail},
+    wire::{Rejection, State, Ticket, Verdict},
+    world::{ChatLine, ChatText, Event, Hit, Identity},
 };
 
-/// The most players that a newcomer will make a game, if the maze has room for them.
-pub const SEATS: usize = 64;
-
 const JOINING_FOR: Duration = Duration::from_millis(500);
-/// A missile is announced this long after it met the wall, for those who missed its flight.
-const LINGER: Duration = Duration::from_secs(1);
-/// Nobody answers a farewell, so it is simply said several times.
-const FAREWELLS: usize = 3;
-const MAX_EVENTS: usize = 16;
 
 /// Who is joining.
 #[derive(Clone, Debug)]
@@ -54,25 +56,31 @@ pub struct Newcomer {
 
 #[derive(Debug)]
 pub struct Node {
-    maze: Maze,
+    observer: Observer,
     rng: Xoshiro256PlusPlus,
-    started: Instant,
+    /// When we started, by the caller's clock and by the calendar.
+    started: (Instant, Ticket),
     /// The latest time that we were told.
     now: Instant,
 
-    rank: Rank,
-    name: Name,
+    me: Identity,
+    /// Our ticket, for as long as we are a newcomer.
+    joining: Option<Ticket>,
     pose: Pose,
     trail: Trail,
     /// With their numbers, oldest first. Only the last can still be in flight.
     missiles: Vec<(u32, Missile)>,
     ledger: Ledger,
+    last_hit: Option<Hit>,
+    last_award: Option<(Verdict, Instant)>,
+    /// A match to call as soon as we have finished joining.
+    wanted_match: Option<MatchLength>,
+    outbox: Outbox,
 
-    peers: Peers,
-    strangers: Strangers,
     pace: Pace,
     sequence: u32,
-    events: VecDeque<Event>,
+    /// What every peer takes our tally to be, if nothing was lost. A new one takes it to be zero.
+    tally_known_to_all: Tally,
 }
 
 impl Node {
@@ -82,58 +90,85 @@ impl Node {
         let anywhere = || rules::spawn(&maze, |_| false, &mut rng);
         let pose = start.or_else(anywhere).expect("every maze has room for one rat");
         Self {
-            maze,
+            observer: Observer::new(maze, Some(id)),
             rng,
-            started: now,
+            started: (now, ticket),
             now,
-            rank: Rank { joining: Some(ticket), id },
-            name,
+            me: Identity { id, name },
+            joining: Some(ticket),
             pose,
             trail: Trail::new(pose.pos, now),
             missiles: Vec::new(),
             ledger: Ledger::default(),
-            peers: Peers::default(),
-            strangers: Strangers::default(),
+            last_hit: None,
+            last_award: None,
+            wanted_match: None,
+            outbox: Outbox::default(),
             pace: Pace::new(now),
             sequence: 0,
-            events: VecDeque::new(),
+            tally_known_to_all: Tally::default(),
         }
     }
 
     pub fn maze(&self) -> &Maze {
-        &self.maze
+        &self.observer.maze
     }
 
     pub fn seats(&self) -> usize {
-        self.maze.spawn_cells().take(SEATS).count()
+        self.maze().spawn_cells().take(SEATS).count()
     }
 
     /// True if we are a newcomer and every seat is taken. The caller must then [`Self::leave`].
     pub fn is_turned_away(&self) -> bool {
-        let ahead = self.peers.iter().filter(|peer| peer.rank < self.rank);
-        self.rank.joining.is_some() && ahead.count() >= self.seats()
+        self.joining.is_some() && self.peers_ranked_ahead().count() >= self.seats()
     }
 
     pub fn handle_command(&mut self, now: Instant, command: Command) {
         self.now = now;
+        self.follow_match();
         self.take_hits();
         if command == Command::Fire {
             self.fire();
         } else {
-            self.move_to(rules::moved(&self.maze, self.pose, command, |pos| {
-                self.peers.occupy(pos)
-            }));
+            let is_taken = |pos| self.observer.peers.is_occupied(pos);
+            self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
             self.take_hits();
         }
     }
 
+    /// Sends a line of chat to everybody.
+    pub fn say(&mut self, now: Instant, text: ChatText) -> Result<(), ChatBacklog> {
+        self.handle_timeout(now);
+        let number = self.outbox.push(text.clone(), now)?;
+        self.observer.add_chat(ChatLine { from: self.me.clone(), number, text });
+        self.pace.note_change(now);
+        Ok(())
+    }
+
+    /// Calls a match, unless one is on. A newcomer first finishes joining, to find that out.
+    pub fn call_match(&mut self, now: Instant, length: MatchLength) {
+        self.wanted_match = Some(length);
+        self.handle_timeout(now);
+    }
+
     pub fn handle_datagram(&mut self, now: Instant, datagram: &[u8]) -> Result<(), Rejection> {
+        self.handle_arrived(now, now, datagram)
+    }
+
+    /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
+    ///
+    /// Hits and shared cells wait for [`Self::handle_timeout`], because a later datagram of the
+    /// same batch may withdraw the missile or move the rat.
+    pub fn handle_arrived(
+        &mut self,
+        now: Instant,
+        arrived: Instant,
+        datagram: &[u8],
+    ) -> Result<(), Rejection> {
         self.now = now;
-        let state = State::decode_for(&self.maze, datagram)
-            .inspect_err(|rejection| self.strangers.note(rejection, now))?;
-        // Multicast brings our own datagrams back.
-        if state.id != self.rank.id {
-            self.hear(&state);
+        if let Some((state, accepted)) = self.observer.handle_datagram(now, arrived, datagram)? {
+            self.follow_match();
+            self.react_to(&state, accepted, arrived);
         }
         Ok(())
     }
@@ -141,94 +176,87 @@ impl Node {
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
-        self.peers.expire(now);
-        self.strangers.expire(now);
-        if self.peers.iter().any(|peer| peer.is_lagging(now)) {
+        self.observer.handle_timeout(now);
+        if self.observer.peers.iter().any(|peer| peer.is_lagging(now)) {
             self.pace.note_loss(now);
         }
         if self.joining_ends().is_some_and(|end| end <= now) && !self.is_turned_away() {
-            self.rank.joining = None;
+            self.joining = None;
             self.pace.note_change(now);
         }
+        self.call_wanted_match();
+        self.follow_match();
         self.give_way();
         self.take_hits();
     }
 
-    pub fn poll_datagram(&mut self) -> Option<Vec<u8>> {
-        (self.next_send() <= self.now).then(|| self.next_state().encode())
-    }
-
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+        self.observer.poll_event()
     }
 
     /// When something is to be sent, or the world changes by itself.
     pub fn next_deadline(&self) -> Instant {
-        let steps = self.all_missiles().map(|(_, missile)| missile.next_step(&self.maze, self.now));
-        [self.joining_ends(), self.peers.next_deadline(self.now), self.strangers.next_deadline()]
+        let step = self.missiles.last().and_then(|(_, it)| it.next_step(self.maze(), self.now));
+        [step, self.joining_ends(), self.observer.next_deadline(self.now)]
             .into_iter()
-            .chain(steps)
             .flatten()
             .fold(self.next_send(), Instant::min)
     }
 
-    /// The last datagrams to send.
-    pub fn leave(&mut self) -> Vec<Vec<u8>> {
-        vec![State { leaving: true, ..self.next_state() }.encode(); FAREWELLS]
-    }
-
-    fn hear(&mut self, state: &State) {
-        match self.peers.update(state, self.now) {
-            Arrival::Ignored => return,
-            Arrival::AfterGap => self.pace.note_loss(self.now),
-            Arrival::InOrder => {}
+    /// Acts on the parts of a peer's state that concern us.
+    fn react_to(&mut self, state: &State, accepted: Accepted, arrived: Instant) {
+        if accepted.follows_gap {
+            self.pace.note_loss(arrived);
         }
         if state.loss {
-            self.pace.note_complaint(self.now);
+            self.pace.note_loss_flag(arrived);
         }
         if state.joining.is_some() {
             self.pace.note_question();
         }
-        for &claim in &state.claims {
-            if claim.shooter == self.rank.id {
+        if state.joining.is_some() || !accepted.was_playing {
+            self.tally_known_to_all = Tally::default();
+        }
+        for claim in &state.claims {
+            if claim.shooter == self.me.id {
                 self.judge(claim.number, state);
-            } else {
-                self.peers.mark_claimed(claim);
             }
         }
-        for verdict in &state.verdicts {
-            let claim = Claim { shooter: state.id, number: verdict.number };
-            if self.ledger.close(claim, verdict.victim == self.rank.id) {
-                self.pace.note_change(self.now);
-            }
+        for &verdict in &state.verdicts {
+            self.accept_verdict(verdict, state);
         }
-        self.give_way();
-        // Other missiles wait for `handle_timeout`, so a datagram costs little in any crowd.
-        if let Some(hit) = self.find_hit(self.peers.get(state.id)) {
-            self.take_hit(hit);
+        if let Some(contact) = state.extensions.contacts.iter().find(|it| it.peer == self.me.id)
+            && let Some(peer) = self.observer.peers.known_mut(state.id)
+            && let Some(check) = &mut peer.contact
+        {
+            check.handle(contact.hearing, self.now);
         }
     }
 
-    fn judge(&mut self, number: u32, claimant: &State) {
-        self.pace.note_question();
-        if self.ledger.judge(number, claimant.id) {
-            self.missiles.retain(|&(fired, _)| fired != number);
-            self.report(Event::Tagged(claimant.name.clone()));
+    fn call_wanted_match(&mut self) {
+        let matches = &mut self.observer.matches;
+        if matches.is_on(self.now) {
+            self.wanted_match = None;
+        } else if let Some(length) = self.wanted_match.take_if(|_| self.joining.is_none()) {
+            let (started, Ticket(started_micros)) = self.started;
+            let ticket = started_micros.wrapping_add((self.now - started).as_micros() as u64);
+            matches.call(Ticket(ticket), Schedule { called: self.now, length });
         }
     }
 
-    fn fire(&mut self) {
-        let (maze, now) = (&self.maze, self.now);
-        if self.missiles.iter().any(|(_, missile)| now < missile.meets_wall(maze)) {
-            return;
+    /// Takes part in the match, when there is a new one or it enters a new phase.
+    fn follow_match(&mut self) {
+        let Some(phase) = self.observer.poll_phase(self.now) else { return };
+        self.observer.matches.enter(&self.me);
+        self.pace.note_change(self.now);
+        if phase == Phase::Playing {
+            self.ledger.start_match();
+            self.missiles.clear();
+            // A newcomer's place is fresh already, and may be one that its user chose.
+            if self.joining.is_none() {
+                self.respawn();
+            }
         }
-        self.missiles.retain(|(_, missile)| now < missile.meets_wall(maze) + LINGER);
-        let (number, missile) = (self.ledger.fire(), Missile { origin: self.pose, fired: now });
-        // One thrown at the wall before our nose costs its point, but never flies.
-        if now < missile.meets_wall(maze) {
-            self.missiles.push((number, missile));
-        }
-        self.pace.note_change(now);
     }
 
     fn move_to(&mut self, pose: Pose) {
@@ -239,91 +267,32 @@ impl Node {
         }
     }
 
-    /// Steps aside if somebody with a better right is in our cell.
+    /// Puts the rat in a random free cell, where no earlier flight of a missile can count.
+    fn respawn(&mut self) {
+        let Observer { maze, peers, .. } = &self.observer;
+        let is_taken = |pos| pos == self.pose.pos || peers.is_occupied(pos);
+        self.pose = rules::spawn(maze, is_taken, &mut self.rng).unwrap_or(self.pose);
+        self.trail = Trail::new(self.pose.pos, self.now);
+        self.pace.note_change(self.now);
+    }
+
+    /// Steps aside if a peer that ranks ahead of us is in our cell.
     fn give_way(&mut self) {
         let Pose { pos, dir } = self.pose;
-        if self.peers.iter().any(|peer| peer.pose.pos == pos && peer.rank < self.rank)
-            && let Some(pos) = rules::nearest_free(&self.maze, pos, |pos| self.peers.occupy(pos))
+        let is_taken = |pos| self.observer.peers.is_occupied(pos);
+        if self.peers_ranked_ahead().any(|peer| peer.pose.pos == pos)
+            && let Some(pos) = rules::nearest_free(self.maze(), pos, is_taken)
         {
             self.move_to(Pose { pos, dir });
         }
     }
 
-    fn take_hits(&mut self) {
-        while let Some(hit) = self.find_hit(self.peers.iter()) {
-            self.take_hit(hit);
-        }
-    }
-
-    fn find_hit<'a>(&self, shooters: impl IntoIterator<Item = &'a Peer>) -> Option<(Claim, Name)> {
-        let touches = |missile: &Missile| missile.has_touched(&self.maze, &self.trail, self.now);
-        shooters.into_iter().find_map(|peer| {
-            let (claim, _) = peer.missiles().find(|(_, missile)| touches(missile))?;
-            Some((claim, peer.name.clone()))
-        })
-    }
-
-    /// A hit rat reappears at once and settles the score afterwards, so it never waits on anyone.
-    fn take_hit(&mut self, (claim, shooter): (Claim, Name)) {
-        self.peers.mark_claimed(claim);
-        self.ledger.open(claim);
-        self.report(Event::TaggedBy(shooter));
-
-        let is_taken = |pos| pos == self.pose.pos || self.peers.occupy(pos);
-        self.pose = rules::spawn(&self.maze, is_taken, &mut self.rng).unwrap_or(self.pose);
-        self.trail = Trail::new(self.pose.pos, self.now);
-    }
-
-    /// A tag is news for our player and for everyone else.
-    fn report(&mut self, event: Event) {
-        if self.events.len() == MAX_EVENTS {
-            self.events.pop_front();
-        }
-        self.events.push_back(event);
-        self.pace.note_change(self.now);
+    fn peers_ranked_ahead(&self) -> impl Iterator<Item = &Peer> {
+        let ours = Rank { joining: self.joining, id: self.me.id };
+        self.observer.peers.iter().filter(move |peer| peer.rank < ours)
     }
 
     fn joining_ends(&self) -> Option<Instant> {
-        self.rank.joining.map(|_| self.started + JOINING_FOR)
-    }
-
-    /// Ours and our peers', with their owners.
-    fn all_missiles(&self) -> impl Iterator<Item = (Id, Missile)> {
-        let theirs = self.peers.iter().flat_map(|peer| peer.missiles());
-        let ours = self.missiles.iter().map(|&(_, missile)| (self.rank.id, missile));
-        ours.chain(theirs.map(|(claim, missile)| (claim.shooter, missile)))
-    }
-
-    /// A claim on a player who has gone waits, unsent, in case that player comes back.
-    fn claims_to_send(&self) -> impl Iterator<Item = Claim> {
-        self.ledger.open_claims().filter(|claim| self.peers.get(claim.shooter).is_some())
-    }
-
-    fn next_send(&self) -> Instant {
-        self.pace.next_send(self.rank.joining.is_some() || self.claims_to_send().next().is_some())
-    }
-
-    fn next_state(&mut self) -> State {
-        self.sequence = self.sequence.wrapping_add(1);
-        self.pace.note_sent(self.now);
-        self.missiles.retain(|(_, missile)| self.now < missile.meets_wall(&self.maze) + LINGER);
-        let shot = |&(number, Missile { origin, fired })| {
-            // At most 31 cells and the linger: 7,200 ms.
-            Shot { number, origin, age_ms: self.now.duration_since(fired).as_millis() as u16 }
-        };
-        State {
-            id: self.rank.id,
-            sequence: self.sequence,
-            maze: self.maze.fingerprint(),
-            score: self.ledger.tally().score(),
-            pose: self.pose,
-            leaving: false,
-            loss: self.pace.is_complaining(self.now),
-            name: self.name.clone(),
-            joining: self.rank.joining,
-            shots: self.missiles.iter().map(shot).collect(),
-            claims: self.claims_to_send().collect(),
-            verdicts: self.ledger.take_verdicts(),
-        }
+        self.joining.map(|_| self.started.0 + JOINING_FOR)
     }
 }

@@ -5,12 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::contact::ContactCheck;
 use crate::{
     grid::Pos,
     mazewar::{
         player::{Id, Name},
-        rules::{Missile, Pose},
-        wire::{Claim, Shot, State, Ticket},
+        rules::{Missile, Pose, Tally},
+        wire::{Claim, Contact, Shot, State, Ticket},
+        world::Identity,
     },
 };
 
@@ -19,12 +21,14 @@ pub const DROPPED_AFTER: Duration = Duration::from_secs(5);
 /// Long enough for any stray duplicate to have arrived.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30);
 
+/// The most players that a game admits, if its maze has room for them.
+pub const SEATS: usize = 64;
 /// Twice the seats, less our own: two full games that were apart can merge and lose nobody.
-pub const MAX_PEERS: usize = 2 * super::SEATS - 1;
-pub const MAX_DEPARTED: usize = 256;
+const MAX_PEERS: usize = 2 * SEATS - 1;
+const MAX_DEPARTED: usize = 256;
 
-/// Who keeps a cell or a seat that two want: the lesser. So a newcomer yields to those who play
-/// already and to earlier newcomers, and everybody agrees without asking.
+/// Of two players who want one cell or seat, the lesser rank keeps it. So a newcomer yields to
+/// those who play already and to earlier newcomers, and everybody agrees without asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     pub joining: Option<Ticket>,
@@ -37,14 +41,22 @@ pub struct Peer {
     pub name: Name,
     pub pose: Pose,
     pub score: i32,
+    /// The last that it sent, for as long as that explains its score.
+    pub tally: Option<Tally>,
+    /// The match that its latest state reported on.
+    pub in_match: Option<Ticket>,
+    /// The highest-numbered of its missiles that we know to have tagged somebody.
+    pub last_award: u32,
+    /// `None` if it does not answer such checks.
+    pub contact: Option<ContactCheck>,
     sequence: u32,
     heard: Instant,
-    threats: Vec<Threat>,
+    missiles: Vec<PeerMissile>,
 }
 
 /// A peer's missile, timed by our clock.
 #[derive(Clone, Copy, Debug)]
-struct Threat {
+struct PeerMissile {
     number: u32,
     missile: Missile,
     /// It hit us or somebody else, though its owner may not know yet.
@@ -52,45 +64,72 @@ struct Threat {
 }
 
 impl Peer {
-    fn new(state: &State, known: &[Threat], now: Instant) -> Self {
-        let threat = |&Shot { number, origin, age_ms }| {
-            let known = known.iter().find(|threat| threat.number == number);
-            let fired = now - Duration::from_millis(age_ms.into());
-            // Delay only ever makes a missile look younger, so the earliest estimate is the best.
-            let fired = known.map_or(fired, |known| known.missile.fired.min(fired));
-            let is_claimed = known.is_some_and(|known| known.is_claimed);
-            Threat { number, missile: Missile { origin, fired }, is_claimed }
-        };
+    /// A peer of whom nothing else is known. [`Self::update`] fills in the rest.
+    fn new(state: &State, arrived: Instant) -> Self {
         Self {
             rank: Rank { joining: state.joining, id: state.id },
             name: state.name.clone(),
             pose: state.pose,
             score: state.score,
+            tally: Some(Tally::default()),
+            in_match: None,
+            last_award: 0,
+            contact: None,
             sequence: state.sequence,
-            heard: now,
-            threats: state.shots.iter().map(threat).collect(),
+            heard: arrived,
+            missiles: Vec::new(),
         }
+    }
+
+    fn update(&mut self, state: &State, arrived: Instant) {
+        let missile = |&Shot { number, origin, age_ms }| {
+            let known = self.missiles.iter().find(|known| known.number == number);
+            let fired = arrived - Duration::from_millis(age_ms.into());
+            // Delay only ever makes a missile look younger, so the earliest estimate is the best.
+            let fired = known.map_or(fired, |known| known.missile.fired.min(fired));
+            let is_claimed = known.is_some_and(|known| known.is_claimed);
+            PeerMissile { number, missile: Missile { origin, fired }, is_claimed }
+        };
+        self.missiles = state.shots.iter().map(missile).collect();
+        self.rank.joining = state.joining;
+        if self.name != state.name {
+            self.name = state.name.clone();
+        }
+        (self.pose, self.score) = (state.pose, state.score);
+        (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
+
+        let tally = state.extensions.tally.or(self.tally);
+        self.tally = tally.filter(|tally| tally.score() == state.score);
+        self.in_match = state.extensions.match_report.map(|report| report.ticket);
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { id: self.rank.id, name: self.name.clone() }
     }
 
     pub fn is_lagging(&self, now: Instant) -> bool {
         self.heard + LAGGING_AFTER <= now
     }
 
+    pub fn cannot_hear_us(&self, now: Instant) -> bool {
+        let has_failed = |check: &ContactCheck| check.has_failed(self.heard);
+        !self.is_lagging(now) && self.contact.as_ref().is_some_and(has_failed)
+    }
+
     /// The missiles that can still hit us, each with the claim that we would then make.
     pub fn missiles(&self) -> impl Iterator<Item = (Claim, Missile)> {
-        let unclaimed = self.threats.iter().filter(|threat| !threat.is_claimed);
-        unclaimed
-            .map(|threat| (Claim { shooter: self.rank.id, number: threat.number }, threat.missile))
+        let unclaimed = self.missiles.iter().filter(|it| !it.is_claimed);
+        unclaimed.map(|it| (Claim { shooter: self.rank.id, number: it.number }, it.missile))
     }
 }
 
-/// What a state turned out to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
-    /// A duplicate, overtaken by a later one, or from one player too many.
-    Ignored,
-    InOrder,
-    AfterGap,
+/// What accepting a state showed, besides its contents.
+#[derive(Clone, Copy, Debug)]
+pub struct Accepted {
+    /// The sender's previous state never came.
+    pub follows_gap: bool,
+    pub was_playing: bool,
+    pub is_playing: bool,
 }
 
 #[derive(Debug, Default)]
@@ -109,54 +148,76 @@ impl Peers {
         self.playing.get(&id)
     }
 
-    pub fn occupy(&self, pos: Pos) -> bool {
+    /// A player who is here, or has just gone.
+    pub fn known_mut(&mut self, id: Id) -> Option<&mut Peer> {
+        let departed = self.departed.iter_mut().map(|(_, peer)| peer);
+        self.playing.get_mut(&id).into_iter().chain(departed).find(|peer| peer.rank.id == id)
+    }
+
+    pub fn is_occupied(&self, pos: Pos) -> bool {
         self.iter().any(|peer| peer.pose.pos == pos)
     }
 
-    pub fn update(&mut self, state: &State, now: Instant) -> Arrival {
+    /// Returns `None` for a duplicate, a state that a later one overtook, or one player too many.
+    pub fn update(&mut self, state: &State, arrived: Instant, now: Instant) -> Option<Accepted> {
         let id = state.id;
-        let departed =
-            || self.departed.iter().map(|(_, peer)| peer).find(|peer| peer.rank.id == id);
-        let known = self.get(id).or_else(departed);
         // Signed, so that the count may wrap around.
-        let advance = known.map_or(1, |peer| state.sequence.wrapping_sub(peer.sequence) as i32);
-        let is_playing = self.playing.contains_key(&id);
-        if advance <= 0 || (!is_playing && self.playing.len() == MAX_PEERS) {
-            return Arrival::Ignored;
+        let advance = |peer: &mut Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
+        let advance = self.known_mut(id).map_or(1, advance);
+        let was_playing = self.playing.contains_key(&id);
+        if advance <= 0 || (!was_playing && self.playing.len() == MAX_PEERS) {
+            return None;
         }
 
-        let peer = Peer::new(state, known.map_or(&[], |peer| &peer.threats), now);
+        let peer = self.playing.entry(id).or_insert_with(|| {
+            let index = self.departed.iter().position(|(_, peer)| peer.rank.id == id);
+            let returning = index.and_then(|index| self.departed.remove(index));
+            let peer = returning.map_or_else(|| Peer::new(state, arrived), |(_, peer)| peer);
+            let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
+            Peer { contact, ..peer }
+        });
+        peer.update(state, arrived);
+        // A state that waited in our queue for seconds is no sign that its sender is still there.
+        let is_playing = !state.leaving && (was_playing || now < arrived + DROPPED_AFTER);
         if !is_playing {
-            self.departed.retain(|(_, peer)| peer.rank.id != id);
-        }
-        self.playing.insert(id, peer);
-        if state.leaving {
             self.depart(id, now);
         }
-        if advance == 1 { Arrival::InOrder } else { Arrival::AfterGap }
+        Some(Accepted { follows_gap: advance > 1, was_playing, is_playing })
     }
 
     /// Takes a missile out of the air, because it has hit somebody.
     pub fn mark_claimed(&mut self, Claim { shooter, number }: Claim) {
-        let threats = self.playing.get_mut(&shooter).into_iter().flat_map(|peer| &mut peer.threats);
-        threats
-            .filter(|threat| threat.number == number)
-            .for_each(|threat| threat.is_claimed = true);
+        let Some(peer) = self.playing.get_mut(&shooter) else { return };
+        for missile in &mut peer.missiles {
+            missile.is_claimed |= missile.number == number;
+        }
     }
 
-    pub fn expire(&mut self, now: Instant) {
+    /// The CONTACT records of our next state.
+    pub fn poll_contacts(&mut self, now: Instant) -> Vec<Contact> {
+        let contact = |peer: &mut Peer| {
+            let is_lagging = peer.is_lagging(now);
+            Some(Contact { peer: peer.rank.id, hearing: peer.contact.as_mut()?.poll(is_lagging)? })
+        };
+        self.playing.values_mut().filter_map(contact).collect()
+    }
+
+    /// Drops the peers that have been silent for too long, and returns who they were.
+    pub fn expire(&mut self, now: Instant) -> Vec<Identity> {
         let silent = self.iter().filter(|peer| peer.heard + DROPPED_AFTER <= now);
-        for id in silent.map(|peer| peer.rank.id).collect::<Vec<_>>() {
-            self.depart(id, now);
+        let dropped: Vec<_> = silent.map(Peer::identity).collect();
+        for player in &dropped {
+            self.depart(player.id, now);
         }
         self.departed.retain(|&(went, _)| now < went + FORGOTTEN_AFTER);
+        dropped
     }
 
     /// When the next one starts to lag, or is dropped.
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
-        let patience =
+        let timeout =
             |peer: &Peer| if peer.is_lagging(now) { DROPPED_AFTER } else { LAGGING_AFTER };
-        self.iter().map(|peer| peer.heard + patience(peer)).min()
+        self.iter().map(|peer| peer.heard + timeout(peer)).min()
     }
 
     fn depart(&mut self, id: Id, now: Instant) {

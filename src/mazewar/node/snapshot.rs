@@ -1,39 +1,85 @@
-//! What the node shows of itself.
+//! Builds the pictures of the game that front ends are given.
 
-use super::Node;
-use crate::mazewar::{
-    maze::Maze,
-    rules::{self, Pose},
-    world::{MissileInFlight, Rat, World},
+use std::time::Instant;
+
+use super::{Node, observer::Observer};
+use crate::{
+    grid::Pos,
+    mazewar::{
+        maze::Maze,
+        player::Name,
+        rules::{self, Pose},
+        world::{MissileInFlight, Overview, Rat, World},
+    },
 };
 
 impl Node {
     /// The game as of the latest input.
     pub fn world(&self) -> World {
+        let Overview { rats, mut missiles, strangers, current_match } =
+            self.observer.overview(Some(self.pose.pos), self.now);
+        let mine =
+            self.missiles.last().and_then(|(_, missile)| missile.pose(self.maze(), self.now));
+        missiles.splice(..0, mine.map(|pose| MissileInFlight { owner: self.me.id, pose }));
         let tally = self.ledger.tally();
-        let (id, name) = (self.rank.id, self.name.clone());
-        let in_flight = self.all_missiles().filter_map(|(owner, missile)| {
-            Some(MissileInFlight { owner, pose: missile.pose(&self.maze, self.now)? })
-        });
+        let me = Rat {
+            id: self.me.id,
+            name: self.me.name.clone(),
+            pose: self.pose,
+            score: tally.score(),
+            tally: Some(tally),
+            lagging: false,
+            cannot_hear_us: false,
+        };
         World {
-            me: Rat { id, name, pose: self.pose, score: tally.score(), lagging: false },
+            me,
             tally,
-            others: self.others(),
+            others: rats,
+            missiles,
+            strangers,
+            reload: self.reload(),
+            last_hit: self.last_hit.clone(),
+            chat: self.observer.chat.lines(),
+            current_match,
+        }
+    }
+
+    /// The players whom we hear, and who do not hear us.
+    pub fn unhearing(&self) -> impl Iterator<Item = &Name> {
+        let peers = self.observer.peers.iter();
+        peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.name)
+    }
+}
+
+impl Observer {
+    /// `my_cell` is where the observer's own rat is, if it has one.
+    pub fn overview(&self, my_cell: Option<Pos>, now: Instant) -> Overview {
+        let in_flight = self.missiles().filter_map(|(owner, missile)| {
+            Some(MissileInFlight { owner, pose: missile.pose(&self.maze, now)? })
+        });
+        let is_here = |id| Some(id) == self.me || self.peers.get(id).is_some();
+        Overview {
+            rats: self.rats(my_cell, now),
             missiles: in_flight.collect(),
             strangers: self.strangers.iter().cloned().collect(),
+            current_match: self.matches.snapshot(is_here, now),
         }
     }
 
     /// A peer that has yet to give up a shared cell is shown where it is about to go.
-    fn others(&self) -> Vec<Rat> {
+    fn rats(&self, my_cell: Option<Pos>, now: Instant) -> Vec<Rat> {
         let mut peers: Vec<_> = self.peers.iter().collect();
         peers.sort_by_key(|peer| peer.rank);
 
         let cell = |pos| Maze::SIZE.index(pos);
         let [mut is_reported, mut is_shown] = [[false; Maze::SIZE.area()]; 2];
-        peers.iter().for_each(|peer| is_reported[cell(peer.pose.pos)] = true);
-        is_shown[cell(self.pose.pos)] = true;
-        let mut others = Vec::with_capacity(peers.len());
+        for peer in &peers {
+            is_reported[cell(peer.pose.pos)] = true;
+        }
+        if let Some(pos) = my_cell {
+            is_shown[cell(pos)] = true;
+        }
+        let mut rats = Vec::with_capacity(peers.len());
         for peer in peers {
             let mut pos = peer.pose.pos;
             if is_shown[cell(pos)] {
@@ -42,15 +88,18 @@ impl Node {
                 pos = free;
             }
             is_shown[cell(pos)] = true;
-            others.push(Rat {
+            rats.push(Rat {
                 id: peer.rank.id,
                 name: peer.name.clone(),
                 pose: Pose { pos, ..peer.pose },
                 score: peer.score,
-                lagging: peer.is_lagging(self.now),
+                tally: peer.tally,
+                lagging: peer.is_lagging(now),
+                // A spectator never asks, so it is never answered.
+                cannot_hear_us: self.me.is_some() && peer.cannot_hear_us(now),
             });
         }
-        others.sort_by(|one, other| (&one.name, one.id).cmp(&(&other.name, other.id)));
-        others
+        rats.sort_unstable_by(|one, other| (&one.name, one.id).cmp(&(&other.name, other.id)));
+        rats
     }
 }

@@ -5,19 +5,19 @@ use std::{collections::BTreeMap, time::Instant};
 use super::peers::DROPPED_AFTER;
 use crate::mazewar::{player::Id, wire::Rejection, world::Stranger};
 
-pub const MAX_STRANGERS: usize = 16;
+const MAX_STRANGERS: usize = 16;
 
 /// Each with the time at which it is forgotten.
 #[derive(Debug, Default)]
 pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
 
 impl Strangers {
-    pub fn note(&mut self, rejection: &Rejection, now: Instant) {
+    pub fn note(&mut self, rejection: &Rejection, arrived: Instant) {
         let Some((id, stranger)) = rejection.stranger() else { return };
         if matches!(rejection, Rejection::OtherMaze { leaving: true, .. }) {
             self.0.remove(&id);
         } else if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
-            self.0.insert(id, (stranger, now + DROPPED_AFTER));
+            self.0.insert(id, (stranger, arrived + DROPPED_AFTER));
         }
     }
 

@@ -18,6 +18,8 @@ pub struct Missile {
 impl Missile {
     /// The time that it spends in each cell.
     pub const STEP: Duration = Duration::from_millis(200);
+    /// How long after meeting the wall it still hits a rat that it passed. News can be late.
+    const GRACE: Duration = Duration::from_secs(1);
 
     /// Where it is, or `None` once it has met the wall.
     pub fn pose(&self, maze: &Maze, now: Instant) -> Option<Pose> {
@@ -31,6 +33,11 @@ impl Missile {
 
     pub fn meets_wall(&self, maze: &Maze) -> Instant {
         self.visits(maze).last().map_or(self.fired, |visit| visit.until)
+    }
+
+    /// Whether it ended too long ago to be announced, or to hit anybody.
+    pub fn has_expired(&self, maze: &Maze, now: Instant) -> bool {
+        self.meets_wall(maze) + Self::GRACE <= now
     }
 
     /// Whether it has shared a cell with the rat, whichever of the two came second.

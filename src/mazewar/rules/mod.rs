@@ -1,13 +1,16 @@
 //! The rules of the game, as functions that say what would happen. They know of no network.
 
 mod missile;
+mod schedule;
 #[cfg(test)]
 mod tests;
 
 use rand::{Rng, seq::IteratorRandom};
 
-pub use missile::{Missile, Trail};
-
+pub use self::{
+    missile::{Missile, Trail},
+    schedule::{MatchLength, Phase, Schedule},
+};
 use super::maze::Maze;
 pub use super::maze::{Pose, compass};
 use crate::grid::Pos;
@@ -29,7 +32,7 @@ pub enum Side {
     Right,
 }
 
-/// What a rat has done and suffered, from which its score follows.
+/// The counts from which a score follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub shots: u32,
@@ -41,6 +44,11 @@ impl Tally {
     pub fn score(self) -> i32 {
         let score = 11 * i64::from(self.tags) - 5 * i64::from(self.tagged) - i64::from(self.shots);
         score.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+
+    /// The sum of the counts. They only grow, so of a player's two tallies the larger is the later.
+    pub fn total(self) -> u64 {
+        u64::from(self.shots) + u64::from(self.tags) + u64::from(self.tagged)
     }
 }
 

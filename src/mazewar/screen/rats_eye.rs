@@ -46,12 +46,17 @@ fn draw_alarm(canvas: &mut Canvas) {
 
 /// The news, for the middle of the view. Its rows are all of one width.
 pub fn banner(news: &[Event], room: usize) -> Frame {
+    let news: Vec<_> = news
+        .iter()
+        .filter(|it| matches!(it, Event::Tagged(_) | Event::TaggedBy(_)))
+        .cloned()
+        .collect();
     let width = news.iter().map(|event| term::width(&event.to_string()) + 2).max().unwrap_or(0);
     let line = |event: &Event| {
         // Standing out swaps ink and paper, and still shows on a terminal with no colours.
         let style = match event {
             Event::Tagged(_) => Style::new(Colour::GREEN, Colour::BLACK),
-            Event::TaggedBy(_) => Style::new(Colour::RED, Colour::WHITE),
+            _ => Style::new(Colour::RED, Colour::WHITE),
         };
         frame::row([(&*frame::fit(&format!(" {event}"), width.min(room)), style.standout())])
     };

@@ -12,7 +12,9 @@ use crate::{
         node::{Newcomer, Node},
         player::Id,
         rules::{Command, Pose},
-        wire::{Claim, MAX_CLAIMS, MAX_SHOTS, MAX_VERDICTS, Shot, State, Ticket, Verdict},
+        wire::{
+            Claim, Extensions, MAX_CLAIMS, MAX_SHOTS, MAX_VERDICTS, Shot, State, Ticket, Verdict,
+        },
         world::Stranger,
     },
 };
@@ -31,6 +33,7 @@ fn eve(id: u32, sequence: u32) -> State {
         shots: Vec::new(),
         claims: Vec::new(),
         verdicts: Vec::new(),
+        extensions: Extensions::default(),
     }
 }
 
@@ -66,7 +69,7 @@ fn claims_on_missiles_never_fired_and_verdicts_never_asked_for_score_nothing() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     let me = lan.world(ann).me.id;
     let claims = [0, 1, u32::MAX].map(|number| Claim { shooter: me, number }).into();
-    let verdicts = vec![Verdict { victim: me, number: 1 }];
+    let verdicts = vec![Verdict { victim: me, number: 1, in_match: None }];
     lan.inject(ann, &State { claims, verdicts, ..eve(7, 1) }.encode());
     assert_eq!((lan.score(ann), lan.world(ann).others.len()), (0, 1));
 }
@@ -81,7 +84,7 @@ fn a_replayed_shot_hits_once() {
         lan.run(ms(1000));
         lan.walk(ann, at(19, NORTH).pos);
     }
-    assert_eq!(lan.messages(ann), ["Tagged by eve"]);
+    assert_eq!(lan.tag_news(ann), ["Tagged by eve"]);
 }
 
 #[test]
@@ -170,7 +173,7 @@ fn forge(template: &State, target: &Node, sequence: u32, rng: &mut Rng) -> State
             .map(|_| Claim { shooter: me, number: number(rng) })
             .collect(),
         verdicts: (0..length(rng, MAX_VERDICTS))
-            .map(|_| Verdict { victim: me, number: number(rng) })
+            .map(|_| Verdict { victim: me, number: number(rng), in_match: None })
             .collect(),
         ..template.clone()
     }

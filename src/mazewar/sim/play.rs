@@ -19,7 +19,7 @@ fn a_tag_is_instant_and_scores_on_both_sides() {
     lan.run(ms(20));
     assert_eq!(lan.world(ann).tally, Tally { shots: 1, tags: 1, tagged: 0 });
     assert_eq!(lan.world(bob).tally, Tally { shots: 0, tags: 0, tagged: 1 });
-    assert_eq!([lan.messages(ann), lan.messages(bob)], [["You tagged bob"], ["Tagged by ann"]]);
+    assert_eq!([lan.tag_news(ann), lan.tag_news(bob)], [["You tagged bob"], ["Tagged by ann"]]);
     assert_eq!(lan.world(ann).missiles, []);
     lan.assert_agreement();
 }
@@ -137,7 +137,8 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
     let bob = lan.join("bob", Some(at(2, SOUTH)));
     lan.command(bob, Command::Fire);
     lan.run(ms(500));
-    assert_eq!(lan.world(ann).strangers, [Stranger::OtherMaze("bob".parse().unwrap())]);
+    let (name, fingerprint) = ("bob".parse().unwrap(), lan.maze.fingerprint());
+    assert_eq!(lan.world(ann).strangers, [Stranger::OtherMaze { name, fingerprint }]);
     assert_eq!((lan.world(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
 
     lan.quit(bob);

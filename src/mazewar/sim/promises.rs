@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Lan, Life};
+use super::{Lan, Life, Who};
 use crate::mazewar::{
     maze::Maze,
     player::Id,
@@ -90,6 +90,13 @@ pub fn check_obeyed(maze: &Maze, before: &World, command: Command, after: &World
 }
 
 impl Lan {
+    /// What this player has been told of its own tags.
+    pub(super) fn tag_news(&self, who: Who) -> Vec<String> {
+        let is_own_tag =
+            |news: &String| news.starts_with("You tagged") || news.starts_with("Tagged by");
+        self.messages(who).into_iter().filter(is_own_tag).collect()
+    }
+
     /// Whether the survivors see each other as they are, and have settled every tag between them.
     pub(super) fn survivors_agree(&self) -> Result<(), String> {
         let worlds: Vec<_> =
@@ -106,9 +113,11 @@ impl Lan {
                 let seen = world.others.iter().find(|rat| rat.id == truth.id);
                 // A rat that has died unnoticed still takes up its cell on this screen.
                 let has_ghosts = world.others.len() >= worlds.len();
-                if !seen
-                    .is_some_and(|seen| seen == truth || (has_ghosts && seen.score == truth.score))
-                {
+                if !seen.is_some_and(|seen| {
+                    seen.score == truth.score
+                        && !seen.lagging
+                        && (has_ghosts || seen.pose == truth.pose)
+                }) {
                     return Err(format!(
                         "promise 3: {} sees {seen:?}, not {truth:?}",
                         world.me.name

@@ -18,7 +18,7 @@ fn a_second_victims_late_claim_scores_nothing() {
     });
     lan.command(ann, Command::Fire);
     lan.run(ms(1000));
-    assert_eq!([lan.messages(bob), lan.messages(cat)], [["Tagged by ann"]; 2]);
+    assert_eq!([lan.tag_news(bob), lan.tag_news(cat)], [["Tagged by ann"]; 2]);
 
     lan.net.heal();
     lan.run(ms(3000));
@@ -199,17 +199,18 @@ fn a_restarted_player_is_a_new_one_and_its_old_self_fades() {
 }
 
 #[test]
-fn a_suspended_rat_is_tagged_when_it_wakes_and_comes_back_with_its_score() {
-    let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, SOUTH)]);
-    lan.suspend(bob);
-    lan.command(ann, Command::Fire);
-    lan.run(ms(8000));
-    assert_eq!(lan.world(ann).others, []);
+fn a_suspended_rat_is_tagged_only_if_it_wakes_while_the_missile_is_still_announced() {
+    for (sleep, scores) in [(3000, [10, -5]), (8000, [-1, 0])] {
+        let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, SOUTH)]);
+        lan.suspend(bob);
+        lan.command(ann, Command::Fire);
+        lan.run(ms(sleep));
 
-    lan.resume(bob);
-    lan.run(ms(100));
-    assert_eq!([lan.score(ann), lan.score(bob)], [10, -5]);
-    lan.assert_agreement();
+        lan.resume(bob);
+        lan.run(ms(100));
+        assert_eq!([lan.score(ann), lan.score(bob)], scores);
+        lan.assert_agreement();
+    }
 }
 
 #[test]
@@ -225,7 +226,7 @@ fn one_missile_cannot_hit_a_rat_twice_across_a_drop() {
     lan.net.heal();
     lan.net.cut(&[bob], &[ann]);
     lan.run(ms(1500));
-    assert_eq!(lan.messages(bob), ["Tagged by ann"]);
+    assert_eq!(lan.tag_news(bob), ["Tagged by ann"]);
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! From any bytes at all to a state, or to the reason why they are not one.
 
 use super::{
-    Claim, DIRECTIONS, MAGIC, MAX_CLAIMS, MAX_DATAGRAM, MAX_SHOTS, MAX_VERDICTS, Shot, State,
-    Ticket, VERSION, Verdict, flag, record,
+    Chat, Claim, Contact, DIRECTIONS, Extensions, Hearing, MAGIC, MAX_CLAIMS, MAX_DATAGRAM,
+    MAX_SHOTS, MAX_VERDICTS, MatchReport, Relayed, Shot, State, Ticket, VERSION, Verdict, flag,
+    record,
 };
 use crate::{
     grid::Pos,
     mazewar::{
         maze::Maze,
         player::{BadName, Id, Name},
-        rules::Pose,
+        rules::{MatchLength, Pose, Tally},
         world::Stranger,
     },
 };
@@ -22,7 +23,7 @@ pub enum Rejection {
     #[error("{id} uses protocol version {version}, not {VERSION}")]
     OtherVersion { id: Id, version: u8 },
     #[error("{name} is in another maze")]
-    OtherMaze { id: Id, name: Name, leaving: bool },
+    OtherMaze { id: Id, name: Name, fingerprint: u32, leaving: bool },
     #[error("it is longer than {MAX_DATAGRAM} bytes")]
     Oversized,
     #[error("the {0} is cut short")]
@@ -45,7 +46,9 @@ impl Rejection {
     /// Who sent the datagram, if it came from a real player of another game.
     pub fn stranger(&self) -> Option<(Id, Stranger)> {
         match *self {
-            Self::OtherMaze { id, ref name, .. } => Some((id, Stranger::OtherMaze(name.clone()))),
+            Self::OtherMaze { id, ref name, fingerprint, .. } => {
+                Some((id, Stranger::OtherMaze { name: name.clone(), fingerprint }))
+            }
             Self::OtherVersion { id, version } => Some((id, Stranger::OtherVersion(version))),
             _ => None,
         }
@@ -57,8 +60,8 @@ impl State {
     pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Result<Self, Rejection> {
         let state = Self::decode(datagram)?;
         if state.maze != maze.fingerprint() {
-            let Self { id, name, leaving, .. } = state;
-            return Err(Rejection::OtherMaze { id, name, leaving });
+            let Self { id, name, maze: fingerprint, leaving, .. } = state;
+            return Err(Rejection::OtherMaze { id, name, fingerprint, leaving });
         }
         let cells = state.shots.iter().map(|shot| shot.origin.pos);
         let in_wall = cells.chain([state.pose.pos]).find(|&pos| !maze.is_floor(pos));
@@ -96,6 +99,10 @@ impl State {
             shots: Vec::new(),
             claims: Vec::new(),
             verdicts: Vec::new(),
+            extensions: Extensions {
+                answers_contact: flags & flag::ANSWERS != 0,
+                ..Extensions::default()
+            },
         };
         while !rest.0.is_empty() {
             state.add_record(rest.u8("last record")?, Reader(rest.counted("last record")?))?;
@@ -107,7 +114,7 @@ impl State {
     fn add_record(&mut self, kind: u8, mut value: Reader) -> Result<(), Rejection> {
         match kind {
             record::JOIN => {
-                let ticket = Ticket(u64::from_be_bytes(value.array("JOIN record")?));
+                let ticket = value.ticket("JOIN record")?;
                 self.joining.replace(ticket).map_or(Ok(()), |_| Err(Rejection::TooMany("JOIN", 1)))
             }
             record::SHOT => {
@@ -122,10 +129,54 @@ impl State {
             }
             record::VERDICT => {
                 let (victim, number) = value.player_and_number("VERDICT record")?;
-                push(&mut self.verdicts, Verdict { victim, number }, "VERDICT", MAX_VERDICTS)
+                let in_match = value.ticket("VERDICT record").ok();
+                push(
+                    &mut self.verdicts,
+                    Verdict { victim, number, in_match },
+                    "VERDICT",
+                    MAX_VERDICTS,
+                )
             }
-            _ => Ok(()),
+            _ => {
+                // A player without extensions accepts the state whatever they hold, so we must too.
+                self.extensions.add_record(kind, value);
+                Ok(())
+            }
         }
+    }
+}
+
+impl Extensions {
+    /// Returns `None`, and adds nothing, if the record is unknown or invalid.
+    fn add_record(&mut self, kind: u8, mut value: Reader) -> Option<()> {
+        const WHAT: &str = "extension";
+        match kind {
+            record::TALLY => self.tally = Some(value.tally(WHAT).ok()?),
+            record::MATCH => {
+                self.match_report = Some(MatchReport {
+                    ticket: value.ticket(WHAT).ok()?,
+                    length: MatchLength::from_seconds(u16::from_be_bytes(value.array(WHAT).ok()?))?,
+                    age_ms: value.u32(WHAT).ok()?,
+                    tally: value.tally(WHAT).ok()?,
+                    checksum: value.u32(WHAT).ok()?,
+                });
+            }
+            record::STANDING => self.standings.push(Relayed {
+                id: Id(value.u32(WHAT).ok()?),
+                tally: value.tally(WHAT).ok()?,
+                name: Name::from_bytes(value.counted(WHAT).ok()?).ok()?,
+            }),
+            record::CHAT => self.chat.push(Chat {
+                number: value.u32(WHAT).ok()?,
+                text: str::from_utf8(value.counted(WHAT).ok()?).ok()?.parse().ok()?,
+            }),
+            record::CONTACT => self.contacts.push(Contact {
+                peer: Id(value.u32(WHAT).ok()?),
+                hearing: *Hearing::BY_CODE.get(usize::from(value.u8(WHAT).ok()?))?,
+            }),
+            _ => return None,
+        }
+        Some(())
     }
 }
 
@@ -160,6 +211,14 @@ impl<'bytes> Reader<'bytes> {
 
     fn player_and_number(&mut self, what: &'static str) -> Result<(Id, u32), Rejection> {
         Ok((Id(self.u32(what)?), self.u32(what)?))
+    }
+
+    fn ticket(&mut self, what: &'static str) -> Result<Ticket, Rejection> {
+        self.array(what).map(u64::from_be_bytes).map(Ticket)
+    }
+
+    fn tally(&mut self, what: &'static str) -> Result<Tally, Rejection> {
+        Ok(Tally { shots: self.u32(what)?, tags: self.u32(what)?, tagged: self.u32(what)? })
     }
 
     fn pose(&mut self, what: &'static str) -> Result<Pose, Rejection> {

@@ -1,13 +1,22 @@
 //! From a state to a datagram.
 
-use super::{Claim, DIRECTIONS, MAGIC, Shot, State, Ticket, VERSION, Verdict, flag, record};
-use crate::mazewar::rules::Pose;
+use super::{
+    Chat, Claim, Contact, DIRECTIONS, Extensions, MAGIC, MAX_STATE, MatchReport, Relayed, Shot,
+    State, Ticket, VERSION, Verdict, flag, record,
+};
+use crate::mazewar::rules::{Pose, Tally};
 
 impl State {
+    /// Records are written in order of importance, and those past [`MAX_STATE`] are left out.
+    /// That can happen only to kinds that are repeated until they arrive.
     pub fn encode(&self) -> Vec<u8> {
+        let Extensions { tally, match_report, standings, chat, answers_contact, contacts } =
+            &self.extensions;
         let bit = |is_set, flag| if is_set { flag } else { 0 };
-        let name = self.name.as_str().as_bytes();
-        let mut bytes = [
+        let flags = bit(self.leaving, flag::LEAVING)
+            | bit(self.loss, flag::LOSS)
+            | bit(*answers_contact, flag::ANSWERS);
+        let header = [
             &MAGIC[..],
             &[VERSION],
             &self.id.0.to_be_bytes(),
@@ -15,37 +24,84 @@ impl State {
             &self.maze.to_be_bytes(),
             &self.score.to_be_bytes(),
             &pose_bytes(self.pose),
-            &[bit(self.leaving, flag::LEAVING) | bit(self.loss, flag::LOSS)],
-            &[name.len() as u8],
-            name,
-        ]
-        .concat();
+            &[flags],
+            &counted(self.name.as_str().as_bytes()),
+        ];
+        let mut out = Writer { bytes: header.concat(), is_full: false };
 
-        let mut append = |kind, fields: &[&[u8]]| {
-            let value = fields.concat();
-            bytes.extend([kind, value.len() as u8]);
-            bytes.extend(value);
-        };
         if let Some(Ticket(ticket)) = self.joining {
-            append(record::JOIN, &[&ticket.to_be_bytes()]);
+            out.record(record::JOIN, &[&ticket.to_be_bytes()]);
         }
         for &Shot { number, origin, age_ms } in &self.shots {
-            append(
+            out.record(
                 record::SHOT,
                 &[&number.to_be_bytes(), &pose_bytes(origin), &age_ms.to_be_bytes()],
             );
         }
         for Claim { shooter, number } in &self.claims {
-            append(record::CLAIM, &[&shooter.0.to_be_bytes(), &number.to_be_bytes()]);
+            out.record(record::CLAIM, &[&shooter.0.to_be_bytes(), &number.to_be_bytes()]);
         }
-        for Verdict { victim, number } in &self.verdicts {
-            append(record::VERDICT, &[&victim.0.to_be_bytes(), &number.to_be_bytes()]);
+        if let &Some(tally) = tally {
+            out.record(record::TALLY, &[&tally_bytes(tally)]);
         }
-        bytes
+        if let &Some(MatchReport { ticket, length, age_ms, tally, checksum }) = match_report {
+            out.record(
+                record::MATCH,
+                &[
+                    &ticket.0.to_be_bytes(),
+                    &length.seconds().to_be_bytes(),
+                    &age_ms.to_be_bytes(),
+                    &tally_bytes(tally),
+                    &checksum.to_be_bytes(),
+                ],
+            );
+        }
+        for Verdict { victim, number, in_match } in &self.verdicts {
+            let ticket = in_match.map_or(Vec::new(), |ticket| ticket.0.to_be_bytes().into());
+            out.record(record::VERDICT, &[&victim.0.to_be_bytes(), &number.to_be_bytes(), &ticket]);
+        }
+        for Chat { number, text } in chat {
+            out.record(record::CHAT, &[&number.to_be_bytes(), &counted(text.as_str().as_bytes())]);
+        }
+        for Relayed { id, tally, name } in standings {
+            let name = counted(name.as_str().as_bytes());
+            out.record(record::STANDING, &[&id.0.to_be_bytes(), &tally_bytes(*tally), &name]);
+        }
+        for &Contact { peer, hearing } in contacts {
+            out.record(record::CONTACT, &[&peer.0.to_be_bytes(), &[hearing as u8]]);
+        }
+        out.bytes
     }
+}
+
+struct Writer {
+    bytes: Vec<u8>,
+    /// A record did not fit. No later one may overtake it, or chat would arrive out of order.
+    is_full: bool,
+}
+
+impl Writer {
+    fn record(&mut self, kind: u8, fields: &[&[u8]]) {
+        let value = counted(&fields.concat());
+        self.is_full |= self.bytes.len() + 1 + value.len() > MAX_STATE;
+        if !self.is_full {
+            self.bytes.push(kind);
+            self.bytes.extend(value);
+        }
+    }
+}
+
+/// A length in one byte, then that many bytes.
+fn counted(bytes: &[u8]) -> Vec<u8> {
+    let length = u8::try_from(bytes.len()).expect("names and chat are limited to fit a record");
+    [&[length], bytes].concat()
 }
 
 fn pose_bytes(Pose { pos, dir }: Pose) -> [u8; 3] {
     let code = DIRECTIONS.iter().position(|&coded| coded == dir).expect("all four have a code");
-    [pos.x as u8, pos.y as u8, code as u8]
+    [pos.x, pos.y, code].map(|number| u8::try_from(number).expect("a maze is 32 cells by 16"))
+}
+
+fn tally_bytes(Tally { shots, tags, tagged }: Tally) -> Vec<u8> {
+    [shots, tags, tagged].map(u32::to_be_bytes).concat()
 }

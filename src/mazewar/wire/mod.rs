@@ -2,13 +2,16 @@
 
 mod decode;
 mod encode;
+mod extensions;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
-pub use decode::Rejection;
-
+pub use self::{
+    decode::Rejection,
+    extensions::{Chat, Contact, Extensions, Hearing, MatchReport, Relayed},
+};
 use super::{
     player::{Id, Name},
     rules::Pose,
@@ -17,6 +20,8 @@ use crate::grid::Dir;
 
 pub const VERSION: u8 = 1;
 pub const MAX_DATAGRAM: usize = 1200;
+/// The longest state that we send. The rest is room for a link's header and for sealing.
+pub const MAX_STATE: usize = MAX_DATAGRAM - 48;
 pub const MAX_SHOTS: usize = 8;
 pub const MAX_CLAIMS: usize = 64;
 pub const MAX_VERDICTS: usize = 32;
@@ -29,6 +34,7 @@ const DIRECTIONS: [Dir; 4] = [Dir::Right, Dir::Down, Dir::Left, Dir::Up];
 mod flag {
     pub const LEAVING: u8 = 0x01;
     pub const LOSS: u8 = 0x02;
+    pub const ANSWERS: u8 = 0x04;
 }
 
 mod record {
@@ -36,6 +42,11 @@ mod record {
     pub const SHOT: u8 = 2;
     pub const CLAIM: u8 = 3;
     pub const VERDICT: u8 = 4;
+    pub const TALLY: u8 = 5;
+    pub const MATCH: u8 = 6;
+    pub const STANDING: u8 = 7;
+    pub const CHAT: u8 = 8;
+    pub const CONTACT: u8 = 9;
 }
 
 /// All that a player has to say. Each replaces the one before, so any one mends a loss.
@@ -56,9 +67,11 @@ pub struct State {
     pub shots: Vec<Shot>,
     pub claims: Vec<Claim>,
     pub verdicts: Vec<Verdict>,
+    pub extensions: Extensions,
 }
 
-/// A newcomer's place in the queue: when it started, in microseconds since 1970 by its own clock.
+/// When a player started or called a match, in microseconds since 1970 by its own clock. Tickets
+/// are only compared, to settle who came first, so a wrong clock does no harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(pub u64);
 
@@ -82,6 +95,8 @@ pub struct Claim {
 pub struct Verdict {
     pub victim: Id,
     pub number: u32,
+    /// The match in which the tag counts.
+    pub in_match: Option<Ticket>,
 }
 
 /// One line, as `--sniff` prints it.
@@ -104,9 +119,13 @@ impl fmt::Display for State {
         for Claim { shooter, number } in &self.claims {
             write!(out, " CLAIM({number} of {shooter})")?;
         }
-        for Verdict { victim, number } in &self.verdicts {
-            write!(out, " VERDICT({number} tagged {victim})")?;
+        for Verdict { victim, number, in_match } in &self.verdicts {
+            write!(out, " VERDICT({number} tagged {victim}")?;
+            if let Some(Ticket(ticket)) = in_match {
+                write!(out, " in match {ticket}")?;
+            }
+            write!(out, ")")?;
         }
-        Ok(())
+        write!(out, "{}", self.extensions)
     }
 }

@@ -46,7 +46,7 @@ fn the_largest_state_fits() {
     state.name = "x".repeat(Name::MAX_BYTES).parse().unwrap();
     state.shots = vec![Shot { number: 1, origin: state.pose, age_ms: 0 }; MAX_SHOTS];
     state.claims = vec![Claim { shooter: Id(1), number: 1 }; MAX_CLAIMS];
-    state.verdicts = vec![Verdict { victim: Id(1), number: 1 }; MAX_VERDICTS];
+    state.verdicts = vec![Verdict { victim: Id(1), number: 1, in_match: None }; MAX_VERDICTS];
     let size = state.encode().len();
     assert!(size <= MAX_DATAGRAM && SPECIFICATION.contains(&format!("takes {size} bytes")));
 
@@ -103,7 +103,7 @@ prop_compose! {
     ) -> State {
         let shot = |(number, origin, age_ms)| Shot { number, origin, age_ms };
         let claim = |(id, number)| Claim { shooter: Id(id), number };
-        let verdict = |(id, number)| Verdict { victim: Id(id), number };
+        let verdict = |(id, number)| Verdict { victim: Id(id), number, in_match: None };
         State {
             id: Id(id), sequence, maze, score, pose, leaving, loss,
             name: name.parse().unwrap(),
@@ -111,6 +111,7 @@ prop_compose! {
             shots: shots.into_iter().map(shot).collect(),
             claims: claims.into_iter().map(claim).collect(),
             verdicts: verdicts.into_iter().map(verdict).collect(),
+            extensions: Extensions::default(),
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
             scene::Scene,
             status,
         },
-        world::{Event, MissileInFlight, Rat, Stranger, World},
+        world::{Event, Hit, Identity, MissileInFlight, Rat, Stranger, World},
     },
     term::Style,
 };
@@ -76,9 +76,11 @@ fn a_peek_moves_the_eye_but_not_the_arrow() {
 #[test]
 fn news_is_in_the_middle_and_notices_at_the_bottom() {
     let name = |name: &str| name.parse().unwrap();
-    let strangers = vec![Stranger::OtherMaze(name("dee"))];
+    let strangers = vec![Stranger::OtherMaze { name: name("dee"), fingerprint: 0 }];
+    let (who, pose) = (|it| Identity { id: Id(2), name: name(it) }, Pose::new(1, HALL, Dir::Up));
+    let hit = Hit { shooter: who("cy"), origin: pose, victim: pose };
     let scene = Scene {
-        news: vec![Event::Tagged(name("bob")), Event::TaggedBy(name("cy"))],
+        news: vec![Event::Tagged(who("bob")), Event::TaggedBy(hit)],
         ..scene(&World { strangers, ..world([]) })
     };
     assert_golden("news", &screen(&scene, 80, 24));

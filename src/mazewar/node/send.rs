@@ -1,0 +1,95 @@
+//! What a node sends, and when.
+
+use std::time::Instant;
+
+use super::{Node, pace::REPEAT_FOR};
+use crate::mazewar::{
+    rules::{Missile, Tally},
+    wire::{Claim, Extensions, Shot, State},
+};
+
+/// Nobody answers a player that leaves, so its last state is sent several times.
+const LEAVING_COPIES: usize = 3;
+
+impl Node {
+    pub fn poll_datagram(&mut self) -> Option<Vec<u8>> {
+        (self.next_send() <= self.now).then(|| self.next_state().encode())
+    }
+
+    /// The last datagrams to send. They hold any chat that is still waiting.
+    pub fn leave(&mut self) -> Vec<Vec<u8>> {
+        let mut datagrams = Vec::new();
+        loop {
+            let mut state = self.next_state();
+            state.leaving = !self.outbox.skip_window();
+            datagrams.extend(vec![state.encode(); LEAVING_COPIES]);
+            if state.leaving {
+                return datagrams;
+            }
+        }
+    }
+
+    pub(super) fn next_send(&self) -> Instant {
+        let awaits_answer = self.joining.is_some() || self.claims_to_send().next().is_some();
+        self.pace.next_send(awaits_answer || self.outbox.needs_more_copies())
+    }
+
+    /// A claim on a player who has gone waits, unsent, in case that player comes back.
+    fn claims_to_send(&self) -> impl Iterator<Item = Claim> {
+        self.ledger.open_claims().filter(|claim| self.observer.peers.get(claim.shooter).is_some())
+    }
+
+    fn next_state(&mut self) -> State {
+        let now = self.now;
+        self.sequence = self.sequence.wrapping_add(1);
+        self.pace.note_sent(now);
+        self.missiles.retain(|(_, missile)| !missile.has_expired(&self.observer.maze, now));
+        // The victim asks until it hears the verdict, but the other players only overhear it.
+        if let Some((verdict, awarded)) = self.last_award
+            && self.pace.is_lossy(now)
+            && now < awarded + REPEAT_FOR
+        {
+            self.ledger.queue(verdict);
+        }
+        let shot = |&(number, Missile { origin, fired })| {
+            let age_ms = (now - fired).as_millis().try_into().expect("it expires within 8 s");
+            Shot { number, origin, age_ms }
+        };
+        State {
+            id: self.me.id,
+            sequence: self.sequence,
+            maze: self.maze().fingerprint(),
+            score: self.ledger.tally().score(),
+            pose: self.pose,
+            leaving: false,
+            loss: self.pace.sets_loss_flag(now),
+            name: self.me.name.clone(),
+            joining: self.joining,
+            shots: self.missiles.iter().map(shot).collect(),
+            claims: self.claims_to_send().collect(),
+            verdicts: self.ledger.take_verdicts(),
+            extensions: self.next_extensions(),
+        }
+    }
+
+    /// Each is left out unless somebody may need it, so an idle state has none.
+    fn next_extensions(&mut self) -> Extensions {
+        let (now, tally, peers) = (self.now, self.ledger.tally(), &self.observer.peers);
+        let reports = |id, ticket| {
+            peers.get(id).is_some_and(|peer| peer.in_match == Some(ticket) && !peer.is_lagging(now))
+        };
+        let (match_report, standings) =
+            self.observer.matches.poll_report(self.me.id, reports, now).unzip();
+        let is_tally_needed = self.tally_known_to_all != tally
+            || (self.pace.is_lossy(now) && tally != Tally::default());
+        self.tally_known_to_all = tally;
+        Extensions {
+            tally: is_tally_needed.then_some(tally),
+            match_report,
+            standings: standings.unwrap_or_default(),
+            chat: self.outbox.poll(now),
+            answers_contact: true,
+            contacts: self.observer.peers.poll_contacts(now),
+        }
+    }
+}

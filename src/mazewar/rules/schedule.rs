@@ -1,0 +1,107 @@
+//! The clock of a match. Its phase follows from when it was called and how long it lasts.
+
+use std::{
+    fmt,
+    str::FromStr,
+    time::{Duration, Instant},
+};
+
+/// How long play lasts, in whole seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MatchLength(u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a match lasts from 1s to {}, written like 90s, 5m or 1h30m", MatchLength::MAX)]
+pub struct MatchLengthError;
+
+impl MatchLength {
+    pub const DEFAULT: Self = Self(5 * 60);
+    const MAX: Self = Self(12 * 3600);
+    const UNITS: [(char, u16); 3] = [('h', 3600), ('m', 60), ('s', 1)];
+
+    pub fn from_seconds(seconds: u16) -> Option<Self> {
+        (1..=Self::MAX.0).contains(&seconds).then_some(Self(seconds))
+    }
+
+    pub fn seconds(self) -> u16 {
+        self.0
+    }
+}
+
+impl FromStr for MatchLength {
+    type Err = MatchLengthError;
+
+    fn from_str(mut text: &str) -> Result<Self, MatchLengthError> {
+        let mut seconds = 0;
+        for (unit, size) in Self::UNITS {
+            if let Some((count, rest)) = text.split_once(unit) {
+                let count: u32 = count.parse().map_err(|_| MatchLengthError)?;
+                seconds += u64::from(count) * u64::from(size);
+                text = rest;
+            }
+        }
+        let length = u16::try_from(seconds).ok().and_then(Self::from_seconds);
+        length.filter(|_| text.is_empty()).ok_or(MatchLengthError)
+    }
+}
+
+/// As on the command line: `1m30s`.
+impl fmt::Display for MatchLength {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut seconds = self.0;
+        for (unit, size) in Self::UNITS {
+            if seconds >= size {
+                write!(out, "{}{unit}", seconds / size)?;
+                seconds %= size;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Countdown,
+    Playing,
+    Over,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    pub called: Instant,
+    pub length: MatchLength,
+}
+
+impl Schedule {
+    pub const COUNTDOWN: Duration = Duration::from_secs(3);
+
+    pub fn start(self) -> Instant {
+        self.called + Self::COUNTDOWN
+    }
+
+    pub fn end(self) -> Instant {
+        self.start() + Duration::from_secs(self.length.seconds().into())
+    }
+
+    pub fn phase(self, now: Instant) -> Phase {
+        if now < self.start() {
+            Phase::Countdown
+        } else if now < self.end() {
+            Phase::Playing
+        } else {
+            Phase::Over
+        }
+    }
+
+    /// What is left of the countdown, or of play.
+    pub fn remaining(self, now: Instant) -> Duration {
+        let until = if now < self.start() { self.start() } else { self.end() };
+        until.saturating_duration_since(now)
+    }
+
+    /// When the clock next shows a new second. Each change of phase is such a time.
+    pub fn next_tick(self, now: Instant) -> Option<Instant> {
+        let seconds = now.saturating_duration_since(self.called).as_secs();
+        (now < self.end()).then(|| self.called + Duration::from_secs(seconds + 1))
+    }
+}

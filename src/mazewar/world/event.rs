@@ -1,0 +1,59 @@
+//! What a player or a spectator is told as it happens.
+
+use std::fmt;
+
+use super::{ChatLine, Identity};
+use crate::mazewar::rules::{MatchLength, Pose};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Our missile tagged this player.
+    Tagged(Identity),
+    TaggedBy(Hit),
+    /// A tag between two other players.
+    Tag {
+        shooter: Identity,
+        victim: Identity,
+    },
+    /// A player has just started.
+    Joined(Identity),
+    /// We hear a player who was playing already, for the first time or after losing contact.
+    Found(Identity),
+    Left(Identity),
+    LostContact(Identity),
+    /// Anybody's line, our own included.
+    Chat(ChatLine),
+    /// The countdown has begun.
+    MatchCalled(MatchLength),
+    /// Play has begun, or we have come late to it.
+    MatchStarted,
+    MatchOver,
+}
+
+/// A missile's hit on our rat.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub shooter: Identity,
+    /// Where the missile was fired from, and the way that it flew.
+    pub origin: Pose,
+    /// Where our rat stood and faced.
+    pub victim: Pose,
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Tagged(victim) => write!(out, "You tagged {}", victim.name),
+            Self::TaggedBy(hit) => write!(out, "Tagged by {}", hit.shooter.name),
+            Self::Tag { shooter, victim } => write!(out, "{} tagged {}", shooter.name, victim.name),
+            Self::Joined(player) => write!(out, "{} joined", player.name),
+            Self::Found(player) => write!(out, "{} is here", player.name),
+            Self::Left(player) => write!(out, "{} left", player.name),
+            Self::LostContact(player) => write!(out, "Lost contact with {}", player.name),
+            Self::Chat(line) => write!(out, "{}: {}", line.from.name, line.text),
+            Self::MatchCalled(length) => write!(out, "A match of {length} is called"),
+            Self::MatchStarted => write!(out, "The match is on"),
+            Self::MatchOver => write!(out, "The match is over"),
+        }
+    }
+}
