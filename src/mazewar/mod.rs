@@ -1,19 +1,25 @@
 //! Mazewar: a first-person maze game with no server.
 //!
 //! ```text
-//! key | script | robot --Command--> Node --World--> screen | JSON
-//!                                   ^  |
-//!                          datagram |  v datagram
-//!                                  Socket
+//! key | script --Command--> Session --World--> screen | JSON
+//!                           |- Host       pure: the player's Node, its bots' Nodes, and Links
+//!                           `- Sockets    multicast on each interface, and unicast
 //! ```
 //!
-//! To read it from the inside out: `rules` is the game, `wire` the message and `node` the
-//! protocol. None of them touches a socket or a clock; `session` adds both.
+//! To read it from the inside out: `rules` is the game, `wire` the message, `node` one player's
+//! side of the protocol, `links` the way to other processes, and `host` all that one process
+//! plays. None of them touches a socket or a clock. `net` has the sockets, and `session` joins
+//! them and the clock to a host.
 
 mod cli;
 mod headless;
+mod host;
+mod inspect;
+mod links;
 mod maze;
+mod net;
 mod node;
+mod notice;
 mod player;
 mod prompt;
 mod robot;
@@ -22,7 +28,6 @@ mod screen;
 mod session;
 #[cfg(test)]
 mod sim;
-mod socket;
 mod wire;
 mod world;
 
@@ -36,9 +41,10 @@ use std::{
 pub use cli::Cli;
 
 use self::{
+    cli::{Invocation, Mode, Players},
     maze::Maze,
-    session::{Lineup, Session},
-    socket::Socket,
+    net::Endpoint,
+    session::Session,
 };
 use crate::io::warn;
 
@@ -46,13 +52,40 @@ const PROGRAM: &str = "mazewar";
 
 /// Does what the command line asks, and returns the exit status.
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
-    let maze = cli.maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
-    let outcome = if cli.list || cli.sniff { watch(&cli, &maze) } else { play(&cli, &maze) };
     // A reader that has seen enough, such as `head`, is no failure.
-    outcome.or_else(|error| match error.downcast_ref().map(io::Error::kind) {
-        Some(io::ErrorKind::BrokenPipe) => Ok(ExitCode::SUCCESS),
-        _ => Err(error),
+    dispatch(cli.into_invocation()).or_else(|error| {
+        match error.downcast_ref().map(io::Error::kind) {
+            Some(io::ErrorKind::BrokenPipe) => Ok(ExitCode::SUCCESS),
+            _ => Err(error),
+        }
     })
+}
+
+fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, Box<dyn Error>> {
+    let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
+    match mode {
+        Mode::Screen(mut players) => {
+            // A bad start is refused before the player is asked anything.
+            players.start(&maze)?;
+            if players.name.is_none() && io::stdin().is_terminal() {
+                players.name = Some(prompt::ask_name()?);
+            }
+            screen::play(join(&players, &network, &maze)?)
+        }
+        Mode::Headless(players) => headless::play(join(&players, &network, &maze)?, !players.robot),
+        Mode::DryRun(players) => {
+            players.start(&maze)?;
+            Endpoint::open(&network)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Mode::List => Ok(inspect::list(Endpoint::open(&network)?, &maze)?),
+        Mode::Sniff => Ok(inspect::sniff(Endpoint::open(&network)?, &maze)?),
+    }
+}
+
+fn join(players: &Players, network: &net::Options, maze: &Maze) -> Result<Session, Box<dyn Error>> {
+    let lineup = players.lineup(maze)?;
+    Ok(Session::join(Endpoint::open(network)?, maze, lineup))
 }
 
 fn load_maze(path: &Path) -> Result<Maze, String> {
@@ -62,25 +95,4 @@ fn load_maze(path: &Path) -> Result<Maze, String> {
         warn(PROGRAM, format_args!("{file}: {adjustment}"));
     }
     Ok(maze)
-}
-
-fn watch(cli: &Cli, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
-    let socket = Socket::open(&cli.channel())?;
-    socket.note().inspect(|note| warn(PROGRAM, note));
-    let watch = if cli.list { headless::list } else { headless::sniff };
-    Ok(watch(&socket, maze)?)
-}
-
-fn play(cli: &Cli, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
-    let start = cli.start(maze)?;
-    let name = match &cli.name {
-        Some(name) => name.clone(),
-        None if !cli.headless && io::stdin().is_terminal() => prompt::ask_name()?,
-        None => prompt::login_name(),
-    };
-    let (is_robot, bots, robot_interval) = (cli.robot, cli.bots.into(), cli.robot_interval());
-    let lineup = Lineup { name, start, is_robot, bots, robot_interval };
-    // Opened only now, or old news would pile up in it while the player thinks of a name.
-    let session = Session::join(Socket::open(&cli.channel())?, maze, lineup);
-    if cli.headless { headless::play(session, !cli.robot) } else { screen::play(session) }
 }

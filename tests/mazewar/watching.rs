@@ -21,9 +21,11 @@ fn list_prints_the_players_best_first_and_sends_nothing() {
 
 #[test]
 fn list_says_when_nobody_is_playing() {
-    let mut list = Process::spawn(&mut Game::new().command("--list"));
+    let game = Game::new();
+    let mut list = Process::spawn(&mut game.command("--list"));
     assert_eq!(list.finish(), (0, vec![]));
-    assert_eq!(list.stderr(), "mazewar: nobody is playing\n");
+    let expected = format!("mazewar: nobody is playing on loopback, port {}\n", game.port());
+    assert_eq!(list.stderr(), expected);
 }
 
 #[test]

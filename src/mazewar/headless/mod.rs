@@ -1,14 +1,12 @@
-//! The front ends that need no terminal: playing through pipes, listing players, and sniffing.
+//! Playing through pipes, with no terminal.
 
 mod json;
-mod watch;
 
-use std::{error::Error, os::fd::AsFd, process::ExitCode};
-
-pub use watch::{list, sniff};
+use std::{error::Error, process::ExitCode};
 
 use super::{
     PROGRAM,
+    notice::Reporter,
     rules::Command,
     session::Session,
     world::{Stranger, World},
@@ -24,9 +22,10 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
     let mut poller = Poller::new()?;
     let (mut input, mut report) = (LineReader::new(MAX_LINE), Report::default());
     let (mut has_quit, mut status) = (false, ExitCode::SUCCESS);
-    session.note().inspect(|note| warn(PROGRAM, note));
+    let mut reporter = Reporter::default();
     loop {
         session.pump()?;
+        reporter.report(session.notices());
         report.show(session.world())?;
         // Commands wait for a slow reader, who thus sees the result of each one.
         while report.output.is_drained()
@@ -55,8 +54,8 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
             return Ok(status);
         }
 
-        let socket = session.is_listening().then(|| Interest::Read(session.as_fd()));
-        let interests = [input.interest(), report.output.interest(), socket].into_iter().flatten();
+        let pipes = input.interest().into_iter().chain(report.output.interest());
+        let interests = pipes.chain(session.fds().map(Interest::Read));
         let ready = poller.wait(interests, Some(session.next_deadline()))?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());

@@ -17,7 +17,6 @@ use std::{
     collections::VecDeque,
     error::Error,
     ops::ControlFlow,
-    os::fd::AsFd,
     process::ExitCode,
     time::{Duration, Instant},
 };
@@ -27,11 +26,7 @@ use self::{
     picture::Palette,
     scene::Scene,
 };
-use super::{
-    rules,
-    session::{GameFull, Session},
-    world::Event,
-};
+use super::{host::GameFull, rules, session::Session, world::Event};
 use crate::{
     io::Interest,
     term::{Key, Screen, Terminal},
@@ -134,7 +129,7 @@ impl<'a> Game<'a> {
         let maze = self.session.maze();
         let mut scene = Scene::new(maze, &self.session.world(), self.controls.peek());
         scene.news.extend(self.news.iter().map(|(event, _)| event.clone()));
-        scene.notices.extend(self.session.note().map(String::from));
+        scene.notices.extend(self.session.notices().iter().map(ToString::to_string));
         if self.shown.as_ref() == Some(&scene) {
             return;
         }
@@ -145,8 +140,8 @@ impl<'a> Game<'a> {
         self.resting_until = Some(now + FRAME_TIME);
     }
 
-    fn interest(&self) -> Option<Interest<'_>> {
-        self.session.is_listening().then(|| Interest::Read(self.session.as_fd()))
+    fn interest(&self) -> impl Iterator<Item = Interest<'_>> {
+        self.session.fds().map(Interest::Read)
     }
 
     fn deadline(&self) -> Instant {

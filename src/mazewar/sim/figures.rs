@@ -168,7 +168,7 @@ fn heal_time(loss: f64, seed: u64) -> Duration {
     lan.run(ms(3000));
     lan.net.cut(&[4, 5, 6, 7], &[0, 1, 2, 3]);
     lan.run(ms(10_000));
-    lan.hosts.iter_mut().for_each(|host| host.robot = None);
+    lan.stop_robots();
     lan.run(ms(20_000));
     lan.net.heal();
     lan.time_until(|lan| lan.survivors_agree().is_ok())

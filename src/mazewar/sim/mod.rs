@@ -1,9 +1,10 @@
-//! Real nodes on an imaginary network, with a clock that jumps to the next thing that happens.
+//! Real hosts on an imaginary network, with a clock that jumps to the next thing that happens.
 //!
 //! One seed decides everything, and the promises are checked after every step of every test.
 
 mod figures;
 mod hostile;
+mod hosting;
 mod network;
 mod play;
 mod promises;
@@ -13,6 +14,7 @@ mod storm;
 
 use std::{
     iter,
+    net::{Ipv4Addr, SocketAddr},
     rc::Rc,
     time::{Duration, Instant},
 };
@@ -21,8 +23,9 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use self::{network::Network, promises::Audit};
 use super::{
+    host::{Host, Lineup},
+    links::{Links, Received, Route, Transmit},
     maze::Maze,
-    node::{Newcomer, Node},
     robot::Robot,
     rules::{Command, Pose},
     wire::{State, Ticket},
@@ -52,6 +55,12 @@ fn maze_of(is_floor: impl Fn(Pos) -> bool) -> Maze {
     Maze::parse(&Grid::from_fn(Maze::SIZE, |pos| !is_floor(pos)).to_string()).unwrap().0
 }
 
+/// On the LAN a sender's address means nothing, so all have the same.
+fn from_the_lan(arrived: Instant, bytes: &[u8]) -> Received {
+    let sender = SocketAddr::from((Ipv4Addr::LOCALHOST, 5244));
+    Received { from: Route::Lan, sender, arrived, bytes: bytes.to_vec() }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Life {
     Running,
@@ -59,12 +68,15 @@ enum Life {
     Gone,
 }
 
-struct Host {
-    node: Node,
-    robot: Option<Robot>,
+/// A host, and what the operating system and the shell would keep for it.
+struct Process {
+    host: Host,
     life: Life,
     deadline: Instant,
-    inbox: Vec<Rc<[u8]>>,
+    inbox: Vec<Received>,
+    wake_ups: usize,
+    /// How many wake-ups in a row have left it due again at once.
+    spins: usize,
     events: Vec<Event>,
     bytes_sent: usize,
     datagrams_sent: usize,
@@ -75,7 +87,7 @@ struct Lan {
     rng: Xoshiro256PlusPlus,
     epoch: Instant,
     now: Instant,
-    hosts: Vec<Host>,
+    hosts: Vec<Process>,
     net: Network,
     audit: Audit,
     /// Whether to print every datagram.
@@ -103,16 +115,22 @@ impl Lan {
     }
 
     fn join(&mut self, name: &str, start: Option<Pose>) -> Who {
+        self.join_with_bots(name, start, 0)
+    }
+
+    fn join_with_bots(&mut self, name: &str, start: Option<Pose>, bots: usize) -> Who {
         let who = self.hosts.len();
         let ticket = Ticket((self.now - self.epoch).as_micros() as u64 + who as u64);
-        let newcomer =
-            Newcomer { name: name.parse().unwrap(), start, ticket, seed: self.rng.random() };
-        self.hosts.push(Host {
-            node: Node::new(self.maze.clone(), newcomer, self.now),
-            robot: None,
+        let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
+        let lineup = Lineup { name, start, is_robot: false, bots, robot_interval };
+        let chance = (ticket, self.rng.random());
+        self.hosts.push(Process {
+            host: Host::new(&self.maze, lineup, Links::default(), chance, self.now),
             life: Life::Running,
             deadline: self.now,
             inbox: Vec::new(),
+            wake_ups: 0,
+            spins: 0,
             events: Vec::new(),
             bytes_sent: 0,
             datagrams_sent: 0,
@@ -122,13 +140,21 @@ impl Lan {
     }
 
     fn automate(&mut self, who: Who, interval: Duration) {
-        self.hosts[who].robot = Some(Robot::new(interval, self.rng.random(), self.now));
+        let robot = Robot::new(interval, self.rng.random(), self.now);
+        self.hosts[who].host.set_robot(Some(robot));
         self.wake(who);
+    }
+
+    fn stop_robots(&mut self) {
+        for process in &mut self.hosts {
+            process.host.set_robot(None);
+        }
     }
 
     fn command(&mut self, who: Who, command: Command) {
         let before = self.world(who);
-        self.hosts[who].node.handle_command(self.now, command);
+        self.hosts[who].host.act(self.now, |node, now| node.handle_command(now, command));
+        self.flush(who);
         let was_hit = self.collect_events(who) > 0;
         if !was_hit {
             promises::check_obeyed(&self.maze, &before, command, &self.world(who));
@@ -149,9 +175,8 @@ impl Lan {
     }
 
     fn quit(&mut self, who: Who) {
-        for datagram in self.hosts[who].node.leave() {
-            self.send(who, datagram);
-        }
+        self.hosts[who].host.leave(self.now);
+        self.flush(who);
         self.crash(who);
     }
 
@@ -169,7 +194,7 @@ impl Lan {
     }
 
     fn world(&self, who: Who) -> World {
-        self.hosts[who].node.world()
+        self.hosts[who].host.node().world()
     }
 
     fn score(&self, who: Who) -> i32 {
@@ -193,14 +218,15 @@ impl Lan {
         let end = self.now + time;
         while let Some((at, who)) = self.next_wake().filter(|&(at, _)| at <= end) {
             self.now = at;
-            let host = &mut self.hosts[who];
+            let process = &mut self.hosts[who];
             if let Some(datagram) = self.net.take(at, who)
-                && host.life != Life::Gone
-                && host.inbox.len() < INBOX
+                && process.life != Life::Gone
+                && process.inbox.len() < INBOX
             {
-                host.inbox.push(datagram);
+                process.inbox.push(from_the_lan(at, &datagram));
             }
-            if host.life == Life::Running {
+            let is_woken = process.deadline <= at || !process.host.is_resting();
+            if process.life == Life::Running && is_woken {
                 self.wake(who);
             }
         }
@@ -219,59 +245,69 @@ impl Lan {
     }
 
     fn next_wake(&self) -> Option<(Instant, Who)> {
-        let running = self.hosts.iter().zip(0..).filter(|(host, _)| host.life == Life::Running);
-        running.map(|(host, who)| (host.deadline, who)).chain(self.net.next_arrival()).min()
+        let running = self.hosts.iter().zip(0..).filter(|(it, _)| it.life == Life::Running);
+        running.map(|(it, who)| (it.deadline, who)).chain(self.net.next_arrival()).min()
     }
 
-    /// One turn of the loop that `Session::pump` makes.
+    /// What `Session::pump` does, with the inbox for a socket.
     fn wake(&mut self, who: Who) {
-        let (now, host) = (self.now, &mut self.hosts[who]);
-        for datagram in host.inbox.drain(..) {
-            let _ = host.node.handle_datagram(now, &datagram);
+        let (now, process) = (self.now, &mut self.hosts[who]);
+        process.wake_ups += 1;
+        for datagram in process.inbox.drain(..) {
+            process.host.handle_datagram(now, &datagram);
         }
-        if host.node.is_turned_away() {
+        if process.host.handle_timeout(now).is_err() {
             return self.quit(who);
         }
-        host.node.handle_timeout(now);
-        if let Some(robot) = &mut host.robot {
-            robot.play(&mut host.node, now);
-        }
-        let datagram = host.node.poll_datagram();
-        let turn = host.robot.iter().map(Robot::next_turn);
-        host.deadline = turn.fold(host.node.next_deadline(), Instant::min);
-        assert!(host.deadline > now || host.robot.is_some(), "the real loop would spin");
-
-        if let Some(datagram) = datagram {
-            self.send(who, datagram);
-        }
+        self.flush(who);
         self.collect_events(who);
-        self.audit.check_step(self.hosts[who].node.maze(), &self.world(who));
+        self.audit.check_step(self.hosts[who].host.node().maze(), &self.world(who));
+        self.schedule(who);
+    }
+
+    /// A deadline can be due at once, as when one seat's state is news to another, but not for ever.
+    fn schedule(&mut self, who: Who) {
+        let process = &mut self.hosts[who];
+        process.deadline = process.host.next_deadline().max(self.now);
+        process.spins = if process.deadline == self.now { process.spins + 1 } else { 0 };
+        assert!(process.spins < 10, "the real loop would spin");
     }
 
     fn collect_events(&mut self, who: Who) -> usize {
-        let Host { node, events, .. } = &mut self.hosts[who];
+        let Process { host, events, .. } = &mut self.hosts[who];
         let before = events.len();
-        events.extend(iter::from_fn(|| node.poll_event()));
+        events.extend(iter::from_fn(|| host.poll_event()));
         events.len() - before
     }
 
-    fn send(&mut self, from: Who, datagram: Vec<u8>) {
-        let host = &mut self.hosts[from];
-        let state = State::decode_for(host.node.maze(), &datagram).expect("it sent nonsense");
-        host.bytes_sent += datagram.len();
-        host.datagrams_sent += 1;
+    fn flush(&mut self, who: Who) {
+        while let Some(Transmit { to, bytes }) = self.hosts[who].host.poll_transmit() {
+            self.hosts[who].bytes_sent += bytes.len();
+            self.hosts[who].datagrams_sent += 1;
+            match to {
+                Route::Lan => self.multicast(who, bytes),
+            }
+        }
+    }
+
+    /// It does not come back to the sender, since the real sockets drop their own datagrams.
+    fn multicast(&mut self, from: Who, datagram: Vec<u8>) {
+        let maze = self.hosts[from].host.node().maze();
+        let state = State::decode_for(maze, &datagram).expect("it sent nonsense");
         self.trace(format_args!("{state}"));
         self.audit.record(&state);
 
         let datagram = Rc::from(datagram);
-        for to in (0..self.hosts.len()).filter(|&to| self.hosts[to].life != Life::Gone) {
+        for to in
+            (0..self.hosts.len()).filter(|&to| to != from && self.hosts[to].life != Life::Gone)
+        {
             self.net.carry(self.now, (from, to), &state, &datagram);
         }
     }
 
     /// Hands a player bytes that no honest node sent.
     fn inject(&mut self, to: Who, datagram: &[u8]) {
-        self.hosts[to].inbox.push(datagram.into());
+        self.hosts[to].inbox.push(from_the_lan(self.now, datagram));
         self.wake(to);
     }
 

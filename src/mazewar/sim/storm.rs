@@ -59,7 +59,7 @@ fn storms_heal() {
 #[test]
 fn a_seed_replays_exactly() {
     let outcome = |lan: Lan| -> Vec<_> {
-        lan.hosts.iter().map(|host| (host.node.world(), host.bytes_sent)).collect()
+        lan.hosts.iter().map(|it| (it.host.node().world(), it.bytes_sent)).collect()
     };
     assert_eq!(outcome(storm(1, false)), outcome(storm(1, false)));
 }
@@ -81,7 +81,7 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
     }
 
     // Play stops, and what is in the air lands while the trouble lasts.
-    lan.hosts.iter_mut().for_each(|host| host.robot = None);
+    lan.stop_robots();
     let landed = |lan: &Lan, &who: &Who| lan.world(who).my_missile().is_none();
     lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
     lan.trace(format_args!("the storm ends"));

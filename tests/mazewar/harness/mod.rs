@@ -19,7 +19,7 @@ pub use self::{
     process::{Process, peak_kib},
 };
 
-const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);
+pub const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);
 
 /// With no network options, so it may run only on a host that the test has made.
 pub fn mazewar(arguments: &str) -> Command {

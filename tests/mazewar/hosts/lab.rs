@@ -1,12 +1,13 @@
-//! Hosts on a switch, each a network namespace with no name.
+//! Hosts on switches, each a network namespace with no name.
 //!
-//! The switch is a namespace too, so nothing touches the machine's own network, and the kernel
+//! A switch is a namespace too, so nothing touches the machine's own network, and the kernel
 //! takes it all down when the test ends, however it ends.
 
 use std::{
     fs::File,
     os::fd::AsRawFd,
     process::{self, Command},
+    sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
 
@@ -46,8 +47,18 @@ impl Host {
         Player::adopt(self.spawn(&format!("{arguments} --headless")))
     }
 
-    /// A namespace belongs to a thread, and passes to the processes that it starts.
-    fn enter<T: Send>(&self, action: impl FnOnce() -> T + Send) -> T {
+    /// Adds a firewall chain, such as `("input", "policy drop; iif lo accept")`.
+    pub fn filter(&self, hook: &str, rules: &str) {
+        let chain = format!("chain {hook} {{ type filter hook {hook} priority 0; {rules}; }}");
+        self.run(&format!("nft 'table inet firewall {{ {chain}; }}'"));
+    }
+
+    pub fn drop_filters(&self) {
+        self.run("nft delete table inet firewall");
+    }
+
+    /// Runs an action here. The sockets that it opens and the processes that it starts stay here.
+    pub fn enter<T: Send>(&self, action: impl FnOnce() -> T + Send) -> T {
         let inside = || {
             setns(&self.namespace, CloneFlags::CLONE_NEWNET).unwrap();
             action()
@@ -56,27 +67,49 @@ impl Host {
     }
 }
 
+/// One Ethernet network.
+pub struct Switch {
+    /// Its bridge is called `hub`.
+    pub host: Host,
+    ports: AtomicUsize,
+}
+
+impl Switch {
+    pub fn new() -> Self {
+        let host = Host::offline();
+        host.run("ip link add hub up type bridge mcast_snooping 0");
+        Self { host, ports: AtomicUsize::new(0) }
+    }
+
+    /// Gives a host a new interface on this network, with an address such as `192.0.2.1/24` and
+    /// no gateway. Returns the name of the switch's end of the cable.
+    pub fn plug(&self, host: &Host, interface: &str, address: &str) -> String {
+        let port = format!("port{}", self.ports.fetch_add(1, Ordering::Relaxed));
+        let inside = format!("/proc/{}/fd/{}", process::id(), host.namespace.as_raw_fd());
+        self.host.run(&format!(
+            "ip link add {port} up master hub type veth peer name {interface} netns {inside}"
+        ));
+        host.run(&format!("ip address add {address} dev {interface}; ip link set {interface} up"));
+        port
+    }
+}
+
+/// Hosts on one switch, with a default route and a way to lose datagrams.
 pub struct Lab {
-    _switch: Host,
-    /// Host `n` has the address 192.0.2.`n + 1`, on `eth0`.
+    pub switch: Switch,
+    /// Host `n` has the address 192.0.2.`n + 1` on `eth0`, whose other end is the switch's `port{n}`.
     pub hosts: Vec<Host>,
 }
 
 impl Lab {
     /// Each host loses this percentage of what the others send it, independently of the rest.
     pub fn new(size: usize, loss: u32) -> Self {
-        let switch = Host::offline();
-        switch.run("ip link add hub up type bridge mcast_snooping 0");
+        let switch = Switch::new();
         let plug_in = |number| {
             let (host, address) = (Host::offline(), address(number));
-            let inside = format!("/proc/{}/fd/{}", process::id(), host.namespace.as_raw_fd());
-            switch.run(&format!(
-                "ip link add port{number} up master hub type veth peer name eth0 netns {inside}"
-            ));
+            switch.plug(&host, "eth0", &format!("{address}/24"));
             host.run(&format!(
-                "ip address add {address}/24 dev eth0
-                 ip link set eth0 up
-                 ip route add default dev eth0
+                "ip route add default dev eth0
                  nft 'add table ip lab
                       add chain ip lab cuts {{ type filter hook input priority 0; }}
                       add chain ip lab loss {{ type filter hook input priority 1; }}
@@ -86,7 +119,7 @@ impl Lab {
             ));
             host
         };
-        Self { hosts: (0..size).map(plug_in).collect(), _switch: switch }
+        Self { hosts: (0..size).map(plug_in).collect(), switch }
     }
 
     /// One way: the listeners no longer hear the speakers.

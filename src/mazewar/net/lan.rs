@@ -1,0 +1,222 @@
+//! The multicast group on all of this machine's networks, presented as one link.
+
+use std::{
+    collections::BTreeSet,
+    mem,
+    net::{IpAddr, Ipv4Addr, SocketAddrV4},
+    os::fd::{AsFd, BorrowedFd},
+    time::Instant,
+};
+
+use clap::value_parser;
+use nix::errno::Errno;
+
+use super::{
+    copies::CopyFilter,
+    interfaces::{self, ChangeWatcher, Interface, Kind},
+    membership::Membership,
+};
+use crate::mazewar::{
+    links::Received,
+    notice::{Notice, Place, errno},
+};
+
+/// Each takes a descriptor, and a process often has only 1024.
+const MAX_INTERFACES: usize = 256;
+
+/// Where on the LAN a game is played.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "On a LAN")]
+pub struct Options {
+    /// The UDP port; each port is a separate game
+    #[arg(long, default_value_t = 5244, value_parser = value_parser!(u16).range(1..))]
+    port: u16,
+    /// Use only this interface, by name or IPv4 address
+    #[arg(long, value_name = "NAME")]
+    interface: Option<String>,
+    /// 0 is this machine only, 2 or more crosses routers
+    #[arg(long, default_value_t = 1)]
+    ttl: u8,
+    /// The multicast group
+    #[arg(long, value_name = "ADDRESS", default_value = "224.1.1.1")]
+    #[arg(value_parser = multicast_group)]
+    group: Ipv4Addr,
+}
+
+fn multicast_group(text: &str) -> Result<Ipv4Addr, &'static str> {
+    let address = text.parse().ok().filter(Ipv4Addr::is_multicast);
+    address.ok_or("it must be a multicast address, from 224.0.0.0 to 239.255.255.255")
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot list the network interfaces: {}", .0.desc())]
+    ListInterfaces(Errno),
+    #[error("no network interface is called {0:?} or has that address")]
+    NoSuchInterface(String),
+    #[error("cannot join the multicast group {}: {}", .0, .1.desc())]
+    Join(SocketAddrV4, Errno),
+}
+
+#[derive(Debug)]
+pub struct Lan {
+    group: SocketAddrV4,
+    ttl: u8,
+    /// The interface that `--interface` chose. It is kept by name, since its address may change.
+    chosen: Option<String>,
+    /// Some sandboxes refuse it. The interfaces are then those that were up at the start.
+    watcher: Option<ChangeWatcher>,
+    /// Loopback first, then the routed interface, then the rest.
+    memberships: Vec<Membership>,
+    /// Why some interfaces have no membership. They are tried again at the next change.
+    refusals: Vec<Notice>,
+    own_addresses: BTreeSet<IpAddr>,
+    copies: CopyFilter,
+}
+
+impl Lan {
+    /// Having no network is no error, since one may appear later.
+    pub fn open(options: &Options) -> Result<Self, OpenError> {
+        let find = |wanted: &String| {
+            let found = interfaces::find(wanted).map_err(OpenError::ListInterfaces)?;
+            found.ok_or_else(|| OpenError::NoSuchInterface(wanted.clone()))
+        };
+        let mut lan = Self {
+            group: SocketAddrV4::new(options.group, options.port),
+            ttl: options.ttl,
+            chosen: options.interface.as_ref().map(find).transpose()?,
+            // Opened before the interfaces are listed, so that no change falls between the two.
+            watcher: ChangeWatcher::new().ok(),
+            memberships: Vec::new(),
+            refusals: Vec::new(),
+            own_addresses: BTreeSet::new(),
+            copies: CopyFilter::default(),
+        };
+        lan.update(interfaces::list(lan.group).map_err(OpenError::ListInterfaces)?);
+        match (lan.memberships.as_slice(), lan.refusals.as_slice()) {
+            ([], [Notice::CannotJoin { cause, .. }, ..]) => Err(OpenError::Join(lan.group, *cause)),
+            _ => Ok(lan),
+        }
+    }
+
+    pub fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.memberships.iter().map(AsFd::as_fd).chain(self.watcher.iter().map(AsFd::as_fd))
+    }
+
+    /// Joins and leaves as interfaces have come and gone. Says whether we are now somewhere else.
+    pub fn follow_interfaces(&mut self) -> bool {
+        if self.watcher.as_ref().is_some_and(ChangeWatcher::drain)
+            && let Ok(interfaces) = interfaces::list(self.group)
+        {
+            let before = self.place();
+            self.update(interfaces);
+            return self.place() != before;
+        }
+        false
+    }
+
+    fn update(&mut self, mut interfaces: Vec<Interface>) {
+        self.own_addresses = interfaces.iter().map(|interface| interface.address.into()).collect();
+        let mut indices = BTreeSet::new();
+        interfaces.retain(|interface| self.wants(interface) && indices.insert(interface.index));
+
+        self.refusals.clear();
+        if interfaces.len() > MAX_INTERFACES {
+            interfaces.truncate(MAX_INTERFACES);
+            self.refusals.push(Notice::TooManyInterfaces(MAX_INTERFACES));
+        }
+        let mut old = mem::take(&mut self.memberships);
+        for interface in interfaces {
+            let is_same = |old: &Membership| {
+                (old.interface.index, old.interface.address) == (interface.index, interface.address)
+            };
+            let membership = match old.iter().position(is_same) {
+                Some(position) => Ok(old.swap_remove(position)),
+                None => Membership::join(self.group, self.ttl, &interface),
+            };
+            match membership {
+                Ok(mut membership) => {
+                    membership.interface = interface;
+                    self.memberships.push(membership);
+                }
+                Err(error) => self
+                    .refusals
+                    .push(Notice::CannotJoin { interface: interface.name, cause: errno(&error) }),
+            }
+        }
+    }
+
+    fn wants(&self, interface: &Interface) -> bool {
+        match &self.chosen {
+            Some(name) => *name == interface.name,
+            None => interface.is_routed || interface.kind != Kind::Other,
+        }
+    }
+
+    /// Sends once on each network.
+    pub fn send(&mut self, bytes: &[u8]) {
+        let now = Instant::now();
+        self.copies.note_sent(now, bytes);
+        let mut used = Vec::new();
+        for membership in &mut self.memberships {
+            if !membership.is_covered_by(&used, now) && membership.send(now, bytes) {
+                used.push(&*membership);
+            }
+        }
+    }
+
+    /// Takes what other processes have sent, each datagram once, in order of arrival.
+    pub fn receive(&mut self) -> Vec<Received> {
+        let mut arrivals = Vec::new();
+        for (position, membership) in self.memberships.iter_mut().enumerate() {
+            arrivals.extend(membership.receive().into_iter().map(|datagram| (position, datagram)));
+        }
+        arrivals.sort_by_key(|(_, datagram)| datagram.arrived);
+
+        let mut datagrams = Vec::new();
+        for (position, datagram) in arrivals {
+            let (membership, sender) = (&mut self.memberships[position], datagram.sender.ip());
+            let is_local = sender.is_loopback() || self.own_addresses.contains(&sender);
+            // A TTL limits only what is sent, so the other direction is up to us.
+            if self.ttl == 0 && !is_local {
+                continue;
+            }
+            let index = membership.interface.index;
+            let is_new = self.copies.admit(datagram.arrived, index, &datagram.bytes);
+            // A copy from this machine is ours, or from a player who is already reached elsewhere.
+            if is_new || !is_local {
+                membership.note_sender(sender, datagram.arrived);
+            }
+            if is_new {
+                datagrams.push(datagram);
+            }
+        }
+        datagrams
+    }
+
+    /// The interfaces on which joining or sending fails.
+    pub fn failures(&self) -> Vec<Notice> {
+        let now = Instant::now();
+        let sends = self.memberships.iter().filter_map(|membership| membership.notice(now));
+        sends.chain(self.refusals.iter().cloned()).collect()
+    }
+
+    /// Why no other machine can be reached, unless the user asked for just that.
+    pub fn outage(&self) -> Option<Notice> {
+        match (&self.chosen, self.memberships.as_slice()) {
+            (Some(name), []) => Some(Notice::InterfaceDown(name.clone())),
+            (None, []) => Some(Notice::NoInterface),
+            (None, [Membership { interface, .. }]) if interface.kind == Kind::Loopback => {
+                (self.ttl > 0 && !interface.is_routed).then_some(Notice::OnlyLoopback)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn place(&self) -> Place {
+        let interfaces = self.memberships.iter().map(|membership| &membership.interface);
+        let outward = interfaces.filter(|it| it.kind != Kind::Loopback && self.ttl > 0);
+        Place { interfaces: outward.map(|it| it.name.clone()).collect(), port: self.group.port() }
+    }
+}

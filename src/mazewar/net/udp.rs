@@ -1,0 +1,99 @@
+//! Reading UDP datagrams together with the time at which each arrived.
+
+use std::{
+    io::{self, IoSliceMut},
+    net::{SocketAddr, UdpSocket},
+    os::fd::AsRawFd,
+    time::{Duration, Instant, SystemTime},
+};
+
+use nix::{
+    cmsg_space,
+    sys::{
+        socket::{ControlMessageOwned, MsgFlags, SockaddrStorage, recvmsg, setsockopt, sockopt},
+        time::{TimeVal, TimeValLike},
+    },
+};
+
+use crate::mazewar::{
+    links::{Received, Route},
+    wire::MAX_DATAGRAM,
+};
+
+/// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.
+const BATCH: usize = 256;
+/// One byte over, so that an oversized datagram is seen to be one.
+const BUFFER: usize = MAX_DATAGRAM + 1;
+
+/// A socket that never blocks, and whose datagrams the kernel stamps on arrival.
+#[derive(Debug)]
+pub struct StampedSocket {
+    pub udp: UdpSocket,
+    /// Whatever is queued now arrived after this.
+    last_empty: Instant,
+}
+
+impl StampedSocket {
+    pub fn new(udp: UdpSocket) -> io::Result<Self> {
+        udp.set_nonblocking(true)?;
+        setsockopt(&udp, sockopt::ReceiveTimestamp, &true)?;
+        Ok(Self { udp, last_empty: Instant::now() })
+    }
+
+    /// Takes what has arrived, oldest first. `route` says which way each sender is reached.
+    pub fn receive(&mut self, route: impl Fn(SocketAddr) -> Route) -> Vec<Received> {
+        let started = Instant::now();
+        let mut datagrams = Vec::new();
+        while datagrams.len() < BATCH {
+            let Some((bytes, sender, stamp)) = self.read() else {
+                self.last_empty = started;
+                break;
+            };
+            let now = Instant::now();
+            let age = stamp.and_then(|stamp| stamp.elapsed().ok());
+            let arrived = now - plausible(age, now - self.last_empty);
+            datagrams.push(Received { from: route(sender), sender, arrived, bytes });
+        }
+        datagrams
+    }
+
+    fn read(&self) -> Option<(Vec<u8>, SocketAddr, Option<SystemTime>)> {
+        let (mut buffer, mut control) = ([0; BUFFER], cmsg_space!(TimeVal));
+        let mut parts = [IoSliceMut::new(&mut buffer)];
+        let (fd, flags) = (self.udp.as_raw_fd(), MsgFlags::empty());
+        let message = recvmsg::<SockaddrStorage>(fd, &mut parts, Some(&mut control), flags).ok()?;
+        let stamp = message.cmsgs().into_iter().flatten().find_map(|control| match control {
+            ControlMessageOwned::ScmTimestamp(time) => time.num_microseconds().try_into().ok(),
+            _ => None,
+        });
+        let stamp = stamp.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros));
+        let (length, sender) = (message.bytes, socket_address(&message.address?)?);
+        Some((buffer[..length].to_vec(), sender, stamp))
+    }
+}
+
+/// A datagram's age by the wall clock, or zero if that clock must have been set meanwhile: nothing
+/// can have waited for longer than the queue has gone unread.
+fn plausible(age: Option<Duration>, unread_for: Duration) -> Duration {
+    // The kernel stamps a datagram a little before it queues it.
+    const SLACK: Duration = Duration::from_millis(100);
+    age.filter(|&age| age <= unread_for + SLACK).unwrap_or_default()
+}
+
+fn socket_address(address: &SockaddrStorage) -> Option<SocketAddr> {
+    let v4 = address.as_sockaddr_in().map(|&v4| v4.into());
+    v4.or_else(|| address.as_sockaddr_in6().map(|&v6| v6.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jump_of_the_wall_clock_does_not_age_a_datagram() {
+        let seconds = Duration::from_secs;
+        assert_eq!(plausible(Some(seconds(8)), seconds(9)), seconds(8));
+        assert_eq!(plausible(Some(seconds(3600)), seconds(9)), Duration::ZERO);
+        assert_eq!(plausible(None, seconds(9)), Duration::ZERO);
+    }
+}

@@ -1,0 +1,111 @@
+//! How things stand with the network, for the front ends to tell the user.
+
+use std::{fmt, io};
+
+use nix::errno::Errno;
+
+use super::PROGRAM;
+use crate::io::warn;
+
+/// A condition that lasts a while. `docs/mazewar-network.md` says what to do about each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// No interface is up but loopback.
+    OnlyLoopback,
+    /// No interface is up at all.
+    NoInterface,
+    /// The interface that `--interface` chose cannot be used for now.
+    InterfaceDown(String),
+    /// More interfaces are up than this limit.
+    TooManyInterfaces(usize),
+    CannotJoin {
+        interface: String,
+        cause: Errno,
+    },
+    CannotSend {
+        interface: String,
+        cause: Errno,
+    },
+    NobodyHeard(Place),
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OnlyLoopback => write!(out, "no network: playing on loopback"),
+            Self::NoInterface => write!(out, "no network: even loopback is down"),
+            Self::InterfaceDown(name) => {
+                write!(out, "no network: {name} is down or has no IPv4 address")
+            }
+            Self::TooManyInterfaces(limit) => write!(out, "using only {limit} of the interfaces"),
+            Self::CannotJoin { interface, cause } => {
+                write!(out, "cannot join the multicast group on {interface}: {}", cause.desc())
+            }
+            Self::CannotSend { interface, cause } => {
+                let hint = if *cause == Errno::EPERM { " (a firewall?)" } else { "" };
+                write!(out, "cannot send on {interface}: {}{hint}", cause.desc())
+            }
+            Self::NobodyHeard(place) => write!(out, "nobody heard yet on {place}"),
+        }
+    }
+}
+
+/// The error number of a failed system call, which unlike the error itself can be compared.
+pub fn errno(error: &io::Error) -> Errno {
+    error.raw_os_error().map_or(Errno::UnknownErrno, Errno::from_raw)
+}
+
+/// Where we listen for other players.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Those that lead to other machines.
+    pub interfaces: Vec<String>,
+    pub port: u16,
+}
+
+/// Such as "eth0, port 5244".
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.interfaces.as_slice() {
+            [] => write!(out, "loopback"),
+            [only] => write!(out, "{only}"),
+            [first, second] => write!(out, "{first} or {second}"),
+            [first, second, third] => write!(out, "{first}, {second} or {third}"),
+            [first, second, rest @ ..] => write!(out, "{first}, {second} or {} more", rest.len()),
+        }?;
+        write!(out, ", port {}", self.port)
+    }
+}
+
+/// Writes notices to standard error, for the front ends that have no screen.
+#[derive(Debug, Default)]
+pub struct Reporter {
+    standing: Vec<Notice>,
+}
+
+impl Reporter {
+    /// Takes all the notices that stand now, and writes those that did not stand last time.
+    pub fn report(&mut self, notices: Vec<Notice>) {
+        for notice in notices.iter().filter(|notice| !self.standing.contains(notice)) {
+            warn(PROGRAM, notice);
+        }
+        self.standing = notices;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_stays_short_however_many_interfaces_there_are() {
+        let place = |count| {
+            let interfaces = (0..count).map(|number| format!("eth{number}")).collect();
+            Place { interfaces, port: 5244 }.to_string()
+        };
+        assert_eq!(place(0), "loopback, port 5244");
+        assert_eq!(place(1), "eth0, port 5244");
+        assert_eq!(place(3), "eth0, eth1 or eth2, port 5244");
+        assert_eq!(place(40), "eth0, eth1 or 38 more, port 5244");
+    }
+}

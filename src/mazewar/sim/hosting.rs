@@ -1,0 +1,67 @@
+//! What a host adds to its nodes: bots that need no network, and rest in a crowd.
+
+use super::{Lan, NORTH, SOUTH, at, maze_of, ms, network::Weather};
+use crate::{grid::Pos, mazewar::rules::Command};
+
+#[test]
+fn bots_play_on_when_the_network_loses_everything() {
+    let mut lan = Lan::new(0);
+    lan.net.weather = Weather::losing(1.0);
+    let ann = lan.join_with_bots("ann", None, 3);
+    for _ in 0..120 {
+        let others = lan.world(ann).others;
+        assert!(others.len() == 3 && others.iter().all(|bot| !bot.lagging), "{others:?}");
+        lan.run(ms(1000));
+    }
+    assert!(lan.world(ann).others.iter().any(|bot| bot.score > 0), "no bot ever tagged");
+}
+
+#[test]
+fn bots_are_ordinary_players_to_others_and_leave_with_their_owner() {
+    let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
+    let bob = lan.join_with_bots("bob", None, 2);
+    lan.run(ms(1));
+    let names: Vec<_> = lan.world(ann).others.iter().map(|rat| rat.name.to_string()).collect();
+    assert_eq!(names, ["bob", "bot1", "bot2"]);
+
+    lan.quit(bob);
+    lan.run(ms(1));
+    assert_eq!(lan.world(ann).others, []);
+}
+
+#[test]
+fn bots_that_find_no_seat_leave_and_their_owner_stays() {
+    let mut lan = Lan::in_maze(maze_of(|Pos { x, y }| y == 0 && x < 3), 0);
+    let ann = lan.join_with_bots("ann", None, 5);
+    lan.run(ms(600));
+    let names: Vec<_> = lan.world(ann).others.iter().map(|rat| rat.name.to_string()).collect();
+    assert_eq!(names, ["bot1", "bot2"]);
+}
+
+#[test]
+fn a_small_game_hears_of_each_move_at_once() {
+    let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
+    for mover in [bob, cat].repeat(20) {
+        lan.run(ms(if mover == bob { 100 } else { 1 }));
+        lan.command(mover, Command::Left);
+        let truth = lan.world(mover).me;
+        assert_eq!(lan.time_until(|lan| lan.world(ann).others.contains(&truth)), ms(1));
+    }
+}
+
+#[test]
+fn in_a_crowd_a_host_wakes_at_most_once_in_ten_milliseconds_and_misses_nothing() {
+    let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
+    let crowd = [(); 12].map(|()| lan.join("rat", None));
+    let spin_for_a_second = |lan: &mut Lan| {
+        for &mover in crowd.iter().cycle().take(500) {
+            lan.command(mover, Command::Left);
+            lan.run(ms(2));
+        }
+    };
+    spin_for_a_second(&mut lan);
+    let before = lan.hosts[ann].wake_ups;
+    spin_for_a_second(&mut lan);
+    assert!(lan.hosts[ann].wake_ups - before <= 100);
+    assert!(lan.time_until(|lan| lan.survivors_agree().is_ok()) <= ms(21));
+}
