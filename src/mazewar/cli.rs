@@ -146,7 +146,7 @@ impl Players {
     }
 }
 
-fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+pub fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     let mut are_options = true;
     args.map(move |arg| {
         are_options &= arg != "--";

@@ -39,6 +39,8 @@ use std::{
 };
 
 pub use cli::Cli;
+#[cfg(feature = "mazehost")]
+pub(crate) use cli::with_second_dashes;
 
 use self::{
     cli::{Invocation, Mode, Players},

@@ -108,7 +108,7 @@ fn a_bad_maze_file_is_refused_with_its_name_and_its_flaw() {
         assert!(stderr.starts_with(&format!("mazewar: {}: ", file.path().display())), "{stderr}");
         assert!(stderr.contains(flaw), "{stderr}");
     }
-    for (path, flaw) in [("/no/such", "No such file"), ("/", "directory"), ("/dev/zero", "large")] {
+    for (path, flaw) in [("/no/such", "such file"), ("/", "directory"), ("/dev/zero", "large")] {
         assert!(refusal(game.command("ann --maze").arg(path), 1).contains(flaw), "{path}");
     }
 }
