@@ -65,8 +65,8 @@ impl Feed {
         })
     }
 
-    /// Lays out the newest entry and as many others as fit, preferring those that last longest.
-    /// So a line of chat is not pushed out by the small news that follows it.
+    /// Lays out as many entries as fit: the one that lasts longest, the newest, and then the rest
+    /// by how long they last. So a line of chat is not pushed out by the small news after it.
     fn fitting(&self, size: Size, append: impl Fn(&mut Vec<Row>, &Row)) -> Frame {
         let lay_out = |chosen: &[usize]| {
             let mut rows = Vec::new();
@@ -79,7 +79,8 @@ impl Feed {
         };
         let Some(newest) = self.entries.len().checked_sub(1) else { return Frame::default() };
         let mut order: Vec<_> = (0..=newest).collect();
-        order.sort_by_key(|&index| Reverse((index == newest, self.entries[index].until, index)));
+        order.sort_by_key(|&index| Reverse((self.entries[index].until, index)));
+        order[1..].sort_by_key(|&index| index != newest);
         let counts: Vec<_> = (1..=order.len()).collect();
         let count = counts.partition_point(|&count| lay_out(&order[..count]).len() <= size.height);
         lay_out(&order[..count.max(1)]).into_iter().take(size.height).collect()
@@ -123,6 +124,7 @@ mod tests {
     #[test]
     fn chat_outlasts_the_small_news_after_it() {
         let feed = feed(Instant::now(), &[("chat", 20), ("a", 5), ("b", 6), ("c", 7)]);
+        assert_eq!(feed.frame(Size::new(9, 1)).to_string(), "chat\n");
         assert_eq!(feed.frame(Size::new(9, 2)).to_string(), "chat\nc\n");
         assert_eq!(feed.packed(Size::new(16, 1)).to_string(), "chat  |  b  |  c\n");
     }

@@ -96,4 +96,15 @@ impl Area {
         let (left, top) = ((width - size.width) / 2, (height - size.height) / 2);
         Self { origin: Pos::new(self.origin.x + left, self.origin.y + top), size }
     }
+
+    /// A box of this size, centred on the area. It may stick out of the area, but not off a screen
+    /// that has room for it.
+    pub fn overlay(self, size: Size, screen: Size) -> Self {
+        let start = |middle: usize, length: usize, limit: usize| {
+            middle.saturating_sub(length / 2).min(limit.saturating_sub(length))
+        };
+        let x = start(self.origin.x + self.size.width / 2, size.width, screen.width);
+        let y = start(self.origin.y + self.size.height / 2, size.height, screen.height);
+        Self { origin: Pos::new(x, y), size }
+    }
 }
