@@ -42,10 +42,10 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 /// Saves what [`restore`] needs, and has it called on `exit`, a panic or a crash.
 ///
 /// `extra_bytes` switch off whatever the caller switches on behind ncurses' back.
-pub fn prepare(shell_modes: Termios, extra_bytes: &[u8]) {
+pub fn prepare(shell_modes: Termios, extra_bytes: &str) {
     SAVED.get_or_init(|| {
         install_hooks();
-        let mut leaving_bytes = extra_bytes.to_vec();
+        let mut leaving_bytes = Vec::from(extra_bytes);
         leaving_bytes.extend([c"sgr0", c"op"].map(terminfo::string).concat());
         leaving_bytes.extend(terminfo::move_to_row(BELOW_ANY_SCREEN));
         leaving_bytes.extend([c"el", c"cnorm", c"rmcup", c"rmkx"].map(terminfo::string).concat());

@@ -60,7 +60,7 @@ impl Screen {
         let mut screen = Self::start(unsafe { stdout }, charset)?;
         ncurses::reset_shell_mode();
         if let Ok(shell_modes) = tcgetattr(STDOUT) {
-            restore::prepare(shell_modes, &[]);
+            restore::prepare(shell_modes, "");
         }
         ncurses::reset_prog_mode();
 

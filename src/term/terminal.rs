@@ -11,10 +11,7 @@ use std::{
 use nix::{
     sys::{
         signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction},
-        termios::{
-            FlushArg, InputFlags, LocalFlags, OutputFlags, SetArg, SpecialCharacterIndices,
-            Termios, tcdrain, tcflush, tcgetattr, tcsetattr,
-        },
+        termios::{FlushArg, SetArg, Termios, tcdrain, tcflush, tcgetattr, tcsetattr},
     },
     unistd::{getpgrp, tcgetpgrp},
 };
@@ -22,6 +19,10 @@ use nix::{
 use super::{
     Charset, Decoder, Key, Screen,
     input::Keyboard,
+    modes::{
+        BRACKETED_PASTE_OFF, BRACKETED_PASTE_ON, MOUSE_OFF, MOUSE_ON, SCROLLING_REGION_OFF,
+        game_modes,
+    },
     output::Output,
     restore,
     screen::{ScreenError, note_change},
@@ -34,12 +35,6 @@ use crate::{
 
 /// No more rows or columns than this are used, since each cell costs ncurses over 100 bytes.
 const MAX_SIDE: u16 = 1024;
-
-const BRACKETED_PASTE_ON: &[u8] = b"\x1b[?2004h";
-/// Presses and releases, in the form that tells buttons apart and has no limit on the position.
-const MOUSE_ON: &[u8] = b"\x1b[?1000h\x1b[?1006h";
-/// The two above, and the scrolling region that half a frame may have left set.
-const ALL_OFF: &[u8] = b"\x1b[?2004l\x1b[?1006l\x1b[?1000l\x1b[r";
 
 /// The terminal in game mode: no echo, no line editing, no cursor. Dropping it restores them.
 ///
@@ -136,7 +131,8 @@ impl Display {
         let (output, stream) = Output::new()?;
         let screen = start_ncurses(stream)?;
         let game_modes = game_modes(shell_modes.clone());
-        restore::prepare(shell_modes, if terminfo::is_ansi() { ALL_OFF } else { &[] });
+        let undoing = [BRACKETED_PASTE_OFF, MOUSE_OFF, SCROLLING_REGION_OFF].concat();
+        restore::prepare(shell_modes, if terminfo::is_ansi() { &undoing } else { "" });
         restore::handle_every_crash();
 
         let mut display =
@@ -148,10 +144,10 @@ impl Display {
         Ok(display)
     }
 
-    fn enable(&mut self, mode: &[u8]) {
+    fn enable(&mut self, mode: &str) {
         if terminfo::is_ansi() {
-            self.extra_modes.extend(mode);
-            self.output.queue(mode);
+            self.extra_modes.extend(mode.bytes());
+            self.output.queue(mode.as_bytes());
         }
     }
 
@@ -254,19 +250,6 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
     let screen = screen?;
     style::support_direct_colour();
     Ok(screen)
-}
-
-fn game_modes(mut modes: Termios) -> Termios {
-    modes.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ECHONL);
-    // With NOFLSH, Ctrl-C cannot take away keys that we have counted and are about to read.
-    modes.local_flags.insert(LocalFlags::ISIG | LocalFlags::NOFLSH);
-    // With IXON, a stray Ctrl-S would freeze the picture until Ctrl-Q.
-    modes.input_flags.remove(InputFlags::IXON | InputFlags::ICRNL);
-    modes.input_flags.remove(InputFlags::INLCR | InputFlags::IGNCR);
-    modes.output_flags.remove(OutputFlags::OPOST);
-    modes.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
-    modes.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
-    modes
 }
 
 /// Keys that were meant for the game must not reach the shell as commands.

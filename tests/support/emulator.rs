@@ -6,6 +6,7 @@ const SHIFT_IN: u8 = 0x0f;
 
 pub struct Emulator {
     pub parser: vt100::Parser,
+    pub received: Vec<u8>,
     state: State,
     /// Whether each of the two character sets is the line-drawing one.
     draws_lines: [bool; 2],
@@ -23,7 +24,13 @@ enum State {
 impl Emulator {
     pub fn new(rows: u16, columns: u16) -> Self {
         let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
-        Self { parser, state: State::Text, draws_lines: [false; 2], active_set: 0 }
+        Self {
+            parser,
+            received: Vec::new(),
+            state: State::Text,
+            draws_lines: [false; 2],
+            active_set: 0,
+        }
     }
 
     pub fn resize(&mut self, rows: u16, columns: u16) {
@@ -31,6 +38,7 @@ impl Emulator {
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
+        self.received.extend(bytes);
         let mut translated = Vec::with_capacity(bytes.len());
         for &byte in bytes {
             match self.advance(byte) {

@@ -3,10 +3,18 @@
 use std::{
     fs::{self, File},
     io::{Read, Write},
-    os::{fd::AsFd, unix::fs::FileExt, unix::process::CommandExt},
+    os::{
+        fd::{AsFd, AsRawFd, OwnedFd},
+        unix::fs::{FileExt, OpenOptionsExt},
+        unix::process::CommandExt,
+    },
     process::{Child, Command, ExitStatus},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     thread,
+    time::Duration,
 };
 
 use nix::{
@@ -31,6 +39,7 @@ pub struct Terminal {
     initial_modes: Termios,
     emulator: Arc<Mutex<Emulator>>,
     stderr: File,
+    is_stalled: Arc<AtomicBool>,
 }
 
 impl Terminal {
@@ -44,8 +53,10 @@ impl Terminal {
         let master = Arc::new(master);
         let emulator = Arc::new(Mutex::new(Emulator::new(rows, columns)));
         let (source, sink) = (Arc::downgrade(&master), Arc::clone(&emulator));
-        thread::spawn(move || relay(&source, &sink));
-        Self { child, master: Some(master), slave, initial_modes, emulator, stderr }
+        let is_stalled = Arc::new(AtomicBool::new(false));
+        let is_paused = Arc::clone(&is_stalled);
+        thread::spawn(move || relay(&source, &sink, &is_paused));
+        Self { child, master: Some(master), slave, initial_modes, emulator, stderr, is_stalled }
     }
 
     /// Runs the command as a shell's job, which Ctrl-Z can suspend. The shell then says
@@ -72,6 +83,15 @@ impl Terminal {
         (&**self.master.as_ref().unwrap()).write_all(keys.as_ref()).unwrap();
     }
 
+    /// A descriptor for another process to type on.
+    pub fn keyboard(&self) -> OwnedFd {
+        self.master.as_ref().unwrap().as_fd().try_clone_to_owned().unwrap()
+    }
+
+    pub fn has_unread_keys(&self) -> bool {
+        poll(&mut [PollFd::new(self.slave.as_fd(), PollFlags::POLLIN)], 0u8) == Ok(1)
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill(self.pid(), signal).unwrap();
     }
@@ -85,6 +105,26 @@ impl Terminal {
     /// Closes the terminal, as closing its window would.
     pub fn hang_up(&mut self) {
         self.master = None;
+    }
+
+    /// Stops reading and fills the terminal's buffer, as a hung ssh connection would.
+    pub fn stall(&self) {
+        self.is_stalled.store(true, Relaxed);
+        fill(&self.slave);
+    }
+
+    pub fn resume(&self) {
+        self.is_stalled.store(false, Relaxed);
+    }
+
+    /// Writes on the screen, as another program might.
+    pub fn scribble(&self, text: &str) {
+        (&self.slave).write_all(text.as_bytes()).unwrap();
+    }
+
+    /// Every byte that the terminal has been sent.
+    pub fn output(&self) -> Vec<u8> {
+        self.emulator().received.clone()
     }
 
     /// A copy of the screen, with its colours and cursor.
@@ -140,6 +180,7 @@ impl Terminal {
         tcgetattr(&self.slave).unwrap() == self.initial_modes
             && !screen.alternate_screen()
             && !screen.hide_cursor()
+            && !screen.bracketed_paste()
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
     }
 
@@ -185,7 +226,11 @@ pub fn spawn_on(terminal: &File, command: &mut Command) -> Child {
             command.env(name, value);
         }
     }
-    command.env_remove("LINES").env_remove("COLUMNS");
+    for name in ["LINES", "COLUMNS", "ESCDELAY", "NO_COLOR"] {
+        if command.get_envs().all(|(set, _)| set != name) {
+            command.env_remove(name);
+        }
+    }
     command.stdin(terminal.try_clone().unwrap()).stdout(terminal.try_clone().unwrap());
     let take_control = || {
         setsid()?;
@@ -201,13 +246,29 @@ pub fn spawn_on(terminal: &File, command: &mut Command) -> Child {
 fn set_size(terminal: &File, rows: u16, columns: u16) {
     let size = libc::winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
     // SAFETY: TIOCSWINSZ reads one `winsize`, and is given one.
-    unsafe { libc::ioctl(std::os::fd::AsRawFd::as_raw_fd(terminal), libc::TIOCSWINSZ, &size) };
+    unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCSWINSZ, &size) };
+}
+
+/// Writes NULs, which show as nothing, to a terminal or pipe until it takes no more.
+pub fn fill(sink: impl AsFd) {
+    // Opened anew, so that the process's own descriptor stays a blocking one.
+    let path = format!("/proc/self/fd/{}", sink.as_fd().as_raw_fd());
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let mut sink = File::options().write(true).custom_flags(flags).open(path).unwrap();
+    // A terminal makes some more room a moment after it is first full.
+    while poll(&mut [PollFd::new(sink.as_fd(), PollFlags::POLLOUT)], 50u8) == Ok(1) {
+        while sink.write(&[0; 256]).is_ok() {}
+    }
 }
 
 /// Reads all output as it comes, so that the process never blocks on writing.
-fn relay(master: &Weak<PtyMaster>, emulator: &Mutex<Emulator>) {
+fn relay(master: &Weak<PtyMaster>, emulator: &Mutex<Emulator>, is_paused: &AtomicBool) {
     let mut buffer = [0; 1 << 14];
     while let Some(master) = master.upgrade() {
+        if is_paused.load(Relaxed) {
+            thread::sleep(Duration::from_millis(1));
+            continue;
+        }
         // The timeout lets go of the terminal now and then, so that `hang_up` can close it.
         if poll(&mut [PollFd::new(master.as_fd(), PollFlags::POLLIN)], 10u8) == Ok(1) {
             let Ok(length) = (&*master).read(&mut buffer) else { return };

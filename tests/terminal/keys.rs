@@ -1,0 +1,127 @@
+//! What keyboards, mice and pastes really send.
+
+use std::{process::Command, thread, time::Duration};
+
+use nix::sys::signal::Signal;
+
+use crate::{
+    game::{Game, Kind},
+    support::Terminal,
+};
+
+/// Each would move, turn or quit in one game or both, if it were read as Esc and letters.
+const UNKNOWN: &str = "\x1bOq\x1bOQ\x1b[H\x1b[1;5D\x1b[4~\x1b[15~\x1bj\x1bQ\x1ba\x1b[I\x1b[d\
+                       \x1b[<66;4;5M\x1b[<128;4;5M";
+
+#[test]
+fn unknown_sequences_do_nothing_on_any_terminal() {
+    for name in ["xterm-256color", "tmux-256color", "linux", "vt100"] {
+        for game in Game::both() {
+            let terminal = game.start_with(&[("TERM", name)]);
+            game.assert_steps_right(&terminal, [UNKNOWN, game.keys_for_right().0].concat());
+            game.quit(terminal);
+        }
+    }
+}
+
+#[test]
+fn arrows_work_in_both_cursor_modes_and_letters_under_caps_lock() {
+    for game in Game::both() {
+        let (terminal, (letter, arrow)) = (game.start(), game.keys_for_right());
+        for keys in [format!("\x1b[{arrow}"), format!("\x1bO{arrow}"), letter.to_uppercase()] {
+            game.assert_steps_right(&terminal, keys);
+        }
+        game.quit(terminal);
+    }
+}
+
+#[test]
+fn a_lower_case_q_does_not_quit_gold_chase() {
+    let game = Game::new(Kind::GoldChase);
+    let terminal = game.start();
+    game.assert_steps_right(&terminal, "ql");
+    game.quit(terminal);
+}
+
+#[test]
+fn escdelay_holds_a_split_arrow_together_and_holds_up_nothing_else() {
+    for game in Game::both() {
+        let mut terminal = game.start_with(&[("ESCDELAY", "600000")]);
+        let (letter, arrow) = game.keys_for_right();
+        game.assert_steps_right(&terminal, format!("{letter}\x1b"));
+        // The usual delay would have ended long before.
+        thread::sleep(Duration::from_millis(100));
+        game.assert_steps_right(&terminal, format!("O{arrow}\x1b"));
+        terminal.signal(Signal::SIGTERM);
+        assert_eq!(terminal.wait_for_exit().code(), Some(143));
+    }
+}
+
+#[test]
+fn a_paste_is_not_played() {
+    for game in Game::both() {
+        let terminal = game.start();
+        assert!(terminal.screen().bracketed_paste());
+        let paste = "\x1b[200~Quite a\rjolly quest\x1b[201~";
+        game.assert_steps_right(&terminal, [paste, game.keys_for_right().0].concat());
+        game.quit(terminal);
+    }
+}
+
+#[test]
+fn a_message_takes_a_paste_as_one_line_and_both_forms_of_backspace() {
+    for (game, chat_key) in Game::both().iter().zip(["b", "t"]) {
+        let (reader, writer) = (game.start(), Terminal::spawn(&mut game.command(), 24, 80));
+        writer.wait_for(" quit");
+        writer.send(format!("{chat_key}\x1b[200~at\r\nnoon\x1b[201~xy\x08\x7f\x1b[D বাংলা!\x1bOM"));
+        reader.wait_for("at noon ব");
+    }
+}
+
+#[test]
+fn the_name_prompt_reads_keys_in_the_same_way() {
+    let game = Game::new(Kind::Mazewar);
+    let terminal = Terminal::spawn(&mut game.bare_command(), 24, 80);
+    terminal.wait_for("Your name");
+    terminal.send("zoxy\x08\x7f\x1b[D\x1b[200~e\rq\x1b[201~");
+    terminal.wait_for(": zoe q");
+    terminal.send("\x7f\x7f\r");
+    terminal.wait_until("the name in the game", |it| it.shows(" quit") && it.shows("zoe "));
+    game.quit(terminal);
+
+    let mut terminal = Terminal::spawn(&mut game.bare_command(), 24, 80);
+    terminal.wait_for("Your name");
+    terminal.send("\x03");
+    assert_eq!(terminal.wait_for_exit().code(), Some(130));
+    terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+fn ctrl_l_repaints() {
+    for game in Game::both() {
+        let terminal = game.start();
+        terminal.scribble("\x1b[H\x1b[Jfrom another program");
+        terminal.wait_for("another program");
+        terminal.send("\x0c");
+        terminal.wait_until("the game", |it| it.shows(" quit") && !it.shows("another program"));
+        game.quit(terminal);
+    }
+}
+
+#[test]
+fn an_endless_stream_of_keys_does_not_keep_a_signal_waiting() {
+    for game in Game::both() {
+        let player = game.start();
+        let watcher = Terminal::spawn(game.bare_command().arg("--watch"), 24, 80);
+        watcher.wait_for(" quit");
+        for mut terminal in [watcher, player] {
+            let mut typist =
+                Command::new("cat").arg("/dev/zero").stdout(terminal.keyboard()).spawn().unwrap();
+            terminal.wait_until("keys piling up", Terminal::has_unread_keys);
+            terminal.signal(Signal::SIGTERM);
+            let status = terminal.wait_for_exit();
+            typist.kill().and_then(|()| typist.wait()).unwrap();
+            assert_eq!(status.code(), Some(143));
+        }
+    }
+}
