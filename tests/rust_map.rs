@@ -55,6 +55,22 @@ fn a_panic_restores_the_terminal_without_a_prompt() {
 }
 
 #[test]
+fn a_map_carries_on_after_another_thread_has_panicked() {
+    let Some(mut terminal) = on_a_terminal(|mut map| {
+        map.get_key();
+        assert!(thread::spawn(|| panic!("elsewhere")).join().is_err());
+        map.post_notice("Still here");
+    }) else {
+        return;
+    };
+    terminal.send("k");
+    terminal.wait_until("the board again", |it| it.shows("Still here") && it.shows("│1G│"));
+    terminal.send("  ");
+    assert!(terminal.wait_for_exit().success());
+    terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
 fn maps_may_overlap_in_time_but_not_in_threads() {
     let Some(mut terminal) = on_a_terminal(|mut first| {
         static BOARD: [AtomicU8; 1] = [AtomicU8::new(G_PLR2)];

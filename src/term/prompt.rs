@@ -26,7 +26,7 @@ pub fn ask(question: &str, max_bytes: usize) -> io::Result<ControlFlow<Stop, Str
     let mut poller = Poller::new()?;
     let modes = PromptModes::enter()?;
     let (charset, mut line) = (Charset::adopt_users(), LineEditor::default());
-    let (mut keyboard, mut widest) = (Keyboard::new(Decoder::for_stdin()), 0);
+    let (mut keyboard, mut widest) = (Keyboard::new(Decoder::for_prompt()), 0);
     loop {
         let mut is_entered = false;
         while !is_entered && let Some(key) = keyboard.next_key() {

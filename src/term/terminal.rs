@@ -135,8 +135,9 @@ impl Display {
         restore::prepare(shell_modes, if terminfo::is_ansi() { &undoing } else { "" });
         restore::handle_every_crash();
 
-        let mut display =
-            Self { screen, output, game_modes, extra_modes: Vec::new(), needs_repaint: false };
+        // ncurses enables line drawing only as it starts, and that output is not sent.
+        let extra_modes = terminfo::string(c"enacs");
+        let mut display = Self { screen, output, game_modes, extra_modes, needs_repaint: false };
         display.screen.show_cursor(false);
         display.measure();
         display.take_terminal()?;

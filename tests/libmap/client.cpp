@@ -6,9 +6,11 @@
 #endif
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -82,9 +84,27 @@ void atExit(const std::function<void()>& command) {
   std::atexit([] { lastWish(); });
 }
 
+// The usual loop of a course program, which counts its turns for so many milliseconds.
+void keysFor(int milliseconds) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+  int calls = 0;
+  for (Map* const kept = map; std::chrono::steady_clock::now() < end; ++calls) kept->getKey();
+  print(calls);
+}
+
+// Destroys the Map and keeps its memory, so that calling it afterwards is not a use after free.
+void destroyInPlace(int) { map->~Map(); }
+
 void openSized() {
   int height = number(), width = number();
   map = new Map(board, height, width);
+}
+
+void* mapped;
+
+void openMapped() {
+  mapped = mmap(nullptr, sizeof board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  map = new Map(static_cast<char*>(std::memcpy(mapped, board, sizeof board)), HEIGHT, WIDTH);
 }
 
 const std::map<std::string, std::function<void()>> COMMANDS = {
@@ -92,10 +112,14 @@ const std::map<std::string, std::function<void()>> COMMANDS = {
     {"open-char", [] { map = new Map(reinterpret_cast<char*>(board), HEIGHT, WIDTH); }},
     {"open-null", [] { map = new Map(static_cast<char*>(nullptr), HEIGHT, WIDTH); }},
     {"open-sized", openSized},
+    {"open-mapped", openMapped},
+    {"unmap", [] { munmap(mapped, sizeof board); }},
     {"close", [] { delete map; }},
     {"draw", [] { map->drawMap(); }},
     {"toggle", [] { board[SPARE_CELL] ^= 0x10; }},
     {"key", [] { print(map->getKey()); }},
+    {"keys-for", [] { keysFor(number()); }},
+    {"getch", [] { print(getch()); }},
     {"notice", [] { map->postNotice(word()); }},
     {"notice-null", [] { map->postNotice(nullptr); }},
     {"player", [] { print(map->getPlayer(number())); }},
@@ -104,6 +128,7 @@ const std::map<std::string, std::function<void()>> COMMANDS = {
     {"usr1-draws-restarting", [] { handle(SIGUSR1, toggleAndDraw, SA_RESTART); }},
     {"usr2-notifies", [] { handle(SIGUSR2, notify, 0); }},
     {"term-closes", [] { handle(SIGTERM, destroyMap, 0); }},
+    {"term-destroys", [] { handle(SIGTERM, destroyInPlace, 0); }},
     {"ignore-hangup", [] { handle(SIGHUP, SIG_IGN, 0); }},
     {"ignore-ctrl-c", [] { handle(SIGINT, SIG_IGN, 0); }},
     {"fenced", fenced},
@@ -111,6 +136,7 @@ const std::map<std::string, std::function<void()>> COMMANDS = {
     {"usr1-at-exit", [] { atExit([] { raise(SIGUSR1); }); }},
     {"close-at-exit", [] { atExit([] { delete map; }); }},
     {"endwin", [] { endwin(); }},
+    {"print", [] { std::cout << word() << std::endl; }},
     {"crash", [] { raise(SIGSEGV); }},
 #ifdef OWN_LAYOUT
     {"copy", [] { Map(*map).postNotice("From a copy"); }},

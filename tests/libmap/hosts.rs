@@ -58,6 +58,48 @@ fn a_handler_may_destroy_the_map_under_any_waiting_method() {
 }
 
 #[test]
+fn a_loop_of_get_key_does_not_spin_when_no_key_can_come() {
+    let calls = |client: Terminal| client.stderr().lines().last().unwrap().parse::<u32>().unwrap();
+    let mut destroyed = waiting("term-destroys open key keys-for 200");
+    destroyed.signal(Signal::SIGTERM);
+    destroyed.wait_for("Exiting");
+    destroyed.send(" ");
+    assert!(destroyed.wait_for_exit().success());
+    assert!(calls(destroyed) <= 10);
+
+    let mut hung_up = waiting("ignore-hangup open key keys-for 200");
+    hung_up.hang_up();
+    assert!(hung_up.wait_for_exit().success());
+    assert!(calls(hung_up) <= 10);
+}
+
+#[test]
+fn the_board_may_be_unmapped_before_the_map_is_destroyed() {
+    let client = run("open-mapped unmap notice Gone close");
+    client.wait_for("Gone");
+    client.resize(30, 60);
+    client.send(" ");
+    client.wait_until("the farewell", |it| it.shows("Exiting") && it.shows(BOARD[2]));
+    client.send(" ");
+    assert!(results(client).is_empty());
+}
+
+#[test]
+fn the_programs_own_getch_knows_the_arrows() {
+    let client = waiting("open getch");
+    client.send("\x1bOA");
+    assert_eq!(results(client), ["259"]);
+}
+
+#[test]
+fn exit_leaves_alone_what_was_printed_after_endwin() {
+    let mut client = run("open endwin print Goodbye");
+    assert!(client.wait_for_exit().success());
+    client.wait_for("Goodbye");
+    assert!(client.output().ends_with(b"Goodbye\r\n"));
+}
+
+#[test]
 fn a_storm_of_drawing_handlers_loses_no_key() {
     let rounds = 50;
     let script = " draw message notice Hi player 6".repeat(rounds);

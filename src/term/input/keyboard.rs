@@ -80,6 +80,13 @@ impl Decoder {
         Self::with_extra_keys(editing_keys())
     }
 
+    /// Also takes the end-of-file character, usually Ctrl-D, for Enter, as the kernel does.
+    pub fn for_prompt() -> Self {
+        let mut keys = editing_keys();
+        keys.extend(control_key(SpecialCharacterIndices::VEOF, Key::Enter));
+        Self::with_extra_keys(keys)
+    }
+
     /// Also knows the keys in its terminfo entry, for which it needs an open screen.
     pub fn for_terminfo() -> Self {
         let named = [
@@ -98,9 +105,12 @@ impl Decoder {
 
 fn editing_keys() -> Vec<(Vec<u8>, Key)> {
     use SpecialCharacterIndices::{VERASE, VKILL};
-    let Ok(modes) = tcgetattr(STDIN) else { return Vec::new() };
-    let keys = [(VERASE, Key::Backspace), (VKILL, Key::ClearLine)];
-    keys.map(|(index, key)| (vec![modes.control_chars[index as usize]], key)).into()
+    let keys = [control_key(VERASE, Key::Backspace), control_key(VKILL, Key::ClearLine)];
+    keys.into_iter().flatten().collect()
+}
+
+fn control_key(setting: SpecialCharacterIndices, key: Key) -> Option<(Vec<u8>, Key)> {
+    Some((vec![tcgetattr(STDIN).ok()?.control_chars[setting as usize]], key))
 }
 
 #[allow(unsafe_code)]
