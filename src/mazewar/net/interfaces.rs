@@ -34,9 +34,10 @@ pub enum Kind {
 }
 
 impl Interface {
+    /// Whether the two probably lead to one network. A tunnel never does, whatever its address.
     pub fn shares_subnet_with(&self, other: &Self) -> bool {
-        let netmask = self.netmask & other.netmask;
-        self.address & netmask == other.address & netmask
+        let subnet = |it: &Self| (it.address & it.netmask, it.netmask);
+        self.kind == Kind::Lan && other.kind == Kind::Lan && subnet(self) == subnet(other)
     }
 
     fn from_entry(entry: &InterfaceAddress, routed: Option<IpAddr>) -> Option<Self> {

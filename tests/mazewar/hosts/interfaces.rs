@@ -51,6 +51,18 @@ fn a_vpn_takes_nobody_off_the_lan_whenever_it_comes_up() {
 
 #[test]
 #[ignore = "needs root"]
+fn a_vpn_whose_addresses_overlap_the_lans_does_not_stand_in_for_it() {
+    let lab = Lab::new(2, 0);
+    let far_ends = [Switch::new(), Switch::new()];
+    for (host, far_end) in lab.hosts.iter().zip(&far_ends) {
+        far_end.plug(host, "vpn0", "192.0.2.200/24");
+        host.run("ip link set vpn0 multicast off; ip route add 224.0.0.0/4 dev vpn0");
+    }
+    assert_in_contact(&mut pair(&lab, ""));
+}
+
+#[test]
+#[ignore = "needs root"]
 fn an_interface_that_is_no_lan_is_used_only_while_the_group_is_routed_there() {
     let (switch, hosts) = (Switch::new(), [Host::offline(), Host::offline()]);
     switch.plug(&hosts[0], "vpn0", "192.0.2.1/24");
