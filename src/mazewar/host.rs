@@ -69,12 +69,17 @@ impl Host {
         };
         let mut seats = vec![seat(PLAYER, lineup.name, lineup.start, lineup.is_robot)];
         seats.extend((1..=lineup.bots).map(|n| seat(n, Name::numbered("bot", n), None, true)));
-        Self { seats, links, throttle: Throttle::new(now) }
+        let rest = if links.has_unicast() { Throttle::SHORT_REST } else { Throttle::REST };
+        Self { seats, links, throttle: Throttle::new(rest, now) }
     }
 
     /// The player's node.
     pub fn node(&self) -> &Node {
         &self.seats[PLAYER].node
+    }
+
+    pub fn links(&self) -> &Links {
+        &self.links
     }
 
     /// Does something to the player's node, such as giving it a command, and tells the others.
@@ -127,6 +132,7 @@ impl Host {
         for farewell in self.seats.iter_mut().flat_map(|seat| seat.node.leave()) {
             self.links.send(now, &farewell);
         }
+        self.links.leave(now);
     }
 
     pub fn poll_transmit(&mut self) -> Option<Transmit> {
@@ -186,6 +192,7 @@ impl Seat {
 /// "Busy" is judged by a leaky bucket. A small game never fills it, and so is never delayed.
 #[derive(Debug)]
 struct Throttle {
+    rest: Duration,
     /// When the bucket will have drained. Each datagram adds one [`Self::REST`].
     empty_at: Instant,
     resting_until: Option<Instant>,
@@ -193,11 +200,13 @@ struct Throttle {
 
 impl Throttle {
     const REST: Duration = Duration::from_millis(10);
+    /// For a host that may be a relay, since the rests along a route add up.
+    const SHORT_REST: Duration = Duration::from_millis(3);
     /// The bucket holds this many datagrams.
     const BURST: u32 = 24;
 
-    fn new(now: Instant) -> Self {
-        Self { empty_at: now, resting_until: None }
+    fn new(rest: Duration, now: Instant) -> Self {
+        Self { rest, empty_at: now, resting_until: None }
     }
 
     fn count_datagram(&mut self, now: Instant) {
@@ -205,7 +214,7 @@ impl Throttle {
         let full = now + Self::REST * Self::BURST;
         self.empty_at = full.min(self.empty_at.max(now) + Self::REST);
         if self.empty_at == full {
-            self.resting_until.get_or_insert(now + Self::REST);
+            self.resting_until.get_or_insert(now + self.rest);
         }
     }
 

@@ -21,7 +21,7 @@ const MAX_BACKLOG: usize = 1024;
 const MAX_DUMPED: usize = 64;
 
 /// Prints the score, id and name of each player, best first. All else goes to standard error.
-pub fn list(mut endpoint: Endpoint, maze: &Maze) -> io::Result<ExitCode> {
+pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     let mut poller = Poller::new()?;
     let end = Instant::now() + HEARD_WITHIN;
     let mut heard = BTreeMap::<Id, Result<State, Stranger>>::new();
@@ -71,7 +71,7 @@ pub fn list(mut endpoint: Endpoint, maze: &Maze) -> io::Result<ExitCode> {
 }
 
 /// Prints a line for each datagram: the time in seconds, the sender, the size and the meaning.
-pub fn sniff(mut endpoint: Endpoint, maze: &Maze) -> io::Result<ExitCode> {
+pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     let (mut poller, started) = (Poller::new()?, Instant::now());
     let (mut output, mut reporter) = (LineWriter::default(), Reporter::default());
     // Both count the datagrams since the output was last drained.

@@ -66,6 +66,10 @@ impl Maze {
     pub fn parse(text: &str) -> Result<(Self, Vec<Adjustment>), MazeError> {
         let lines = grid::numbered_lines(text);
         let (grid, adjustments) = Grid::parse_with_width(lines, Self::SIZE.width)?;
+        Ok((Self::new(grid)?, adjustments))
+    }
+
+    pub fn new(grid: Grid) -> Result<Self, MazeError> {
         if grid.size() != Self::SIZE {
             return Err(MazeError::WrongSize(grid.size()));
         }
@@ -73,7 +77,7 @@ impl Maze {
         if maze.spawn_cells().next().is_none() {
             return Err(MazeError::NoRoom);
         }
-        Ok((maze, adjustments))
+        Ok(maze)
     }
 
     pub fn fingerprint(&self) -> u32 {

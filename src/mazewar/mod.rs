@@ -43,7 +43,7 @@ pub use cli::Cli;
 pub(crate) use cli::with_second_dashes;
 
 use self::{
-    cli::{Invocation, Mode, Players},
+    cli::{BadStart, Invocation, Mode, Players},
     maze::Maze,
     net::Endpoint,
     session::Session,
@@ -68,7 +68,7 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
     match mode {
         Mode::Screen(mut players) => {
             // A bad start is refused before the player is asked anything.
-            players.start(&maze)?;
+            check_start(&players, &network, &maze)?;
             if players.name.is_none() && io::stdin().is_terminal() {
                 players.name = Some(prompt::ask_name()?);
             }
@@ -76,18 +76,49 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
         }
         Mode::Headless(players) => headless::play(join(&players, &network, &maze)?, !players.robot),
         Mode::DryRun(players) => {
-            players.start(&maze)?;
-            Endpoint::open(&network)?;
+            check_start(&players, &network, &maze)?;
+            Endpoint::open(&network, &maze)?;
             Ok(ExitCode::SUCCESS)
         }
-        Mode::List => Ok(inspect::list(Endpoint::open(&network)?, &maze)?),
-        Mode::Sniff => Ok(inspect::sniff(Endpoint::open(&network)?, &maze)?),
+        Mode::List => look_on(&network, &maze, inspect::list),
+        Mode::Sniff => look_on(&network, &maze, inspect::sniff),
     }
 }
 
+/// With `--join` the maze is not yet known, so the check must wait.
+fn check_start(players: &Players, network: &net::Options, maze: &Maze) -> Result<(), BadStart> {
+    if network.joins_by_address() { Ok(()) } else { players.start(maze).map(drop) }
+}
+
+/// Returns the maze to play in too, which with `--join` is that of the game that answers.
+fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<dyn Error>> {
+    let mut endpoint = Endpoint::open(network, maze)?;
+    endpoint.wait_until_joined()?;
+    let maze = endpoint.links.maze().unwrap_or(maze).clone();
+    Ok((endpoint, maze))
+}
+
 fn join(players: &Players, network: &net::Options, maze: &Maze) -> Result<Session, Box<dyn Error>> {
-    let lineup = players.lineup(maze)?;
-    Ok(Session::join(Endpoint::open(network)?, maze, lineup))
+    let (endpoint, maze) = connect(network, maze)?;
+    match players.lineup(&maze) {
+        Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup)),
+        Err(bad_start) => {
+            endpoint.leave();
+            Err(bad_start.into())
+        }
+    }
+}
+
+/// Runs a front end that takes no seat.
+fn look_on<Failure: Into<Box<dyn Error>>>(
+    network: &net::Options,
+    maze: &Maze,
+    front_end: impl FnOnce(&mut Endpoint, &Maze) -> Result<ExitCode, Failure>,
+) -> Result<ExitCode, Box<dyn Error>> {
+    let (mut endpoint, maze) = connect(network, maze)?;
+    let outcome = front_end(&mut endpoint, &maze);
+    endpoint.leave();
+    outcome.map_err(Into::into)
 }
 
 fn load_maze(path: &Path) -> Result<Maze, String> {

@@ -1,10 +1,10 @@
 //! How things stand with the network, for the front ends to tell the user.
 
-use std::{fmt, io};
+use std::{fmt, io, net::SocketAddr};
 
 use nix::errno::Errno;
 
-use super::PROGRAM;
+use super::{PROGRAM, links::Mismatch};
 use crate::io::warn;
 
 /// A condition that lasts a while. `docs/mazewar-network.md` says what to do about each.
@@ -27,6 +27,12 @@ pub enum Notice {
         cause: Errno,
     },
     NobodyHeard(Place),
+    /// With what friends can give to `--join`.
+    Listening(Vec<String>),
+    /// With the host that `--join` named. No other is in contact by unicast either.
+    LostContact(SocketAddr),
+    /// We are alone, but a game with another passphrase is on the LAN.
+    OtherGame(Mismatch),
 }
 
 impl fmt::Display for Notice {
@@ -46,6 +52,11 @@ impl fmt::Display for Notice {
                 write!(out, "cannot send on {interface}: {}{hint}", cause.desc())
             }
             Self::NobodyHeard(place) => write!(out, "nobody heard yet on {place}"),
+            Self::Listening(hosts) => {
+                write!(out, "friends can join with: mazewar --join {}", hosts.join(" or "))
+            }
+            Self::LostContact(host) => write!(out, "lost contact with {host}; still trying"),
+            Self::OtherGame(mismatch) => write!(out, "the game on this network {mismatch}"),
         }
     }
 }

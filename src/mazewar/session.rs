@@ -92,7 +92,7 @@ impl Session {
 
     /// What is wrong with the network right now, the most urgent first.
     pub fn notices(&self) -> Vec<Notice> {
-        self.sockets.notices()
+        self.sockets.notices(self.host.links())
     }
 
     fn flush(&mut self) {

@@ -68,7 +68,7 @@ impl Membership {
     }
 
     pub fn receive(&mut self) -> Vec<Received> {
-        self.socket.receive(|_| Route::Lan)
+        self.socket.receive(|_, _| Route::Lan)
     }
 
     pub fn note_sender(&mut self, sender: IpAddr, arrived: Instant) {

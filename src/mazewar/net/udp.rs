@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, IoSliceMut},
-    net::{SocketAddr, UdpSocket},
+    net::{Ipv6Addr, SocketAddr, UdpSocket},
     os::fd::AsRawFd,
     time::{Duration, Instant, SystemTime},
 };
@@ -15,15 +15,16 @@ use nix::{
     },
 };
 
+use super::address::canonical;
 use crate::mazewar::{
-    links::{Received, Route},
+    links::{MAX_OVERHEAD, Received, Route},
     wire::MAX_DATAGRAM,
 };
 
 /// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.
 const BATCH: usize = 256;
 /// One byte over, so that an oversized datagram is seen to be one.
-const BUFFER: usize = MAX_DATAGRAM + 1;
+const BUFFER: usize = MAX_DATAGRAM + MAX_OVERHEAD + 1;
 
 /// A socket that never blocks, and whose datagrams the kernel stamps on arrival.
 #[derive(Debug)]
@@ -40,36 +41,56 @@ impl StampedSocket {
         Ok(Self { udp, last_empty: Instant::now() })
     }
 
-    /// Takes what has arrived, oldest first. `route` says which way each sender is reached.
-    pub fn receive(&mut self, route: impl Fn(SocketAddr) -> Route) -> Vec<Received> {
+    /// Takes what has arrived, oldest first. `route` says which way each sender is reached. It is
+    /// also told which of our addresses the sender used, if the socket has `IPV6_RECVPKTINFO`.
+    pub fn receive(
+        &mut self,
+        mut route: impl FnMut(SocketAddr, Option<Ipv6Addr>) -> Route,
+    ) -> Vec<Received> {
         let started = Instant::now();
         let mut datagrams = Vec::new();
         while datagrams.len() < BATCH {
-            let Some((bytes, sender, stamp)) = self.read() else {
+            let Some(Datagram { bytes, sender, local, stamp }) = self.read() else {
                 self.last_empty = started;
                 break;
             };
             let now = Instant::now();
             let age = stamp.and_then(|stamp| stamp.elapsed().ok());
             let arrived = now - plausible(age, now - self.last_empty);
-            datagrams.push(Received { from: route(sender), sender, arrived, bytes });
+            datagrams.push(Received { from: route(sender, local), sender, arrived, bytes });
         }
         datagrams
     }
 
-    fn read(&self) -> Option<(Vec<u8>, SocketAddr, Option<SystemTime>)> {
-        let (mut buffer, mut control) = ([0; BUFFER], cmsg_space!(TimeVal));
+    fn read(&self) -> Option<Datagram> {
+        let (mut buffer, mut control) = ([0; BUFFER], cmsg_space!(TimeVal, libc::in6_pktinfo));
         let mut parts = [IoSliceMut::new(&mut buffer)];
         let (fd, flags) = (self.udp.as_raw_fd(), MsgFlags::empty());
         let message = recvmsg::<SockaddrStorage>(fd, &mut parts, Some(&mut control), flags).ok()?;
-        let stamp = message.cmsgs().into_iter().flatten().find_map(|control| match control {
-            ControlMessageOwned::ScmTimestamp(time) => time.num_microseconds().try_into().ok(),
-            _ => None,
-        });
-        let stamp = stamp.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros));
-        let (length, sender) = (message.bytes, socket_address(&message.address?)?);
-        Some((buffer[..length].to_vec(), sender, stamp))
+        let (mut local, mut micros) = (None, None);
+        for control in message.cmsgs().into_iter().flatten() {
+            match control {
+                ControlMessageOwned::ScmTimestamp(time) => {
+                    micros = time.num_microseconds().try_into().ok();
+                }
+                ControlMessageOwned::Ipv6PacketInfo(info) => {
+                    local = Some(info.ipi6_addr.s6_addr.into());
+                }
+                _ => {}
+            }
+        }
+        let stamp = micros.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros));
+        let (length, sender) = (message.bytes, canonical(socket_address(&message.address?)?));
+        Some(Datagram { bytes: buffer[..length].to_vec(), sender, local, stamp })
     }
+}
+
+/// What one `recvmsg` returns.
+struct Datagram {
+    bytes: Vec<u8>,
+    sender: SocketAddr,
+    local: Option<Ipv6Addr>,
+    stamp: Option<SystemTime>,
 }
 
 /// A datagram's age by the wall clock, or zero if that clock must have been set meanwhile: nothing

@@ -19,12 +19,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use rand::{
+    RngExt, SeedableRng,
+    rngs::{StdRng, Xoshiro256PlusPlus},
+};
 
 use self::{network::Network, promises::Audit};
 use super::{
     host::{Host, Lineup},
-    links::{Links, Received, Route, Transmit},
+    links::{Config, Links, Received, Route, Transmit},
     maze::Maze,
     robot::Robot,
     rules::{Command, Pose},
@@ -124,8 +127,9 @@ impl Lan {
         let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
         let lineup = Lineup { name, start, is_robot: false, bots, robot_interval };
         let chance = (ticket, self.rng.random());
+        let links = Links::new(Config::default(), &self.maze, StdRng::seed_from_u64(0), self.now);
         self.hosts.push(Process {
-            host: Host::new(&self.maze, lineup, Links::default(), chance, self.now),
+            host: Host::new(&self.maze, lineup, links, chance, self.now),
             life: Life::Running,
             deadline: self.now,
             inbox: Vec::new(),
@@ -286,6 +290,7 @@ impl Lan {
             self.hosts[who].datagrams_sent += 1;
             match to {
                 Route::Lan => self.multicast(who, bytes),
+                Route::Unicast(address) => panic!("nobody is at {address}"),
             }
         }
     }

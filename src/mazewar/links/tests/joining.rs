@@ -1,0 +1,131 @@
+//! The handshake, and what becomes of a link afterwards.
+
+use std::time::Duration;
+
+use super::{Host, address, converse, is_heard, seconds, state};
+use crate::{
+    grid::{Grid, Pos},
+    mazewar::{
+        links::{Config, Joining, Route, validation::ATTEMPTS},
+        maze::Maze,
+    },
+};
+
+/// Its floor reaches two of the edges.
+fn other_maze() -> Maze {
+    Maze::new(Grid::from_fn(Maze::SIZE, |Pos { x, y }| x != 31 && y != 0)).unwrap()
+}
+
+fn in_other_maze(number: u16, joins: &[u16]) -> Host {
+    let unicast = Some(joins.iter().copied().map(address).collect());
+    Host::new(number, Config { key: None, unicast }, &other_maze())
+}
+
+#[test]
+fn with_no_options_states_go_to_the_lan_unchanged_and_nothing_else_is_sent() {
+    let mut host = Host::new(1, Config::default(), &Maze::built_in());
+    host.links.send(host.now, &state(1, 1));
+    assert_eq!(host.receive(Route::Lan, &state(2, 1)), Some(state(2, 1)));
+    let sent: Vec<_> = host.run(seconds(60)).into_iter().map(|it| (it.to, it.bytes)).collect();
+    assert_eq!(sent, [(Route::Lan, state(1, 1))]);
+}
+
+#[test]
+fn a_joiner_learns_the_maze() {
+    let (mut listener, mut joiner) = (in_other_maze(1, &[]), Host::unicast(2, &[1], None));
+    assert_eq!(joiner.links.joining(), Joining::Waiting(None));
+    converse(&mut joiner, &mut listener);
+    assert_eq!(joiner.links.joining(), Joining::Done);
+    assert_eq!([listener.links.maze(), joiner.links.maze()], [Some(&other_maze()); 2]);
+}
+
+#[test]
+fn two_hosts_that_join_each_other_agree_on_a_maze() {
+    for number in 2..10 {
+        let (mut one, mut other) = (in_other_maze(1, &[number]), Host::unicast(number, &[1], None));
+        converse(&mut one, &mut other);
+        assert_eq!([one.links.joining(), other.links.joining()], [Joining::Done; 2]);
+        assert_eq!(one.links.maze(), other.links.maze());
+    }
+}
+
+#[test]
+fn a_second_game_in_another_maze_is_not_linked() {
+    let (mut first, mut second) = (Host::unicast(1, &[], None), in_other_maze(2, &[]));
+    let mut joiner = Host::unicast(3, &[1, 2], None);
+    converse(&mut joiner, &mut first);
+    joiner.run(Duration::from_millis(399));
+    joiner.now += Duration::from_millis(1);
+    assert!(!converse(&mut joiner, &mut second).is_empty());
+    assert!(is_heard(&mut joiner, &mut first, &state(3, 1)));
+    assert!(!is_heard(&mut joiner, &mut second, &state(3, 2)));
+}
+
+#[test]
+fn joining_fails_within_five_seconds_if_nobody_answers() {
+    let mut joiner = Host::unicast(2, &[1], None);
+    assert_eq!(joiner.run(seconds(5)).len(), ATTEMPTS as usize);
+    assert_eq!(joiner.links.joining(), Joining::Failed(None));
+    assert_eq!(joiner.run(seconds(3600)), []);
+}
+
+#[test]
+fn a_host_does_not_join_itself() {
+    let mut host = Host::unicast(1, &[1], None);
+    for hello in host.sends_to(host.route(), Duration::ZERO) {
+        host.receive(host.route(), &hello);
+    }
+    assert_eq!(host.run(Duration::ZERO), []);
+    assert_eq!(host.links.joining(), Joining::Waiting(None));
+}
+
+#[test]
+fn a_host_with_two_addresses_is_sent_each_state_once() {
+    let (mut listener, mut joiner) = (Host::unicast(1, &[], None), Host::unicast(2, &[1, 3], None));
+    converse(&mut joiner, &mut listener);
+    listener.address = address(3);
+    joiner.now += Duration::from_millis(400);
+    assert!(!converse(&mut joiner, &mut listener).is_empty());
+
+    joiner.links.send(joiner.now, &state(2, 1));
+    let sent = joiner.run(Duration::ZERO);
+    assert_eq!(sent.iter().filter(|sent| sent.to != Route::Lan).count(), 1);
+}
+
+#[test]
+fn a_link_follows_a_joiner_to_its_new_address() {
+    let (mut listener, mut joiner) = Host::linked(None);
+    joiner.address = address(9);
+    assert!(!is_heard(&mut joiner, &mut listener, &state(2, 1)));
+    joiner.now += seconds(2);
+    converse(&mut joiner, &mut listener);
+    assert!(is_heard(&mut joiner, &mut listener, &state(2, 2)));
+    assert!(is_heard(&mut listener, &mut joiner, &state(1, 1)));
+}
+
+#[test]
+fn a_joiner_finds_its_listener_again_however_much_later_it_is_restarted() {
+    let (mut listener, mut joiner) = Host::linked(None);
+    listener.links.leave(listener.now);
+    converse(&mut listener, &mut joiner);
+    assert_eq!(joiner.links.lost_contact(), Some(address(1)));
+    joiner.run(seconds(3600));
+
+    let mut restarted = Host { address: address(1), ..Host::unicast(7, &[], None) };
+    joiner.now += seconds(5);
+    converse(&mut joiner, &mut restarted);
+    assert!(is_heard(&mut joiner, &mut restarted, &state(2, 1)));
+    assert_eq!(joiner.links.lost_contact(), None);
+}
+
+#[test]
+fn a_listener_forgets_a_joiner_that_leaves_at_once_and_one_that_dies_in_the_end() {
+    let (mut listener, mut joiner) = Host::linked(None);
+    joiner.links.leave(joiner.now);
+    converse(&mut joiner, &mut listener);
+    assert_eq!(listener.run(seconds(60)), []);
+
+    let (mut listener, _dead) = Host::linked(None);
+    assert!(!listener.run(seconds(15 * 60)).is_empty());
+    assert_eq!(listener.links.next_deadline(), None);
+}

@@ -1,0 +1,151 @@
+//! Address validation: what an address may be sent before it has shown that it receives.
+//!
+//! A source address can be forged, and a roster can name anybody. So until an address has returned
+//! a cookie it gets only a few HELLOs, and nobody can turn the game against a third party.
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    net::{IpAddr, SocketAddr},
+    time::{Duration, Instant},
+};
+
+use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
+
+use super::message::Cookie;
+
+/// How many HELLOs an address is sent unasked, and how many answers it gets in one period.
+pub const ATTEMPTS: u32 = 12;
+pub const RETRY: Duration = Duration::from_millis(400);
+/// A cookie is good until the end of the period in which it was made.
+const PERIOD: Duration = Duration::from_secs(60);
+/// An address that never answered is left alone for this long, whoever introduces it again.
+const COOL_OFF: Duration = Duration::from_secs(600);
+
+pub const MAX_DIALS: usize = 256;
+pub const MAX_ANSWERED: usize = 1024;
+
+/// Makes cookies and rations answers. Cookies are computed rather than stored, so a flood of forged
+/// HELLOs cannot fill a table and keep real players out.
+pub struct Validator {
+    secret: XChaCha20Poly1305,
+    started: Instant,
+    period: u32,
+    answers: BTreeMap<SocketAddr, u32>,
+}
+
+impl Validator {
+    pub fn new(secret: [u8; 32], now: Instant) -> Self {
+        let secret = XChaCha20Poly1305::new(&secret.into());
+        Self { secret, started: now, period: 0, answers: BTreeMap::new() }
+    }
+
+    /// The start of the tag of an empty message, whose nonce is the address and the period.
+    pub fn cookie(&self, now: Instant, address: SocketAddr) -> Cookie {
+        let ip = match address.ip() {
+            IpAddr::V4(ip) => ip.to_ipv6_mapped(),
+            IpAddr::V6(ip) => ip,
+        };
+        let mut nonce = [0; 24];
+        nonce[..16].copy_from_slice(&ip.octets());
+        nonce[16..18].copy_from_slice(&address.port().to_be_bytes());
+        nonce[20..].copy_from_slice(&self.period_at(now).to_be_bytes());
+        let tag = self.secret.encrypt(&nonce.into(), &[][..]).expect("nothing is not too long");
+        *tag.first_chunk().expect("a tag has 16 bytes")
+    }
+
+    /// Counts one answer to an address that is not validated. False if it has had its share.
+    pub fn may_answer(&mut self, now: Instant, address: SocketAddr) -> bool {
+        let period = self.period_at(now);
+        // Starting afresh is safe: even then, no answer is longer than its question.
+        if period != self.period || self.answers.len() == MAX_ANSWERED {
+            self.period = period;
+            self.answers.clear();
+        }
+        let answers = self.answers.entry(address).or_default();
+        *answers = answers.saturating_add(1);
+        *answers <= ATTEMPTS
+    }
+
+    fn period_at(&self, now: Instant) -> u32 {
+        (now - self.started).div_duration_f64(PERIOD) as u32
+    }
+}
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Validator").field("answers", &self.answers).finish_non_exhaustive()
+    }
+}
+
+/// The addresses that we are trying to reach for the first time, or have lately failed to reach.
+#[derive(Debug, Default)]
+pub struct Dials(BTreeMap<SocketAddr, Dial>);
+
+#[derive(Debug)]
+struct Dial {
+    attempts_left: u32,
+    /// The time of the next attempt. After the last attempt, the time at which the dial has failed.
+    next: Instant,
+}
+
+impl Dials {
+    /// Does nothing if the address has been tried lately, or if the table is full.
+    pub fn start(&mut self, now: Instant, address: SocketAddr) {
+        self.0.retain(|_, dial| now < dial.next + COOL_OFF);
+        if self.0.len() < MAX_DIALS {
+            self.0.entry(address).or_insert(Dial { attempts_left: ATTEMPTS, next: now });
+        }
+    }
+
+    pub fn finish(&mut self, address: SocketAddr) {
+        self.0.remove(&address);
+    }
+
+    /// Leaves one more attempt. A refusal can be forged, so a real answer still gets its chance.
+    pub fn cut_short(&mut self, address: SocketAddr) {
+        if let Some(dial) = self.0.get_mut(&address) {
+            dial.attempts_left = dial.attempts_left.min(1);
+        }
+    }
+
+    /// The addresses to which a HELLO must go now.
+    pub fn take_due(&mut self, now: Instant) -> Vec<SocketAddr> {
+        let mut due = Vec::new();
+        for (&address, dial) in &mut self.0 {
+            if dial.attempts_left > 0 && dial.next <= now {
+                *dial = Dial { attempts_left: dial.attempts_left - 1, next: now + RETRY };
+                due.push(address);
+            }
+        }
+        due
+    }
+
+    /// When the next HELLO is due, or the last one times out. `None` once every dial has failed.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let pending = self.0.values().filter(|dial| dial.attempts_left > 0 || now < dial.next);
+        pending.map(|dial| dial.next).min()
+    }
+}
+
+/// The address that an introduction from `introducer` means here, unless no player can be there.
+pub fn introduced(mut address: SocketAddr, introducer: SocketAddr) -> Option<SocketAddr> {
+    // The introducer's loopback is ours only if we are on one machine.
+    if address.ip().is_loopback() && !introducer.ip().is_loopback() {
+        return None;
+    }
+    if let SocketAddr::V6(link_local) = &mut address
+        && link_local.ip().is_unicast_link_local()
+    {
+        let SocketAddr::V6(introducer) = introducer else { return None };
+        link_local.set_scope_id(introducer.scope_id());
+    }
+    is_unicast(address).then_some(address)
+}
+
+/// Whether the address can be that of one socket.
+pub fn is_unicast(address: SocketAddr) -> bool {
+    let ip = address.ip();
+    let is_broadcast = matches!(ip, IpAddr::V4(ip) if ip.is_broadcast());
+    address.port() != 0 && !ip.is_unspecified() && !ip.is_multicast() && !is_broadcast
+}

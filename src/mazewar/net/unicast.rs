@@ -1,0 +1,214 @@
+//! The one socket on which a process plays by address. It exists only with `--listen` or `--join`.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, IoSlice},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    os::fd::{AsFd, AsRawFd, BorrowedFd},
+    path::PathBuf,
+};
+
+use nix::{
+    errno::Errno,
+    sys::socket::{ControlMessage, MsgFlags, SockaddrStorage, sendmsg, setsockopt, sockopt},
+};
+use socket2::{Domain, Socket, Type};
+
+use super::{
+    address::{self, ResolveError, Target},
+    udp::StampedSocket,
+};
+use crate::{
+    io::warn,
+    mazewar::{
+        PROGRAM,
+        links::{Mismatch, Received, Route},
+        notice::errno,
+    },
+};
+
+const MAX_TARGETS: usize = 16;
+const MAX_LOCAL_ADDRESSES: usize = 1024;
+
+/// How to reach players beyond the LAN, and how to keep others out.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "With friends elsewhere")]
+pub struct Options {
+    /// Let others join by address [default port: 5245]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "5245", value_parser = address::parse_listen)]
+    listen: Option<SocketAddr>,
+    /// Join a player who listens; may be repeated
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub join: Vec<Target>,
+    /// Play in private; or set MAZEWAR_PASSPHRASE
+    #[arg(long, value_name = "FILE")]
+    pub passphrase_file: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum UnicastError {
+    #[error("--join may be given at most {MAX_TARGETS} times")]
+    TooManyTargets,
+    #[error(transparent)]
+    Resolve(#[from] ResolveError),
+    #[error("cannot listen on UDP port {0}: another program has it; choose one with --listen=PORT")]
+    PortTaken(u16),
+    #[error("cannot listen on UDP port {}: {}", .0, .1.desc())]
+    Bind(u16, Errno),
+}
+
+/// Why `--join` failed. Each names the hosts that were tried.
+#[derive(Debug, thiserror::Error)]
+pub enum JoinError {
+    #[error("the game at {0} {1}")]
+    Refused(String, Mismatch),
+    #[error("no answer from {}: cannot send there: {}", .0, .1.desc())]
+    CannotSend(String, Errno),
+    #[error(
+        "no answer from {0}: is `mazewar --listen` running there, and is UDP port {1} open in its \
+         firewall and forwarded by its router?"
+    )]
+    NoAnswer(String, u16),
+}
+
+#[derive(Debug)]
+pub struct Unicast {
+    socket: StampedSocket,
+    bound: SocketAddr,
+    is_listening: bool,
+    targets: Vec<Target>,
+    /// What the targets resolved to, each with the error of the latest send to it.
+    named: BTreeMap<SocketAddr, Option<Errno>>,
+    /// Which of our addresses each sender used. The answer must come from that same one, or the
+    /// sender's NAT or firewall drops it, and left to itself the kernel might pick another.
+    local_addresses: BTreeMap<SocketAddr, Ipv6Addr>,
+}
+
+impl Unicast {
+    /// `None` if the options ask for no socket. Nothing is sent but DNS queries.
+    pub fn open(options: &Options) -> Result<Option<Self>, UnicastError> {
+        if options.listen.is_none() && options.join.is_empty() {
+            return Ok(None);
+        }
+        let (targets, addresses) = resolve(&options.join)?;
+        let wanted = options.listen.unwrap_or(address::everywhere(0));
+        let (socket, bound) = bind(wanted).map_err(|error| match errno(&error) {
+            Errno::EADDRINUSE => UnicastError::PortTaken(wanted.port()),
+            cause => UnicastError::Bind(wanted.port(), cause),
+        })?;
+        Ok(Some(Self {
+            socket,
+            bound,
+            is_listening: options.listen.is_some(),
+            targets,
+            named: addresses.into_iter().map(|address| (address, None)).collect(),
+            local_addresses: BTreeMap::new(),
+        }))
+    }
+
+    /// The addresses to join.
+    pub fn named(&self) -> Vec<SocketAddr> {
+        self.named.keys().copied().collect()
+    }
+
+    /// What friends can give to `--join`. There is nothing without `--listen`.
+    pub fn invitations(&self) -> Vec<String> {
+        let targets = if self.is_listening { address::invitations(self.bound) } else { Vec::new() };
+        targets.iter().map(Target::to_string).collect()
+    }
+
+    pub fn join_error(&self, refusal: Option<Mismatch>) -> JoinError {
+        let hosts = self.targets.iter().map(Target::to_string).collect::<Vec<_>>().join(" or ");
+        let all_failures: Option<Vec<_>> = self.named.values().copied().collect();
+        match (refusal, all_failures.as_deref()) {
+            (Some(mismatch), _) => JoinError::Refused(hosts, mismatch),
+            (None, Some(&[cause, ..])) => JoinError::CannotSend(hosts, cause),
+            _ => JoinError::NoAnswer(hosts, self.targets[0].port),
+        }
+    }
+
+    /// Takes what has arrived, without waiting.
+    pub fn receive(&mut self) -> Vec<Received> {
+        self.socket.receive(|sender, local| {
+            // Each entry comes back with its sender's next datagram.
+            if self.local_addresses.len() == MAX_LOCAL_ADDRESSES {
+                self.local_addresses.clear();
+            }
+            self.local_addresses.extend(local.map(|local| (sender, local)));
+            Route::Unicast(sender)
+        })
+    }
+
+    pub fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        let source = self.local_addresses.get(&to).map(|local| libc::in6_pktinfo {
+            ipi6_addr: libc::in6_addr { s6_addr: local.octets() },
+            ipi6_ifindex: 0,
+        });
+        let control = source.as_ref().map(ControlMessage::Ipv6PacketInfo);
+        let destination = SockaddrStorage::from(match to {
+            SocketAddr::V4(to) if self.bound.is_ipv6() => {
+                (to.ip().to_ipv6_mapped(), to.port()).into()
+            }
+            _ => to,
+        });
+        let (fd, parts) = (self.socket.udp.as_raw_fd(), [IoSlice::new(datagram)]);
+        let outcome =
+            sendmsg(fd, &parts, control.as_slice(), MsgFlags::empty(), Some(&destination));
+        if outcome.is_err() {
+            // We may no longer have that address, so the kernel chooses next time.
+            self.local_addresses.remove(&to);
+        }
+        if let Some(failure) = self.named.get_mut(&to) {
+            *failure = outcome.err();
+        }
+    }
+}
+
+impl AsFd for Unicast {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.udp.as_fd()
+    }
+}
+
+/// The targets that are known, and their addresses. One is enough, so the rest get only a warning.
+fn resolve(targets: &[Target]) -> Result<(Vec<Target>, Vec<SocketAddr>), UnicastError> {
+    if targets.len() > MAX_TARGETS {
+        return Err(UnicastError::TooManyTargets);
+    }
+    let (mut known, mut addresses) = (Vec::new(), Vec::new());
+    for (index, target) in targets.iter().enumerate() {
+        match target.resolve() {
+            Ok(found) => {
+                known.push(target.clone());
+                addresses.extend(found);
+            }
+            Err(error) if known.is_empty() && index + 1 == targets.len() => {
+                return Err(error.into());
+            }
+            Err(error) => warn(PROGRAM, error),
+        }
+    }
+    Ok((known, addresses))
+}
+
+/// Returns the socket and the address that it got. An IPv6 socket serves IPv4 too.
+fn bind(address: SocketAddr) -> io::Result<(StampedSocket, SocketAddr)> {
+    let socket = match Socket::new(Domain::for_address(address), Type::DGRAM, None) {
+        Err(error)
+            if errno(&error) == Errno::EAFNOSUPPORT && address.ip() == Ipv6Addr::UNSPECIFIED =>
+        {
+            return bind((Ipv4Addr::UNSPECIFIED, address.port()).into());
+        }
+        socket => socket?,
+    };
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+        setsockopt(&socket, sockopt::Ipv6RecvPacketInfo, &true)?;
+    }
+    socket.bind(&address.into())?;
+    let socket = StampedSocket::new(socket.into())?;
+    let bound = socket.udp.local_addr()?;
+    Ok((socket, bound))
+}
