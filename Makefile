@@ -1,56 +1,75 @@
-# `make` builds both games and libmap.a. The README says what the other targets are for.
+# `make` builds both games, mazehost and libmap.a. docs/architecture.md lists the other targets.
 
 CARGO    ?= cargo
 CXXFLAGS ?= -O2
 OBJCOPY  ?= objcopy
 PREFIX   ?= /usr/local
-TARGET   := $(or $(CARGO_TARGET_DIR),target)
 
-GAMES   := goldchase mazewar
-HEADERS := $(wildcard vendor/libmap/*.h)
-MAPS    := $(wildcard maps/*)
-SOURCES := Cargo.toml Cargo.lock build.rs $(HEADERS) $(MAPS) $(shell find src -name '*.rs')
+GAMES    := goldchase mazewar
+PROGRAMS := $(GAMES) mazehost
+HEADERS  := $(wildcard vendor/libmap/*.h)
+MAPS     := $(wildcard maps/*)
+# With the folders, so that deleting a file counts as a change.
+SOURCES  := Cargo.toml Cargo.lock build.rs $(HEADERS) $(shell find src maps)
 
 # A step of each build, not a target, so that `sudo make install` after `make` needs no cargo.
 PREREQUISITES := CC='$(CC)' CXX='$(CXX)' CARGO='$(CARGO)' sh .ci/prerequisites
+
+# The flag that adds mazehost, or nothing on Rust 1.88, which is too old for its SSH library.
+WITH_MAZEHOST = $(shell $(CARGO) --version 2>/dev/null | \
+    awk -F '[ .]' '$$2 > 1 || $$3 > 88 { print "--features mazehost" }')
+SKIP_MAZEHOST := echo 'make: skipping mazehost, which needs Rust 1.89 or later'
+
+# $(call build,ARGUMENTS,FILE) runs cargo, and leaves the path of FILE in the shell's $built.
+# Cargo is asked for the path, because its configuration can move the file anywhere, and an old
+# one may still lie in the usual place.
+build = messages=$$($(CARGO) $(1) --locked --release --message-format=json-render-diagnostics) && \
+    built=$$(printf '%s\n' "$$messages" | sed -n 's|.*"filenames":\["\([^"]*/$(2)\)".*|\1|p')
 
 .PHONY: all run test test-network bench screenshots install uninstall clean
 .DELETE_ON_ERROR:
 # Cargo does the work in parallel, and a question about prerequisites must not be talked over.
 .NOTPARALLEL:
 
-all: $(GAMES) libmap.a
+all: $(PROGRAMS) libmap.a
 
 # `install` replaces the file instead of writing into it, so a running game is no obstacle.
 $(GAMES): $(SOURCES)
 	@$(PREREQUISITES)
-	$(CARGO) build --locked --release --bin $@
-	install $(TARGET)/release/$@ $@
+	@$(call build,build --bin $@,$@) && install -v "$$built" $@
+
+mazehost: $(SOURCES)
+	@$(if $(WITH_MAZEHOST),$(PREREQUISITES) && \
+	    $(call build,build --bin $@ $(WITH_MAZEHOST),$@) && install -v "$$built" $@, \
+	    $(SKIP_MAZEHOST) && rm -f $@)
 
 # Without the embedded LLVM bitcode, which an older plugin in binutils chokes on.
 libmap.a: $(SOURCES) vendor/libmap/shim.cpp
 	@$(PREREQUISITES)
-	$(CARGO) rustc --locked --release --lib --crate-type staticlib
-	$(CXX) -std=c++11 -Wall -Wextra -Werror -fPIC $(CXXFLAGS) -c vendor/libmap/shim.cpp -o $(TARGET)/shim.o
-	$(OBJCOPY) --strip-debug -R .llvmbc -R .llvmcmd $(TARGET)/release/libgoldchase.a $@
-	$(AR) rs $@ $(TARGET)/shim.o
+	@$(call build,rustc --lib --crate-type staticlib,libgoldchase.a) && shim=$${built%/*}/shim.o && \
+	    $(CXX) -std=c++11 -Wall -Wextra -Werror -fPIC $(CXXFLAGS) -c vendor/libmap/shim.cpp -o "$$shim" && \
+	    $(OBJCOPY) --strip-debug -R .llvmbc -R .llvmcmd "$$built" $@ && \
+	    $(AR) rs $@ "$$shim"
 
 run: goldchase
 	./goldchase $(ARGS)
 
 test: libmap.a
-	@PYTHON=python3 $(PREREQUISITES)
-	$(CARGO) test --locked
+	@PYTHON=python3 SSH=$(if $(WITH_MAZEHOST),ssh) $(PREREQUISITES)
+	@$(if $(WITH_MAZEHOST),,$(SKIP_MAZEHOST))
+	$(CARGO) test --locked $(WITH_MAZEHOST) $(ARGS)
 
 test-network:
-	@$(PREREQUISITES)
-	$(CARGO) test --locked --test mazewar -- --ignored --nocapture
+	@SSH=$(if $(WITH_MAZEHOST),ssh) $(PREREQUISITES)
+	$(CARGO) test --locked $(WITH_MAZEHOST) --test mazewar -- --ignored --nocapture
+	$(if $(WITH_MAZEHOST),$(CARGO) test --locked $(WITH_MAZEHOST) --test mazehost -- --ignored,@$(SKIP_MAZEHOST))
 
 bench:
 	@$(PREREQUISITES)
 	$(CARGO) bench --locked --bench goldchase
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
+	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 
 screenshots: $(GAMES)
 	docs/screenshots/take
@@ -62,26 +81,27 @@ ZSH  := $(ROOT)/share/zsh/site-functions
 FISH := $(ROOT)/share/fish/vendor_completions.d
 
 install: all
-	install -D -t "$(ROOT)/bin" $(GAMES)
 	install -D -m 644 -t "$(ROOT)/lib" libmap.a
 	install -D -m 644 -t "$(ROOT)/include/libmap" $(HEADERS)
 	install -D -m 644 -t "$(ROOT)/share/goldchase/maps" $(MAPS)
 	install -d "$(MAN)" "$(BASH)" "$(ZSH)" "$(FISH)"
-	set -e; umask 022; for game in $(GAMES); do \
-	    ./$$game --print-manual man  > "$(MAN)/$$game.6"; \
-	    ./$$game --print-manual bash > "$(BASH)/$$game"; \
-	    ./$$game --print-manual zsh  > "$(ZSH)/_$$game"; \
-	    ./$$game --print-manual fish > "$(FISH)/$$game.fish"; \
+	set -e; umask 022; for program in $(PROGRAMS); do \
+	    [ -e $$program ] || continue; \
+	    install -D -t "$(ROOT)/bin" $$program; \
+	    ./$$program --print-manual man  > "$(MAN)/$$program.6"; \
+	    ./$$program --print-manual bash > "$(BASH)/$$program"; \
+	    ./$$program --print-manual zsh  > "$(ZSH)/_$$program"; \
+	    ./$$program --print-manual fish > "$(FISH)/$$program.fish"; \
 	done
 
 uninstall:
-	for game in $(GAMES); do \
-	    rm -f "$(ROOT)/bin/$$game" "$(MAN)/$$game.6" \
-	          "$(BASH)/$$game" "$(ZSH)/_$$game" "$(FISH)/$$game.fish"; \
+	for program in $(PROGRAMS); do \
+	    rm -f "$(ROOT)/bin/$$program" "$(MAN)/$$program.6" \
+	          "$(BASH)/$$program" "$(ZSH)/_$$program" "$(FISH)/$$program.fish"; \
 	done
 	rm -f "$(ROOT)/lib/libmap.a" $(HEADERS:vendor/%="$(ROOT)/include/%")
 	rm -f $(MAPS:%="$(ROOT)/share/goldchase/%")
 	-rmdir "$(ROOT)/include/libmap" "$(ROOT)/share/goldchase/maps" "$(ROOT)/share/goldchase"
 
 clean:
-	rm -rf $(TARGET) $(GAMES) libmap.a
+	rm -rf "$${CARGO_TARGET_DIR:-target}" $(PROGRAMS) libmap.a

@@ -5,6 +5,9 @@ mod grid;
 mod io;
 mod manual;
 mod map;
+#[cfg(feature = "mazehost")]
+#[doc(hidden)]
+pub mod mazehost;
 pub mod mazewar;
 mod name;
 mod plain_text;

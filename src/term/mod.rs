@@ -33,4 +33,6 @@ pub use prompt::ask;
 pub use screen::Screen;
 pub use style::{Colour, Pen, Style};
 pub use terminal::Terminal;
+#[cfg(feature = "mazehost")]
+pub use terminfo::has_terminfo;
 pub use text::{clip, width};

@@ -37,6 +37,24 @@ pub fn is_ansi() -> bool {
     string(c"cup").starts_with(b"\x1b[")
 }
 
+/// Whether this machine has an entry for a kind of terminal. For a program with no screen open.
+#[cfg(feature = "mazehost")]
+pub fn has_terminfo(term: &str) -> bool {
+    use std::ffi::{CString, c_void};
+
+    unsafe extern "C" {
+        fn setupterm(term: *const c_char, fd: c_int, error: *mut c_int) -> c_int;
+        fn set_curterm(entry: *mut c_void) -> *mut c_void;
+        fn del_curterm(entry: *mut c_void) -> c_int;
+    }
+    let Ok(term) = CString::new(term) else { return false };
+    // SAFETY: the name is a C string. Given a place for its error, `setupterm` does not exit.
+    let outcome = unsafe { setupterm(term.as_ptr(), -1, &mut 0) };
+    // SAFETY: this takes back the entry that was just loaded, or null, and frees it.
+    unsafe { del_curterm(set_curterm(std::ptr::null_mut())) };
+    outcome == ncurses::OK
+}
+
 fn raw_string(name: &CStr) -> *const c_char {
     // SAFETY: the name is a C string. The crate's own wrapper would read through a null result.
     let value = unsafe { ncurses::ll::tigetstr(name.as_ptr()) };

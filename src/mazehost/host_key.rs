@@ -1,0 +1,63 @@
+//! The key by which guests know this host again.
+
+use std::{
+    env,
+    error::Error,
+    fs::{self, DirBuilder, File},
+    io::{self, Read, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+    process,
+};
+
+use russh::keys::{Algorithm, PrivateKey, ssh_key::LineEnding};
+
+use super::PROGRAM;
+
+const MAX_FILE_BYTES: u64 = 16 << 10;
+
+pub fn load_or_create() -> Result<PrivateKey, String> {
+    let folder = state_folder().ok_or("set HOME or XDG_STATE_HOME, to hold the host key")?;
+    let path = folder.join("host_key");
+    if !path.exists() {
+        create(&folder, &path)
+            .map_err(|why| format!("cannot make the host key {}: {why}", path.display()))?;
+    }
+    load(&path).map_err(|why| format!("cannot use the host key {}: {why}", path.display()))
+}
+
+/// The XDG specification has a relative path ignored.
+fn state_folder() -> Option<PathBuf> {
+    let chosen = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    Some(chosen.or_else(|| Some(env::home_dir()?.join(".local/state")))?.join(PROGRAM))
+}
+
+/// Writes a draft and links it into place, so that a crash leaves no half of a key, and of two
+/// servers that start together, both use the first key.
+fn create(folder: &Path, path: &Path) -> Result<(), Box<dyn Error>> {
+    let key = PrivateKey::random(&mut rand::rng(), Algorithm::Ed25519)?;
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let draft = path.with_extension(process::id().to_string());
+    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+    let linked = file
+        .write_all(key.to_openssh(LineEnding::LF)?.as_bytes())
+        .and_then(|()| file.sync_all())
+        .and_then(|()| fs::hard_link(&draft, path));
+    fs::remove_file(&draft)?;
+    match linked {
+        Err(why) if why.kind() != io::ErrorKind::AlreadyExists => Err(why.into()),
+        _ => Ok(()),
+    }
+}
+
+fn load(path: &Path) -> Result<PrivateKey, Box<dyn Error>> {
+    let file = File::open(path)?;
+    if file.metadata()?.permissions().mode() & 0o077 != 0 {
+        return Err("other users have access to it; run chmod 600 on it".into());
+    }
+    let mut text = Vec::new();
+    file.take(MAX_FILE_BYTES).read_to_end(&mut text)?;
+    let is_usable = |key: &PrivateKey| key.algorithm() == Algorithm::Ed25519 && !key.is_encrypted();
+    let key = PrivateKey::from_openssh(text).ok().filter(is_usable);
+    Ok(key.ok_or("it is no unencrypted Ed25519 key; delete it to have a new one made")?)
+}

@@ -1,0 +1,91 @@
+//! The one password that all guests use.
+
+use std::{
+    env::{self, VarError},
+    fmt,
+    ops::RangeInclusive,
+};
+
+use rand::{RngExt, seq::IndexedRandom};
+use subtle::ConstantTimeEq;
+
+pub const VARIABLE: &str = "MAZEHOST_PASSWORD";
+const MAX_BYTES: usize = 256;
+
+/// Everyday nouns, chosen to be easy to spell from hearing them.
+const WORDS: &str = include_str!("words.txt");
+const WORD_COUNT: usize = 4;
+const NUMBERS: RangeInclusive<u8> = 10..=99;
+
+pub struct Password {
+    text: String,
+    is_random: bool,
+}
+
+impl Password {
+    pub fn from_env_or_random() -> Result<Self, String> {
+        match env::var(VARIABLE) {
+            Err(VarError::NotPresent) => Ok(Self::random()),
+            Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => {
+                Ok(Self { text, is_random: false })
+            }
+            _ => Err(format!("{VARIABLE} must be 1 to {MAX_BYTES} bytes of UTF-8, or unset")),
+        }
+    }
+
+    /// Such as `maple-otter-violin-tulip-42`. `rand::rng` is fit for secrets.
+    fn random() -> Self {
+        let mut rng = rand::rng();
+        let words: Vec<_> = WORDS.split_whitespace().collect();
+        let chosen = (0..WORD_COUNT).filter_map(|_| words.choose(&mut rng).copied());
+        let text = chosen.collect::<Vec<_>>().join("-");
+        Self { text: format!("{text}-{}", rng.random_range(NUMBERS)), is_random: true }
+    }
+
+    /// Takes the same time however much of the guess is right, its length included.
+    pub fn matches(&self, guess: &str) -> bool {
+        let is_same_length = self.text.len().ct_eq(&guess.len());
+        (is_same_length & padded(&self.text).ct_eq(&padded(guess))).into()
+    }
+}
+
+fn padded(text: &str) -> [u8; MAX_BYTES] {
+    let mut bytes = [0; MAX_BYTES];
+    for (slot, byte) in bytes.iter_mut().zip(text.bytes()) {
+        *slot = byte;
+    }
+    bytes
+}
+
+/// A password that the host chose is not shown, so that it stays out of logs.
+impl fmt::Display for Password {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_random { out.write_str(&self.text) } else { write!(out, "as in {VARIABLE}") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn a_random_password_has_at_least_40_bits() {
+        let words: HashSet<_> = WORDS.split_whitespace().collect();
+        assert_eq!(words.len(), WORDS.split_whitespace().count(), "a word is there twice");
+        assert!(words.iter().all(|word| word.bytes().all(|it| it.is_ascii_lowercase())));
+        let choices = (words.len() as u64).pow(WORD_COUNT as u32) * NUMBERS.len() as u64;
+        assert!(choices >= 1 << 40, "{} words give {choices} passwords", words.len());
+        assert_eq!(Password::random().text.split('-').count(), WORD_COUNT + 1);
+    }
+
+    #[test]
+    fn only_the_whole_password_matches() {
+        let password = Password { text: "otter".into(), is_random: false };
+        assert!(password.matches("otter"));
+        for guess in ["", "otte", "otters", "otter\0", "Otter", &"otter".repeat(100)] {
+            assert!(!password.matches(guess), "{guess:?}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! A game's process, which never outlives the server.
+
+use std::{io, os::unix::process::ExitStatusExt, path::Path, time::Duration};
+
+use nix::{
+    sys::{
+        prctl::set_pdeathsig,
+        resource::{Resource, setrlimit},
+        signal::{Signal, kill},
+    },
+    unistd::{Pid, getpid, getppid},
+};
+use tokio::{
+    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    time::timeout,
+};
+
+use super::password;
+
+/// How long a game has to leave its seat and restore the terminal, before it is killed.
+pub const TIME_TO_LEAVE: Duration = Duration::from_secs(2);
+
+/// Variables that describe the host's own terminal, and would mislead a guest's game.
+const HOST_TERMINAL: [&str; 6] = ["COLORTERM", "COLUMNS", "ESCDELAY", "LINES", "NO_COLOR", "TERM"];
+
+/// A command for a game, which will dump no core and will be told to end if the server dies.
+#[allow(unsafe_code)]
+pub fn command(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    for variable in HOST_TERMINAL {
+        command.env_remove(variable);
+    }
+    command.env_remove(password::VARIABLE).env("LC_ALL", "C.UTF-8").kill_on_drop(true);
+
+    let server = getpid();
+    let confine = move || {
+        setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+        set_pdeathsig(Signal::SIGTERM)?;
+        // No signal comes for a server that died before we asked for one.
+        if getppid() == server { Ok(()) } else { Err(io::ErrorKind::NotFound.into()) }
+    };
+    // SAFETY: between fork and exec the closure makes only system calls.
+    unsafe { command.pre_exec(confine) };
+    command
+}
+
+pub struct Process(Child);
+
+pub struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+impl From<Child> for Process {
+    fn from(child: Child) -> Self {
+        Self(child)
+    }
+}
+
+impl Process {
+    /// Starts it in a process group of its own, out of reach of the host's Ctrl-C and Ctrl-Z.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        command.process_group(0).spawn().map(Self)
+    }
+
+    pub fn spawn_piped(command: &mut Command) -> io::Result<(Self, Pipes)> {
+        let piped = std::process::Stdio::piped;
+        let Self(mut child) = Self::spawn(command.stdin(piped()).stdout(piped()).stderr(piped()))?;
+        match (child.stdin.take(), child.stdout.take(), child.stderr.take()) {
+            (Some(stdin), Some(stdout), Some(stderr)) => {
+                Ok((Self(child), Pipes { stdin, stdout, stderr }))
+            }
+            _ => unreachable!("all three were piped"),
+        }
+    }
+
+    /// Waits for its exit status, as a shell would give it: 128 plus the number of a fatal signal.
+    pub async fn wait(&mut self) -> u8 {
+        let status = self.0.wait().await.ok();
+        let code = status.and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal)));
+        code.and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX)
+    }
+
+    /// Asks it to leave, kills it if it does not, and gives its exit status.
+    pub async fn end(&mut self) -> u8 {
+        // There is an id only until the process is reaped, so it cannot be another's by now.
+        if let Some(id) = self.0.id() {
+            let _ = kill(Pid::from_raw(id.cast_signed()), Signal::SIGTERM);
+        }
+        if timeout(TIME_TO_LEAVE, self.wait()).await.is_err() {
+            let _ = self.0.start_kill();
+        }
+        self.wait().await
+    }
+}

@@ -1,0 +1,132 @@
+//! The command line, finding the games, and the ends that the server can come to.
+
+use std::{
+    net::{Ipv6Addr, TcpListener},
+    path::Path,
+    process::Command,
+};
+
+use nix::sys::signal::Signal;
+
+use crate::{
+    harness::{GOLDCHASE, Host, MAZEHOST, Process, Site, wait_for_rats},
+    support::{Terminal, happens},
+};
+
+/// Its status and its error. It must not have said that it listens.
+fn failure(mut command: Command) -> (i32, String) {
+    let mut server = Process::spawn(&mut command);
+    let (status, lines) = server.finish();
+    assert_eq!(lines, [""; 0]);
+    (status, server.stderr())
+}
+
+#[test]
+fn a_bad_option_is_reported_before_it_listens() {
+    for (arguments, status, cause) in [
+        ("goldchase --no-such", 2, "--no-such"),
+        ("goldchase --bots 9", 2, "--bots"),
+        ("goldchase no-such-map", 1, "no-such-map"),
+        ("goldchase --status", 1, "--status"),
+        ("goldchase --name ann", 1, "--name"),
+        ("mazewar --maze no-such-maze", 1, "no-such-maze"),
+        ("mazewar -robot", 1, "--robot"),
+        ("mazewar ann", 1, "NAME"),
+        ("--listen nowhere mazewar", 2, "IP address"),
+    ] {
+        let (code, error) = failure(Site::new().command(arguments));
+        assert!(code == status && error.contains(cause), "{arguments}: {code}, {error}");
+    }
+}
+
+#[test]
+fn a_busy_port_is_reported() {
+    let busy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = busy.local_addr().unwrap();
+    let (status, error) = failure(Site::new().command(&format!("--listen {address} mazewar")));
+    assert!(status == 1 && error.contains(&address.to_string()) && error.contains("in use"));
+}
+
+#[test]
+#[ignore = "it listens on every address; run by `make test-network`"]
+fn by_default_it_listens_on_port_2222_of_ipv4_and_ipv6() {
+    // In a network of this thread's own, which has only loopback.
+    nix::sched::unshare(nix::sched::CloneFlags::CLONE_NEWNET).expect("this test needs root");
+    assert!(Command::new("ip").args(["link", "set", "lo", "up"]).status().unwrap().success());
+    let site = Site::new();
+    let mut command = Command::new(MAZEHOST);
+    command.arg("goldchase").args(site.game_options("goldchase"));
+    command.env("XDG_STATE_HOME", site.state.path());
+    let host = site.serve(command);
+    assert_eq!(host.port, 2222);
+    let _ann = host.program("ann");
+    host.wait_for_log(" 127.0.0.1:");
+    if TcpListener::bind((Ipv6Addr::LOCALHOST, 0)).is_ok() {
+        let _bob = Process::spawn(&mut host.ssh("bob", "-T -o HostName=::1"));
+        host.wait_for_people(&["ann", "bob"]);
+    }
+}
+
+#[test]
+fn it_finds_a_game_beside_itself_and_then_on_path() {
+    let real_games = Path::new(GOLDCHASE).parent().unwrap();
+    let site = Site::new();
+    let server = site.with_game("echo beside");
+    let mut missing = site.command_at(&server, "mazewar");
+    missing.env("PATH", site.state.path());
+    assert!(failure(missing).1.contains("mazewar is neither beside mazehost nor on PATH"));
+
+    let [beside, on_path] = ["goldchase", "mazewar"].map(|game| {
+        let mut command = site.command_at(&server, game);
+        command.env("PATH", real_games);
+        Site::new().serve(command)
+    });
+    assert_eq!(Process::spawn(&mut beside.ssh("ann", "-T")).next_line(), "beside");
+    assert_eq!(on_path.program("ann").1["me"]["name"], "ann");
+    assert!(on_path.printed("To play here too:").starts_with("mazewar --"));
+}
+
+#[test]
+fn a_stop_signal_ends_every_guests_game_cleanly() {
+    for signal in [Signal::SIGINT, Signal::SIGTERM] {
+        let mut host = Host::start("goldchase --bots 1");
+        let (mut ann, (mut bob, _)) = (host.guest("ann"), host.program("bob"));
+        host.process.signal(signal);
+        assert_eq!(host.process.finish().0, 128 + signal as i32);
+
+        assert_eq!(ann.wait_for_exit().code(), Some(143));
+        ann.wait_for("mazehost: the host has ended the game");
+        ann.wait_until("the shell's screen", Terminal::is_restored);
+        assert_eq!(bob.finish().0, 143);
+        assert!(bob.stderr().contains("the host has ended the game"));
+        assert!(happens(|| host.games().is_empty()));
+    }
+}
+
+#[test]
+fn no_game_outlives_a_killed_server() {
+    for (arguments, processes) in [("goldchase --bots 2", 4), ("mazewar --bots 2", 3)] {
+        let host = Host::start(arguments);
+        let _guests = (host.guest("ann"), host.program("bob"));
+        assert!(happens(|| host.games().len() == processes), "{:?}", host.games());
+        host.process.signal(Signal::SIGKILL);
+        assert!(happens(|| host.games().is_empty()), "{arguments}: {:?}", host.games());
+    }
+}
+
+#[test]
+fn mazewars_match_is_called_once_for_all_guests() {
+    let host = Host::start("mazewar --match 5m");
+    let players_in_match = |guest: &Process| loop {
+        let line: serde_json::Value = serde_json::from_str(&guest.next_line()).unwrap();
+        if line["match"]["phase"] == "playing" {
+            return line["match"]["standings"].as_array().unwrap().len();
+        }
+    };
+    let (ann, _) = host.program("ann");
+    assert_eq!(players_in_match(&ann), 1);
+    let (bob, _) = host.program("bob");
+    wait_for_rats(&ann, |rats| rats.len() == 1);
+    while players_in_match(&bob) < 2 {}
+    assert!(!ann.unread_lines().any(|line| line.contains("countdown")));
+}
