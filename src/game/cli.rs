@@ -2,102 +2,186 @@
 
 use std::{env, path::PathBuf, time::Duration};
 
-use clap::{ArgGroup, Parser, value_parser};
+use clap::{ArgGroup, CommandFactory, Parser, error::ErrorKind, value_parser};
 
-use super::{generate::MIN_SIDE, player::Player, shared::valid_name};
+use super::{
+    bot::Strength,
+    generate::MIN_SIDE,
+    options::{GameChoice, JoinOptions, Mode, WatchOptions},
+    rules::{Format, Seat},
+    shared::valid_name,
+};
 use crate::{
     grid::{MAX_SIDE, Size},
     manual,
+    name::Name,
 };
+
+const MAX_BOTS: u8 = Seat::COUNT as u8 - 1;
 
 const HOW_TO_PLAY: &str = "\
 How to play:
-  You are the digit that the status line names. Every G looks like gold,
-  but only one is real. Step on each to find out, then carry the real one
-  off the edge of the map, through a gap in the outer wall.
-
-  h j k l, arrows   Move left, down, up, right
-  space             Dismiss a notice
-  m, b              Send a message to one player, or to all; Esc cancels
-  Q                 Quit; real gold that you carry stays where you stood
+  Every G looks like gold, but only one is real. Step on each to find out,
+  then carry the real one off the map, through a gap in the outer wall.
+  h j k l or the arrows move, m and b send messages, ? helps and Q quits.
 
 Examples:
   goldchase                       Play; run it in more terminals to join
-  goldchase --bots 2              Race two bots, round after round
+  goldchase --chase --bots 3      Steal the gold from three bots
   goldchase --shared --game lab   Play with other users of this machine
-  goldchase --generate 78x21 > mymap.txt";
+  goldchase --watch --bots 4      Watch four bots race";
 
 /// Up to five players race through one maze to find the real gold and escape with it.
 /// The first to start creates the game, and the others join it.
 #[derive(Debug, Parser)]
 #[command(name = "goldchase", version, after_help = HOW_TO_PLAY)]
-#[command(group = ArgGroup::new("robots"))]
-#[command(group = ArgGroup::new("aside").conflicts_with_all(["robots", "rounds", "pace"]))]
+#[command(group = ArgGroup::new("mode"), group = ArgGroup::new("robots"))]
+#[command(group = ArgGroup::new("playing").multiple(true))]
 pub struct Cli {
-    /// A map file, or a built-in map: mine, castle or caverns. A joiner needs none
-    /// [default: ./mymap.txt if there is one, else mine]
-    #[arg(conflicts_with_all = ["watch", "status", "generate"])]
-    pub(super) map: Option<PathBuf>,
+    /// A map file, or mine, castle or caverns [default: mymap.txt, else mine]
+    #[arg(conflicts_with_all = ["status", "generate"])]
+    map: Option<PathBuf>,
 
+    /// Your name [default: your login name]
+    #[arg(long, group = "playing", conflicts_with = "watch", help_heading = "Joining")]
+    name: Option<Name>,
     /// Keep this game apart from others [default: default]
-    #[arg(long, value_name = "NAME", value_parser = valid_name, help_heading = "Which game")]
-    pub(super) game: Option<String>,
-    /// Let other users of this machine join by the game's name
-    #[arg(long, help_heading = "Which game")]
-    pub(super) shared: bool,
+    #[arg(long, value_name = "NAME", value_parser = valid_name, help_heading = "Joining")]
+    game: Option<String>,
+    /// Let other users of this machine join
+    #[arg(long, help_heading = "Joining")]
+    shared: bool,
+    /// Watch if it is full, and top the bots up to --bots
+    #[arg(long, group = "playing", conflicts_with_all = ["watch", "bot"])]
+    #[arg(help_heading = "Joining")]
+    guest: bool,
 
-    /// Play on after a win: everyone is told, fresh gold is hidden, wins are tallied
-    #[arg(long, help_heading = "A new game")]
-    pub(super) rounds: bool,
-    /// Repeat the placement of gold and players, or a generated map
-    #[arg(long, value_name = "N", help_heading = "A new game")]
-    #[arg(conflicts_with_all = ["watch", "status", "check"])]
-    pub(super) seed: Option<u64>,
+    /// Play on after a win, and keep score
+    #[arg(long, group = "playing", help_heading = "A new game")]
+    rounds: bool,
+    /// Rounds in which the real gold can be stolen
+    #[arg(long, group = "playing", help_heading = "A new game")]
+    chase: bool,
+    /// Rounds in matches, each ending at N wins
+    #[arg(long, value_name = "N", group = "playing", help_heading = "A new game")]
+    #[arg(value_parser = value_parser!(u32).range(1..=999))]
+    first_to: Option<u32>,
+    /// Repeat the placements, or a generated map
+    #[arg(long, value_name = "N", conflicts_with_all = ["status", "check"])]
+    #[arg(help_heading = "A new game")]
+    seed: Option<u64>,
 
-    /// Add N opponents, who leave with the last human; implies --rounds
-    #[arg(long, value_name = "N", group = "robots", help_heading = "Bots")]
-    #[arg(value_parser = value_parser!(u8).range(1..=Player::COUNT as i64 - 1))]
-    pub(super) bots: Option<u8>,
-    /// Play one game as a bot, with no terminal; exits 0 if it wins and 1 if not
-    #[arg(long, group = "robots", help_heading = "Bots")]
-    pub(super) bot: bool,
+    /// Add 1 to 4 opponents; implies --rounds
+    #[arg(long, value_name = "N", groups = ["robots", "playing"], help_heading = "Bots")]
+    #[arg(value_parser = value_parser!(u8).range(1..=i64::from(MAX_BOTS)))]
+    bots: Option<u8>,
+    /// easy, medium or hard [default: medium]
+    #[arg(long, value_name = "HOW", hide_possible_values = true, help_heading = "Bots")]
+    #[arg(group = "playing", requires = "robots")]
+    strength: Option<Strength>,
     /// Milliseconds between a bot's steps; 0 is flat out
-    #[arg(long, value_name = "MS", default_value_t = 250, help_heading = "Bots")]
-    #[arg(requires = "robots")]
-    pace: u32,
+    #[arg(long, value_name = "MS", group = "playing", requires = "robots", help_heading = "Bots")]
+    pace: Option<u32>,
+    /// Play one game as a bot; exits 0 if it wins
+    #[arg(long, groups = ["mode", "robots"], help_heading = "Bots")]
+    bot: bool,
+    /// Let a program play: commands in, JSON lines out
+    #[arg(long, group = "mode", help_heading = "Bots")]
+    headless: bool,
 
-    /// Show the running game without taking a seat
-    #[arg(long, group = "aside", help_heading = "Looking on")]
-    pub(super) watch: bool,
+    /// Show the game without taking a seat
+    #[arg(long, group = "mode", help_heading = "Looking on")]
+    watch: bool,
     /// List the running games and their players
-    #[arg(long, group = "aside", help_heading = "Looking on")]
-    pub(super) status: bool,
+    #[arg(long, group = "mode", conflicts_with = "playing", help_heading = "Looking on")]
+    status: bool,
     /// Print --status as JSON
     #[arg(long, requires = "status", help_heading = "Looking on")]
-    #[arg(conflicts_with_all = ["map", "robots", "rounds", "seed", "watch", "check", "generate"])]
-    pub(super) json: bool,
+    #[arg(conflicts_with_all = ["map", "playing", "seed", "bot", "headless"])]
+    #[arg(conflicts_with_all = ["watch", "check", "generate"])]
+    json: bool,
 
-    /// Print MAP as it would be played, with warnings on standard error
-    #[arg(long, group = "aside", conflicts_with_all = ["game", "shared"], help_heading = "Maps")]
-    pub(super) check: bool,
+    /// Print MAP as it would be played, with warnings
+    #[arg(long, group = "mode", conflicts_with_all = ["game", "shared", "playing"])]
+    #[arg(help_heading = "Maps")]
+    check: bool,
     /// Print a random map of this many columns and rows
     #[arg(long, value_name = "WxH", value_parser = map_size, help_heading = "Maps")]
-    #[arg(group = "aside", conflicts_with_all = ["game", "shared"])]
-    pub(super) generate: Option<Size>,
+    #[arg(group = "mode", conflicts_with_all = ["game", "shared", "playing"])]
+    generate: Option<Size>,
+
+    /// For `--bots`: be an opponent, unless so many are seated already
+    #[arg(long, hide = true, requires = "bot")]
+    opponent: Option<usize>,
+    /// For `mazehost`: check the options and the map, and exit
+    #[arg(long, hide = true, group = "playing", conflicts_with = "watch")]
+    dry_run: bool,
 }
 
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
-        manual::parse_or_exit(env::args_os())
+        let cli: Self = manual::parse_or_exit(env::args_os());
+        if let Err(why) = cli.check_watch() {
+            Self::command().error(ErrorKind::ArgumentConflict, why).exit();
+        }
+        cli
     }
 
-    pub(super) fn pace(&self) -> Duration {
-        Duration::from_millis(self.pace.into())
+    pub(super) fn into_mode(self) -> Result<Mode, &'static str> {
+        self.check_watch()?;
+        let game = GameChoice { name: self.game, is_shared: self.shared };
+        let has_rounds = self.rounds || self.bots.is_some() || self.first_to.is_some();
+        let options = JoinOptions {
+            game: game.clone(),
+            name: self.name,
+            bots: self.bots.unwrap_or(0).into(),
+            strength: self.strength.unwrap_or_default(),
+            pace: self.pace.map(|ms| Duration::from_millis(ms.into())),
+            is_guest: self.guest,
+            map: self.map,
+            format: match (self.chase, has_rounds) {
+                (true, _) => Format::Chase,
+                (false, true) => Format::Rounds,
+                (false, false) => Format::Plain,
+            },
+            first_to: self.first_to,
+            seed: self.seed.unwrap_or_else(rand::random),
+        };
+        Ok(if self.dry_run {
+            Mode::DryRun(options)
+        } else if self.check {
+            Mode::Check { map: options.map }
+        } else if let Some(size) = self.generate {
+            Mode::Generate { size, seed: options.seed }
+        } else if self.status {
+            Mode::Status { game, as_json: self.json }
+        } else if self.watch {
+            Mode::Watch(WatchOptions {
+                game,
+                with_bots: self.bots.and(Some(options)),
+                is_full: false,
+            })
+        } else if let Some(quota) = self.opponent {
+            Mode::Opponent { options, quota }
+        } else if self.bot {
+            Mode::Bot(options)
+        } else if self.headless {
+            Mode::Headless(options)
+        } else {
+            Mode::Play(options)
+        })
     }
 
-    pub(super) fn seed_or_random(&self) -> u64 {
-        self.seed.unwrap_or_else(rand::random)
+    /// clap cannot say that options conflict only when a third is absent.
+    fn check_watch(&self) -> Result<(), &'static str> {
+        let has_value = self.map.is_some() || self.first_to.is_some() || self.seed.is_some();
+        let has_pace = self.pace.is_some() || self.strength.is_some();
+        let sets_up_a_game = has_value || has_pace || self.rounds || self.chase;
+        if self.watch && self.bots.is_none() && sets_up_a_game {
+            return Err("--watch takes a map or the options of a new game only with --bots");
+        }
+        Ok(())
     }
 }
 

@@ -1,80 +1,147 @@
-//! From the command line to a seat: which game is meant, and what to create if it is not running.
+//! From options to a [`Client`]: which game is meant, and what to create if it is not running.
 
 use std::error::Error;
 
 use super::{
-    Cli,
+    bot,
+    client::Client,
     level::{Level, LevelError},
-    shared::{self, Founding, Game, GameName, JoinError, Kind, Origin, Seat},
+    options::{GameChoice, JoinOptions, WatchOptions},
+    rules::{Format, Kind, Newcomer, Seat, State},
+    shared::{self, GameName, JoinError, NewGame, OpenError, Origin, SharedGame, TOKEN_LIMIT},
 };
+use crate::name::Name;
 
-const DEFAULT_NAME: &str = "default";
+const SHARED_HINT: &str = "a shared game is running: add --shared to join it";
 
-/// A name typed without `--shared` still finds a running shared game, so that friends need to be
-/// told only the name. Nobody lands in a stranger's game without typing one.
-pub fn game_name(cli: &Cli) -> GameName {
-    let typed = typed_name(cli);
-    let shared = GameName { is_shared: true, ..typed.clone() };
-    let is_elsewhere =
-        || matches!((Game::visit(&typed), Game::visit(&shared)), (Ok(None), Ok(Some(_))));
-    if cli.game.is_some() && is_elsewhere() { shared } else { typed }
-}
-
-pub fn typed_name(cli: &Cli) -> GameName {
-    let name = cli.game.clone().unwrap_or_else(|| DEFAULT_NAME.into());
-    GameName { name, is_shared: cli.shared }
-}
-
-/// A request to play, with the map already read.
-pub struct Entry<'cli> {
-    cli: &'cli Cli,
+/// A request to join, with the map already read.
+pub struct Entry<'a> {
+    options: &'a JoinOptions,
     level: Result<Level, LevelError>,
 }
 
 pub struct Admission {
-    pub seat: Seat,
+    pub client: Client,
     /// About the map, for the one who created the game with it.
     pub warnings: Vec<String>,
     /// How the game differs from what was asked for.
-    pub notes: Vec<&'static str>,
+    pub notes: Vec<String>,
 }
 
-impl<'cli> Entry<'cli> {
-    /// A flaw in a map that the user did not name matters only if the game has to be created.
-    pub fn new(cli: &'cli Cli) -> Result<Self, LevelError> {
-        match Level::find(cli.map.as_deref()) {
-            Err(flaw) if cli.map.is_some() => Err(flaw),
-            level => Ok(Self { cli, level }),
+impl<'a> Entry<'a> {
+    /// An error in a map that the user did not name matters only if the game has to be created.
+    pub fn new(options: &'a JoinOptions) -> Result<Self, LevelError> {
+        match Level::find(options.map.as_deref()) {
+            Err(error) if options.map.is_some() => Err(error),
+            level => Ok(Self { options, level }),
         }
     }
 
-    pub fn join(self, kind: Kind) -> Result<Admission, Box<dyn Error>> {
-        let Self { cli, level } = self;
-        let has_rounds = cli.rounds || cli.bots.is_some();
-        let seed = cli.seed_or_random();
-        let founding = level.as_ref().ok().map(|level| Founding { level, seed, has_rounds });
-        let (seat, origin, level) = match (shared::join(&game_name(cli), kind, founding), level) {
-            (Err(JoinError::NotRunning(_)), Err(flaw)) => return Err(flaw.into()),
-            (Err(refusal), _) => return Err(refusal.into()),
-            (Ok((seat, origin)), level) => (seat, origin, level.ok()),
-        };
+    /// Fails unless the map could be used to create the game.
+    pub fn require_map(self) -> Result<(), LevelError> {
+        self.level.map(drop)
+    }
 
-        let board = seat.game().board();
-        let differs =
-            |level: &Level| level.gold != board.gold_count() || level.grid != board.walls();
-        let is_other_map = cli.map.is_some() && level.as_ref().is_some_and(differs);
+    /// Takes a seat, and starts the bots that were asked for.
+    pub fn join(self, kind: Kind) -> Result<Admission, Box<dyn Error>> {
+        let newcomer = newcomer(self.options, kind);
+        self.enter(Some(&newcomer))
+    }
+
+    fn enter(self, newcomer: Option<&Newcomer>) -> Result<Admission, Box<dyn Error>> {
+        let Self { options, level } = self;
+        let JoinOptions { seed, format, first_to, .. } = *options;
+        shared::remove_dead_games();
+        let name = find_game(&options.game);
+        if options.bots > 0 && SharedGame::open(&name)?.is_some_and(|it| it.view(None).is_won()) {
+            return Err("this game is already won, so bots have no gold to find; \
+                        let it finish, or start another with --game NAME"
+                .into());
+        }
+        let new_game = level.as_ref().ok().map(|level| NewGame { level, seed, format, first_to });
+        let (member, origin, level) = match (shared::join(&name, newcomer, new_game), level) {
+            (Err(JoinError::Open(OpenError::NotRunning(_))), Err(error)) => {
+                return Err(error.into());
+            }
+            (Err(refusal), _) => return Err(refusal.into()),
+            (Ok((member, origin)), level) => (member, origin, level.ok()),
+        };
+        let has_exit = member.field().has_exit;
+        let client = Client::of_member(member);
+        let are_bots_short = !bot::start_opponents(client.game(), options)?;
+
+        let (game, view) = (client.game(), client.view());
+        let differs = |it: &Level| it.gold != game.settings().gold || it.grid != game.walls();
+        let is_other_map = options.map.is_some() && level.as_ref().is_some_and(differs);
         let created = level.filter(|_| origin == Origin::Created);
         let warnings = created.map(|level| level.warnings()).unwrap_or_default();
-        let has_exit = seat.field().has_exit;
+        let has_rounds = view.format().has_rounds();
+        let is_other_match = first_to.is_some() && first_to != view.first_to();
         let notes = [
+            (has_shared_namesake(&name), SHARED_HINT),
             (is_other_map, "using the running game's map"),
             (!has_exit, "no exit!"),
             (has_exit && !warnings.is_empty(), "map has warnings: see --check"),
-            (board.is_won(), "the real gold is gone"),
-            (has_rounds && !board.has_rounds(), "this game has no rounds"),
-            (seat.game().name().is_shared && !cli.shared, "a shared game"),
+            (view.is_won(), "the real gold is gone"),
+            (format.has_rounds() && !has_rounds, "this game has no rounds"),
+            (format == Format::Chase && view.format() == Format::Rounds, "this game is no chase"),
+            (has_rounds && is_other_match, "using the running game's --first-to"),
+            (name.is_shared && !options.game.is_shared, "a shared game"),
+            (are_bots_short, "too few seats for the bots"),
         ];
-        let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
-        Ok(Admission { notes: notes.collect(), warnings, seat })
+        let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect();
+        Ok(Admission { client, warnings, notes })
     }
+}
+
+/// Opens the game as a spectator. One who brings bots keeps the game running, without a seat.
+pub fn watch(options: &WatchOptions) -> Result<Admission, Box<dyn Error>> {
+    if let Some(options) = &options.with_bots {
+        return Entry::new(options)?.enter(None);
+    }
+    let name = find_game(&options.game);
+    let game = match SharedGame::open(&name)? {
+        Some(game) => game,
+        None if has_shared_namesake(&name) => {
+            let name = name.name;
+            return Err(format!(
+                "you have no game by the name {name:?}, but a shared one is running: \
+                 add --shared to watch or join it"
+            )
+            .into());
+        }
+        None => return Err(OpenError::NotRunning(name.name).into()),
+    };
+    let notes = Vec::from_iter(options.is_full.then(|| "the game is full".into()));
+    Ok(Admission { client: Client::of_spectator(game), warnings: Vec::new(), notes })
+}
+
+/// How this process asks for a seat.
+pub fn newcomer(options: &JoinOptions, kind: Kind) -> Newcomer {
+    let default_name = || if kind.is_bot() { None } else { Name::login() };
+    Newcomer {
+        token: rand::random_range(0..TOKEN_LIMIT),
+        kind,
+        name: options.name.clone().or_else(default_name),
+        has_own_pace: kind.is_bot() && options.pace.is_some(),
+        quota: Seat::COUNT,
+    }
+}
+
+/// A name typed without `--shared` still finds a running shared game, so that friends need to be
+/// told only the name. Nobody lands in a stranger's game without typing one.
+fn find_game(choice: &GameChoice) -> GameName {
+    let typed = choice.as_typed();
+    let is_elsewhere =
+        || has_shared_namesake(&typed) && matches!(SharedGame::open(&typed), Ok(None));
+    GameName {
+        is_shared: typed.is_shared || choice.name.is_some() && is_elsewhere(),
+        ..typed.clone()
+    }
+}
+
+/// Whether this is a private game's name, and a shared game is running by the same one.
+fn has_shared_namesake(name: &GameName) -> bool {
+    let shared = GameName { is_shared: true, ..name.clone() };
+    !name.is_shared && matches!(SharedGame::open(&shared), Ok(Some(_)))
 }

@@ -21,8 +21,15 @@ impl Field {
         let (has_exit, cells, start) = ranked.max()?;
 
         let mut inside = vec![false; size.area()];
-        map.reachable(start).for_each(|pos| inside[size.index(pos)] = true);
+        for pos in map.reachable(start) {
+            inside[size.index(pos)] = true;
+        }
         Some(Self { grid: Grid::from_fn(size, |pos| !inside[size.index(pos)]), cells, has_exit })
+    }
+
+    /// The floor cells on the edge of the map.
+    pub fn exits(&self) -> impl Iterator<Item = Pos> {
+        self.grid.floor().filter(|&pos| self.grid.size().way_off(pos).is_some())
     }
 }
 

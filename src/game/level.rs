@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{field::Field, player::Player};
+use super::{field::Field, rules::Seat};
 use crate::grid::{Adjustment, Grid, ParseError, Pos, numbered_lines, read_text};
 
 /// The first is the default.
@@ -120,7 +120,7 @@ impl Level {
 
     fn crowding(&self) -> Option<String> {
         let room = self.field.cells - self.gold;
-        (room < Player::COUNT).then(|| format!("the gold leaves room for only {room} to start"))
+        (room < Seat::COUNT).then(|| format!("the gold leaves room for only {room} to start"))
     }
 }
 

@@ -5,8 +5,10 @@ use std::{error::Error, fmt};
 use serde::Serialize;
 
 use super::{
-    Cli, PROGRAM,
-    shared::{Game, GameName, Kind},
+    PROGRAM,
+    options::GameChoice,
+    rules::{Format, Kind, Standing},
+    shared::{GameName, OpenError, SharedGame},
 };
 use crate::io::warn;
 
@@ -20,6 +22,8 @@ struct GameEntry {
     name: String,
     shared: bool,
     rounds: bool,
+    chase: bool,
+    first_to: Option<u32>,
     width: usize,
     height: usize,
     players: Vec<PlayerEntry>,
@@ -30,37 +34,56 @@ struct PlayerEntry {
     number: u8,
     bot: bool,
     wins: u32,
+    name: String,
+    headless: bool,
 }
 
-pub fn list(cli: &Cli) -> Result<String, Box<dyn Error>> {
+pub fn list(choice: &GameChoice, as_json: bool) -> Result<String, Box<dyn Error>> {
     let is_wanted = |it: &GameName| {
-        cli.game.as_ref().is_none_or(|name| *name == it.name) && (it.is_shared || !cli.shared)
+        choice.name.as_ref().is_none_or(|name| *name == it.name)
+            && (it.is_shared || !choice.is_shared)
     };
-    let visit = |name: GameName| {
-        let complain = |why: &_| warn(PROGRAM, format_args!("{}: {why}", name.name));
-        Game::visit(&name).inspect_err(complain).ok()?.as_ref().map(GameEntry::of)
-    };
-    let games = GameName::all()?.into_iter().filter(is_wanted).filter_map(visit).collect();
+    let mut games = Vec::new();
+    for name in GameName::all()?.into_iter().filter(is_wanted) {
+        match GameEntry::of(&name) {
+            Ok(entry) => games.extend(entry),
+            Err(why) => warn(PROGRAM, format_args!("{}: {why}", name.name)),
+        }
+    }
     let listing = Listing { games };
-    Ok(if cli.json { serde_json::to_string(&listing)? + "\n" } else { listing.to_string() })
+    Ok(if as_json { serde_json::to_string(&listing)? + "\n" } else { listing.to_string() })
 }
 
 impl GameEntry {
-    fn of(game: &Game) -> Self {
-        let board = game.board();
-        let players = game.others().map(|player| PlayerEntry {
-            number: player.number(),
-            bot: board.kind(player) == Kind::Bot,
-            wins: board.wins(player),
-        });
-        Self {
-            name: game.name().name.clone(),
-            shared: game.name().is_shared,
-            rounds: board.has_rounds(),
-            width: board.size().width,
-            height: board.size().height,
-            players: players.collect(),
+    /// `None` if the game is not running.
+    fn of(name: &GameName) -> Result<Option<Self>, OpenError> {
+        let Some(game) = SharedGame::open(name)? else { return Ok(None) };
+        let view = game.view(None);
+        let mut players = Vec::new();
+        for Standing { who, kind, wins, .. } in view.standings() {
+            if let Some(player) = view.player(who.seat)
+                && game.is_alive(player.id)?
+            {
+                players.push(PlayerEntry {
+                    number: who.seat.number(),
+                    bot: kind.is_bot(),
+                    wins,
+                    name: who.name.to_string(),
+                    headless: kind == Kind::Program,
+                });
+            }
         }
+        players.sort_by_key(|player| player.number);
+        Ok(Some(Self {
+            name: name.name.clone(),
+            shared: name.is_shared,
+            rounds: view.format().has_rounds(),
+            chase: view.format() == Format::Chase,
+            first_to: view.first_to(),
+            width: view.size().width,
+            height: view.size().height,
+            players,
+        }))
     }
 }
 
@@ -69,14 +92,22 @@ impl fmt::Display for Listing {
         if self.games.is_empty() {
             return writeln!(out, "No games are running.");
         }
-        for GameEntry { name, shared, rounds, width, height, players } in &self.games {
+        for GameEntry { name, shared, rounds, chase, first_to, width, height, players } in
+            &self.games
+        {
             let access = if *shared { "shared" } else { "private" };
             let format = if *rounds { ", in rounds" } else { "" };
-            writeln!(out, "{name}: {access}, {width}x{height}{format}")?;
-            for PlayerEntry { number, bot, wins } in players {
-                let kind = if *bot { "bot" } else { "human" };
+            let chase = if *chase { ", a chase" } else { "" };
+            let target = first_to.map(|wins| format!(", first to {wins}")).unwrap_or_default();
+            writeln!(out, "{name}: {access}, {width}x{height}{format}{chase}{target}")?;
+            for PlayerEntry { number, bot, wins, name, headless } in players {
+                let kind = match (bot, headless) {
+                    (true, _) => "bot",
+                    (_, true) => "program",
+                    _ => "human",
+                };
                 let tally = if *rounds { format!(", won {wins}") } else { String::new() };
-                writeln!(out, "  Player {number}: {kind}{tally}")?;
+                writeln!(out, "  Player {number}: {kind}{tally} ({name})")?;
             }
         }
         Ok(())

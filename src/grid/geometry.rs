@@ -84,6 +84,11 @@ impl Size {
         self.contains(next).then_some(next)
     }
 
+    /// The direction from a cell to its neighbour, or `None` if they are not neighbours.
+    pub fn direction(self, from: Pos, to: Pos) -> Option<Dir> {
+        Dir::ALL.into_iter().find(|&dir| self.neighbour(from, dir) == Some(to))
+    }
+
     /// A direction that leads off the edge from here, if there is one.
     pub fn way_off(self, pos: Pos) -> Option<Dir> {
         Dir::ALL.into_iter().find(|&dir| self.neighbour(pos, dir).is_none())

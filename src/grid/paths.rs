@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, iter};
 
-use super::{Dir, Grid, Pos};
+use super::{Dir, Grid, Pos, Size};
 
 impl Grid {
     /// A shortest walk to the nearest goal. It is empty if `from` is one.
@@ -26,6 +26,28 @@ impl Grid {
         search
     }
 
+    /// How far every cell is from the nearest of `sources`.
+    pub fn distances(&self, sources: impl IntoIterator<Item = Pos>) -> Distances {
+        let size = self.size;
+        let mut steps = vec![UNREACHED; size.area()];
+        let mut frontier: VecDeque<_> =
+            sources.into_iter().filter(|&it| self.is_floor(it)).collect();
+        for &source in &frontier {
+            steps[size.index(source)] = 0;
+        }
+        while let Some(at) = frontier.pop_front() {
+            for dir in Dir::ALL {
+                if let Some(to) = self.step(at, dir)
+                    && steps[size.index(to)] == UNREACHED
+                {
+                    steps[size.index(to)] = steps[size.index(at)] + 1;
+                    frontier.push_back(to);
+                }
+            }
+        }
+        Distances { size, steps }
+    }
+
     /// Each connected stretch of floor.
     pub fn regions(&self) -> impl Iterator<Item = Vec<Pos>> {
         let mut search = Search::new(self);
@@ -33,6 +55,32 @@ impl Grid {
         iter::from_fn(move || {
             floor.find(|&pos| search.start(pos))?;
             Some(search.by_ref().collect())
+        })
+    }
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+/// The number of steps from each cell to the nearest source.
+#[derive(Clone, Debug)]
+pub struct Distances {
+    size: Size,
+    steps: Vec<u32>,
+}
+
+impl Distances {
+    /// `None` in a wall, or where no source can be reached.
+    pub fn get(&self, pos: Pos) -> Option<u32> {
+        Some(self.steps[self.size.index(pos)]).filter(|&steps| steps != UNREACHED)
+    }
+
+    /// The cells of a shortest walk to the nearest source, including both ends.
+    pub fn path(&self, from: Pos) -> impl Iterator<Item = Pos> {
+        iter::successors(Some(from), |&at| {
+            let nearer = self.get(at)?.checked_sub(1)?;
+            let mut neighbours =
+                Dir::ALL.into_iter().filter_map(|dir| self.size.neighbour(at, dir));
+            neighbours.find(|&next| self.get(next) == Some(nearer))
         })
     }
 }
@@ -105,6 +153,15 @@ mod tests {
     fn no_route_crosses_a_wall_or_starts_in_one() {
         assert_eq!(two_rooms().route(Pos::new(0, 0), |pos| pos.x == 4), None);
         assert_eq!(two_rooms().route(Pos::new(3, 0), |_| true), None);
+    }
+
+    #[test]
+    fn distances_lead_round_walls_to_the_nearest_source() {
+        let distances = two_rooms().distances([Pos::new(0, 2), Pos::new(2, 1)]);
+        let row: Vec<_> = (0..5).map(|x| distances.get(Pos::new(x, 0))).collect();
+        assert_eq!(row, [Some(2), Some(2), Some(1), None, None]);
+        let path = [(1, 0), (2, 0), (2, 1)].map(|(x, y)| Pos::new(x, y));
+        assert_eq!(distances.path(path[0]).collect::<Vec<_>>(), path);
     }
 
     #[test]

@@ -54,6 +54,7 @@ fn a_bot_that_cannot_win_says_why() {
 fn in_rounds_everyone_is_told_and_plays_on_for_fresh_gold() {
     let table = Table::new(ROOM);
     let (winner, other) = (table.join_with("--rounds"), table.join());
+    table.skip_countdown();
     table.win(&winner);
     winner.dismiss("You Won!");
     other.dismiss("Player 1 won round 1!");
@@ -63,6 +64,7 @@ fn in_rounds_everyone_is_told_and_plays_on_for_fresh_gold() {
     assert_eq!((table.find(G_GOLD).len(), table.find(G_FOOL).len()), (1, 2));
     assert_eq!(table.only(winner.bit()), EXIT);
 
+    table.skip_countdown();
     table.win(&other);
     winner.dismiss("Player 2 won round 2!");
     winner.wait_for("wins 1:1 2:1");

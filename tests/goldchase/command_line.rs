@@ -12,7 +12,7 @@ fn run(arguments: &str) -> Output {
 fn help_teaches_the_game() {
     let output = run("--help");
     assert!(output.status.success());
-    for lesson in ["h j k l", "only one is real", "Which game:", "Bots:"] {
+    for lesson in ["h j k l", "only one is real", "Joining:", "Bots:"] {
         assert!(text(&output.stdout).contains(lesson), "no {lesson:?}");
     }
 }
@@ -28,6 +28,17 @@ fn bad_values_and_flags_that_contradict_are_usage_errors() {
         "--generate 1001x9",
         "--pace 5",
         "--json",
+        "--strength easy",
+        "--bots 1 --strength godlike",
+        "--first-to 0",
+        "--name=",
+        "--name a\x1b[2J",
+        "--headless --bot",
+        "--headless --watch",
+        "--watch --chase",
+        "--watch --guest",
+        "--status --bots 1",
+        "--check --chase",
         "--watch --json",
         "--bot --bots 1",
         "--bot --watch",

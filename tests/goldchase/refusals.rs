@@ -40,7 +40,7 @@ fn a_running_game_with_a_header_we_cannot_read_is_left_alone() {
 
 #[test]
 fn rubbish_that_nobody_is_using_is_replaced() {
-    for rubbish in [&[][..], &[0xff; 7], &[0xff; 18_240]] {
+    for rubbish in [&[][..], &[0xff; 7], &[0xff; 53_200]] {
         let table = Table::new(ROOM);
         fs::write(table.segment(), rubbish).unwrap();
         fs::write(table.semaphore(), rubbish).unwrap();
@@ -74,7 +74,7 @@ fn a_full_dev_shm() {
         return eprintln!("skipped: this user may not mount a /dev/shm of their own");
     }
     // Too small for the segment, then just too small for the semaphore as well.
-    for size in ["8k", "20k"] {
+    for size in ["8k", "56k"] {
         let script = format!(
             r#"mount -t tmpfs -o size={size} none /dev/shm; "$0" mine; status=$?
                [ -z "$(ls -A /dev/shm)" ] && exit $status; exit 99"#

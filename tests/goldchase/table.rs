@@ -3,6 +3,7 @@
 use std::{
     collections::{HashSet, VecDeque},
     fs,
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
     process::{self, Command, Output},
     sync::atomic::{AtomicU32, Ordering::Relaxed},
@@ -18,6 +19,9 @@ use crate::{
 };
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_goldchase");
+
+/// docs/shared-memory.md gives the layout.
+const ROUND_START_OFFSET: u64 = 80;
 
 /// Open enough that gold never bars a way, with one exit. No dialog hides it on 80x24.
 pub const ROOM: &str = "\
@@ -93,12 +97,18 @@ impl Table {
     }
 
     pub fn semaphore(&self) -> PathBuf {
-        format!("/dev/shm/sem.goldchase.{}.{}", geteuid(), self.name).into()
+        format!("/dev/shm/sem.goldchase-sem.{}.{}", geteuid(), self.name).into()
     }
 
     /// glibc keeps the count in the first word of the semaphore's file.
     pub fn tokens(&self) -> u32 {
         u32::from_ne_bytes(*fs::read(self.semaphore()).unwrap().first_chunk().unwrap())
+    }
+
+    /// Ends the countdown or the podium now, so that a test need not sit through it.
+    pub fn skip_countdown(&self) {
+        let segment = fs::File::options().write(true).open(self.segment()).unwrap();
+        segment.write_all_at(&[0; 8], ROUND_START_OFFSET).unwrap();
     }
 
     /// This game's files in /dev/shm, whoever made them.
@@ -192,7 +202,9 @@ impl Table {
 impl Drop for Table {
     /// Players who were killed have left their game behind.
     fn drop(&mut self) {
-        self.files().into_iter().for_each(|file| _ = fs::remove_file(file));
+        for file in self.files() {
+            let _ = fs::remove_file(file);
+        }
     }
 }
 

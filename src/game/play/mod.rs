@@ -1,6 +1,5 @@
-//! A human's game: one loop that waits for a key or the bell, acts, and draws.
+//! A human's game: one loop that waits for a key or a change, acts, and draws.
 
-mod errands;
 mod session;
 mod status_line;
 
@@ -10,45 +9,39 @@ use session::Session;
 pub use status_line::StatusLine;
 
 use super::{
-    Cli, Outcome,
+    Outcome,
     entry::{Admission, Entry},
-    opponents,
-    shared::{Bell, Game, Kind},
+    options::JoinOptions,
+    rules::Kind,
     warn_of_map,
 };
 use crate::{io::Interest, map::Map, term::Terminal};
 
-pub fn run(cli: &Cli) -> Outcome {
+pub fn run(options: &JoinOptions) -> Outcome {
     // Whatever can fail on its own does so before the others see us arrive.
-    let entry = Entry::new(cli)?;
+    let entry = Entry::new(options)?;
     let mut terminal = Terminal::open()?;
-    let Admission { seat, warnings, mut notes } = entry.join(Kind::Human)?;
+    let Admission { client, warnings, notes } = entry.join(Kind::Human)?;
 
-    let game = Rc::clone(seat.game());
-    let wanted = cli.bots.unwrap_or(0).into();
-    if opponents::start(&game, wanted, cli.pace())? < wanted {
-        notes.push("too few seats for the bots");
-    }
-    let board = game.board();
-    let mut map = Map::scrolling(terminal.screen(), board.cells(), board.size());
-    map.set_status_vital(board.has_rounds());
-    let outcome = play(&game, Session::new(&game, seat, map, notes), &mut terminal);
+    let game = Rc::clone(client.game());
+    let mut map = Map::scrolling(terminal.screen(), game.cells(), client.view().size());
+    map.set_status_vital(client.view().format().has_rounds());
+    let outcome = play(Session::new(client, map, notes), &mut terminal);
     drop(terminal);
     // Printed any sooner, they would be hidden by the game.
-    warnings.iter().for_each(|warning| warn_of_map(warning));
+    warn_of_map(&warnings);
     outcome
 }
 
-fn play(game: &Game, mut session: Session, terminal: &mut Terminal) -> Outcome {
-    let mut bell = Bell::listen(game);
+fn play(mut session: Session, terminal: &mut Terminal) -> Outcome {
     while !session.is_finished() {
         session.catch_up();
-        let deadline = session.deadline().into_iter().chain(bell.deadline()).min();
-        let ready = terminal.wait(bell.fd().map(Interest::Read), deadline)?;
+        let client = &mut session.client;
+        let ready = terminal.wait(client.fd().map(Interest::Read), client.deadline())?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
-        session.heed(bell.silence(bell.fd().is_some_and(|fd| ready.has(fd))))?;
+        client.refresh(client.fd().is_some_and(|fd| ready.has(fd)))?;
         // Keys typed after the last notice are left for the shell.
         while !session.is_finished()
             && let Some(key) = terminal.read_key()

@@ -1,16 +1,12 @@
 //! What each key means to a human player, and what they are shown.
 
-use std::{collections::VecDeque, time::Instant};
+use std::collections::VecDeque;
 
-use super::{
-    StatusLine,
-    errands::{Errands, News},
-};
+use super::StatusLine;
 use crate::{
     game::{
-        player::Player,
-        rules::Gold,
-        shared::{Game, Heard, JoinError, Kind, Letter, Seat, Victory},
+        client::Client,
+        rules::{Command, Event, Gold, Message, PlayerId, Reply, Seat},
     },
     grid::Dir,
     map::{Answer, Dialog, EXITING, Map},
@@ -25,40 +21,34 @@ enum Focus {
     Board,
     Notice,
     Recipient,
-    /// With the mask of its recipients.
-    Message(u8),
+    /// With its recipient, or `None` for all.
+    Message(Option<PlayerId>),
     Victory,
     Exiting,
     Finished,
 }
 
 pub struct Session<'game> {
-    game: &'game Game,
-    me: Player,
-    /// Given up as soon as the player quits or wins, while the last notices are still showing.
-    seat: Option<Seat>,
+    pub client: Client,
     map: Map<'game>,
     focus: Focus,
-    errands: Errands,
     /// Each waits until no dialog is open, so that none interrupts a half-typed message.
     notices: VecDeque<String>,
-    last_victory: Option<Victory>,
+    /// Those whom the list of recipients shows.
+    offered: Vec<PlayerId>,
     /// The board's revision, the focus and the terminal's width at the last full drawing.
     drawn: Option<(u32, Focus, usize)>,
-    notes: Vec<&'static str>,
+    notes: Vec<String>,
 }
 
 impl<'game> Session<'game> {
-    pub fn new(game: &'game Game, seat: Seat, map: Map<'game>, notes: Vec<&'static str>) -> Self {
+    pub fn new(client: Client, map: Map<'game>, notes: Vec<String>) -> Self {
         Self {
-            game,
-            me: seat.player(),
-            seat: Some(seat),
+            client,
             map,
             focus: Focus::Board,
-            errands: Errands::default(),
             notices: VecDeque::new(),
-            last_victory: game.board().last_victory(),
+            offered: Vec::new(),
             drawn: None,
             notes,
         }
@@ -72,44 +62,39 @@ impl<'game> Session<'game> {
         self.focus == Focus::Finished
     }
 
-    pub fn deadline(&self) -> Option<Instant> {
-        self.seat.as_ref()?.retry_at()
-    }
-
-    /// Fails if another program has cut the segment short, or wiped us from it.
-    pub fn heed(&mut self, heard: Heard) -> Result<(), JoinError> {
-        self.seat.as_mut().map_or(Ok(()), |seat| seat.heed(heard))
-    }
-
     /// Does what was typed, takes in what the others did, and draws once.
     pub fn catch_up(&mut self) {
-        self.run_errands();
-        self.hear_from_others();
+        self.take_events();
+        self.take_message();
         self.draw();
     }
 
     pub fn press(&mut self, key: Key) {
         if let Some(dir) = direction(key).filter(|_| self.focus == Focus::Board) {
-            return self.errands.walk(dir);
+            return self.client.send(Command::Move(dir));
         }
         // The moves so far may raise the notice that this key is meant for.
-        self.run_errands();
-        let board = self.game.board();
-        let humans = || board.players().filter(|&player| board.kind(player) == Kind::Human);
-        let others = || Player::mask(humans()) & !self.me.bit();
+        self.take_events();
+        let view = self.client.view();
+        let readers = view.players().filter(|it| !it.kind.is_bot() && Some(it.seat()) != view.me());
+        let others: Vec<_> = readers.map(|it| it.id).collect();
         match (self.focus, key) {
             (Focus::Exiting, Key::Char('Q')) => self.focus = Focus::Finished,
             (Focus::Recipient | Focus::Message(_), Key::Escape) => self.return_to_board(),
             (Focus::Message(_), _) => self.answer(key),
             (_, Key::Char('Q')) => self.leave(Focus::Exiting, EXITING),
-            (Focus::Board, Key::Char('m' | 'b' | 'M' | 'B')) if others() == 0 => {
+            (Focus::Board, Key::Char('m' | 'b' | 'M' | 'B')) if others.is_empty() => {
                 self.ask(Focus::Notice, Dialog::notice("There is nobody to tell."));
             }
             (Focus::Board, Key::Char('m' | 'M')) => {
-                self.ask(Focus::Recipient, Dialog::Players(others()))
+                self.ask(
+                    Focus::Recipient,
+                    Dialog::Players(Seat::mask(others.iter().map(|it| it.seat))),
+                );
+                self.offered = others;
             }
             (Focus::Board, Key::Char('b' | 'B')) => {
-                self.ask(Focus::Message(others()), Dialog::message())
+                self.ask(Focus::Message(None), Dialog::message())
             }
             _ => self.answer(key),
         }
@@ -120,53 +105,63 @@ impl<'game> Session<'game> {
         match (self.focus, answer) {
             (Focus::Victory, _) => self.ask(Focus::Exiting, Dialog::notice(EXITING)),
             (Focus::Exiting, _) => self.focus = Focus::Finished,
-            (_, Answer::Player(bit)) => self.ask(Focus::Message(bit), Dialog::message()),
-            (Focus::Message(recipients), Answer::Message(text)) if !text.is_empty() => {
-                self.errands.send(recipients, text);
+            (_, Answer::Player(bit)) => {
+                let chosen = self.offered.iter().find(|it| it.seat.bit() == bit).copied();
+                self.ask(Focus::Message(chosen), Dialog::message());
+            }
+            (Focus::Message(to), Answer::Message(text)) if !text.is_empty() => {
+                self.client.send(Command::Say { to, text });
                 self.return_to_board();
             }
             _ => self.return_to_board(),
         }
     }
 
-    fn run_errands(&mut self) {
-        let Some(seat) = &mut self.seat else { return };
-        for news in self.errands.run(seat) {
-            let notice = match news {
-                News::Found(Gold::Fools) => "You found fool's gold!".into(),
-                News::Found(Gold::Real) => {
+    fn take_events(&mut self) {
+        while let Some(event) = self.client.poll_event() {
+            if let Event::Reply(Reply::Found(..) | Reply::Won) = event {
+                // A notice swallows the moves typed after the one that raised it.
+                self.client.cancel_moves();
+            }
+            let me = self.client.me();
+            let notice = match event {
+                Event::Reply(Reply::Found(_, Gold::Fools)) => "You found fool's gold!".into(),
+                Event::Reply(Reply::Found(_, Gold::Real)) => {
                     "You found the real gold! Now walk off the edge of the map.".into()
                 }
-                News::Escaped if self.game.board().has_rounds() => {
-                    self.last_victory =
-                        self.game.board().last_victory().filter(|it| it.winner == self.me);
-                    format!("{YOU_WON} Fresh gold is hidden.")
+                Event::Reply(Reply::Won) if self.client.view().is_won() => {
+                    return self.leave(Focus::Victory, YOU_WON);
                 }
-                News::Escaped => return self.leave(Focus::Victory, YOU_WON),
-                News::Undelivered(player) => {
-                    format!("Player {player} did not get that: they have left, or are not reading.")
+                Event::Reply(Reply::Won) => format!("{YOU_WON} Fresh gold is hidden."),
+                Event::Reply(Reply::Sent { missed }) => {
+                    self.notices.extend(missed.iter().map(|seat| {
+                        format!(
+                            "Player {seat} did not get that: they have left, or are not reading."
+                        )
+                    }));
+                    continue;
                 }
+                Event::Won { who, round, .. } if Some(who.seat) != me => {
+                    format!("Player {} won round {round}! Fresh gold is hidden.", who.seat)
+                }
+                Event::Said { who, text } if Some(who.seat) != me => {
+                    format!("Player {} says: {text}", who.seat)
+                }
+                _ => continue,
             };
             self.notices.push_back(notice);
         }
         self.show_next_notice();
     }
 
-    /// News of rounds and letters stays in the segment until there is nothing else to read.
-    fn hear_from_others(&mut self) {
-        let (board, me) = (self.game.board(), self.me);
-        let Some(seat) = self.seat.as_mut().filter(|_| self.focus == Focus::Board) else { return };
-        if let Some(victory) = board.victory_since(self.last_victory) {
-            self.last_victory = Some(victory);
-            let Victory { round, winner } = victory;
-            self.notices
-                .push_back(format!("Player {winner} won round {round}! Fresh gold is hidden."));
-        } else if board.has_mail(me)
-            && let Some(Letter { sender, text }) = seat.write(|it| it.collect_letter(me)).flatten()
+    /// Messages stay in the segment until there is nothing else to read.
+    fn take_message(&mut self) {
+        if self.focus == Focus::Board
+            && let Some(Message { from, text, .. }) = self.client.poll_message()
         {
-            self.notices.push_back(format!("Player {sender} says: {text}"));
+            self.notices.push_back(format!("Player {} says: {text}", from.seat));
+            self.show_next_notice();
         }
-        self.show_next_notice();
     }
 
     fn show_next_notice(&mut self) {
@@ -190,34 +185,40 @@ impl<'game> Session<'game> {
     }
 
     fn leave(&mut self, focus: Focus, notice: &str) {
-        self.seat = None;
+        self.client.leave();
         self.map.set_status("You have left the game".into());
         self.ask(focus, Dialog::notice(notice));
     }
 
     fn draw(&mut self) {
-        let holder = self.seat.as_ref().and_then(Seat::waiting_for);
+        let holder = self.client.waiting_for();
         self.map.set_banner(holder.map(|holder| Dialog::Notice {
             text: format!("Waiting for {holder}, who seems to be stopped."),
             footer: "Press Q to quit",
         }));
-        let board = self.game.board();
-        if self.seat.is_none() {
-            return if self.game.is_replaced() { self.map.show() } else { self.map.draw_map() };
+        let view = self.client.view();
+        let Some(me) = view.me() else {
+            return if self.client.game().is_replaced() {
+                self.map.show()
+            } else {
+                self.map.draw_map()
+            };
+        };
+        if let Some(pos) = view.position(me) {
+            self.map.follow(pos);
         }
-        board.position(self.me).into_iter().for_each(|pos| self.map.follow(pos));
-        let now = (board.revision(), self.focus, self.screen().size().width);
+        let now = (view.revision(), self.focus, self.screen().size().width);
         if self.drawn.replace(now) == Some(now) {
-            self.map.draw_players(Player::all().filter_map(|player| board.position(player)));
+            self.map.draw_players(Seat::all().filter_map(|seat| view.position(seat)));
         } else {
-            self.map.set_status(self.status_line());
+            self.map.set_status(self.status_line(me));
             self.map.draw_map();
         }
     }
 
-    fn status_line(&self) -> String {
-        let (board, columns) = (self.game.board(), self.screen().size().width);
-        let title = StatusLine::new(format!("Player {}", self.me));
+    fn status_line(&self, me: Seat) -> String {
+        let (view, columns) = (self.client.view(), self.screen().size().width);
+        let title = StatusLine::new(format!("Player {me}"));
         match self.focus {
             Focus::Recipient => {
                 title.with_keys(&["a digit chooses whom to tell, Esc cancels"], columns)
@@ -225,7 +226,7 @@ impl<'game> Session<'game> {
             Focus::Message(_) => {
                 title.with_keys(&["type a message, Enter sends, Esc cancels"], columns)
             }
-            _ => title.with_play(board, self.me, &self.notes, columns),
+            _ => title.with_play(view, &self.notes, columns),
         }
     }
 }

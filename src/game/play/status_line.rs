@@ -1,6 +1,6 @@
 //! The line below the frame.
 
-use crate::game::{player::Player, shared::Board};
+use crate::game::rules::View;
 
 const SEPARATOR: &str = " | ";
 const KEYS: [&str; 4] = [
@@ -23,18 +23,20 @@ impl StatusLine {
     }
 
     /// All that a player needs to know while on the board.
-    pub fn with_play(self, board: Board, me: Player, notes: &[&str], columns: usize) -> String {
+    pub fn with_play(self, view: View, notes: &[String], columns: usize) -> String {
         let gold =
-            if board.has_real_gold(me) { "real gold: reach the edge!" } else { "no gold yet" };
-        let facts = self.with(gold).with_tally(board);
+            if view.carrier() == view.me() { "real gold: reach the edge!" } else { "no gold yet" };
+        let facts = self.with(gold).with_tally(view);
         notes.iter().fold(facts, |line, note| line.with(note)).with_keys(&KEYS, columns)
     }
 
-    pub fn with_tally(self, board: Board) -> Self {
-        if !board.has_rounds() {
+    pub fn with_tally(self, view: View) -> Self {
+        if !view.format().has_rounds() {
             return self;
         }
-        let tallies = board.players().map(|player| format!(" {player}:{}", board.wins(player)));
+        let mut standings = view.standings();
+        standings.sort_by_key(|it| it.who.seat);
+        let tallies = standings.iter().map(|it| format!(" {}:{}", it.who.seat, it.wins));
         self.with(&format!("wins{}", tallies.collect::<String>()))
     }
 

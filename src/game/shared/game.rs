@@ -1,53 +1,97 @@
-//! A running game as any process sees it, with or without a seat.
+//! Reading a running game, with or without a seat in it.
+//!
+//! Reading takes no lock, so a reader may see a change half made. The writer notifies everybody
+//! when it has finished, and the reader looks again.
 
-use std::{fs::File, mem::offset_of, os::unix::fs::FileExt};
+use std::{
+    fs::File,
+    mem::offset_of,
+    os::unix::fs::FileExt,
+    rc::Rc,
+    sync::atomic::{AtomicU8, Ordering::Acquire},
+};
+
+use nix::time::ClockId;
 
 use super::{
-    Board, GameName, JoinError,
-    layout::{Header, Setup},
+    GameName, OpenError,
+    errors::SystemError,
+    layout::{self, Header, SeatRecord, Setup, decode_place, decode_real_gold},
     locks::Lock,
     segment::{self, Mapping},
 };
-use crate::game::player::Player;
+use crate::{
+    cell::G_WALL,
+    game::rules::{
+        Kind, Player, PlayerId, RealGold, Round, Score, Seat, Settings, State, Time, View,
+    },
+    grid::{Grid, Pos},
+    name::Name,
+};
 
-pub struct Game {
+pub struct SharedGame {
     name: GameName,
-    pub(super) file: File,
+    pub(super) file: Rc<File>,
     mapping: Mapping,
-    setup: Setup,
+    pub(super) setup: Setup,
 }
 
-impl Game {
-    /// Looks in on a game without joining it. `None` if nobody is playing.
-    pub fn visit(name: &GameName) -> Result<Option<Self>, JoinError> {
-        let running = segment::open(name)?.filter(|file| Lock::AllSeats.is_held_by_another(file));
-        running.map(|file| Self::attach(name, file)).transpose()
+impl SharedGame {
+    /// Opens a game without joining it. `None` if it is not running.
+    pub fn open(name: &GameName) -> Result<Option<Self>, OpenError> {
+        match segment::open(name)? {
+            Some(file) if Lock::AllMembers.is_held_by_another(&file)? => {
+                Self::attach(name, Rc::new(file)).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
-    pub(super) fn attach(name: &GameName, file: File) -> Result<Self, JoinError> {
-        let setup = Mapping::new(&file, 0)?.header().read_setup()?;
-        let mapping = Mapping::new(&file, setup.size.area())?;
+    pub(super) fn attach(name: &GameName, file: Rc<File>) -> Result<Self, OpenError> {
+        layout::check_version(&file)?;
+        let setup = Mapping::new(&file, 0)?.header().read_setup().ok_or(OpenError::Corrupt)?;
+        let mapping = Mapping::new(&file, setup.settings.size.area())?;
         Ok(Self { name: name.clone(), file, mapping, setup })
     }
 
     /// Blanks the segment and writes the header.
-    pub(super) fn found(name: &GameName, file: File, setup: Setup) -> Result<Self, JoinError> {
-        let mapping = Mapping::blank(&file, setup.size.area())?;
+    pub(super) fn create(name: &GameName, file: Rc<File>, setup: Setup) -> Result<Self, OpenError> {
+        let mapping = Mapping::blank(&file, setup.settings.size.area())?;
         mapping.header().write_setup(&setup);
         Ok(Self { name: name.clone(), file, mapping, setup })
     }
 
-    pub fn name(&self) -> &GameName {
+    pub fn game_name(&self) -> &GameName {
         &self.name
     }
 
-    pub fn board(&self) -> Board<'_> {
-        Board { header: self.mapping.header(), cells: self.mapping.cells(), setup: &self.setup }
+    /// The game as the player in this seat sees it now.
+    pub fn view(&self, seat: Option<Seat>) -> View<'_> {
+        View::new(self, seat, now())
     }
 
-    /// The living players, other than this process's own.
-    pub fn others(&self) -> impl Iterator<Item = Player> {
-        self.board().players().filter(|&player| Lock::Seat(player).is_held_by_another(&self.file))
+    /// The bytes that `Map` draws. They tell real gold from fool's, so all else uses a view.
+    pub fn cells(&self) -> &[AtomicU8] {
+        self.mapping.cells()
+    }
+
+    pub fn walls(&self) -> Grid {
+        Grid::from_fn(self.settings().size, |pos| self.cell(pos) & G_WALL != 0)
+    }
+
+    /// Whether another process, still alive, is this player.
+    pub fn is_alive(&self, player: PlayerId) -> Result<bool, SystemError> {
+        Lock::Player(player.token).is_held_by_another(&self.file)
+    }
+
+    /// Whether another process keeps the game running.
+    pub fn has_members(&self) -> Result<bool, SystemError> {
+        Lock::AllMembers.is_held_by_another(&self.file)
+    }
+
+    /// Whether another process that is not a built-in bot keeps the game running.
+    pub fn has_people(&self) -> Result<bool, SystemError> {
+        Lock::People.is_held_by_another(&self.file)
     }
 
     /// False once somebody has cut the segment short. Touching the board would then be fatal.
@@ -55,18 +99,90 @@ impl Game {
         self.mapping.is_backed_by(&self.file)
     }
 
-    /// Whether the segment holds something else by now, as it may for a process with no seat.
+    /// Whether the segment holds something else by now, as it may for a process that is no member.
     pub fn is_replaced(&self) -> bool {
-        !self.is_intact() || self.mapping.header().game_id() != self.setup.id
+        !self.is_intact() || self.header().game_id() != self.setup.id
     }
 
-    pub fn is_deserted(&self) -> bool {
-        !Lock::AllSeats.is_held_by_another(&self.file)
+    /// Wakes every [`super::ChangeWatcher`]. Stores through the mapping raise no inotify event,
+    /// but a write does.
+    pub(super) fn notify(&self) {
+        // A failure only delays the others' screens until the next change.
+        let _ = self.file.write_at(&[0], offset_of!(Header, wake) as u64);
     }
 
-    /// Wakes every [`super::Bell`]. Stores through the mapping raise no event, but a write does.
-    pub(super) fn ring(&self) {
-        // A lost ring only delays the others' screens until the next one.
-        let _ = self.file.write_at(&[0], offset_of!(Header, bell) as u64);
+    pub(super) fn header(&self) -> &Header {
+        self.mapping.header()
     }
+
+    pub(super) fn record(&self, seat: Seat) -> &SeatRecord {
+        &self.header().seats[seat.index()]
+    }
+
+    pub(super) fn place(&self, seat: Seat) -> Option<Pos> {
+        decode_place(self.record(seat).place.load(Acquire), self.settings().size)
+    }
+}
+
+impl State for SharedGame {
+    fn settings(&self) -> &Settings {
+        &self.setup.settings
+    }
+
+    fn cell(&self, pos: Pos) -> u8 {
+        self.cells()[self.settings().size.index(pos)].load(Acquire)
+    }
+
+    fn player(&self, seat: Seat) -> Option<Player> {
+        let (pos, record) = (self.place(seat)?, self.record(seat));
+        Some(Player {
+            id: PlayerId { seat, token: record.token.load(Acquire) },
+            kind: Kind::ALL[record.kind.load(Acquire) as usize % Kind::ALL.len()],
+            pos,
+            has_own_pace: record.has_own_pace.load(Acquire) != 0,
+            ready_at: record.ready_at.load(),
+            score: Score {
+                wins: record.wins.load(Acquire),
+                match_number: record.match_number.load(Acquire),
+                matches_won: record.matches_won.load(Acquire),
+            },
+        })
+    }
+
+    fn name(&self, seat: Seat) -> Name {
+        let stored = self.record(seat).name.load().parse();
+        stored.unwrap_or_else(|_| Name::numbered("player", seat.number().into()))
+    }
+
+    fn unread(&self, seat: Seat) -> usize {
+        let read = self.record(seat).messages_read.load(Acquire);
+        self.header().inboxes[seat.index()].count().wrapping_sub(read) as usize
+    }
+
+    fn real_gold(&self) -> RealGold {
+        decode_real_gold(self.header().real_gold.load(Acquire), self.settings().size)
+    }
+
+    fn protected_until(&self) -> Time {
+        self.header().protected_until.load()
+    }
+
+    fn round(&self) -> Round {
+        let header = self.header();
+        Round {
+            number: header.round_number.load(Acquire),
+            match_number: header.match_number.load(Acquire),
+            starts_at: header.round_starts_at.load(),
+        }
+    }
+
+    fn revision(&self) -> u32 {
+        self.header().events.count()
+    }
+}
+
+/// The monotonic clock, which is the same for every process. `Instant` reads it too, but cannot
+/// be stored.
+pub(super) fn now() -> Time {
+    ClockId::CLOCK_MONOTONIC.now().expect("Linux has a monotonic clock").into()
 }

@@ -2,95 +2,102 @@
 //!
 //! Everything is atomic, because other processes write it, and nothing read from it is trusted.
 
-use std::sync::atomic::{
-    AtomicU8, AtomicU32, AtomicU64,
-    Ordering::{Acquire, Release},
+use std::{
+    fs::File,
+    os::unix::fs::FileExt,
+    sync::atomic::{
+        AtomicU32, AtomicU64,
+        Ordering::{Acquire, Release},
+    },
 };
 
-use super::JoinError;
+use super::{
+    OpenError,
+    ring::{EventRing, Inbox, NameText},
+};
 use crate::{
-    game::player::Player,
-    grid::{MAX_SIDE, Size},
-    map::MAX_MESSAGE_CHARS,
+    game::rules::{Format, RealGold, Seat, Settings, Time},
+    grid::{MAX_SIDE, Pos, Size},
 };
 
-const MAGIC: u64 = u64::from_ne_bytes(*b"GOLDCHAS");
+const MAGIC: [u8; 8] = *b"GOLDCHAS";
 /// Raise this with any change to the structures below. `magic` and `version` never move.
-pub const VERSION: u32 = 1;
-
-pub const INBOX_LETTERS: usize = 8;
-pub const LETTER_BYTES: usize = MAX_MESSAGE_CHARS * 4;
+pub const VERSION: u32 = 2;
 
 #[repr(C)]
 pub struct Header {
     magic: AtomicU64,
     version: AtomicU32,
     /// Written with `pwrite` to wake the others. Its value means nothing.
-    pub bell: AtomicU32,
+    pub wake: AtomicU32,
     /// A `Setup`, and then its checksum.
-    setup: [AtomicU64; 7],
-    /// How many random placements have been made from the seed.
-    pub draws: AtomicU32,
-    /// A `RealGold`. The `G_GOLD` bit on the board is only a picture of this.
+    setup: [AtomicU64; 8],
+    pub round_starts_at: AtomicTime,
+    pub protected_until: AtomicTime,
+    pub round_number: AtomicU32,
+    pub match_number: AtomicU32,
+    /// A `RealGold`. The `G_GOLD` bit in the cells is derived from this.
     pub real_gold: AtomicU32,
-    /// Counts every change to the board other than a plain step, so that steps are cheap to draw.
-    pub revision: AtomicU32,
-    /// Rounds finished in the upper bits and the last winner's index in the lowest byte.
-    pub last_round: AtomicU32,
-    pub seats: [SeatRecord; Player::COUNT],
+    /// How many times the dice have been used since they were seeded.
+    pub draws: AtomicU32,
+    pub seats: [SeatRecord; Seat::COUNT],
+    pub events: EventRing,
+    pub inboxes: [Inbox; Seat::COUNT],
 }
 
 #[repr(C)]
 pub struct SeatRecord {
-    /// The cell's index plus one, or 0 for a free seat. The player's bit is only a picture of this.
+    /// The player's cell, or 0 for a free seat. Their bit in the cells is derived from this.
     pub place: AtomicU32,
+    pub token: AtomicU32,
     pub kind: AtomicU32,
+    pub has_own_pace: AtomicU32,
     pub wins: AtomicU32,
-    /// `inbox` is a ring: these count the letters put in and taken out.
-    pub posted: AtomicU32,
-    pub taken: AtomicU32,
-    pub inbox: [LetterRecord; INBOX_LETTERS],
+    pub match_number: AtomicU32,
+    pub matches_won: AtomicU32,
+    /// How many messages have been taken from this seat's inbox.
+    pub messages_read: AtomicU32,
+    pub ready_at: AtomicTime,
+    pub name: NameText,
 }
 
-#[repr(C)]
-pub struct LetterRecord {
-    pub sender: AtomicU32,
-    pub length: AtomicU32,
-    pub text: [AtomicU8; LETTER_BYTES],
-}
+/// A [`Time`], in microseconds.
+#[repr(transparent)]
+pub struct AtomicTime(AtomicU64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Human = 0,
-    Bot = 1,
-}
-
-/// Where the real gold is. It is one word, so no death can leave it in two places or none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RealGold {
-    Gone,
-    Carried(Player),
-    /// On the cell with this index.
-    Lying(usize),
-}
-
-impl RealGold {
-    const FIRST_CELL: u32 = 1 + Player::COUNT as u32;
-
-    pub fn encode(self) -> u32 {
-        match self {
-            Self::Gone => 0,
-            Self::Carried(player) => player.number().into(),
-            Self::Lying(index) => Self::FIRST_CELL + index as u32,
-        }
+impl AtomicTime {
+    pub fn load(&self) -> Time {
+        Time::from_micros(self.0.load(Acquire))
     }
 
-    pub fn decode(word: u32) -> Self {
-        match word {
-            0 => Self::Gone,
-            Self::FIRST_CELL.. => Self::Lying((word - Self::FIRST_CELL) as usize),
-            number => Player::from_index(number - 1).map_or(Self::Gone, Self::Carried),
-        }
+    pub fn store(&self, time: Time) {
+        self.0.store(time.as_micros() as u64, Release);
+    }
+}
+
+/// The cell's index plus one, or 0 for no cell.
+pub fn encode_place(pos: Option<Pos>, size: Size) -> u32 {
+    pos.map_or(0, |pos| size.index(pos) as u32 + 1)
+}
+
+pub fn decode_place(word: u32, size: Size) -> Option<Pos> {
+    size.pos(word.checked_sub(1)? as usize)
+}
+
+/// 0 when it is gone, 1 to 5 for its carrier, and above that its place.
+pub fn encode_real_gold(gold: RealGold, size: Size) -> u32 {
+    match gold {
+        RealGold::Gone => 0,
+        RealGold::Carried(seat) => seat.number().into(),
+        RealGold::Lying(pos) => Seat::COUNT as u32 + encode_place(Some(pos), size),
+    }
+}
+
+pub fn decode_real_gold(word: u32, size: Size) -> RealGold {
+    match Seat::from_index(word.wrapping_sub(1)) {
+        Some(seat) => RealGold::Carried(seat),
+        None => decode_place(word.saturating_sub(Seat::COUNT as u32), size)
+            .map_or(RealGold::Gone, RealGold::Lying),
     }
 }
 
@@ -100,39 +107,46 @@ pub struct Setup {
     /// Random, to tell this game from a later one in the same segment.
     pub id: u64,
     pub seed: u64,
-    pub size: Size,
-    pub gold: usize,
-    pub has_rounds: bool,
+    pub settings: Settings,
+}
+
+/// Reads the file rather than mapping it, since another version's header may be shorter than ours.
+pub fn check_version(file: &File) -> Result<(), OpenError> {
+    let mut start = [0; 12];
+    file.read_exact_at(&mut start, 0).map_err(|_| OpenError::Corrupt)?;
+    let [magic @ .., a, b, c, d] = start;
+    match (magic, u32::from_ne_bytes([a, b, c, d])) {
+        (MAGIC, VERSION) => Ok(()),
+        (MAGIC, found) => Err(OpenError::OtherVersion { found }),
+        _ => Err(OpenError::Corrupt),
+    }
 }
 
 impl Header {
     pub fn write_setup(&self, setup: &Setup) {
-        let Setup { id, seed, size, gold, has_rounds } = *setup;
-        let words =
-            [id, seed, size.width as u64, size.height as u64, gold as u64, has_rounds.into()];
+        let Setup { id, seed, settings: Settings { size, gold, format, first_to } } = *setup;
+        let [width, height, gold] = [size.width, size.height, gold].map(|it| it as u64);
+        let words = [id, seed, width, height, gold, format as u64, first_to.unwrap_or(0).into()];
         for (slot, word) in self.setup.iter().zip(words.into_iter().chain([checksum(&words)])) {
             slot.store(word, Release);
         }
         self.version.store(VERSION, Release);
-        self.magic.store(MAGIC, Release);
+        self.magic.store(u64::from_ne_bytes(MAGIC), Release);
     }
 
-    pub fn read_setup(&self) -> Result<Setup, JoinError> {
+    /// `None` if it is corrupt.
+    pub fn read_setup(&self) -> Option<Setup> {
         let [words @ .., sum] = self.setup.each_ref().map(|slot| slot.load(Acquire));
-        let [id, seed, width, height, gold, has_rounds] = words;
+        let [id, seed, width, height, gold, format, first_to] = words;
         let sides = 1..=MAX_SIDE as u64;
         let is_sane = sides.contains(&width) && sides.contains(&height) && gold < width * height;
-        match (self.magic.load(Acquire), self.version.load(Acquire)) {
-            (MAGIC, VERSION) if is_sane && sum == checksum(&words) => Ok(Setup {
-                id,
-                seed,
-                size: Size::new(width as usize, height as usize),
-                gold: gold as usize,
-                has_rounds: has_rounds != 0,
-            }),
-            (MAGIC, found) if found != VERSION => Err(JoinError::OtherVersion { found }),
-            _ => Err(JoinError::Corrupt),
-        }
+        let settings = Settings {
+            size: Size::new(width as usize, height as usize),
+            gold: gold as usize,
+            format: *Format::ALL.get(format as usize)?,
+            first_to: Some(first_to as u32).filter(|&wins| wins > 0),
+        };
+        (is_sane && sum == checksum(&words)).then_some(Setup { id, seed, settings })
     }
 
     pub fn game_id(&self) -> u64 {
@@ -141,23 +155,34 @@ impl Header {
 }
 
 fn checksum(words: &[u64]) -> u64 {
-    words.iter().fold(MAGIC, |sum, word| sum.rotate_left(11) ^ word)
+    words.iter().fold(u64::from_ne_bytes(MAGIC), |sum, word| sum.rotate_left(11) ^ word)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::mem::offset_of;
+
     use super::*;
 
+    /// docs/shared-memory.md lists these.
     #[test]
     fn the_header_changes_only_with_the_version() {
-        assert_eq!((VERSION, size_of::<Header>()), (1, 18112));
+        let offsets = [
+            offset_of!(Header, round_starts_at),
+            offset_of!(Header, seats),
+            offset_of!(Header, events),
+            offset_of!(Header, inboxes),
+            size_of::<Header>(),
+        ];
+        assert_eq!((VERSION, offsets), (2, [80, 112, 512, 32_776, 52_976]));
     }
 
     #[test]
     fn the_gold_word_reads_back() {
-        let others = [RealGold::Gone, RealGold::Lying(0), RealGold::Lying(999_999)];
-        for gold in Player::all().map(RealGold::Carried).chain(others) {
-            assert_eq!(RealGold::decode(gold.encode()), gold);
+        let size = Size::new(MAX_SIDE, MAX_SIDE);
+        let lying = [Pos::new(0, 0), Pos::new(999, 999)].map(RealGold::Lying);
+        for gold in Seat::all().map(RealGold::Carried).chain(lying).chain([RealGold::Gone]) {
+            assert_eq!(decode_real_gold(encode_real_gold(gold, size), size), gold);
         }
     }
 }

@@ -3,27 +3,36 @@
 use std::{
     fs::File,
     os::unix::fs::MetadataExt,
+    rc::Rc,
     thread,
     time::{Duration, Instant},
 };
 
 use super::{
-    Game, GameName, Holder, JoinError, Kind, Seat, failed_to, layout::Setup, locks::Lock, segment,
+    GameName, Holder, JoinError, Member, OpenError, SharedGame,
+    errors::SystemError,
+    layout::Setup,
+    locks::{Lock, LockGuard},
+    segment,
     semaphore::Semaphore,
 };
-use crate::game::level::Level;
+use crate::game::{
+    level::Level,
+    rules::{Format, Newcomer, Settings},
+};
 
 /// How long a newcomer waits for a stopped process before giving up.
-const JOIN_PATIENCE: Duration = Duration::from_secs(3);
-/// A leaver can be briefer: whoever has the lobby will play on, or clean up in its place.
-const LEAVE_PATIENCE: Duration = Duration::from_secs(1);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(3);
+/// A leaver waits less: whoever has the lobby lock will play on, or remove the game.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(1);
 
 /// What to create if no game is running.
-pub struct Founding<'a> {
+pub struct NewGame<'a> {
     pub level: &'a Level,
     pub seed: u64,
-    pub has_rounds: bool,
+    pub format: Format,
+    pub first_to: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,79 +41,105 @@ pub enum Origin {
     Joined,
 }
 
-/// Takes the lowest free seat in the running game, or else in a new one.
+/// Joins the running game, or else creates `new_game`. Without a `newcomer` it takes no seat.
 pub fn join(
     name: &GameName,
-    kind: Kind,
-    founding: Option<Founding>,
-) -> Result<(Seat, Origin), JoinError> {
-    let deadline = Instant::now() + JOIN_PATIENCE;
-    let lobby = loop {
-        let file = segment::open_or_create(name)?;
-        if !wait_for_lobby(&file, deadline) {
-            return Err(JoinError::Stalled(Holder::default().narrowed(&file)));
-        }
+    newcomer: Option<&Newcomer>,
+    new_game: Option<NewGame>,
+) -> Result<(Member, Origin), JoinError> {
+    let deadline = Instant::now() + JOIN_TIMEOUT;
+    let (file, _lobby) = loop {
+        let file = Rc::new(segment::open_or_create(name)?);
+        let Some(lobby) = lock_lobby(&file, deadline)? else {
+            return Err(JoinError::Stalled(Holder::default().narrowed(&file)?));
+        };
         // The last player may have unlinked this file while we waited.
         if is_linked(&file) {
-            break file;
+            break (file, lobby);
         }
     };
-    let joined = enter(name, &lobby, kind, founding, deadline);
+    let joined = enter(name, &file, newcomer, new_game, deadline);
     if joined.is_err() {
-        remove_if_deserted(name, &lobby);
+        remove_if_dead(name, &file)?;
     }
-    Lock::Lobby.release(&lobby);
     joined
-}
-
-/// Removes the game from /dev/shm unless somebody still plays. Call it after freeing the seat.
-pub fn leave(game: &Game) {
-    let file = &game.file;
-    if game.is_deserted() && wait_for_lobby(file, Instant::now() + LEAVE_PATIENCE) {
-        remove_if_deserted(game.name(), file);
-        Lock::Lobby.release(file);
-    }
 }
 
 fn enter(
     name: &GameName,
-    lobby: &File,
-    kind: Kind,
-    founding: Option<Founding>,
+    file: &Rc<File>,
+    newcomer: Option<&Newcomer>,
+    new_game: Option<NewGame>,
     deadline: Instant,
-) -> Result<(Seat, Origin), JoinError> {
-    let file = lobby.try_clone().map_err(failed_to("open the game"))?;
-    if Lock::AllSeats.is_held_by_another(lobby) {
-        let game = Game::attach(name, file)?;
-        let seat = Seat::take(game, Semaphore::open(name)?, None, kind, deadline)?;
-        return Ok((seat, Origin::Joined));
+) -> Result<(Member, Origin), JoinError> {
+    if Lock::AllMembers.is_held_by_another(file)? {
+        let game = SharedGame::attach(name, Rc::clone(file))?;
+        let member = Member::enter(game, Semaphore::open(name)?, None, newcomer, deadline)?;
+        return Ok((member, Origin::Joined));
     }
-    // Nobody is seated, so whatever the segment holds is a dead game's.
-    let Founding { level, seed, has_rounds } =
-        founding.ok_or_else(|| JoinError::NotRunning(name.name.clone()))?;
-    let (id, size, gold) = (rand::random(), level.grid.size(), level.gold);
-    let game = Game::found(name, file, Setup { id, seed, size, gold, has_rounds })?;
-    let seat = Seat::take(game, Semaphore::create(name)?, Some(&level.grid), kind, deadline)?;
-    Ok((seat, Origin::Created))
+    // It has no members, so whatever the segment holds is a dead game's.
+    let NewGame { level, seed, format, first_to } =
+        new_game.ok_or_else(|| OpenError::NotRunning(name.name.clone()))?;
+    let settings = Settings { size: level.grid.size(), gold: level.gold, format, first_to };
+    let setup = Setup { id: rand::random(), seed, settings };
+    let game = SharedGame::create(name, Rc::clone(file), setup)?;
+    let semaphore = Semaphore::create(name)?;
+    let member = Member::enter(game, semaphore, Some(&level.grid), newcomer, deadline)?;
+    Ok((member, Origin::Created))
 }
 
-fn wait_for_lobby(file: &File, deadline: Instant) -> bool {
-    while !Lock::Lobby.try_take(file) {
-        if Instant::now() > deadline {
-            return false;
+/// Removes the game from /dev/shm unless it has other members. Call it after freeing our locks.
+pub(super) fn leave(game: &SharedGame) -> Result<(), SystemError> {
+    if !game.has_members()?
+        && let Some(_lobby) = lock_lobby(&game.file, Instant::now() + LEAVE_TIMEOUT)?
+    {
+        remove_if_dead(game.game_name(), &game.file)?;
+    }
+    Ok(())
+}
+
+/// Removes each of this user's games whose players were all killed. It waits for nobody, and a
+/// game that it cannot remove is left for the next time.
+pub fn remove_dead_games() {
+    let remove = |name: &GameName| -> Result<(), OpenError> {
+        let file = match segment::open(name)? {
+            Some(file) => Rc::new(file),
+            // A semaphore, too, may be removed only under its segment's lobby lock.
+            None if name.has_semaphore() => Rc::new(segment::open_or_create(name)?),
+            None => return Ok(()),
+        };
+        if !Lock::AllMembers.is_held_by_another(&file)?
+            && let Some(_lobby) = Lock::Lobby.try_lock(&file)?
+        {
+            remove_if_dead(name, &file)?;
         }
-        thread::sleep(RETRY);
+        Ok(())
+    };
+    for name in GameName::owned().unwrap_or_default() {
+        let _ = remove(&name);
     }
-    true
 }
 
-fn remove_if_deserted(name: &GameName, lobby: &File) {
+/// `None` if another process still has it at the deadline.
+fn lock_lobby(file: &Rc<File>, deadline: Instant) -> Result<Option<LockGuard>, SystemError> {
+    loop {
+        match Lock::Lobby.try_lock(file)? {
+            None if Instant::now() < deadline => thread::sleep(RETRY),
+            lobby => return Ok(lobby),
+        }
+    }
+}
+
+/// The caller holds the lobby lock.
+fn remove_if_dead(name: &GameName, file: &File) -> Result<(), SystemError> {
     // If our file is unlinked already, the name may belong to a newer game.
-    if is_linked(lobby) && !Lock::AllSeats.is_held_by_another(lobby) {
+    if is_linked(file) && !Lock::AllMembers.is_held_by_another(file)? {
         // The semaphore first: once the segment is gone, a newcomer may be making its own.
         Semaphore::unlink(name);
+        Semaphore::unlink_layout_1(name);
         segment::unlink(name);
     }
+    Ok(())
 }
 
 fn is_linked(file: &File) -> bool {

@@ -1,58 +1,84 @@
 //! Locks on bytes of the segment's file. The kernel frees them when a process dies, so they say
-//! who is alive. They guard no data, and their places are the same in every layout version.
+//! who is alive. They guard no data, and may lie beyond the end of the file.
 
-use std::{fs::File, ops::Range};
+use std::{fs::File, ops::Range, rc::Rc};
 
-use nix::fcntl::{FcntlArg, fcntl};
+use nix::{
+    errno::Errno,
+    fcntl::{FcntlArg, fcntl},
+};
 
-use crate::game::player::Player;
+use super::errors::{SystemError, failed_to};
+use crate::game::rules::Seat;
 
+// Every layout version agrees on these two, so that each can tell that another's game is running.
 const LOBBY: i64 = 0;
-const FIRST_SEAT: i64 = 10;
-const FIRST_DOOR: i64 = 20;
-const PLAYERS: i64 = Player::COUNT as i64;
+const MEMBERS: Range<i64> = 10..15;
+
+const FIRST_WRITER: i64 = 20;
+const FIRST_PLAYER: i64 = 64;
+const SEATS: i64 = Seat::COUNT as i64;
+
+/// Tokens are below this, so that a player's byte fits a 32-bit file offset.
+pub const TOKEN_LIMIT: u32 = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub enum Lock {
     /// Held while creating, joining or removing the game.
     Lobby,
-    /// Held for as long as the player plays.
-    Seat(Player),
-    AllSeats,
-    /// Held, shared, from before taking the semaphore until after giving it back.
-    /// `None` is the door for a newcomer who has no seat yet.
-    Door(Option<Player>),
+    /// Shared by the built-in bots.
+    Bots,
+    /// Shared by every other member. Opponents leave when nobody holds it.
+    People,
+    /// Covers `Bots` and `People`. The game is running for as long as somebody holds either.
+    AllMembers,
+    /// Held by the player with this token. It is not the seat that is locked, so that a newcomer
+    /// can take a bot's seat without waiting for the bot.
+    Player(u32),
+    /// Held, shared, from before taking the semaphore until after posting it.
+    /// `None` is for a writer who has no seat.
+    Writer(Option<Seat>),
     /// Can be had only when nobody alive is holding the semaphore or waiting for it.
-    AllDoors,
+    AllWriters,
+}
+
+/// A lock that we hold. Dropping it unlocks.
+#[must_use]
+pub struct LockGuard {
+    file: Rc<File>,
+    lock: Lock,
 }
 
 impl Lock {
-    /// Never waits.
-    pub fn try_take(self, file: &File) -> bool {
-        let kind = if matches!(self, Self::Door(_)) { libc::F_RDLCK } else { libc::F_WRLCK };
-        fcntl(file, FcntlArg::F_OFD_SETLK(&self.request(kind))).is_ok()
+    /// Never waits. `None` if another process is in the way.
+    pub fn try_lock(self, file: &Rc<File>) -> Result<Option<LockGuard>, SystemError> {
+        let is_shared = matches!(self, Self::Bots | Self::People | Self::Writer(_));
+        let request = self.request(if is_shared { libc::F_RDLCK } else { libc::F_WRLCK });
+        match fcntl(file, FcntlArg::F_OFD_SETLK(&request)) {
+            Ok(_) => Ok(Some(LockGuard { file: Rc::clone(file), lock: self })),
+            Err(Errno::EAGAIN | Errno::EACCES) => Ok(None),
+            Err(cause) => Err(failed_to("lock the game")(cause)),
+        }
     }
 
-    pub fn release(self, file: &File) {
-        // Unlocking whole locks needs no memory, so it cannot fail.
-        let _ = fcntl(file, FcntlArg::F_OFD_SETLK(&self.request(libc::F_UNLCK)));
-    }
-
-    /// The kernel does not report this file's own locks.
-    pub fn is_held_by_another(self, file: &File) -> bool {
+    /// The kernel does not report the locks taken through `file` itself.
+    pub fn is_held_by_another(self, file: &File) -> Result<bool, SystemError> {
         let mut probe = self.request(libc::F_WRLCK);
-        let answered = fcntl(file, FcntlArg::F_OFD_GETLK(&mut probe)).is_ok();
-        !answered || i32::from(probe.l_type) != libc::F_UNLCK
+        fcntl(file, FcntlArg::F_OFD_GETLK(&mut probe))
+            .map_err(failed_to("test the game's locks"))?;
+        Ok(i32::from(probe.l_type) != libc::F_UNLCK)
     }
 
     fn bytes(self) -> Range<i64> {
         let one = |byte| byte..byte + 1;
         match self {
             Self::Lobby => one(LOBBY),
-            Self::Seat(player) => one(FIRST_SEAT + player.index() as i64),
-            Self::AllSeats => FIRST_SEAT..FIRST_SEAT + PLAYERS,
-            Self::Door(player) => one(FIRST_DOOR + player.map_or(PLAYERS, |it| it.index() as i64)),
-            Self::AllDoors => FIRST_DOOR..FIRST_DOOR + PLAYERS + 1,
+            Self::Bots => one(MEMBERS.start),
+            Self::People => one(MEMBERS.start + 1),
+            Self::AllMembers => MEMBERS,
+            Self::Player(token) => one(FIRST_PLAYER + i64::from(token % TOKEN_LIMIT)),
+            Self::Writer(seat) => one(FIRST_WRITER + seat.map_or(SEATS, |it| it.index() as i64)),
+            Self::AllWriters => FIRST_WRITER..FIRST_WRITER + SEATS + 1,
         }
     }
 
@@ -64,6 +90,42 @@ impl Lock {
             l_start: bytes.start as _,
             l_len: (bytes.end - bytes.start) as _,
             l_pid: 0,
+        }
+    }
+}
+
+impl Drop for LockGuard {
+    fn drop(&mut self) {
+        // There is nobody to tell of a failure, and the kernel unlocks when the process ends.
+        let _ = fcntl(&self.file, FcntlArg::F_OFD_SETLK(&self.lock.request(libc::F_UNLCK)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::OpenOptionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_lock_is_held_until_its_guard_is_dropped() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let [ours, theirs] = [(); 2].map(|()| Rc::new(file.reopen().unwrap()));
+        let guard = Lock::Lobby.try_lock(&ours).unwrap();
+        assert!(Lock::Lobby.is_held_by_another(&theirs).unwrap());
+        assert!(Lock::Lobby.try_lock(&theirs).unwrap().is_none());
+        drop(guard);
+        assert!(Lock::Lobby.try_lock(&theirs).unwrap().is_some());
+    }
+
+    #[test]
+    fn a_call_that_fails_is_an_error_with_its_cause() {
+        let unlockable = File::options().read(true).custom_flags(libc::O_PATH).open("/").unwrap();
+        let file = Rc::new(unlockable);
+        let errors =
+            [Lock::Lobby.try_lock(&file).err(), Lock::Lobby.is_held_by_another(&file).err()];
+        for error in errors {
+            assert!(error.unwrap().to_string().contains("Bad file descriptor"));
         }
     }
 }

@@ -2,9 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::{
-    ffi::CString,
     fs::File,
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Seek, SeekFrom},
     os::{
         fd::{AsRawFd, FromRawFd},
         unix::fs::{FileExt, MetadataExt},
@@ -15,11 +14,11 @@ use std::{
 
 use nix::{errno::Errno, sys::stat::Mode, unistd::geteuid};
 
-use super::{GameName, JoinError, failed_to, layout::Header};
+use super::{GameName, OpenError, errors::failed_to, layout::Header};
 
 /// The segment, if it exists.
-pub fn open(name: &GameName) -> Result<Option<File>, JoinError> {
-    let not_ours = || JoinError::NotPermitted(name.path().display().to_string());
+pub fn open(name: &GameName) -> Result<Option<File>, OpenError> {
+    let not_ours = || OpenError::NotPermitted(name.path().display().to_string());
     let file = match shm_open(name, 0, Mode::empty()) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(None),
         Err(why) if why.kind() == ErrorKind::PermissionDenied => return Err(not_ours()),
@@ -31,14 +30,14 @@ pub fn open(name: &GameName) -> Result<Option<File>, JoinError> {
 }
 
 /// Opens before it creates: `fs.protected_regular` refuses `O_CREAT` on another user's file.
-pub fn open_or_create(name: &GameName) -> Result<File, JoinError> {
+pub fn open_or_create(name: &GameName) -> Result<File, OpenError> {
     loop {
         if let Some(file) = open(name)? {
             return Ok(file);
         }
         match name.create(|mode| shm_open(name, libc::O_CREAT | libc::O_EXCL, mode)) {
             Err(why) if why.kind() == ErrorKind::AlreadyExists => {}
-            created => return created.map_err(failed_to("create the game")),
+            created => return Ok(created.map_err(failed_to("create the game"))?),
         }
     }
 }
@@ -46,19 +45,15 @@ pub fn open_or_create(name: &GameName) -> Result<File, JoinError> {
 /// Does nothing to another user's segment, which the next game reuses where it is.
 pub fn unlink(name: &GameName) {
     // SAFETY: the name is a C string.
-    unsafe { libc::shm_unlink(c_name(name).as_ptr()) };
+    unsafe { libc::shm_unlink(name.segment().as_ptr()) };
 }
 
 fn shm_open(name: &GameName, flags: i32, mode: Mode) -> io::Result<File> {
     // SAFETY: the name is a C string.
-    let fd = unsafe { libc::shm_open(c_name(name).as_ptr(), libc::O_RDWR | flags, mode.bits()) };
+    let fd = unsafe { libc::shm_open(name.segment().as_ptr(), libc::O_RDWR | flags, mode.bits()) };
     let fd = Errno::result(fd)?;
     // SAFETY: the descriptor is new, so nothing else owns it.
     Ok(unsafe { File::from_raw_fd(fd) })
-}
-
-pub fn c_name(name: &GameName) -> CString {
-    CString::new(name.object()).expect("valid names hold no NUL")
 }
 
 /// A segment mapped into this process.
@@ -68,9 +63,9 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// Makes room for a new game, all zeroes. The file never shrinks, since a watcher of the last
+    /// Makes room for a new game, all zeroes. The file never shrinks, since a spectator of the last
     /// game may still have it mapped.
-    pub fn blank(file: &File, cells: usize) -> Result<Self, JoinError> {
+    pub fn blank(file: &File, cells: usize) -> Result<Self, OpenError> {
         // Writing claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
         let zeroes = vec![0; size_of::<Header>() + cells];
         file.write_all_at(&zeroes, 0).map_err(failed_to("make room for the game"))?;
@@ -78,10 +73,10 @@ impl Mapping {
     }
 
     /// Maps the header and so many cells, which the file must hold.
-    pub fn new(file: &File, cells: usize) -> Result<Self, JoinError> {
+    pub fn new(file: &File, cells: usize) -> Result<Self, OpenError> {
         let length = size_of::<Header>() + cells;
         if !holds(file, length) {
-            return Err(JoinError::Corrupt);
+            return Err(OpenError::Corrupt);
         }
         let access = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the kernel picks the address, so no memory in use is replaced.
@@ -89,7 +84,7 @@ impl Mapping {
             libc::mmap(ptr::null_mut(), length, access, libc::MAP_SHARED, file.as_raw_fd(), 0)
         };
         if start == libc::MAP_FAILED {
-            return Err(failed_to("map the game")(io::Error::last_os_error()));
+            return Err(failed_to("map the game")(io::Error::last_os_error()).into());
         }
         Ok(Self { start, length })
     }
@@ -119,6 +114,7 @@ impl Drop for Mapping {
     }
 }
 
-fn holds(file: &File, length: usize) -> bool {
-    file.metadata().is_ok_and(|metadata| metadata.len() >= length as u64)
+/// Seeking is the cheapest way to ask a file's length, and every move asks it.
+fn holds(mut file: &File, length: usize) -> bool {
+    file.seek(SeekFrom::End(0)).is_ok_and(|end| end >= length as u64)
 }

@@ -5,15 +5,18 @@ use std::{ffi::c_uint, io, time::Duration};
 
 use nix::time::ClockId;
 
-use super::{GameName, JoinError, failed_to, segment::c_name};
+use super::{
+    GameName,
+    errors::{SystemError, failed_to},
+};
 
 pub struct Semaphore(*mut libc::sem_t);
 
 impl Semaphore {
-    /// A semaphore with one token, whatever an earlier game left. Nobody may be using that one.
-    pub fn create(name: &GameName) -> Result<Self, JoinError> {
+    /// A semaphore with the value 1, whatever an earlier game left. Nobody may be using that one.
+    pub fn create(name: &GameName) -> Result<Self, SystemError> {
         Self::unlink(name);
-        let (c_name, flags) = (c_name(name), libc::O_CREAT | libc::O_EXCL);
+        let (c_name, flags) = (name.semaphore(), libc::O_CREAT | libc::O_EXCL);
         // SAFETY: the name is a C string, and `O_CREAT` is followed by a mode and a value.
         let create = |mode: libc::mode_t| unsafe {
             libc::sem_open(c_name.as_ptr(), flags, mode, 1 as c_uint)
@@ -30,8 +33,8 @@ impl Semaphore {
         }
     }
 
-    pub fn open(name: &GameName) -> Result<Self, JoinError> {
-        let c_name = c_name(name);
+    pub fn open(name: &GameName) -> Result<Self, SystemError> {
+        let c_name = name.semaphore();
         // SAFETY: the name is a C string.
         Self::checked(unsafe { libc::sem_open(c_name.as_ptr(), 0) })
             .map_err(failed_to("open the game's semaphore"))
@@ -39,7 +42,15 @@ impl Semaphore {
 
     pub fn unlink(name: &GameName) {
         // SAFETY: the name is a C string.
-        unsafe { libc::sem_unlink(c_name(name).as_ptr()) };
+        unsafe { libc::sem_unlink(name.semaphore().as_ptr()) };
+    }
+
+    /// Layout 1 gave the semaphore its segment's name. Only glibc keeps two such files apart.
+    pub fn unlink_layout_1(name: &GameName) {
+        if cfg!(target_env = "gnu") {
+            // SAFETY: the name is a C string.
+            unsafe { libc::sem_unlink(name.segment().as_ptr()) };
+        }
     }
 
     fn checked(opened: *mut libc::sem_t) -> io::Result<Self> {
@@ -51,9 +62,9 @@ impl Semaphore {
         unsafe { libc::sem_trywait(self.0) == 0 }
     }
 
-    pub fn wait(&self, patience: Duration) -> bool {
+    pub fn wait(&self, timeout: Duration) -> bool {
         let Ok(now) = ClockId::CLOCK_REALTIME.now() else { return false };
-        let deadline = now + patience.into();
+        let deadline = now + timeout.into();
         // SAFETY: the pointer came from `sem_open`, and is closed only on drop.
         unsafe { libc::sem_timedwait(self.0, deadline.as_ref()) == 0 }
     }

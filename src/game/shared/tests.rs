@@ -1,6 +1,8 @@
-//! Several seats in one process, on real shared memory: each opens the segment for itself.
+//! Several members in one process, on real shared memory: each opens the segment for itself.
 
 use std::{
+    fs, iter,
+    os::unix::fs::FileExt,
     panic::{AssertUnwindSafe, catch_unwind},
     process,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
@@ -8,107 +10,164 @@ use std::{
 
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{
-    layout::{INBOX_LETTERS, RealGold},
-    *,
-};
+use super::{layout::Header, ring::EVENT_CAPACITY, writer::Writer, *};
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
-    game::{level::Level, player::Player},
+    game::{level::Level, rules::*},
     grid::{Dir, Pos},
 };
 
 /// Small, so that a random walk finds gold and wins. The last column is a sealed pocket.
 const MAP: &str = "3\n** ****\n    * *\n*   * *\n*   * *\n*******";
 
-struct Table {
+struct TestGame {
     name: GameName,
     level: Level,
     seed: u64,
-    has_rounds: bool,
+    format: Format,
 }
 
-impl Table {
-    fn new(seed: u64, has_rounds: bool) -> Self {
+impl TestGame {
+    fn new(seed: u64, format: Format) -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let name = format!("unit-{}-{}", process::id(), COUNT.fetch_add(1, Relaxed));
         let level = Level::parse(MAP).unwrap();
-        Self { name: GameName { name, is_shared: false }, level, seed, has_rounds }
+        Self { name: GameName { name, is_shared: false }, level, seed, format }
     }
 
-    fn join(&self) -> Result<Seat, JoinError> {
-        let Self { name, level, seed, has_rounds } = self;
-        let founding = Founding { level, seed: *seed, has_rounds: *has_rounds };
-        Ok(join(name, Kind::Human, Some(founding))?.0)
+    fn join(&self) -> Result<Member, JoinError> {
+        let Self { ref name, ref level, seed, format } = *self;
+        let newcomer = Newcomer {
+            token: rand::random_range(0..TOKEN_LIMIT),
+            kind: Kind::Human,
+            name: None,
+            has_own_pace: true,
+            quota: Seat::COUNT,
+        };
+        Ok(join(name, Some(&newcomer), Some(NewGame { level, seed, format, first_to: None }))?.0)
     }
 }
 
-fn having(board: Board, bits: u8) -> Vec<Pos> {
-    board.size().positions().filter(|&pos| board.cell(pos) & bits != 0).collect()
+/// Carries out a command, without waiting for a countdown.
+fn play(member: &mut Member, command: Command) -> Result<Option<Reply>, Refusal> {
+    let action = Action::Play(member.player().unwrap(), command);
+    member.game().header().round_starts_at.store(Time::ZERO);
+    member.write(|writer| writer.perform(&action)).unwrap().unwrap()
 }
 
-/// The cells are a true picture of the seats and of the gold word, and all is within the field.
-fn assert_sound(seat: &Seat) {
-    let board = seat.game().board();
-    for player in Player::all() {
-        assert_eq!(having(board, player.bit()), Vec::from_iter(board.position(player)));
+fn having(game: &SharedGame, bits: u8) -> Vec<Pos> {
+    game.settings().size.positions().filter(|&pos| game.cell(pos) & bits != 0).collect()
+}
+
+/// The cells' bits agree with the seats and with the gold word, and all is within the field.
+fn assert_sound(member: &Member) {
+    let game = member.game();
+    for seat in Seat::all() {
+        assert_eq!(having(game, seat.bit()), Vec::from_iter(game.place(seat)));
     }
-    let lying = match board.real_gold() {
-        RealGold::Lying(index) => board.size().pos(index),
-        RealGold::Carried(player) => return assert!(board.position(player).is_some()),
-        RealGold::Gone => return assert!(!board.has_rounds()),
-    };
-    assert_eq!(having(board, G_GOLD), Vec::from_iter(lying));
-    assert!(having(board, !G_WALL).into_iter().all(|pos| seat.field().grid.is_floor(pos)));
+    let mut lying = Vec::new();
+    match game.real_gold() {
+        RealGold::Lying(pos) => lying.push(pos),
+        RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
+        RealGold::Gone => assert!(!game.settings().format.has_rounds()),
+    }
+    assert_eq!(having(game, G_GOLD), lying);
+    assert!(having(game, !G_WALL).into_iter().all(|pos| member.field().grid.is_floor(pos)));
 }
 
 #[test]
 fn a_seed_always_gives_the_same_placement() {
-    let seat = Table::new(1, false).join().unwrap();
-    let placed = [G_ANYP, G_GOLD, G_FOOL].map(|bits| having(seat.game().board(), bits));
+    let member = TestGame::new(1, Format::Plain).join().unwrap();
+    let placed = [G_ANYP, G_GOLD, G_FOOL].map(|bits| having(member.game(), bits));
     assert_eq!(placed.concat(), [(2, 1), (1, 2), (1, 1), (3, 2)].map(|(x, y)| Pos::new(x, y)));
 }
 
 #[test]
 fn a_panic_halfway_through_a_change_is_repaired_by_the_next_writer() {
-    let table = Table::new(1, false);
-    let (mut clumsy, mut survivor) = (table.join().unwrap(), table.join().unwrap());
+    let game = TestGame::new(1, Format::Plain);
+    let (mut clumsy, mut survivor) = (game.join().unwrap(), game.join().unwrap());
     let tear = |writer: &Writer| {
-        writer.board.cells().iter().for_each(|cell| _ = cell.fetch_xor(G_ANYP | G_GOLD, Relaxed));
+        for cell in writer.game.cells() {
+            cell.fetch_xor(G_ANYP | G_GOLD, Relaxed);
+        }
         panic!("on purpose");
     };
     assert!(catch_unwind(AssertUnwindSafe(move || clumsy.write(tear))).is_err());
-    survivor.heed(Heard::Death).unwrap();
+    survivor.check_health(Wake::Death).unwrap();
     assert_sound(&survivor);
-    assert_eq!(Vec::from_iter(survivor.game().board().players()), [survivor.player()]);
+    let players = survivor.game().view(None).players().map(|it| it.id);
+    assert!(players.eq(survivor.player()));
 }
 
 #[test]
-fn a_full_inbox_refuses_letters_and_keeps_their_order() {
-    let mut seat = Table::new(1, false).join().unwrap();
-    let me = seat.player();
-    let letter = |number: usize| Letter { sender: me, text: format!("é{number}") };
-    seat.write(|writer| {
-        assert!((0..INBOX_LETTERS).all(|number| writer.post(me, &letter(number))));
-        assert!(!writer.post(me, &letter(99)));
-        assert!((0..INBOX_LETTERS).all(|number| writer.collect_letter(me) == Some(letter(number))));
-        assert_eq!(writer.collect_letter(me), None);
-    })
-    .unwrap();
+fn an_inbox_keeps_the_longest_messages_in_order() {
+    let mut member = TestGame::new(1, Format::Plain).join().unwrap();
+    let me = member.player().unwrap();
+    let text = |number: usize| format!("{number}{}", "🪙".repeat(109));
+    for number in 0..=INBOX_CAPACITY {
+        play(&mut member, Command::Say { to: Some(me), text: text(number) }).unwrap();
+    }
+    let taken =
+        member.write(|writer| Vec::from_iter(iter::from_fn(|| writer.take_message(me.seat))));
+    let texts = taken.unwrap().unwrap().into_iter().map(|message| message.text);
+    assert!(texts.eq((0..INBOX_CAPACITY).map(text)));
+}
+
+#[test]
+fn every_kind_of_event_reads_back_from_the_ring() {
+    let member = TestGame::new(1, Format::Plain).join().unwrap();
+    let (game, at) = (member.game(), Pos::new(6, 4));
+    let who = |index, name: &str| Who {
+        seat: Seat::from_index(index).unwrap(),
+        name: name.parse().unwrap(),
+    };
+    let (ann, bob) = (who(4, &"é".repeat(16)), who(1, "bob"));
+    let mut reader = EventReader::new(game);
+    for event in [
+        Event::Joined { who: ann.clone() },
+        Event::Left { who: bob.clone(), dropped: Some(at), is_evicted: true },
+        Event::Left { who: bob.clone(), dropped: None, is_evicted: false },
+        Event::Found { who: ann.clone(), at, gold: None },
+        Event::Found { who: ann.clone(), at, gold: Some(Gold::Fools) },
+        Event::Stole { who: bob.clone(), from: ann.clone() },
+        Event::Won { who: ann, round: 7, ends_match: true },
+        Event::NewRound { round: 8 },
+        Event::Said { who: bob, text: "100% 金".into() },
+        Event::Missed,
+    ] {
+        game.header().events.push(&event, game.settings().size);
+        assert_eq!([reader.read(game), reader.read(game)], [Some(event), None]);
+    }
+}
+
+#[test]
+fn a_reader_who_falls_a_whole_ring_behind_is_told_once_and_reads_on() {
+    let mut member = TestGame::new(1, Format::Rounds).join().unwrap();
+    let game = member.game().clone();
+    let mut reader = EventReader::new(&game);
+    let mut read_after = |count| {
+        for _ in 0..count {
+            play(&mut member, Command::Say { to: None, text: "hi".into() }).unwrap();
+        }
+        Vec::from_iter(iter::from_fn(|| reader.read(&game)))
+    };
+    assert_eq!(read_after(EVENT_CAPACITY - 1).len(), EVENT_CAPACITY - 1);
+    assert_eq!(read_after(EVENT_CAPACITY), [Event::Missed]);
+    assert!(matches!(read_after(1)[..], [Event::Said { .. }]));
 }
 
 #[derive(Clone, Debug)]
-enum Action {
+enum Input {
     Join,
     Leave(usize),
-    Walk(usize, Dir),
+    Move(usize, Dir),
 }
 
-fn action() -> impl Strategy<Value = Action> {
+fn input() -> impl Strategy<Value = Input> {
     prop_oneof![
-        1 => Just(Action::Join),
-        1 => (1..5usize).prop_map(Action::Leave),
-        30 => (0..5usize, select(&Dir::ALL[..])).prop_map(|(who, dir)| Action::Walk(who, dir)),
+        1 => Just(Input::Join),
+        1 => (1..5usize).prop_map(Input::Leave),
+        30 => (0..5usize, select(&Dir::ALL[..])).prop_map(|(who, dir)| Input::Move(who, dir)),
     ]
 }
 
@@ -120,50 +179,67 @@ proptest! {
     })]
 
     #[test]
-    fn any_game_stays_sound_and_cleans_up(seed: u64, rounds: bool, actions in vec(action(), 400)) {
-        let table = Table::new(seed, rounds);
-        let mut seats = vec![table.join().unwrap()];
-        for action in actions {
-            match action {
-                Action::Join => seats.extend(table.join().ok()),
-                Action::Leave(who) => drop((who < seats.len()).then(|| seats.remove(who))),
-                Action::Walk(who, dir) => {
-                    let count = seats.len();
-                    let seat = &mut seats[who % count];
-                    let player = seat.player();
-                    seat.write(|writer| writer.walk(player, dir)).unwrap();
+    fn any_game_stays_sound_and_cleans_up(
+        seed: u64,
+        format in select(&Format::ALL[..]),
+        inputs in vec(input(), 400),
+    ) {
+        let game = TestGame::new(seed, format);
+        let mut members = vec![game.join().unwrap()];
+        for input in inputs {
+            let count = members.len();
+            match input {
+                Input::Join => members.extend(game.join().ok()),
+                Input::Leave(who) => drop((who < count).then(|| members.remove(who))),
+                Input::Move(who, dir) => {
+                    members[0].game().header().protected_until.store(Time::ZERO);
+                    play(&mut members[who % count], Command::Move(dir)).unwrap();
                 }
             }
-            assert_sound(&seats[0]);
+            assert_sound(&members[0]);
         }
-        prop_assert_eq!(&seats[0].game().board().walls(), &table.level.grid);
-        drop(seats);
-        prop_assert!(!table.name.path().exists());
+        prop_assert_eq!(&members[0].game().walls(), &game.level.grid);
+        drop(members);
+        prop_assert!(!game.name.path().exists() && !game.name.has_semaphore());
     }
 
     #[test]
     fn no_scribbling_on_the_segment_causes_a_panic(
-        rounds: bool,
-        words in vec(prop_oneof![0..48u32, any::<u32>(), Just(u32::MAX)], 64),
-        cells in vec(any::<u8>(), 35),
+        format in select(&Format::ALL[..]),
+        words in vec(prop_oneof![0..8u32, 0..48u32, any::<u32>(), Just(u32::MAX)], 509),
     ) {
-        let mut seat = Table::new(1, rounds).join().unwrap();
-        let (me, game) = (seat.player(), seat.game().clone());
-        let Board { header, .. } = game.board();
-        let seats = header.seats.iter().flat_map(|it| {
-            let letter = &it.inbox[0];
-            [&it.place, &it.kind, &it.wins, &it.posted, &it.taken, &letter.sender, &letter.length]
-        });
-        let slots = [&header.draws, &header.real_gold, &header.revision, &header.last_round];
-        slots.into_iter().chain(seats).zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
-        game.board().cells().iter().zip(cells).for_each(|(cell, bits)| cell.store(bits, Relaxed));
+        let test_game = TestGame::new(1, format);
+        let mut member = test_game.join().unwrap();
+        let (me, game) = (member.player().unwrap(), member.game().clone());
+        let start = std::mem::offset_of!(Header, round_starts_at);
+        let length = size_of::<Header>() + game.cells().len() - start;
+        let bytes = words.iter().flat_map(|word| word.to_ne_bytes()).cycle().take(length);
+        let file = fs::File::options().write(true).open(test_game.name.path()).unwrap();
+        file.write_all_at(&Vec::from_iter(bytes), start as u64).unwrap();
 
-        let outcome = seat.write(|writer| {
+        // A reader that starts a little way back reads the scribbled records.
+        let count = game.header().events.count();
+        let set_count = |count: u32| {
+            let offset = std::mem::offset_of!(Header, events) as u64;
+            file.write_all_at(&count.to_ne_bytes(), offset).unwrap();
+        };
+        set_count(count.wrapping_sub(60));
+        let mut reader = EventReader::new(&game);
+        set_count(count);
+        prop_assert_eq!(iter::from_fn(|| reader.read(&game)).count(), 60);
+
+        let view = game.view(Some(me.seat));
+        prop_assert_eq!(view.standings().len(), view.players().count());
+        let written = member.write(|writer| {
             writer.repair();
-            writer.collect_letter(me);
-            writer.post(me, &Letter { sender: me, text: "hello".into() });
-            Dir::ALL.map(|dir| writer.walk(me, dir))
+            writer.take_message(me.seat);
+            for Player { id, .. } in view.players() {
+                let say = Command::Say { to: None, text: "hello".into() };
+                for command in Dir::ALL.map(Command::Move).into_iter().chain([say]) {
+                    let _ = writer.perform(&Action::Play(id, command));
+                }
+            }
         });
-        prop_assert!(outcome.is_some());
+        prop_assert!(written.unwrap().is_some());
     }
 }

@@ -1,13 +1,13 @@
-//! The five players.
+//! The five seats, which the handout calls players 1 to 5.
 
 use std::fmt;
 
 use crate::cell::G_PLR0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Player(u8);
+pub struct Seat(u8);
 
-impl Player {
+impl Seat {
     pub const COUNT: usize = 5;
 
     /// Lowest number first.
@@ -16,16 +16,16 @@ impl Player {
     }
 
     pub fn from_index(index: u32) -> Option<Self> {
-        Self::all().nth(index as usize)
+        (index < Self::COUNT as u32).then_some(Self(index as u8))
     }
 
-    /// The players whose cell bits are set.
+    /// The seats whose cell bits are set.
     pub fn in_mask(mask: u8) -> impl Iterator<Item = Self> {
-        Self::all().filter(move |player| mask & player.bit() != 0)
+        Self::all().filter(move |seat| mask & seat.bit() != 0)
     }
 
-    pub fn mask(players: impl Iterator<Item = Self>) -> u8 {
-        players.fold(0, |mask, player| mask | player.bit())
+    pub fn mask(seats: impl Iterator<Item = Self>) -> u8 {
+        seats.fold(0, |mask, seat| mask | seat.bit())
     }
 
     pub fn index(self) -> usize {
@@ -42,7 +42,7 @@ impl Player {
     }
 }
 
-impl fmt::Display for Player {
+impl fmt::Display for Seat {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.number().fmt(out)
     }

@@ -1,0 +1,44 @@
+//! Starting the bots of `--bots`.
+
+use std::{
+    env, io,
+    os::unix::process::CommandExt,
+    process::{Command, Stdio},
+};
+
+use crate::game::{
+    options::JoinOptions,
+    rules::{Kind, Seat},
+    shared::SharedGame,
+};
+
+/// Starts as many as were asked for and have seats. False if a player asked for more than that.
+///
+/// Each is a process in a group of its own, so that it plays on with the other people after this
+/// one has quit, been suspended or been killed.
+pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<bool> {
+    let (name, view) = (game.game_name(), game.view(None));
+    // Guests who arrive together each start the same missing bots. The quota turns the surplus away.
+    let (wanted, quota) = if options.is_guest {
+        let seated = view.players().filter(|it| it.kind == Kind::Opponent).count();
+        (options.bots.saturating_sub(seated), options.bots)
+    } else {
+        (options.bots, Seat::COUNT)
+    };
+    let count = wanted.min(Seat::COUNT - view.players().count());
+    for _ in 0..count {
+        Command::new(env::current_exe()?)
+            .arg("--bot")
+            .arg(format!("--opponent={quota}"))
+            .arg(format!("--game={}", name.name))
+            .args(name.is_shared.then_some("--shared"))
+            .arg(format!("--strength={:?}", options.strength).to_lowercase())
+            .args(options.pace.map(|pace| format!("--pace={}", pace.as_millis())))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+    }
+    Ok(count == wanted || options.is_guest)
+}

@@ -1,0 +1,137 @@
+//! Bots playing the pure rules on a simulated clock, to tune `--chase` and compare the strengths.
+//!
+//! `cargo test --release --lib game::bot -- --include-ignored --nocapture` prints the figures in
+//! docs/goldchase-programs.md.
+
+use std::{path::Path, time::Duration};
+
+use rand::{RngExt, SeedableRng};
+
+use super::strategy::{Strategy, Strength, step_time};
+use crate::game::{
+    level::Level,
+    rules::{Action, Command, Dice, Event, Format, Gold, Kind, Reply, Seat, model::Model},
+};
+
+const MAPS: [&str; 3] = ["mine", "castle", "caverns"];
+/// No round may take longer.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+/// How late a process may wake, in microseconds. It decides between bots that are due together.
+const JITTER: u64 = 2000;
+
+#[derive(Debug, Default)]
+struct Tally {
+    rounds: u32,
+    first_finder_wins: u32,
+    rounds_with_a_steal: u32,
+    steals: u32,
+    wins: [u32; Seat::COUNT],
+    playing_time: Duration,
+    longest: Duration,
+}
+
+impl Tally {
+    fn percent(&self, count: u32) -> f64 {
+        100.0 * f64::from(count) / f64::from(self.rounds)
+    }
+}
+
+/// Plays one round for each seed from 0, each in a new game.
+fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Tally {
+    let level = Level::find(Some(Path::new(map))).unwrap();
+    let mut tally = Tally { rounds, ..Tally::default() };
+    for seed in 0..rounds.into() {
+        let mut game = Model::new(&level, format, None, seed);
+        let (winner, time) = play_round(&mut game, strengths, seed);
+        let first_finder = game.events.iter().find_map(|event| match event {
+            Event::Found { who, gold: Some(Gold::Real), .. } => Some(who.seat),
+            _ => None,
+        });
+        let steals = game.events.iter().filter(|it| matches!(it, Event::Stole { .. })).count();
+        tally.first_finder_wins += u32::from(first_finder == Some(winner));
+        tally.rounds_with_a_steal += u32::from(steals > 0);
+        tally.steals += steals as u32;
+        tally.wins[winner.index()] += 1;
+        tally.playing_time += time;
+        tally.longest = tally.longest.max(time);
+    }
+    tally
+}
+
+/// The winner, and how long after the countdown they won.
+fn play_round(game: &mut Model, strengths: &[Strength], seed: u64) -> (Seat, Duration) {
+    let mut dice = Dice::seed_from_u64(!seed);
+    let mut jitter = || Duration::from_micros(dice.random_range(1..=JITTER));
+    let ids: Vec<_> = strengths.iter().map(|_| game.join(Kind::Opponent).unwrap()).collect();
+    let mut strategies: Vec<_> = strengths.iter().copied().map(Strategy::new).collect();
+    let start = game.view(Some(ids[0].seat)).delay();
+    let mut due: Vec<_> = ids.iter().map(|_| start + jitter()).collect();
+    loop {
+        let bot = (0..ids.len()).min_by_key(|&bot| due[bot]).unwrap();
+        let id = ids[bot];
+        game.now = due[bot];
+        assert!(game.now < TIME_LIMIT, "the round of seed {seed} does not end");
+        if let Some(dir) = strategies[bot].next_move(game.view(Some(id.seat)), &game.field) {
+            match game.act(&Action::Play(id, Command::Move(dir))).unwrap().unwrap() {
+                Reply::Won => return (id.seat, game.now - start),
+                reply => assert_ne!(reply, Reply::Blocked),
+            }
+        }
+        due[bot] += step_time(game.view(Some(id.seat)), strengths[bot].pace()) + jitter();
+    }
+}
+
+#[test]
+#[ignore]
+fn a_chase_is_open_to_the_finder_and_the_pursuers() {
+    let tally = play("mine", Format::Chase, &[Strength::Medium; 4], 30);
+    assert!((30.0..=65.0).contains(&tally.percent(tally.first_finder_wins)), "{tally:?}");
+    assert!(tally.percent(tally.rounds_with_a_steal) > 50.0, "{tally:?}");
+    assert!(tally.wins[..4].iter().all(|&wins| wins >= 3), "{tally:?}");
+}
+
+#[test]
+fn a_chase_among_all_the_strengths_ends_on_every_map() {
+    for map in MAPS {
+        let strengths = [Strength::Easy, Strength::Medium, Strength::Hard, Strength::Hard];
+        let tally = play(map, Format::Chase, &strengths, 2);
+        assert!(tally.longest < Duration::from_secs(120), "{map}: {tally:?}");
+    }
+}
+
+#[test]
+fn each_strength_beats_the_one_below() {
+    for pair in [[Strength::Medium, Strength::Easy], [Strength::Hard, Strength::Medium]] {
+        let tally = play("mine", Format::Rounds, &pair, 30);
+        assert!(tally.percent(tally.wins[0]) > 60.0, "{pair:?}: {tally:?}");
+    }
+}
+
+#[test]
+#[ignore = "a benchmark: 1,000 rounds for each map and strength"]
+fn the_chase_is_balanced_on_every_map() {
+    println!(
+        "\nmap      bots    finder wins  with a steal  steals  seats' wins   mean s  longest s"
+    );
+    let mut misses = Vec::new();
+    for map in MAPS {
+        for strength in [Strength::Easy, Strength::Medium, Strength::Hard] {
+            let tally = play(map, Format::Chase, &[strength; 4], 1000);
+            let finder = tally.percent(tally.first_finder_wins);
+            let stolen = tally.percent(tally.rounds_with_a_steal);
+            let seats = tally.wins[..4].iter().map(|&wins| tally.percent(wins));
+            let (least, most) = (seats.clone().fold(100.0, f64::min), seats.fold(0.0, f64::max));
+            println!(
+                "{map:8} {:7} {finder:10.1}% {stolen:12.1}% {:7.1}  {least:.1}-{most:.1}% {:9.1} {:10.1}",
+                format!("{strength:?}"),
+                f64::from(tally.steals) / f64::from(tally.rounds),
+                (tally.playing_time / tally.rounds).as_secs_f64(),
+                tally.longest.as_secs_f64(),
+            );
+            if !(30.0..=65.0).contains(&finder) || stolen <= 50.0 || least < 20.0 || most > 30.0 {
+                misses.push((map, strength));
+            }
+        }
+    }
+    assert_eq!(misses, []);
+}

@@ -1,0 +1,202 @@
+//! The lines that `--headless` prints. docs/goldchase-programs.md is their reference.
+
+use serde::Serialize;
+
+use crate::{
+    game::rules::{Event, Format, Gold, Kind, Message, Phase, Reply, Seat, Standing, View, Who},
+    grid::Pos,
+};
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Line {
+    Start {
+        me: u8,
+        walls: Vec<String>,
+        #[serde(flatten)]
+        board: Board,
+        rounds: bool,
+        chase: bool,
+        first_to: Option<u32>,
+    },
+    Board(Board),
+    Reply {
+        result: &'static str,
+        x: usize,
+        y: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        undelivered: Vec<u8>,
+    },
+    Joined(PlayerEntry),
+    Moved {
+        number: u8,
+        x: usize,
+        y: usize,
+    },
+    Left {
+        number: u8,
+        name: String,
+        dropped: Option<[usize; 2]>,
+    },
+    Found {
+        number: u8,
+        x: usize,
+        y: usize,
+        gold: Option<&'static str>,
+    },
+    Stole {
+        number: u8,
+        from: u8,
+    },
+    Won {
+        number: u8,
+        round: u32,
+        ends_match: bool,
+    },
+    Said {
+        number: u8,
+        name: String,
+        text: String,
+        private: bool,
+    },
+}
+
+/// Everything that can change.
+#[derive(Serialize)]
+pub struct Board {
+    gold: Vec<[usize; 2]>,
+    players: Vec<PlayerEntry>,
+    carrier: Option<u8>,
+    round: u32,
+    starts_in_ms: u128,
+}
+
+#[derive(Serialize)]
+pub struct PlayerEntry {
+    number: u8,
+    x: usize,
+    y: usize,
+    name: String,
+    bot: bool,
+    wins: u32,
+}
+
+impl PlayerEntry {
+    fn new(who: &Who, Pos { x, y }: Pos, kind: Kind, wins: u32) -> Self {
+        Self {
+            number: who.seat.number(),
+            x,
+            y,
+            name: who.name.to_string(),
+            bot: kind.is_bot(),
+            wins,
+        }
+    }
+}
+
+impl Board {
+    fn of(view: View) -> Self {
+        let entry = |Standing { who, kind, wins, .. }| {
+            Some(PlayerEntry::new(&who, view.position(who.seat)?, kind, wins))
+        };
+        let mut players: Vec<_> = view.standings().into_iter().filter_map(entry).collect();
+        players.sort_by_key(|player| player.number);
+        Self {
+            gold: view.gold().map(|Pos { x, y }| [x, y]).collect(),
+            players,
+            carrier: view.carrier().map(Seat::number),
+            round: view.round(),
+            starts_in_ms: if view.phase() == Phase::Playing { 0 } else { view.delay().as_millis() },
+        }
+    }
+}
+
+impl Line {
+    pub fn start(view: View, me: Seat) -> Self {
+        let size = view.size();
+        let mark = |x, y| if view.is_wall(Pos::new(x, y)) { '*' } else { ' ' };
+        Self::Start {
+            me: me.number(),
+            walls: (0..size.height)
+                .map(|y| (0..size.width).map(|x| mark(x, y)).collect())
+                .collect(),
+            board: Board::of(view),
+            rounds: view.format().has_rounds(),
+            chase: view.format() == Format::Chase,
+            first_to: view.first_to(),
+        }
+    }
+
+    /// The reply to a command that reached the rules. `at` is where the player now stands.
+    pub fn reply(reply: &Reply, at: Pos) -> Self {
+        let (result, missed) = match reply {
+            Reply::Blocked => ("blocked", &[][..]),
+            Reply::Moved(_) => ("moved", &[][..]),
+            Reply::Found(_, Gold::Fools) => ("fools_gold", &[][..]),
+            Reply::Found(_, Gold::Real) => ("real_gold", &[][..]),
+            Reply::Stole(_) => ("stole", &[][..]),
+            Reply::Won => ("won", &[][..]),
+            Reply::Sent { missed } => ("said", &missed[..]),
+        };
+        let undelivered = missed.iter().map(|seat| seat.number()).collect();
+        Self::Reply { result, x: at.x, y: at.y, error: None, undelivered }
+    }
+
+    pub fn quit(Pos { x, y }: Pos) -> Self {
+        Self::Reply { result: "quit", x, y, error: None, undelivered: Vec::new() }
+    }
+
+    pub fn error(why: impl ToString, Pos { x, y }: Pos) -> Self {
+        Self::Reply { result: "error", x, y, error: Some(why.to_string()), undelivered: Vec::new() }
+    }
+
+    pub fn message(Message { from, text, is_private }: Message) -> Self {
+        let (number, name) = (from.seat.number(), from.name.to_string());
+        Self::Said { number, name, text, private: is_private }
+    }
+
+    /// `None` for a reply, and for the arrival of a player who has already left again.
+    pub fn event(event: Event, view: View) -> Option<Self> {
+        Some(match event {
+            Event::Reply(_) => return None,
+            Event::Joined { who } => {
+                let player = view.player(who.seat)?;
+                Self::Joined(PlayerEntry::new(&who, player.pos, player.kind, 0))
+            }
+            Event::Left { who, dropped, .. } => Self::Left {
+                number: who.seat.number(),
+                name: who.name.to_string(),
+                dropped: dropped.map(|Pos { x, y }| [x, y]),
+            },
+            Event::Found { who, at: Pos { x, y }, gold } => {
+                let gold = gold.map(|gold| if gold == Gold::Real { "real" } else { "fools" });
+                Self::Found { number: who.seat.number(), x, y, gold }
+            }
+            Event::Stole { who, from } => {
+                Self::Stole { number: who.seat.number(), from: from.seat.number() }
+            }
+            Event::Won { who, round, ends_match } => {
+                Self::Won { number: who.seat.number(), round, ends_match }
+            }
+            Event::Said { who, text } => {
+                Self::message(Message { from: who, text, is_private: false })
+            }
+            Event::NewRound { .. } | Event::Missed => Self::Board(Board::of(view)),
+        })
+    }
+
+    /// Where this line says that players stand, by seat number.
+    pub fn positions(&self) -> Vec<(u8, Pos)> {
+        let position = |it: &PlayerEntry| (it.number, Pos::new(it.x, it.y));
+        match self {
+            Self::Start { board, .. } | Self::Board(board) => {
+                board.players.iter().map(position).collect()
+            }
+            Self::Joined(player) => vec![position(player)],
+            &Self::Moved { number, x, y } => vec![(number, Pos::new(x, y))],
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The rules as short stories, and their invariants under any play and any death.
+
+use std::time::Duration;
+
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+
+use super::{
+    model::Model,
+    moves::PROTECTION,
+    rounds::{COUNTDOWN, PODIUM},
+    *,
+};
+use crate::{game::level::Level, grid::Dir};
+
+/// Small, so that a random walk finds gold and wins. The last column is a sealed pocket.
+const MAP: &str = "3\n** ****\n    * *\n*   * *\n*   * *\n*******";
+/// On the left edge, and then the three cells to its right.
+const ROW: [Pos; 4] = [Pos::new(0, 1), Pos::new(1, 1), Pos::new(2, 1), Pos::new(3, 1)];
+const FOOLS_GOLD: Pos = Pos::new(3, 2);
+
+fn new_game(format: Format, first_to: Option<u32>, seed: u64) -> Model {
+    Model::new(&Level::parse(MAP).unwrap(), format, first_to, seed)
+}
+
+/// After the countdown, with Ann at `ROW[2]`, Bob behind her, and the real gold in front of her.
+fn scene(format: Format, first_to: Option<u32>) -> (Model, PlayerId, PlayerId) {
+    let mut game = new_game(format, first_to, 1);
+    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human).unwrap());
+    set_up(&mut game, ann, bob);
+    (game, ann, bob)
+}
+
+fn set_up(game: &mut Model, front: PlayerId, behind: PlayerId) {
+    game.player_mut(front.seat).pos = ROW[2];
+    game.player_mut(behind.seat).pos = ROW[3];
+    (game.real_gold, game.fools_gold) = (RealGold::Lying(ROW[1]), vec![FOOLS_GOLD]);
+    game.now += game.view(Some(front.seat)).delay();
+    game.events.clear();
+}
+
+fn try_step(game: &mut Model, id: PlayerId, dir: Dir) -> Result<Reply, Refusal> {
+    game.act(&Action::Play(id, Command::Move(dir))).map(Option::unwrap)
+}
+
+/// Waits for as long as the rules ask, and then moves.
+fn step(game: &mut Model, id: PlayerId, dir: Dir) -> Reply {
+    game.now += game.view(Some(id.seat)).delay();
+    try_step(game, id, dir).unwrap()
+}
+
+fn win(game: &mut Model, winner: PlayerId, loser: PlayerId) {
+    set_up(game, winner, loser);
+    assert_eq!([(); 3].map(|()| step(game, winner, Dir::Left))[2], Reply::Won);
+}
+
+fn say(game: &mut Model, id: PlayerId, to: Option<PlayerId>) -> Reply {
+    game.act(&Action::Play(id, Command::Say { to, text: "hi".into() })).unwrap().unwrap()
+}
+
+#[test]
+fn walls_and_the_edge_block_but_players_do_not() {
+    let (mut game, ann, bob) = scene(Format::Plain, None);
+    assert_eq!(step(&mut game, bob, Dir::Right), Reply::Blocked);
+    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[2]));
+    assert_eq!(step(&mut game, ann, Dir::Up), Reply::Moved(Pos::new(2, 0)));
+    assert_eq!(step(&mut game, ann, Dir::Up), Reply::Blocked);
+    assert_eq!((game.now, &game.events[..]), (Time::ZERO, &[][..]));
+}
+
+#[test]
+fn in_a_plain_game_only_the_finder_learns_of_the_real_gold_or_the_win() {
+    let (mut game, ann, bob) = scene(Format::Plain, None);
+    assert_eq!(step(&mut game, bob, Dir::Down), Reply::Found(FOOLS_GOLD, Gold::Fools));
+    assert_eq!(step(&mut game, ann, Dir::Left), Reply::Found(ROW[1], Gold::Real));
+    let carrier = [Some(ann.seat), Some(bob.seat), None].map(|me| game.view(me).carrier());
+    assert_eq!(carrier, [Some(ann.seat), None, None]);
+    assert_eq!(game.view(None).gold().count(), 0);
+    step(&mut game, ann, Dir::Left);
+    assert_eq!(step(&mut game, ann, Dir::Left), Reply::Won);
+    assert!(game.view(None).is_won());
+    assert!(matches!(
+        game.events[..],
+        [Event::Found { gold: None, .. }, Event::Found { gold: None, .. }]
+    ));
+}
+
+#[test]
+fn the_countdown_and_the_top_speed_delay_a_move() {
+    let mut game = new_game(Format::Rounds, None, 1);
+    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human).unwrap());
+    assert_eq!(game.view(None).phase(), Phase::Countdown(COUNTDOWN));
+    assert_eq!(try_step(&mut game, ann, Dir::Up), Err(Refusal::TooSoon(COUNTDOWN)));
+    set_up(&mut game, ann, bob);
+    assert_eq!(try_step(&mut game, bob, Dir::Up), Ok(Reply::Blocked));
+    assert_eq!(try_step(&mut game, bob, Dir::Left), Ok(Reply::Moved(ROW[2])));
+    assert_eq!(try_step(&mut game, bob, Dir::Right), Err(Refusal::TooSoon(STEP)));
+    game.player_mut(ann.seat).has_own_pace = true;
+    assert!([Dir::Up, Dir::Down].iter().all(|&dir| try_step(&mut game, ann, dir).is_ok()));
+}
+
+#[test]
+fn a_corrupt_deadline_freezes_nobody() {
+    let (mut game, ann, _) = scene(Format::Rounds, None);
+    game.player_mut(ann.seat).ready_at = Duration::MAX;
+    assert!(try_step(&mut game, ann, Dir::Up).is_ok());
+}
+
+#[test]
+fn in_a_chase_a_step_onto_the_slower_carrier_steals_once_protection_ends() {
+    let (mut game, ann, bob) = scene(Format::Chase, None);
+    step(&mut game, bob, Dir::Left);
+    step(&mut game, ann, Dir::Left);
+    let view = game.view(Some(bob.seat));
+    assert_eq!((view.carrier(), view.protection()), (Some(ann.seat), Some(PROTECTION)));
+    assert!(game.view(Some(ann.seat)).delay() > STEP && PROTECTION <= Duration::from_secs(2));
+    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
+
+    step(&mut game, bob, Dir::Right);
+    game.now += PROTECTION;
+    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Stole(ROW[1]));
+    let view = game.view(None);
+    assert_eq!((view.carrier(), view.protection()), (Some(bob.seat), Some(PROTECTION)));
+
+    // Walking into a rival loses nothing.
+    step(&mut game, bob, Dir::Right);
+    game.now += PROTECTION;
+    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
+}
+
+#[test]
+fn nobody_steals_outside_a_chase() {
+    for format in [Format::Plain, Format::Rounds] {
+        let (mut game, ann, bob) = scene(format, None);
+        step(&mut game, ann, Dir::Left);
+        game.now += PROTECTION;
+        step(&mut game, bob, Dir::Left);
+        assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
+    }
+}
+
+#[test]
+fn a_match_ends_with_a_podium_and_the_next_starts_from_nothing() {
+    let (mut game, ann, bob) = scene(Format::Rounds, Some(2));
+    let table = |game: &Model| {
+        let standings = game.view(None).standings().into_iter();
+        Vec::from_iter(standings.map(|it| (it.who.seat.number(), it.wins, it.matches)))
+    };
+    win(&mut game, bob, ann);
+    assert_eq!((game.view(None).round(), game.view(None).gold().count()), (2, 3));
+    win(&mut game, ann, bob);
+    assert_eq!(game.view(None).phase(), Phase::Countdown(COUNTDOWN));
+    win(&mut game, bob, ann);
+    assert!(matches!(game.events[1], Event::Won { round: 3, ends_match: true, .. }));
+    assert_eq!(game.view(None).phase(), Phase::Podium(PODIUM));
+    assert_eq!(table(&game), [(2, 2, 1), (1, 1, 0)]);
+
+    game.now += PODIUM;
+    assert_eq!(
+        (game.view(None).phase(), game.view(None).round()),
+        (Phase::Countdown(COUNTDOWN), 1)
+    );
+    assert_eq!(table(&game), [(2, 0, 1), (1, 0, 0)]);
+    win(&mut game, ann, bob);
+    assert_eq!(table(&game), [(1, 1, 0), (2, 0, 1)]);
+}
+
+#[test]
+fn a_person_takes_a_bots_seat_only_in_a_game_with_rounds() {
+    let kinds = [Kind::Human, Kind::Opponent, Kind::Bot, Kind::Opponent, Kind::Program];
+    let full = |format| {
+        let mut game = new_game(format, None, 1);
+        assert!(kinds.iter().all(|&kind| game.join(kind).is_ok()));
+        game
+    };
+    assert_eq!(full(Format::Plain).join(Kind::Human), Err(Refusal::Full));
+    let mut game = full(Format::Rounds);
+    assert_eq!(game.join(Kind::Bot), Err(Refusal::Full));
+    let seats = [(); 3].map(|()| game.join(Kind::Human).unwrap().seat.number());
+    assert_eq!(seats, [4, 2, 3]);
+    assert_eq!(game.join(Kind::Human), Err(Refusal::Full));
+}
+
+#[test]
+fn a_quota_turns_surplus_opponents_away() {
+    let mut game = new_game(Format::Rounds, None, 1);
+    let mut join = || {
+        let newcomer = Newcomer { quota: 2, ..game.newcomer(Kind::Opponent) };
+        game.act(&Action::Join(newcomer)).is_ok()
+    };
+    assert_eq!([join(), join(), join()], [true, true, false]);
+}
+
+#[test]
+fn a_private_message_is_for_a_player_and_not_their_seat() {
+    let (mut game, ann, bob) = scene(Format::Plain, None);
+    game.act(&Action::Leave(bob)).unwrap();
+    let successor = game.join(Kind::Human).unwrap();
+    assert_eq!(successor.seat, bob.seat);
+    assert_eq!(say(&mut game, ann, Some(bob)), Reply::Sent { missed: vec![bob.seat] });
+    assert_eq!(game.unread(bob.seat), 0);
+    assert_eq!(try_step(&mut game, bob, Dir::Up), Err(Refusal::NotSeated));
+}
+
+#[test]
+fn a_broadcast_fills_inboxes_in_a_plain_game_and_is_an_event_with_rounds() {
+    let (mut game, ann, bob) = scene(Format::Plain, None);
+    let bot = game.join(Kind::Bot).unwrap();
+    for _ in 0..INBOX_CAPACITY {
+        assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![] });
+    }
+    assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![bob.seat] });
+    assert_eq!([ann, bob, bot].map(|id| game.unread(id.seat)), [0, INBOX_CAPACITY, 0]);
+
+    let (mut game, ann, bob) = scene(Format::Rounds, None);
+    say(&mut game, ann, None);
+    assert!(matches!(game.events[..], [Event::Said { .. }]) && game.unread(bob.seat) == 0);
+}
+
+/// Something that happens to the player with this index, or to a newcomer.
+#[derive(Clone, Debug)]
+enum Input {
+    Join(Kind),
+    Leave(usize),
+    Move(usize, Dir),
+    Wait(u64),
+}
+
+fn input() -> impl Strategy<Value = Input> {
+    prop_oneof![
+        3 => select(&Kind::ALL[..]).prop_map(Input::Join),
+        1 => (0..5usize).prop_map(Input::Leave),
+        40 => (0..5usize, select(&Dir::ALL[..])).prop_map(|(who, dir)| Input::Move(who, dir)),
+        15 => (0..2000u64).prop_map(Input::Wait),
+    ]
+}
+
+/// The real gold exists once unless a plain game is won, and everything is within the field.
+fn assert_sound(game: &Model) {
+    let mut places: Vec<_> = game.view(None).players().map(|it| it.pos).collect();
+    match game.real_gold {
+        RealGold::Lying(pos) => places.push(pos),
+        RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
+        RealGold::Gone => assert!(!game.settings().format.has_rounds()),
+    }
+    assert!(places.iter().chain(&game.fools_gold).all(|&pos| game.field.grid.is_floor(pos)));
+    assert!(game.fools_gold.len() < game.settings().gold);
+    assert!(game.fools_gold.iter().all(|&pos| game.real_gold != RealGold::Lying(pos)));
+}
+
+/// Applies only the first so many effects, and then does what the survivors would.
+fn assert_survives_a_kill(game: &Model, action: &Action, effects: &[Effect]) {
+    let mut game = game.clone();
+    for effect in effects {
+        game.apply(effect.clone());
+    }
+    game.act(&Action::Recover).unwrap();
+    if let Action::Play(victim, _) | Action::Leave(victim) = *action {
+        let _ = game.act(&Action::Leave(victim));
+    }
+    assert_sound(&game);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_game_stays_sound_even_if_killed_between_any_two_effects(
+        seed: u64,
+        format in select(&Format::ALL[..]),
+        inputs in vec(input(), 500),
+    ) {
+        let mut game = new_game(format, Some(2), seed);
+        for input in inputs {
+            let id = |who: usize| game.players[who].map(|it| it.id);
+            let action = match input {
+                Input::Join(kind) => Some(Action::Join(game.newcomer(kind))),
+                Input::Leave(who) => id(who).map(Action::Leave),
+                Input::Move(who, dir) => id(who).map(|id| Action::Play(id, Command::Move(dir))),
+                Input::Wait(ms) => {
+                    game.now += Duration::from_millis(ms);
+                    None
+                }
+            };
+            let Some(action) = action else { continue };
+            let Ok(Decision { effects, .. }) = game.clone().decide(&action) else { continue };
+            for applied in 0..effects.len() {
+                assert_survives_a_kill(&game, &action, &effects[..applied]);
+            }
+            let had_gold = game.real_gold != RealGold::Gone;
+            let reply = game.act(&action).unwrap();
+            assert_sound(&game);
+            prop_assert!(game.real_gold != RealGold::Gone || !had_gold || reply == Some(Reply::Won));
+        }
+    }
+}
