@@ -47,6 +47,11 @@ impl Feed {
         self.entries.iter().map(|entry| entry.until).min()
     }
 
+    /// The rows that the longest entry takes in so many columns.
+    pub fn tallest(&self, columns: usize) -> usize {
+        self.entries.iter().map(|entry| wrap_row(&entry.line, columns).len()).max().unwrap_or(0)
+    }
+
     /// A row or more for each entry, with the newest last.
     pub fn frame(&self, size: Size) -> Frame {
         self.fitting(size, |rows, line| rows.extend(wrap_row(line, size.width)))

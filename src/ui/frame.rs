@@ -89,6 +89,18 @@ impl Area {
         Self { origin: Pos::new(x, y), size: Size::new(width, height) }
     }
 
+    /// The part that lies above this row of the screen.
+    pub fn above(self, y: usize) -> Self {
+        let height = y.saturating_sub(self.origin.y).min(self.size.height);
+        Self { size: Size { height, ..self.size }, ..self }
+    }
+
+    /// The part from this row of the screen down.
+    pub fn below(self, y: usize) -> Self {
+        let cut = self.above(y).size.height;
+        Self::new(self.origin.x, self.origin.y + cut, self.size.width, self.size.height - cut)
+    }
+
     /// As much of this size as fits, in the middle.
     pub fn centre(self, size: Size) -> Self {
         let Size { width, height } = self.size;

@@ -97,13 +97,11 @@ impl Player for Terminal {
     }
 
     fn score_row(&self, name: &str) -> Option<usize> {
-        let lines = self.lines();
-        (16..23).find(|&row| lines[row].contains(&format!("  {name} ")))
+        find_score(self, name).map(|(row, _)| row)
     }
 
     fn score(&self, name: &str) -> Option<i32> {
-        let line = self.lines().into_iter().find(|line| line.contains(&format!("  {name} ")))?;
-        line.rsplit(' ').next()?.parse().ok()
+        find_score(self, name).map(|(_, score)| score)
     }
 
     fn sees(&self, name: &str) -> bool {
@@ -132,4 +130,11 @@ impl Player for Terminal {
         let is_hidden = |me: &Self| me.score_row(name).is_some() && !me.sees(name);
         self.wait_until(&format!("{name} listed but out of view"), is_hidden);
     }
+}
+
+/// The row that has this name and ends in a score, and that score. No row of the feed does both.
+fn find_score(player: &Terminal, name: &str) -> Option<(usize, i32)> {
+    let lines = player.lines().into_iter().enumerate();
+    let mut named = lines.filter(|(_, line)| line.contains(&format!("  {name}  ")));
+    named.find_map(|(row, line)| Some((row, line.rsplit(' ').next()?.parse().ok()?)))
 }

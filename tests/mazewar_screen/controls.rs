@@ -1,6 +1,11 @@
 //! Keys, the mouse and peeking.
 
-use crate::arena::{Arena, Player};
+use std::{thread, time::Duration};
+
+use crate::{
+    arena::{Arena, Player},
+    support::Terminal,
+};
 
 // What xterm sends.
 const UP: &str = "\x1bOA";
@@ -81,7 +86,8 @@ fn a_button_peeks_for_as_long_as_it_is_held_and_the_rat_keeps_still() {
     {
         ann.send(press);
         ann.wait_to_see(name);
-        ann.send(format!("dsk{CLICK_MIDDLE}{release}"));
+        // The press is sent again, since a key would end a peek that began long ago.
+        ann.send(format!("{press}dsk{CLICK_MIDDLE}{release}"));
         ann.wait_to_lose_sight_of(name);
     }
     ann.send(" ");
@@ -94,6 +100,42 @@ fn a_click_too_quick_to_see_leaves_no_peek_behind() {
     let ann = Arena::new().join("ann 5 6 n");
     ann.send(format!("{PRESS_LEFT}{RELEASE_LEFT}{PRESS_RIGHT}{RELEASE_RIGHT}d"));
     ann.wait_for_arrow(6, 6, '►');
+}
+
+#[test]
+fn a_peek_whose_release_never_comes_gives_way_to_a_key() {
+    let ann = Arena::new().join("ann 9 6 n");
+    ann.send(PRESS_LEFT);
+    ann.wait_for("Peeking left");
+    ann.wait_until("the rat turn", |ann| {
+        ann.send("sf");
+        !ann.shows("Peeking")
+    });
+}
+
+#[test]
+fn no_wheel_or_side_button_peeks_or_fires() {
+    let ann = Arena::new().join("ann 5 6 n");
+    for button in (64..=67).chain(128..=131) {
+        ann.send(format!("\x1b[<{button};9;9M"));
+    }
+    ann.send("d");
+    ann.wait_for_arrow(6, 6, '►');
+    assert_eq!(ann.score("ann"), Some(0));
+}
+
+#[test]
+fn a_held_key_is_paced_and_leaves_no_steps_queued() {
+    let ann = Arena::new().join("ann 1 6 n");
+    // These sleeps are the keyboard's auto-repeat.
+    for _ in 0..40 {
+        ann.send("d");
+        thread::sleep(Duration::from_millis(25));
+    }
+    ann.send("s");
+    let column = |ann: &Terminal| (1..=30).find(|&x| ann.map_at(x, 6) == '▲');
+    ann.wait_until("the turn", |ann| column(ann).is_some());
+    assert!(column(&ann) < Some(30), "it ran to the end of the hall");
 }
 
 #[test]

@@ -14,16 +14,14 @@ use crate::{
     support::{PATIENCE, Terminal},
 };
 
-/// Ann leaves, and must tell Bob so: had he timed her out, he would have seen her lag first.
+/// Ann leaves, and must tell Bob so. If she did not, he would only lose contact with her.
 fn leaves(how: impl FnOnce(&mut Terminal), status: i32) -> Terminal {
     let arena = Arena::new();
     let (mut ann, bob) = (arena.join("ann 5 6 n"), arena.join("bob 7 6 s"));
     bob.wait_to_see("ann");
     how(&mut ann);
-    bob.wait_until("ann gone", |bob| {
-        assert!(!bob.shows("(lagging)"), "she left without a word");
-        !bob.shows(" ann ")
-    });
+    bob.wait_for("ann left");
+    bob.wait_until("ann gone", |bob| bob.score("ann").is_none());
     assert_eq!(ann.wait_for_exit().code(), Some(status));
     assert_eq!(ann.stderr(), "");
     ann
@@ -41,9 +39,12 @@ fn with_no_arguments_it_asks_for_a_name() {
 }
 
 #[test]
-fn q_delete_and_ctrl_c_quit_and_restore_the_terminal() {
+fn q_delete_and_ctrl_c_quit_and_print_the_standings_on_the_restored_terminal() {
     for (key, status) in [("q", 0), ("\x1b[3~", 0), ("\x03", 130)] {
-        leaves(|ann| ann.send(key), status).wait_until("it restored", Terminal::is_restored);
+        let ann = leaves(|ann| ann.send(key), status);
+        ann.wait_until("it restored", Terminal::is_restored);
+        ann.wait_for("1st  bob      0");
+        assert_eq!(ann.lines()[..3], ["Standings", "           score", " 1st  ann      0  (you)"]);
     }
 }
 

@@ -3,6 +3,7 @@
 mod arena;
 mod controls;
 mod lifecycle;
+mod matches;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;

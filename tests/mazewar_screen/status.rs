@@ -8,25 +8,89 @@ use crate::{
 };
 
 #[test]
-fn a_tag_is_announced_to_both_in_the_middle_of_the_view_and_then_clears() {
+fn a_tag_is_announced_to_both_above_the_corridor_and_to_a_third_in_the_feed() {
+    let arena = Arena::new();
+    let (ann, bob, cy) =
+        (arena.join("ann 5 6 n"), arena.join("bob 7 6 n"), arena.join("cy 1 14 n"));
+    ann.wait_to_see("bob");
+    bob.wait_for_score("ann", 0);
+    cy.wait_for_score("ann", 0);
+    cy.wait_for_score("bob", 0);
+    ann.send("k");
+
+    let players = [(&ann, "You tagged bob"), (&bob, "Tagged by ann from behind")];
+    for (player, banner) in players {
+        player.wait_until(banner, |player| player.lines()[6].contains(banner));
+    }
+    cy.wait_for("ann tagged bob");
+    for (player, banner) in players {
+        player.wait_for_score("ann", 10);
+        player.wait_for_score("bob", -5);
+        player.wait_for_no(banner);
+    }
+}
+
+#[test]
+fn the_feed_tells_of_arrivals_and_lost_contact() {
+    let arena = Arena::new();
+    let ann = arena.join("ann 5 6 n");
+    ann.wait_for("nobody heard yet on");
+    let bob = arena.join("bob 7 6 s");
+    ann.wait_for("bob joined");
+    ann.wait_for_no("nobody heard yet on");
+    bob.wait_for("ann is here");
+    bob.signal(Signal::SIGKILL);
+    ann.wait_for("Lost contact with bob");
+}
+
+#[test]
+fn a_line_of_chat_is_typed_in_the_key_bar_and_reaches_everyone_as_text() {
     let arena = Arena::new();
     let (ann, bob) = (arena.join("ann 5 6 n"), arena.join("bob 7 6 s"));
     ann.wait_to_see("bob");
-    bob.wait_to_see("ann");
-    ann.send("k");
+    ann.send("tquick %s 鼠x\x7f");
+    ann.wait_until("the draft", |ann| ann.lines()[23] == "Say: quick %s 鼠");
+    ann.send("\r");
+    for player in [&ann, &bob] {
+        player.wait_for("ann: quick %s 鼠");
+    }
+    assert_eq!((ann.map_at(5, 6), ann.score("ann")), ('►', Some(0)));
+}
 
-    let players = [(&ann, "You tagged bob"), (&bob, "Tagged by ann")];
-    for (player, news) in players {
-        player.wait_until(news, |player| {
-            let middle: String = player.lines()[11].chars().skip(15).take(16).collect();
-            middle.contains(news)
-        });
-    }
-    for (player, news) in players {
-        player.wait_for_score("ann", 10);
-        player.wait_for_score("bob", -5);
-        player.wait_for_no(news);
-    }
+#[test]
+fn the_reload_bar_shows_for_as_long_as_the_missile_flies() {
+    let ann = Arena::new().join("ann 20 6 n");
+    ann.send("k");
+    ann.wait_for(" reload ");
+    ann.wait_for_no(" reload ");
+    ann.send("k");
+    ann.wait_for_score("ann", -2);
+}
+
+#[test]
+fn equal_names_get_the_same_suffixes_on_every_screen() {
+    let arena = Arena::new();
+    let players = [arena.join("ann 5 6 n"), arena.join("ann 7 6 s")];
+    let [one, other] = players.each_ref().map(|player| {
+        let label = |row: usize| Some(player.lines()[row].split_once("ann#")?.1[..2].to_owned());
+        player.wait_until("two suffixes", |_| label(16).and(label(17)).is_some());
+        [label(16), label(17)]
+    });
+    assert_eq!((&one[0], &one[1]), (&other[1], &other[0]));
+}
+
+#[test]
+fn tab_shows_all_64_players_and_a_question_mark_the_rules() {
+    let ann = Arena::new().join("ann 5 6 n --bots 63 --time-interval 60000");
+    ann.wait_for("and 58 more");
+    let before = ann.lines()[8..16].to_vec();
+    ann.send("\t");
+    ann.wait_until("them all", |ann| (1..=63).all(|bot| ann.shows(&format!(" bot{bot} "))));
+    ann.wait_for(" of 64");
+    ann.send("?");
+    ann.wait_for("+11 for a tag");
+    ann.send("?");
+    ann.wait_until("the game again", |ann| ann.lines()[8..16] == before);
 }
 
 #[test]
@@ -60,7 +124,7 @@ fn a_silent_player_is_marked_as_lagging_until_it_speaks() {
 fn a_player_in_another_maze_is_reported_and_not_listed() {
     let arena = Arena::new();
     let (ann, _bob) = (arena.join("ann 5 6 n"), start(&mut arena.outsider("bob")));
-    ann.wait_for("bob is in another maze");
+    ann.wait_for("bob is in another maze: warren");
     assert_eq!(ann.score_row("bob"), None);
 }
 
@@ -68,7 +132,7 @@ fn a_player_in_another_maze_is_reported_and_not_listed() {
 fn a_crowd_is_counted_until_there_is_room_to_list_it() {
     let ann = Arena::new().join("ann 5 6 n --bots 12 --time-interval 60000");
     ann.wait_for("and 7 more");
-    ann.resize(30, 80);
+    ann.resize(31, 80);
     ann.wait_until("all twelve", |ann| (1..=12).all(|bot| ann.shows(&format!(" bot{bot} "))));
 }
 

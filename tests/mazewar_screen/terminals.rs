@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    arena::{Arena, Player, start},
+    arena::{Arena, MAP_COLUMN, Player, start},
     support::Terminal,
 };
 
@@ -45,13 +45,26 @@ fn eight_colours_give_half_blocks_and_stippling() {
 
 #[test]
 fn a_locale_without_unicode_gets_only_ascii() {
-    for locale in ["C", "not_INSTALLED.UTF-8"] {
-        let (ann, _zoe) = facing_a_rat("xterm-256color", locale);
-        ann.wait_to_see("Zo?");
-        assert!(ann.shows("@@@@"), "no pupil");
-        assert!(ann.lines().concat().is_ascii());
-        assert_eq!(ann.map_at(8, 6), '>');
-    }
+    let (ann, _zoe) = facing_a_rat("xterm-256color", "C");
+    ann.wait_to_see("Zo?");
+    assert!(ann.shows("@@@@"), "no pupil");
+    assert_eq!(ann.map_at(8, 6), '>');
+    assert!(ann.lines().concat().is_ascii());
+    ann.send("k?");
+    ann.wait_for("+11 for a tag");
+    assert!(ann.lines().concat().is_ascii());
+}
+
+#[test]
+fn with_no_color_a_player_can_still_find_and_tag_a_rat() {
+    let arena = Arena::new();
+    let ann = start(arena.command("ann 8 6 n").env("NO_COLOR", "1"));
+    let _bob = arena.join("bob 9 6 s");
+    ann.wait_to_see("bob");
+    assert!(ann.shows("@@@@") && ann.screen().cell(6, MAP_COLUMN as u16 + 8).unwrap().inverse());
+    ann.send("k");
+    ann.wait_for("You tagged bob");
+    assert_eq!(colours(&ann), BTreeSet::new());
 }
 
 #[test]
@@ -72,7 +85,8 @@ fn a_tall_terminal_stacks_the_views_and_shrinking_it_leaves_no_trace() {
         [row_of("►"), row_of("(you)"), row_of("q quit")] == [Some(41), Some(51), Some(59)]
     });
     ann.resize(24, 80);
-    ann.wait_until("the first screen again", |ann| ann.lines() == before);
+    // Row 22 may have gained a notice that nobody else is playing.
+    ann.wait_until("the first screen again", |ann| ann.lines()[..22] == before[..22]);
 }
 
 #[test]

@@ -1,64 +1,130 @@
-//! The bird's eye view: the maze, the player's own rat and its missile, and nobody else.
+//! The bird's eye view: the maze from above, at any scale, with marks on it.
 
-use std::iter;
-
-use super::{
-    frame::{Cell, Frame},
-    picture::{Material, Palette},
-    scene::Scene,
-};
+use super::picture::{Material, Palette};
 use crate::{
-    grid::{Pos, Size},
-    mazewar::maze::Maze,
-    term::{Colour, Style},
+    grid::{Dir, Pos, Size},
+    mazewar::maze::{Maze, Pose},
+    term::{self, Colour, Style},
+    ui::frame::{Cell, Frame},
 };
 
-const MINE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
+/// The colour of the player's own rat and missile.
+pub const MINE: Colour = Colour::YELLOW;
+/// A spotlight lights the walls up to so many cells away, across and down.
+const SPOTLIGHT: Size = Size::new(3, 2);
 
-/// The symbols for one kind of terminal.
-struct Legend {
-    wall: Cell,
-    /// In the order of `Dir::ALL`.
-    arrows: [char; 4],
-    missile: char,
-    /// It has to catch the eye among the walls.
-    arrow_style: Style,
+/// Something on the map. A later mark covers an earlier one in the same cell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pos: Pos,
+    symbol: Symbol,
+    style: Style,
+    /// As much of it as fits is written in the mark's cell.
+    caption: String,
 }
 
-impl Legend {
-    fn new(palette: Palette) -> Self {
-        let stone = Material::LeftWall.shaded(2);
-        match palette {
-            Palette::Rich | Palette::Basic => Self {
-                wall: palette.cell(stone, stone),
-                arrows: ['▲', '►', '▼', '◄'],
-                missile: '•',
-                arrow_style: MINE.bold(),
-            },
-            Palette::Plain => Self {
-                wall: Cell::new('#', Style::PLAIN),
-                arrows: ['^', '>', 'v', '<'],
-                missile: '*',
-                arrow_style: MINE.standout(),
-            },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Symbol {
+    Rat(Dir),
+    Missile,
+    Letter(char),
+}
+
+impl Mark {
+    pub fn rat(Pose { pos, dir }: Pose, style: Style, caption: String) -> Self {
+        Self { pos, symbol: Symbol::Rat(dir), style, caption }
+    }
+
+    pub fn missile(pos: Pos, style: Style) -> Self {
+        Self { pos, symbol: Symbol::Missile, style, caption: String::new() }
+    }
+
+    pub fn letter(pos: Pos, letter: char, style: Style) -> Self {
+        Self { pos, symbol: Symbol::Letter(letter), style, caption: String::new() }
+    }
+
+    /// Fills the characters that stand for its cell.
+    fn draw(&self, frame: &mut Frame, scale: Size, palette: Palette) {
+        let is_ascii = palette == Palette::Plain;
+        let (arrows, missile) = if is_ascii {
+            (['^', '>', 'v', '<'], '*')
+        } else {
+            (['▲', '►', '▼', '◄'], '•')
+        };
+        let mut at = Pos::new((scale.width - 1) / 2, (scale.height - 1) / 2);
+        let (symbol, style) = match self.symbol {
+            // A lone arrow would be lost among ASCII walls, or in a large cell.
+            Symbol::Rat(dir) if is_ascii || scale.height > 1 || !self.caption.is_empty() => {
+                (arrows[dir as usize], self.style.standout())
+            }
+            Symbol::Rat(dir) => (arrows[dir as usize], self.style.bold()),
+            Symbol::Missile => (missile, self.style.bold()),
+            Symbol::Letter(letter) => (letter, self.style.bold()),
+        };
+        // In a cell with no middle character, an arrow takes the side that it points to.
+        match self.symbol {
+            _ if !self.caption.is_empty() => {}
+            Symbol::Rat(Dir::Right) if scale.height > 1 => at.x = scale.width / 2,
+            Symbol::Rat(Dir::Down) => at.y = scale.height / 2,
+            _ => {}
+        }
+        let mut put = |Pos { x, y }, character| {
+            let row = &mut frame.rows[self.pos.y * scale.height + y];
+            row[self.pos.x * scale.width + x] = Cell::new(character, style);
+        };
+        for pos in scale.positions() {
+            put(pos, if pos == at { symbol } else { ' ' });
+        }
+        // The caption goes below the symbol, or else beside it.
+        let start = if scale.height > 1 { Pos::new(0, at.y + 1) } else { Pos::new(at.x + 1, 0) };
+        let is_narrow = |letter: &char| term::width(&letter.to_string()) == 1;
+        let letters: Vec<_> = self.caption.chars().filter(is_narrow).collect();
+        let margin = (scale.width - start.x).saturating_sub(letters.len()) / 2;
+        for (x, letter) in (start.x + margin..scale.width).zip(letters) {
+            put(Pos::new(x, start.y), letter);
         }
     }
 }
 
-pub fn view(scene: &Scene, maze: &Maze, size: Size, palette: Palette) -> Frame {
-    let legend = Legend::new(palette);
-    let (me, missile) = (scene.me.pose, scene.my_missile);
-    let symbol = |pos| match pos {
-        _ if pos == me.pos => Cell::new(legend.arrows[me.dir as usize], legend.arrow_style),
-        _ if Some(pos) == missile => Cell::new(legend.missile, MINE.bold()),
-        _ if maze.is_floor(pos) => Cell::new(' ', Style::PLAIN),
-        _ => legend.wall,
+/// The maze at the largest scale that fits the size, or else a character to a cell.
+/// The walls near the `spotlight` are lit, to draw the eye there.
+pub fn view(
+    maze: &Maze,
+    marks: &[Mark],
+    spotlight: Option<Pos>,
+    size: Size,
+    palette: Palette,
+) -> Frame {
+    let scale =
+        Size::new((size.width / Maze::SIZE.width).max(1), (size.height / Maze::SIZE.height).max(1));
+    let solid = |colour| Cell::new(' ', Style::new(colour, colour));
+    let (wall, lit_wall) = match palette {
+        Palette::Plain => (
+            Cell::new('#', Style::PLAIN),
+            Cell::new('#', Style::new(MINE, Colour::BLACK).standout()),
+        ),
+        _ => (solid(palette.colour(Material::LeftWall.shaded(2))), solid(MINE)),
     };
-    // Where a cell is wider than one column, a wall fills it but a symbol is not repeated.
-    let widened = |cell: Cell| {
-        let filler = if cell == legend.wall { cell } else { Cell::new(' ', cell.style) };
-        iter::once(cell).chain(iter::repeat(filler)).take(size.width / Maze::SIZE.width)
+    let is_lit = |pos: Pos| {
+        spotlight.is_some_and(|Pos { x, y }| {
+            x.abs_diff(pos.x) <= SPOTLIGHT.width && y.abs_diff(pos.y) <= SPOTLIGHT.height
+        })
     };
-    let row = |y| (0..Maze::SIZE.width).map(|x| symbol(Pos::new(x, y))).flat_map(widened).collect();
-    (0..Maze::SIZE.height).map(row).collect()
+    let mut frame = Frame::default();
+    for y in 0..Maze::SIZE.height {
+        let mut row = Vec::with_capacity(Maze::SIZE.width * scale.width);
+        for pos in (0..Maze::SIZE.width).map(|x| Pos::new(x, y)) {
+            let cell = match pos {
+                _ if maze.is_floor(pos) => Cell::BLANK,
+                _ if is_lit(pos) => lit_wall,
+                _ => wall,
+            };
+            row.resize(row.len() + scale.width, cell);
+        }
+        frame.rows.resize(frame.rows.len() + scale.height, row);
+    }
+    for mark in marks {
+        mark.draw(&mut frame, scale, palette);
+    }
+    frame
 }

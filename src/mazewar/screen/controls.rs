@@ -1,15 +1,60 @@
-//! What each key and mouse button means, and the one thing that they remember: a peek.
+//! What each key and mouse button does, given what the player is in the middle of.
+
+use std::time::{Duration, Instant};
 
 use crate::{
     grid::Dir,
-    mazewar::rules::{Command, Side},
-    term::{Button, Click, Key},
+    mazewar::{
+        rules::{Command, Missile, Side},
+        world::ChatText,
+    },
+    term::{Button, Click, Key, LineEditor},
+    ui::KeyPacer,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Command(Command),
+/// A held key walks at a missile's speed, and so never overtakes one.
+const HELD_STEP: Duration = Missile::STEP;
+/// Long enough to let go on the view that one wants.
+const HELD_TURN: Duration = Duration::from_millis(450);
+/// A shot at a wall reloads at once, and each costs a point.
+const HELD_FIRE: Duration = Duration::from_secs(1);
+/// A button's release may never be reported. After this long, a key ends its peek as well.
+const BUTTON_TRUST: Duration = Duration::from_secs(2);
+
+/// What the player asks of the game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    Say(ChatText),
+    CallMatch,
     Quit,
+}
+
+/// A page that covers the game until a key closes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlay {
+    Help,
+    Scoreboard,
+}
+
+impl Overlay {
+    /// The overlay after a key. Its own key opens and closes it, and any other closes it.
+    pub fn after(open: Option<Self>, key: Key) -> Option<Self> {
+        match key {
+            Key::Char('?') => Some(Self::Help).filter(|&it| open != Some(it)),
+            Key::Tab => Some(Self::Scoreboard).filter(|&it| open != Some(it)),
+            _ if is_press(key) => None,
+            _ => open,
+        }
+    }
+}
+
+/// Whether the user pressed a key or a button, as against resizing, pasting or letting go.
+pub fn is_press(key: Key) -> bool {
+    !matches!(key, Key::Resize | Key::Pasted(_) | Key::Mouse(Click::Released(_)))
+}
+
+pub fn is_quit(key: Key) -> bool {
+    matches!(key.lowercase(), Key::Char('q') | Key::Delete)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,68 +70,121 @@ pub enum Until {
     NextKey,
 }
 
+/// What goes through the pacer. Peeks do too, so that they keep their order among the steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Action {
+    Command(Command),
+    Peek(Peek),
+    StopPeeking,
+}
+
 #[derive(Debug, Default)]
 pub struct Controls {
-    peek: Option<Peek>,
+    /// With the time at which it began.
+    peek: Option<(Peek, Instant)>,
+    overlay: Option<Overlay>,
+    /// The line of chat that is being typed.
+    draft: Option<LineEditor>,
+    pacer: KeyPacer<Action>,
 }
 
 impl Controls {
     pub fn peek(&self) -> Option<Peek> {
-        self.peek
+        self.peek.map(|(peek, _)| peek)
     }
 
-    pub fn stop_peeking(&mut self) {
-        self.peek = None;
+    pub fn overlay(&self) -> Option<Overlay> {
+        self.overlay
     }
 
-    pub fn handle(&mut self, key: Key, can_peek: impl Fn(Side) -> bool) -> Option<Action> {
-        // A peek that began with a key ends here, whatever else the input goes on to do.
-        self.peek = self.peek.filter(|peek| peek.until == Until::Release);
-        match meaning(key)? {
-            Meaning::Quit => return Some(Action::Quit),
-            // A rat with its head round a corner can neither move nor fire.
-            Meaning::Command(command) if self.peek.is_none() => {
-                return Some(Action::Command(command));
+    pub fn draft(&self) -> Option<&str> {
+        self.draft.as_ref().map(LineEditor::text)
+    }
+
+    /// Takes in a key. What it asks of the rat comes out of [`Self::poll`].
+    pub fn press(&mut self, now: Instant, key: Key) -> Option<Request> {
+        let is_mouse = matches!(key, Key::Mouse(_));
+        if self.draft.is_some() && !is_mouse {
+            return self.edit_draft(key);
+        }
+        if is_press(key) {
+            self.peek.take_if(|&mut (peek, since)| match peek.until {
+                Until::NextKey => true,
+                Until::Release => !is_mouse && since + BUTTON_TRUST <= now,
+            });
+        }
+        let was_covered = self.overlay.is_some();
+        self.overlay = Overlay::after(self.overlay, key);
+        match key.lowercase() {
+            _ if is_quit(key) => return Some(Request::Quit),
+            Key::Escape | Key::Enter if was_covered => {}
+            Key::Char('m') => return Some(Request::CallMatch),
+            Key::Char('t') => self.draft = Some(LineEditor::default()),
+            key => {
+                let action = action(key)?;
+                self.pacer.press(now, action, held_interval(action));
             }
-            Meaning::Command(_) => {}
-            Meaning::Peek(peek) => self.peek = can_peek(peek.side).then_some(peek),
-            Meaning::StopPeeking => self.stop_peeking(),
+        }
+        None
+    }
+
+    /// The next command that is due. Call it until there is none, and again at the deadline.
+    pub fn poll(&mut self, now: Instant, can_peek: impl Fn(Side) -> bool) -> Option<Command> {
+        loop {
+            match self.pacer.poll(now)? {
+                Action::Command(command) if self.peek.is_none() => return Some(command),
+                // A rat cannot move or fire while a button holds its head round a corner.
+                Action::Command(_) => {}
+                Action::Peek(peek) => self.peek = can_peek(peek.side).then_some((peek, now)),
+                Action::StopPeeking => self.peek = None,
+            }
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.pacer.deadline()
+    }
+
+    /// Drops the peek and any waiting steps, which were meant for where the rat no longer is.
+    pub fn reset(&mut self) {
+        self.peek = None;
+        self.pacer.clear();
+    }
+
+    fn edit_draft(&mut self, key: Key) -> Option<Request> {
+        match key {
+            Key::Enter => return self.draft.take()?.text().trim().parse().ok().map(Request::Say),
+            Key::Escape => self.draft = None,
+            _ => self.draft.as_mut()?.press(key, |text| text.parse::<ChatText>().is_ok()),
         }
         None
     }
 }
 
-enum Meaning {
-    Command(Command),
-    Peek(Peek),
-    StopPeeking,
-    Quit,
-}
-
-fn meaning(key: Key) -> Option<Meaning> {
-    let peek = |side| Meaning::Peek(Peek { side, until: Until::NextKey });
-    Some(match key.lowercase() {
-        Key::Char('a' | '4') => Meaning::Command(Command::About),
-        Key::Char('s' | '5') | Key::Arrow(Dir::Left) => Meaning::Command(Command::Left),
-        Key::Char('d' | '6') | Key::Arrow(Dir::Up) => Meaning::Command(Command::Forward),
-        Key::Char('f' | ',') | Key::Arrow(Dir::Right) => Meaning::Command(Command::Right),
-        Key::Char(' ') | Key::Escape | Key::Arrow(Dir::Down) => Meaning::Command(Command::Back),
-        Key::Char('j') => peek(Side::Left),
-        Key::Char('k') | Key::Enter => Meaning::Command(Command::Fire),
-        Key::Char('l') => peek(Side::Right),
-        Key::Char('q') | Key::Delete => Meaning::Quit,
-        Key::Mouse(click) => click_meaning(click)?,
+fn action(key: Key) -> Option<Action> {
+    let peek = |side, until| Action::Peek(Peek { side, until });
+    Some(match key {
+        Key::Char('a' | '4') => Action::Command(Command::About),
+        Key::Char('s' | '5') | Key::Arrow(Dir::Left) => Action::Command(Command::Left),
+        Key::Char('d' | '6') | Key::Arrow(Dir::Up) => Action::Command(Command::Forward),
+        Key::Char('f' | ',') | Key::Arrow(Dir::Right) => Action::Command(Command::Right),
+        Key::Char(' ') | Key::Escape | Key::Arrow(Dir::Down) => Action::Command(Command::Back),
+        Key::Char('k') | Key::Enter => Action::Command(Command::Fire),
+        Key::Char('j') => peek(Side::Left, Until::NextKey),
+        Key::Char('l') => peek(Side::Right, Until::NextKey),
+        Key::Mouse(Click::Pressed(Button::Middle)) => Action::Command(Command::Fire),
+        Key::Mouse(Click::Pressed(Button::Left)) => peek(Side::Left, Until::Release),
+        Key::Mouse(Click::Pressed(Button::Right)) => peek(Side::Right, Until::Release),
+        Key::Mouse(Click::Released(Button::Left | Button::Right)) => Action::StopPeeking,
         _ => return None,
     })
 }
 
-fn click_meaning(click: Click) -> Option<Meaning> {
-    let peek = |side| Meaning::Peek(Peek { side, until: Until::Release });
-    match click {
-        Click::Pressed(Button::Left) => Some(peek(Side::Left)),
-        Click::Pressed(Button::Middle) => Some(Meaning::Command(Command::Fire)),
-        Click::Pressed(Button::Right) => Some(peek(Side::Right)),
-        Click::Released(Button::Left | Button::Right) => Some(Meaning::StopPeeking),
-        Click::Released(Button::Middle) => None,
+fn held_interval(action: Action) -> Duration {
+    match action {
+        Action::Command(Command::Forward | Command::Back) => HELD_STEP,
+        Action::Command(Command::Left | Command::Right | Command::About) => HELD_TURN,
+        Action::Command(Command::Fire) => HELD_FIRE,
+        Action::Peek(_) | Action::StopPeeking => Duration::ZERO,
     }
 }

@@ -1,116 +1,149 @@
-//! What a player may see at one moment, and how it is shared out among the views.
+//! All that a player or an onlooker may be shown at one moment, as plain data.
 
-use std::cmp::Reverse;
+use std::iter;
 
 use super::{
-    birds_eye,
-    controls::Peek,
-    frame::Frame,
-    layout::{Area, Layout},
-    picture::{Coat, Heading, Palette, Sprite},
-    rats_eye, status,
+    birds_eye::{MINE, Mark},
+    controls::{Controls, Overlay, Peek},
+    news::News,
+    roster::Roster,
+    scores::Scores,
+    sight::Sight,
+    status::{Clock, Status},
 };
 use crate::{
-    grid::{Pos, Size},
+    grid::Pos,
     mazewar::{
         maze::Maze,
-        player::Name,
-        rules::{self, Pose, distance_in_view},
-        world::{Event, Rat, World},
+        notice::Notice,
+        player::Id,
+        rules::{self, Missile, Phase},
+        world::{Match, Overview, Rat, Stranger, World},
     },
+    term::{Colour, Style},
+    ui::frame::Row,
 };
 
-/// The world less all that walls hide. So no view can give a hidden rat away, and its moves
-/// cost no drawing.
+/// It holds nothing of where a hidden rat is, so such a rat's moves cost no drawing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scene {
-    pub me: Rat,
-    pub my_missile: Option<Pos>,
+pub struct PlayerScene {
+    pub sight: Sight,
+    pub marks: Vec<Mark>,
+    pub spotlight: Option<Pos>,
+    pub banners: Vec<Row>,
+    /// The cells that our missile has yet to fly before we can fire again.
+    pub reload_steps: usize,
     pub peek: Option<Peek>,
-    /// Where the player looks from, which is not where the rat is during a peek.
-    pub eye: Pose,
-    /// What is in view, each with its distance, farthest first.
-    pub sprites: Vec<(usize, Sprite)>,
-    /// From the leader down.
-    pub opponents: Vec<Opponent>,
-    /// The latest tags, oldest first.
-    pub news: Vec<Event>,
-    /// What is amiss with the network, or with others on it.
-    pub notices: Vec<String>,
+    /// The line of chat that is being typed.
+    pub draft: Option<String>,
+    pub status: Status,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Opponent {
-    pub name: Name,
-    pub score: i32,
-    pub is_in_view: bool,
-    pub is_lagging: bool,
+pub struct OnlookerScene {
+    pub marks: Vec<Mark>,
+    pub status: Status,
 }
 
-impl Scene {
-    pub fn new(maze: &Maze, world: &World, peek: Option<Peek>) -> Self {
-        let me = world.me.clone();
+/// What a screen remembers from one scene to the next.
+#[derive(Debug)]
+pub struct Memory {
+    pub roster: Roster,
+    pub news: News,
+}
+
+impl Memory {
+    pub fn new(roster: Roster) -> Self {
+        Self { roster, news: News::default() }
+    }
+
+    pub fn player_scene(
+        &mut self,
+        maze: &Maze,
+        world: &World,
+        controls: &Controls,
+        network: &[Notice],
+    ) -> PlayerScene {
+        let (me, peek) = (&world.me, controls.peek());
+        let rats: Vec<_> = iter::once(me).chain(&world.others).collect();
+        let mut status = self.status(&rats, Some(me.id), world.current_match.as_ref());
+        status.overlay = controls.overlay();
+        status.notices = notices(network, &world.strangers);
+
         let eye = peek.and_then(|peek| rules::peek(maze, me.pose, peek.side)).unwrap_or(me.pose);
-        Self {
-            me,
-            my_missile: world.my_missile().map(|pose| pose.pos),
+        let corridor: Vec<_> = maze.corridor(eye).collect();
+        for rat in world.others.iter().filter(|rat| corridor.contains(&rat.pose.pos)) {
+            status.scores.highlight(rat.id);
+        }
+        PlayerScene {
+            sight: Sight::new(maze, world, &self.roster, eye),
+            marks: self.player_marks(maze, world),
+            spotlight: self.news.has_spotlight().then_some(me.pose.pos),
+            banners: self.news.banners(),
+            reload_steps: world.reload.as_nanos().div_ceil(Missile::STEP.as_nanos()) as usize,
             peek,
-            eye,
-            sprites: sprites(maze, world, eye),
-            opponents: opponents(maze, world, eye),
-            news: Vec::new(),
-            notices: world.strangers.iter().map(ToString::to_string).collect(),
+            draft: controls.draft().map(String::from),
+            status,
         }
     }
 
-    /// The views that have room on this terminal. A later one may cover an earlier one.
-    pub fn views(
-        &self,
-        maze: &Maze,
-        terminal: Size,
-        palette: Palette,
-    ) -> impl Iterator<Item = (Area, Frame)> + use<> {
-        let footer = status::footer(self, terminal.width);
-        let layout = Layout::new(terminal, Maze::SIZE, footer.rows.len());
-        let banner = rats_eye::banner(&self.news, layout.rats_eye.size.width);
-        [
-            (layout.rats_eye, rats_eye::view(self, maze, layout.rats_eye.size, palette)),
-            (layout.birds_eye, birds_eye::view(self, maze, layout.birds_eye.size, palette)),
-            (layout.scores, status::scores(self, layout.scores.size, palette)),
-            (layout.footer, footer),
-            (layout.rats_eye.centre(banner.size()), banner),
-        ]
-        .into_iter()
-        .filter(|(area, _)| area.size.area() > 0)
+    pub fn onlooker_scene(
+        &mut self,
+        overview: &Overview,
+        overlay: Option<Overlay>,
+        network: &[Notice],
+    ) -> OnlookerScene {
+        let rats: Vec<_> = overview.rats.iter().collect();
+        let mut status = self.status(&rats, None, overview.current_match.as_ref());
+        status.overlay = overlay;
+        status.notices = notices(network, &overview.strangers);
+
+        let style = |id| self.roster.style(id);
+        let missiles =
+            overview.missiles.iter().map(|it| Mark::missile(it.pose.pos, style(it.owner)));
+        let rats = rats.iter().map(|rat| Mark::rat(rat.pose, style(rat.id), rat.name.to_string()));
+        OnlookerScene { marks: missiles.chain(rats).collect(), status }
+    }
+
+    /// The scores of the match if one is given, or else the running totals.
+    pub fn scores(&mut self, rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>) -> Scores {
+        let in_match = of_match.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
+        self.roster.update(rats.iter().map(|rat| (rat.id, &rat.name)).chain(in_match));
+        Scores::new(rats, me, of_match, &self.roster)
+    }
+
+    fn status(&mut self, rats: &[&Rat], me: Option<Id>, latest: Option<&Match>) -> Status {
+        let phase = latest.map(|it| it.phase);
+        let has_podium = phase == Some(Phase::Over) && self.news.has_podium();
+        let shown_match = latest.filter(|_| has_podium || phase == Some(Phase::Playing));
+        Status {
+            scores: self.scores(rats, me, shown_match),
+            clock: latest.and_then(Clock::of),
+            has_podium,
+            feed: self.news.feed.clone(),
+            notices: Vec::new(),
+            overlay: None,
+        }
+    }
+
+    /// Our own rat and missile. Just after a hit, also the shot's path from the shooter to us.
+    fn player_marks(&self, maze: &Maze, world: &World) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        if let Some(hit) = self.news.hit() {
+            let red = Style::new(Colour::RED, Colour::BLACK);
+            let path = maze.corridor(hit.origin).take_while(|&pos| pos != hit.victim.pos);
+            marks.extend(path.map(|pos| Mark::missile(pos, red)));
+            marks.push(Mark::letter(hit.origin.pos, '!', red.standout()));
+            marks.push(Mark::letter(hit.victim.pos, 'x', red));
+        }
+        let mine = Style::new(MINE, Colour::BLACK);
+        marks.extend(world.my_missile().map(|missile| Mark::missile(missile.pos, mine)));
+        marks.push(Mark::rat(world.me.pose, mine, String::new()));
+        marks
     }
 }
 
-fn sprites(maze: &Maze, world: &World, eye: Pose) -> Vec<(usize, Sprite)> {
-    let heading = |pose: Pose| Heading::new(pose.dir, eye.dir);
-    let rats = world
-        .others
-        .iter()
-        .map(|rat| (rat.pose.pos, Sprite::Rat(heading(rat.pose), Coat::of(rat.name.as_str()))));
-    let missiles = world.missiles.iter().map(|missile| {
-        let is_threat = missile.owner != world.me.id && heading(missile.pose) == Heading::Towards;
-        (missile.pose.pos, if is_threat { Sprite::Fireball } else { Sprite::Spark })
-    });
-    let mut in_view: Vec<_> = rats
-        .chain(missiles)
-        .filter_map(|(pos, sprite)| Some((distance_in_view(maze, eye, pos)?, sprite)))
-        .collect();
-    in_view.sort_by_key(|&(distance, _)| Reverse(distance));
-    in_view
-}
-
-fn opponents(maze: &Maze, world: &World, eye: Pose) -> Vec<Opponent> {
-    let opponent = |rat: &Rat| Opponent {
-        name: rat.name.clone(),
-        score: rat.score,
-        is_in_view: distance_in_view(maze, eye, rat.pose.pos).is_some(),
-        is_lagging: rat.lagging,
-    };
-    let mut opponents: Vec<_> = world.others.iter().map(opponent).collect();
-    opponents.sort_by_key(|opponent| Reverse(opponent.score));
-    opponents
+/// What is amiss with the network, and then with others on it.
+fn notices(network: &[Notice], strangers: &[Stranger]) -> Vec<String> {
+    network.iter().map(Notice::to_string).chain(strangers.iter().map(Stranger::to_string)).collect()
 }

@@ -1,84 +1,129 @@
-//! The status view: the scores, and below them the keys and anything amiss.
-
-use std::iter;
+//! What players and onlookers are both shown: scores, the match, the feed and anything amiss.
 
 use super::{
-    controls::{Peek, Until},
-    frame::{self, Frame, Row},
-    picture::{Coat, Material, Palette},
-    scene::Scene,
+    controls::Overlay,
+    display::{Layers, Surface},
+    help::OVERLAY_HINTS,
+    news::NOTICE,
+    scoreboard,
+    scores::Scores,
 };
 use crate::{
     grid::Size,
-    mazewar::{player::Name, rules::Side},
+    mazewar::{rules::Phase, world::Match},
     term::{Colour, Style},
+    ui::{
+        self, Feed, Help, Hint,
+        frame::{self, Area, Cell, Frame, Row},
+    },
 };
 
-const KEY: Style = Style::new(Colour::CYAN, Colour::BLACK).bold();
-const NOTICE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
+/// The clock turns red for a match's last seconds.
+const LAST_SECONDS: u64 = 10;
+/// The most rows that notices may cover.
+const NOTICE_ROWS: usize = 3;
 
-/// The player first, then as many of the others as fit, from the leader down.
-pub fn scores(scene: &Scene, size: Size, palette: Palette) -> Frame {
-    let Scene { me, opponents, .. } = scene;
-    // When some must be left out, the last row counts them.
-    let all_fit = opponents.len() < size.height;
-    let listed = if all_fit { opponents.len() } else { size.height.saturating_sub(2) };
-    let (leaders, rest) = opponents.split_at(listed);
-
-    let me = score_line(&me.name, "(you)", me.score, Style::PLAIN.bold(), size.width);
-    let leaders = leaders.iter().map(|rat| {
-        let fur = Material::Fur(Coat::of(rat.name.as_str())).shaded(0);
-        let style = Style::new(palette.colour(fur), Colour::BLACK);
-        let style = if rat.is_in_view { style.standout() } else { style };
-        let remark = if rat.is_lagging { "(lagging)" } else { "" };
-        score_line(&rat.name, remark, rat.score, style, size.width)
-    });
-    let rest = (!rest.is_empty())
-        .then(|| frame::row([(&*format!(" and {} more", rest.len()), Style::PLAIN)]));
-    iter::once(me).chain(leaders).chain(rest).collect()
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub scores: Scores,
+    pub clock: Option<Clock>,
+    pub has_podium: bool,
+    pub feed: Feed,
+    /// The most urgent first.
+    pub notices: Vec<String>,
+    pub overlay: Option<Overlay>,
 }
 
-/// A long name gives way to the remark and the score, which are ASCII.
-fn score_line(name: &Name, remark: &str, score: i32, style: Style, width: usize) -> Row {
-    let right = format!(" {remark} {score:>4} ");
-    let left = frame::fit(&format!(" {name}"), width.saturating_sub(right.len()));
-    frame::row([(&*left, style), (&*right, style)])
+/// The seconds that are left, rounded up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    Countdown(u64),
+    Playing(u64),
 }
 
-/// The keys, or how to end a peek. A second row, only when needed, says what is amiss.
-pub fn footer(scene: &Scene, width: usize) -> Frame {
-    let help = scene.peek.map_or_else(|| keys(width), peek_help);
-    let notices = scene.notices.join("; ");
-    let notices = (!notices.is_empty()).then(|| frame::row([(&*notices, NOTICE)]));
-    iter::once(help).chain(notices).map(|row| frame::centred(row, width)).collect()
+impl Clock {
+    pub fn of(latest: &Match) -> Option<Self> {
+        let seconds = latest.remaining.as_secs() + u64::from(latest.remaining.subsec_nanos() > 0);
+        match latest.phase {
+            Phase::Countdown => Some(Self::Countdown(seconds)),
+            Phase::Playing => Some(Self::Playing(seconds)),
+            Phase::Over => None,
+        }
+    }
+
+    pub fn row(self) -> Row {
+        let (text, is_urgent) = match self {
+            Self::Countdown(seconds) => (format!(" Match starts in {seconds} "), false),
+            Self::Playing(seconds) => {
+                (format!(" Match {}:{:02} ", seconds / 60, seconds % 60), seconds <= LAST_SECONDS)
+            }
+        };
+        let style = if is_urgent { Style::new(Colour::RED, Colour::WHITE) } else { NOTICE };
+        frame::row([(&*text, style.standout())])
+    }
 }
 
-/// As many as fit. A narrow terminal loses the least needed, and still tells how to quit.
-fn keys(width: usize) -> Row {
-    const KEYS: [(&str, &str, u8); 7] = [
-        ("d", " forward  ", 6),
-        ("space", " back  ", 2),
-        ("s f", " turn  ", 5),
-        ("a", " about-face  ", 1),
-        ("j l", " peek  ", 3),
-        ("k", " fire  ", 4),
-        ("q", " quit", 7),
-    ];
-    let needed_above = |least| {
-        let kept = KEYS.into_iter().filter(|&(.., need)| need > least);
-        frame::row(kept.flat_map(|(key, does, _)| [(key, KEY), (does, Style::PLAIN)]))
-    };
-    (0..).map(needed_above).find(|row| frame::width(row) <= width).unwrap_or_default()
-}
+impl Status {
+    /// The notices, in the bottom right of the area. Each row covers no more than its own text.
+    pub fn notices(&self, area: Area) -> Layers {
+        let lines = self.notices.iter().flat_map(|notice| ui::wrap(notice, area.size.width));
+        let lines: Vec<_> = lines.take(NOTICE_ROWS.min(area.size.height / 3)).collect();
+        let top = area.origin.y + area.size.height - lines.len();
+        let layer = |(y, line)| {
+            let row = frame::row([(line, NOTICE)]);
+            let width = frame::width(&row).min(area.size.width);
+            (
+                Area::new(area.origin.x + area.size.width - width, y, width, 1),
+                Frame { rows: vec![row] },
+            )
+        };
+        (top..).zip(lines).map(layer).collect()
+    }
 
-fn peek_help(Peek { side, until }: Peek) -> Row {
-    let peeking = match side {
-        Side::Left => "Peeking left",
-        Side::Right => "Peeking right",
-    };
-    let until = match until {
-        Until::Release => " until you let go of the mouse button",
-        Until::NextKey => " until the next key",
-    };
-    frame::row([(peeking, KEY), (until, Style::PLAIN)])
+    /// Whatever covers the game: an overlay or the podium in the middle of the terminal, or the
+    /// countdown in the middle of the main view.
+    pub fn cover(&self, help: &Help, main_view: Area, surface: Surface) -> Option<(Area, Frame)> {
+        let (room, charset) = (surface.above_bar(), surface.charset);
+        let is_match = self.has_podium || matches!(self.clock, Some(Clock::Playing(_)));
+        let (area, frame) = match (self.overlay, self.clock) {
+            (Some(Overlay::Help), _) => (room, help.frame(room.size, charset)),
+            (Some(Overlay::Scoreboard), _) => {
+                let title = if is_match { "This match" } else { "Scores" };
+                (room, scoreboard::view(&self.scores, title, room.size, charset))
+            }
+            _ if self.has_podium => {
+                let footer = if self.scores.me().is_some() { "m calls another match" } else { "" };
+                (room, self.scores.standings().podium("Match over", footer, room.size, charset))
+            }
+            (_, Some(Clock::Countdown(seconds))) => {
+                (main_view, ui::boxed("", ui::big_digit(seconds, NOTICE), charset))
+            }
+            _ => return None,
+        };
+        Some((area.centre(frame.size()), frame))
+    }
+
+    /// The keys that work now. Under the scoreboard it also gives the player's rank.
+    pub fn key_bar(&self, hints: &[Hint], columns: usize) -> Row {
+        let Some(overlay) = self.overlay else { return ui::key_bar(hints, columns) };
+        let mut row = Row::new();
+        if let (Overlay::Scoreboard, Some(rank)) =
+            (overlay, self.scores.me().and_then(|me| me.rank))
+        {
+            let ranked = self.scores.0.iter().filter(|entry| entry.rank.is_some()).count();
+            let text = format!("You are {} of {ranked}", ui::ordinal(rank));
+            row = frame::row([(&*text, Style::PLAIN.bold()), ("    ", Style::PLAIN)]);
+        }
+        row.extend(ui::key_bar(OVERLAY_HINTS, columns.saturating_sub(frame::width(&row))));
+        row
+    }
+
+    /// The feed, with a blank column on its left like the scores.
+    pub fn feed(&self, size: Size) -> Frame {
+        let mut frame = self.feed.frame(Size::new(size.width.saturating_sub(1), size.height));
+        for row in &mut frame.rows {
+            row.insert(0, Cell::BLANK);
+        }
+        frame
+    }
 }

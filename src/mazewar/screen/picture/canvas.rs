@@ -1,57 +1,9 @@
 //! The picture that the rat's eye draws: square pixels, two to a character cell.
-//!
-//! A pixel says what is there and how dark it is. The [`Palette`] decides how that looks, so the
-//! same drawing serves every terminal.
 
-use super::palette::Palette;
-use crate::{
-    grid::{Pos, Size},
-    mazewar::screen::frame::Frame,
-};
+use std::ops::Range;
 
-/// In order of importance: where one character must stand for two pixels, the later one shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Material {
-    Ceiling,
-    Floor,
-    Lamp,
-    LeftWall,
-    RightWall,
-    FacingWall,
-    Shadow,
-    Fur(Coat),
-    Skin,
-    Eye,
-    Pupil,
-    Spark,
-    Fire,
-}
-
-/// Tells one rat's fur from another's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Coat(pub usize);
-
-impl Coat {
-    /// It follows from the name, so a rat looks the same to everyone, in every game.
-    pub fn of(name: &str) -> Self {
-        Self(name.bytes().map(usize::from).sum())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pixel {
-    pub material: Material,
-    /// Steps down from the material's brightest.
-    pub shade: usize,
-    /// On the line between two bricks.
-    pub is_mortar: bool,
-}
-
-impl Material {
-    pub const fn shaded(self, shade: usize) -> Pixel {
-        Pixel { material: self, shade, is_mortar: false }
-    }
-}
+use super::pixel::{Material, Pixel};
+use crate::grid::{Pos, Size};
 
 pub struct Canvas {
     size: Size,
@@ -69,17 +21,26 @@ impl Canvas {
         self.size
     }
 
-    /// Asks for each pixel in turn, and keeps the old one on `None`.
-    pub fn draw(&mut self, mut brush: impl FnMut(Pos) -> Option<Pixel>) {
-        for (pos, pixel) in self.size.positions().zip(&mut self.pixels) {
-            *pixel = brush(pos).unwrap_or(*pixel);
+    /// Asks for each pixel of a rectangle in turn, and keeps the old one on `None`.
+    pub fn draw(
+        &mut self,
+        columns: Range<usize>,
+        rows: Range<usize>,
+        mut brush: impl FnMut(Pos) -> Option<Pixel>,
+    ) {
+        for y in rows.start..rows.end.min(self.size.height) {
+            for x in columns.start..columns.end.min(self.size.width) {
+                let pos = Pos::new(x, y);
+                if let Some(pixel) = brush(pos) {
+                    self.pixels[self.size.index(pos)] = pixel;
+                }
+            }
         }
     }
 
-    pub fn to_frame(&self, palette: Palette) -> Frame {
-        let row = |y: usize| &self.pixels[y * self.size.width..][..self.size.width];
-        let pairs = |y| row(y).iter().zip(row(y + 1));
-        let cells = |y| pairs(y).map(|(&top, &bottom)| palette.cell(top, bottom)).collect();
-        (0..self.size.height).step_by(2).map(cells).collect()
+    /// For each row of character cells, the upper and lower pixel of each cell.
+    pub fn cell_rows(&self) -> impl Iterator<Item = impl Iterator<Item = (Pixel, Pixel)>> {
+        let row = |y: usize| self.pixels[y * self.size.width..][..self.size.width].iter().copied();
+        (0..self.size.height).step_by(2).map(move |y| row(y).zip(row(y + 1)))
     }
 }

@@ -1,8 +1,9 @@
 //! Walls, floor and ceiling, found by casting one ray for each column of pixels.
 
 use super::{
-    canvas::{Canvas, Material, Pixel},
+    canvas::Canvas,
     lens::{Lens, Point, SETBACK},
+    pixel::{Material, Pixel},
 };
 use crate::grid::{Dir, Grid, Pos};
 
@@ -25,26 +26,43 @@ struct Wall {
     depth: f32,
 }
 
-pub fn draw(canvas: &mut Canvas, grid: &Grid, from: Pos, facing: Dir) {
-    let lens = Lens::new(canvas.size());
-    let walls: Vec<Wall> = (0..canvas.size().width)
-        .map(|x| cast(grid, from, facing, lens.slope(Pos::new(x, 0)).x))
-        .collect();
-    let brick_at = |pixel: Pos| brick(walls[pixel.x], lens.slope(pixel));
+/// What the pixels of one column have in common.
+struct Column {
+    slope: f32,
+    wall: Wall,
+    shade: u8,
+    shows_mortar: bool,
+}
 
-    canvas.draw(|pixel| {
-        let Wall { material, depth } = walls[pixel.x];
-        let Some(brick) = brick_at(pixel) else {
-            return Some(floor_or_ceiling(lens.slope(pixel)));
+pub fn draw(canvas: &mut Canvas, grid: &Grid, from: Pos, facing: Dir) {
+    let (size, lens) = (canvas.size(), Lens::new(canvas.size()));
+    let column = |x| {
+        let slope = lens.slope(Pos::new(x, 0)).x;
+        let wall = cast(grid, from, facing, slope);
+        let shows_mortar = lens.scale(wall.depth.ceil()).y / COURSES >= THINNEST_COURSE;
+        Column { slope, wall, shade: shade(wall.depth), shows_mortar }
+    };
+    let columns: Vec<_> = (0..size.width).map(column).collect();
+    let rows: Vec<_> = (0..size.height).map(|y| Row::new(lens.slope(Pos::new(0, y)).y)).collect();
+    let mut bricks = Vec::with_capacity(size.area());
+    for row in &rows {
+        bricks.extend(columns.iter().map(|column| brick(column, row)));
+    }
+
+    canvas.draw(0..size.width, 0..size.height, |pixel| {
+        let column = &columns[pixel.x];
+        let Some(brick) = bricks[size.index(pixel)] else {
+            return Some(rows[pixel.y].floor_or_ceiling(column));
         };
+        let material = column.wall.material;
         // Comparing neighbours keeps the mortar one pixel wide at any depth and any size.
-        let borders_another = lens
-            .inner_neighbours(pixel)
-            .into_iter()
-            .filter(|inner| walls[inner.x].material == material)
-            .any(|inner| brick_at(inner).is_some_and(|other| other != brick));
-        let is_near = lens.scale(depth.ceil()).y / COURSES >= THINNEST_COURSE;
-        Some(Pixel { material, shade: shade(depth), is_mortar: is_near && borders_another })
+        let is_another_brick = |inner: Pos| {
+            columns[inner.x].wall.material == material
+                && bricks[size.index(inner)].is_some_and(|other| other != brick)
+        };
+        let is_mortar =
+            column.shows_mortar && lens.inner_neighbours(pixel).into_iter().any(is_another_brick);
+        Some(Pixel { material, shade: column.shade, is_mortar })
     });
 }
 
@@ -70,32 +88,52 @@ fn cast(grid: &Grid, mut cell: Pos, facing: Dir, slope: f32) -> Wall {
 }
 
 /// The course and place of the brick that a ray meets, unless floor or ceiling comes first.
-fn brick(wall: Wall, slope: Point) -> Option<(f32, f32)> {
-    let height = slope.y * wall.depth;
+fn brick(&Column { slope, wall, .. }: &Column, row: &Row) -> Option<(f32, f32)> {
+    let height = row.slope * wall.depth;
+    // The picture's diagonals run exactly along the wall's edges. Rounding must not fray them.
+    if height.abs() >= 0.5001 {
+        return None;
+    }
     let course = (height * COURSES).clamp(-OUTER_COURSE, OUTER_COURSE).round();
     let along = match wall.material {
-        Material::FacingWall => 2.5 * slope.x * wall.depth,
+        Material::FacingWall => 2.5 * slope * wall.depth,
         _ => wall.depth,
     };
-    // The picture's diagonals run exactly along the wall's edges. Rounding must not fray them.
-    (height.abs() < 0.5001).then(|| (course, (along + course / 2.0).floor()))
+    Some((course, (along + course / 2.0).floor()))
 }
 
-fn floor_or_ceiling(slope: Point) -> Pixel {
-    let depth = 0.5 / slope.y.abs();
-    let aside = slope.x * depth;
-    let along = (depth - SETBACK).rem_euclid(1.0) - 0.5;
-    if slope.y > 0.0 {
-        // Tiles alternate, so that a player can count the cells to a turning.
-        let is_dark = ((depth - SETBACK).floor() + aside.round()) % 2.0 == 0.0;
-        Material::Floor.shaded(shade(depth) + if is_dark { 2 } else { 0 })
-    } else if aside.abs() < LAMP.x && along.abs() < LAMP.y {
-        Material::Lamp.shaded(shade(depth))
-    } else {
-        Material::Ceiling.shaded(shade(depth))
+/// What the pixels of one row have in common: their rays meet floor or ceiling at one depth.
+struct Row {
+    slope: f32,
+    depth: f32,
+    shade: u8,
+    /// How many cells ahead that is.
+    tile: i32,
+    crosses_lamp: bool,
+}
+
+impl Row {
+    fn new(slope: f32) -> Self {
+        let depth = 0.5 / slope.abs();
+        let ahead = depth - SETBACK;
+        let crosses_lamp = (ahead.rem_euclid(1.0) - 0.5).abs() < LAMP.y;
+        Self { slope, depth, shade: shade(depth), tile: ahead.floor() as i32, crosses_lamp }
+    }
+
+    fn floor_or_ceiling(&self, column: &Column) -> Pixel {
+        let aside = column.slope * self.depth;
+        if self.slope > 0.0 {
+            // Tiles alternate, so that a player can count the cells to a turning.
+            let is_dark = (self.tile + aside.round() as i32) % 2 == 0;
+            Material::Floor.shaded(self.shade + if is_dark { 2 } else { 0 })
+        } else if self.crosses_lamp && aside.abs() < LAMP.x {
+            Material::Lamp.shaded(self.shade)
+        } else {
+            Material::Ceiling.shaded(self.shade)
+        }
     }
 }
 
-fn shade(depth: f32) -> usize {
-    FALLOFF.into_iter().filter(|&distance| depth - SETBACK > distance - 1.0).count()
+fn shade(depth: f32) -> u8 {
+    FALLOFF.into_iter().filter(|&distance| depth - SETBACK > distance - 1.0).count() as u8
 }

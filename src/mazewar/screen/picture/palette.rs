@@ -1,10 +1,40 @@
 //! How pixels look on a terminal with many colours, with few, or with only letters.
 
-use super::canvas::{Coat, Material, Pixel};
-use crate::{
-    mazewar::screen::frame::Cell,
-    term::{Charset, Colour, Style},
+use super::{
+    blocks::{self, Halves},
+    canvas::Canvas,
+    pixel::{Coat, Material, Pixel},
 };
+use crate::{
+    term::{Charset, Colour, Style},
+    ui::frame::{Cell, Frame},
+};
+
+/// Each coat's highlight, body and shadow, by xterm's numbers. The first half are the most distinct.
+const RICH_COATS: [[u8; 3]; 12] = [
+    [120, 77, 28],
+    [213, 170, 90],
+    [223, 180, 94],
+    [248, 245, 240],
+    [183, 135, 55],
+    [192, 149, 64],
+    [204, 161, 89],
+    [69, 27, 18],
+    [49, 36, 23],
+    [137, 95, 52],
+    [129, 91, 53],
+    [34, 28, 22],
+];
+
+/// The same in 8 colours. The last two have the walls' colours, and need an outline to show.
+const BASIC_COATS: [[Colour; 3]; 6] = [
+    [Colour::GREEN; 3],
+    [Colour::MAGENTA; 3],
+    [Colour::YELLOW; 3],
+    [Colour::RED; 3],
+    [Colour::CYAN, Colour::CYAN, Colour::BLACK],
+    [Colour::BLUE, Colour::BLUE, Colour::WHITE],
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Palette {
@@ -25,43 +55,44 @@ impl Palette {
         }
     }
 
+    /// How many coats look different.
+    pub fn coats(self) -> u8 {
+        let coats = if self == Self::Rich { RICH_COATS.len() } else { BASIC_COATS.len() };
+        coats as u8
+    }
+
     pub fn colour(self, pixel: Pixel) -> Colour {
         match self {
             Self::Rich => rich_colour(pixel),
-            Self::Basic | Self::Plain => basic_colour(pixel.material),
+            Self::Basic | Self::Plain => basic_colour(pixel),
         }
     }
 
-    /// The character cell that shows two pixels, one above the other.
-    pub fn cell(self, top: Pixel, bottom: Pixel) -> Cell {
+    /// Changes the frame, which holds what the terminal shows, to look like the canvas.
+    pub fn update(self, frame: &mut Frame, canvas: &Canvas) {
         match self {
-            Self::Rich => halves(rich_colour(top), rich_colour(bottom)),
-            Self::Basic => basic_cell(top, bottom),
-            Self::Plain => plain_cell(top, bottom),
+            Self::Rich => blocks::update(frame, &map_cells(canvas, rich_halves)),
+            Self::Basic => frame.rows = map_cells(canvas, basic_cell),
+            Self::Plain => frame.rows = map_cells(canvas, plain_cell),
         }
     }
 }
 
-fn halves(top: Colour, bottom: Colour) -> Cell {
-    // Some fonts leave gaps around a block, but a space is always filled.
-    Cell::new(if top == bottom { ' ' } else { '▄' }, Style::new(bottom, top))
+fn map_cells<T>(canvas: &Canvas, cell: impl Fn(Pixel, Pixel) -> T) -> Vec<Vec<T>> {
+    canvas.cell_rows().map(|row| row.map(|(top, bottom)| cell(top, bottom)).collect()).collect()
+}
+
+fn rich_halves(top: Pixel, bottom: Pixel) -> Halves {
+    Halves { top: rich_colour(top), bottom: rich_colour(bottom) }
 }
 
 /// A ramp's entry for a shade. Its last one serves for all that are darker.
-fn pick<T: Copy>(ramp: &[T], shade: usize) -> T {
-    ramp[shade.min(ramp.len() - 1)]
+fn pick<T: Copy>(ramp: &[T], shade: u8) -> T {
+    ramp[usize::from(shade).min(ramp.len() - 1)]
 }
 
 /// The numbers are xterm's. Only missiles are red, orange or yellow.
 fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
-    const COATS: [[u8; 3]; 6] = [
-        [120, 77, 28],
-        [213, 170, 90],
-        [223, 180, 94],
-        [252, 247, 242],
-        [183, 135, 55],
-        [192, 149, 64],
-    ];
     let ramp: &[u8] = match material {
         Material::LeftWall | Material::RightWall if is_mortar => &[31, 24, 24, 236],
         Material::LeftWall | Material::RightWall => &[38, 31, 31, 24, 237, 235, 233],
@@ -71,7 +102,7 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
         Material::Floor => &[243, 242, 240, 238, 237, 236, 235, 234, 233],
         Material::Lamp => &[230, 230, 187, 101, 236, 232],
         Material::Shadow => &[233],
-        Material::Fur(Coat(coat)) => &COATS[coat % COATS.len()],
+        Material::Fur(Coat(coat)) => &RICH_COATS[usize::from(coat) % RICH_COATS.len()],
         Material::Skin => &[218],
         Material::Eye => &[231, 231, 252],
         Material::Pupil => &[33, 16],
@@ -81,21 +112,22 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
     Colour(pick(ramp, shade))
 }
 
-fn basic_colour(material: Material) -> Colour {
-    const COATS: [Colour; 3] = [Colour::GREEN, Colour::MAGENTA, Colour::YELLOW];
+fn basic_colour(Pixel { material, shade, .. }: Pixel) -> Colour {
     match material {
         Material::Ceiling | Material::Shadow | Material::Pupil => Colour::BLACK,
         Material::Floor | Material::Lamp | Material::Eye => Colour::WHITE,
         Material::LeftWall | Material::RightWall => Colour::BLUE,
         Material::FacingWall => Colour::CYAN,
-        Material::Fur(Coat(coat)) => COATS[coat % COATS.len()],
+        Material::Fur(Coat(coat)) => {
+            pick(&BASIC_COATS[usize::from(coat) % BASIC_COATS.len()], shade)
+        }
         Material::Skin => Colour::MAGENTA,
         Material::Spark => Colour::YELLOW,
         Material::Fire => Colour::RED,
     }
 }
 
-/// With no darker colours to hand, a cell that is all one dim surface lets the black through.
+/// Eight colours have no darker shades, so a cell that is all one dim surface is stippled on black.
 fn basic_cell(top: Pixel, bottom: Pixel) -> Cell {
     let solid = |pixel: Pixel| match pixel.material {
         Material::FacingWall if pixel.is_mortar => Colour::BLUE,
@@ -103,7 +135,7 @@ fn basic_cell(top: Pixel, bottom: Pixel) -> Cell {
         Material::Floor => Colour::BLACK,
         Material::Lamp if pixel.shade >= 3 => Colour::BLACK,
         Material::Fire if pixel.shade < 3 => Colour::YELLOW,
-        material => basic_colour(material),
+        _ => basic_colour(pixel),
     };
     let stipple = match top.material {
         _ if top.material != bottom.material || top.is_mortar || bottom.is_mortar => None,
@@ -112,8 +144,8 @@ fn basic_cell(top: Pixel, bottom: Pixel) -> Cell {
         _ => None,
     };
     match stipple {
-        Some(stipple) => Cell::new(stipple, Style::new(basic_colour(top.material), Colour::BLACK)),
-        None => halves(solid(top), solid(bottom)),
+        Some(stipple) => Cell::new(stipple, Style::new(basic_colour(top), Colour::BLACK)),
+        None => Halves { top: solid(top), bottom: solid(bottom) }.cell(),
     }
 }
 
@@ -133,7 +165,7 @@ fn plain_cell(top: Pixel, bottom: Pixel) -> Cell {
             Fire => b"*",
         },
     };
-    let tinted = Style::new(basic_colour(material), Colour::BLACK);
+    let tinted = Style::new(basic_colour(material.shaded(0)), Colour::BLACK);
     let style = match material {
         Eye | Fire => tinted.standout(),
         FacingWall | Fur(_) | Skin | Spark => tinted,

@@ -3,10 +3,14 @@
 //! Each shape is a function from a point to its pixel, in units of the sprite's own radius.
 
 use super::{
-    canvas::{Canvas, Coat, Material, Pixel},
+    canvas::Canvas,
     lens::{Lens, Point, depth_of},
+    pixel::{Coat, Material, Pixel},
 };
 use crate::grid::Dir;
+
+/// No part of a sprite is more than so many radii from its middle, across or down.
+const EXTENT: f32 = 1.75;
 
 /// Which way something points, as the viewer sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +61,12 @@ impl Sprite {
         let radius = (radius * scale.x.min(scale.y)).max(least_radius);
         // Whole numbers of pixels, so that a small sprite keeps its symmetry.
         let (aside, drop) = ((aside * scale.x).round(), (drop * scale.y).round());
-        canvas.draw(|pixel| {
+        let span = |length: usize, offset: f32| {
+            let middle = length as f32 / 2.0 + offset;
+            (middle - EXTENT * radius) as usize..(middle + EXTENT * radius).ceil() as usize
+        };
+        let size = canvas.size();
+        canvas.draw(span(size.width, aside), span(size.height, drop), |pixel| {
             let Point { x, y } = lens.offset(pixel);
             self.shape(Point { x: (x - aside) / radius, y: (y - drop) / radius })
         });
@@ -65,7 +74,6 @@ impl Sprite {
 
     fn shape(self, at: Point) -> Option<Pixel> {
         match self {
-            _ if at.x.abs().max(at.y.abs()) > 2.0 => None,
             Self::Rat(heading, coat) => rat(at, heading, Material::Fur(coat)),
             Self::Fireball => star(at, 8.0, Material::Fire),
             Self::Spark => star(at, 4.0, Material::Spark),
@@ -95,7 +103,7 @@ fn rat(at: Point, heading: Heading, fur: Material) -> Option<Pixel> {
 }
 
 /// The shade of a ball that is lit from the upper left.
-fn roundness(at: Point) -> usize {
+fn roundness(at: Point) -> u8 {
     if at.distance_to(-0.35, -0.4) < 0.4 {
         0
     } else if at.distance_to(-0.2, -0.25) < 1.0 {
@@ -106,7 +114,7 @@ fn roundness(at: Point) -> usize {
 }
 
 fn eye(at: Point, middle: f32) -> Option<Pixel> {
-    // So small that it falls between the pixels of a distant rat, whose pupil has none to spare.
+    // The glint is too small to hit a pixel of a distant rat, where it would hide the pupil.
     let is_glint = at.distance_to(middle - 0.09, -0.09) < 0.07;
     match at.distance_to(middle, 0.0) {
         _ if is_glint => Some(Material::Eye.shaded(0)),
@@ -142,5 +150,5 @@ fn shadow(at: Point) -> Option<Pixel> {
 fn star(at: Point, rays: f32, material: Material) -> Option<Pixel> {
     let outline = 1.0 + 0.25 * (rays * at.y.atan2(at.x)).cos();
     let reach = at.distance_to(0.0, 0.0) / outline;
-    (reach < 1.0).then(|| material.shaded((5.0 * reach) as usize))
+    (reach < 1.0).then(|| material.shaded((5.0 * reach) as u8))
 }

@@ -1,12 +1,13 @@
-use super::{HALL, assert_golden, maze, missile, rat, world};
+use super::{HALL, Viewer, assert_golden, maze, missile, rat, world};
 use crate::{
     grid::{Dir, Size},
     mazewar::{
-        rules::Pose,
-        screen::{frame::Frame, picture::Palette, rats_eye, scene::Scene},
+        maze::Pose,
+        screen::{picture::Palette, rats_eye::RatsEye},
         world::World,
     },
     term::Colour,
+    ui::frame::{Cell, Frame},
 };
 
 /// The view's size on an 80x24 terminal.
@@ -14,8 +15,8 @@ const SIZE: Size = Size::new(46, 23);
 const PALETTES: [Palette; 3] = [Palette::Rich, Palette::Basic, Palette::Plain];
 
 fn view(world: &World, palette: Palette) -> Frame {
-    let maze = maze();
-    rats_eye::view(&Scene::new(&maze, world, None), &maze, SIZE, palette)
+    let sight = Viewer::with_palette(world.clone(), palette).scene().sight;
+    RatsEye::default().view(&sight, &maze(), SIZE, palette).clone()
 }
 
 fn bob_at(distance: usize, dir: Dir) -> World {
@@ -61,8 +62,8 @@ fn rats() {
 fn missiles() {
     let with = |missile| World { missiles: vec![missile], ..bob_at(6, Dir::Left) };
     let views = [
-        ("Bob's, coming", with(missile(2, 3, Dir::Left))),
-        ("Ours, going", with(missile(1, 3, Dir::Right))),
+        ("Bob's, coming", with(missile("bob", 3, Dir::Left))),
+        ("Ours, going", with(missile("ann", 3, Dir::Right))),
     ];
     assert_golden("missiles", &gallery(views));
 }
@@ -113,16 +114,18 @@ fn rats_behind_us_or_round_a_corner_are_not_drawn() {
 }
 
 #[test]
-fn only_a_missile_that_could_hit_us_raises_the_alarm() {
-    let is_alarm = |missile| {
-        // Even a rat that hides the missile itself does not hide the alarm.
-        let world = World { missiles: vec![missile], ..bob_at(1, Dir::Left) };
+fn only_a_missile_in_view_that_flies_at_us_gives_a_red_rim() {
+    let has_rim = |missile| {
+        // Even a rat that hides the missile itself does not hide the rim.
+        let mut world = World { missiles: vec![missile], ..bob_at(4, Dir::Left) };
+        world.me.pose.pos.x = 4;
         view(&world, Palette::Basic).rows[10][0].style.paper == Colour::RED
     };
-    assert!(is_alarm(missile(2, 30, Dir::Left)));
-    assert!(!is_alarm(missile(2, 7, Dir::Up)));
-    assert!(!is_alarm(missile(2, 7, Dir::Right)));
-    assert!(!is_alarm(missile(1, 7, Dir::Left)));
+    assert!(has_rim(missile("bob", 30, Dir::Left)));
+    assert!(!has_rim(missile("bob", 7, Dir::Up)));
+    assert!(!has_rim(missile("bob", 7, Dir::Right)));
+    assert!(!has_rim(missile("bob", 2, Dir::Right)), "one from behind gives no warning");
+    assert!(!has_rim(missile("ann", 7, Dir::Left)));
 }
 
 #[test]
@@ -130,7 +133,10 @@ fn walls_darken_with_depth() {
     let mut world = world([]);
     world.me.pose.pos.x = 8;
     let view = view(&world, Palette::Rich);
-    let mut shades: Vec<_> = view.rows[11][23..].iter().map(|cell| cell.style.paper).collect();
+    let top = |cell: &Cell| {
+        if "▀█".contains(cell.character) { cell.style.ink } else { cell.style.paper }
+    };
+    let mut shades: Vec<_> = view.rows[11][23..].iter().map(top).collect();
     assert!(shades[1] >= Colour(232), "the far end is not one of the greys: {shades:?}");
     shades.sort();
     shades.dedup();

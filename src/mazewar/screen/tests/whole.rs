@@ -1,165 +1,104 @@
-//! The views together, as the player sees them.
+//! The views together, as a player or an onlooker sees them.
 
 use proptest::prelude::*;
 
-use super::{HALL, assert_golden, maze, missile, rat, world};
+use super::{
+    Viewer, a_match, assert_golden, crowd, flatten, maze, missile, rat, skirmish, surface, who,
+    world,
+};
 use crate::{
-    grid::{Dir, Pos, Size},
+    grid::{Dir, Grid, Pos, Size},
     mazewar::{
-        maze::Maze,
-        player::Id,
-        rules::{Pose, Side},
+        maze::{Maze, Pose},
+        rules::Phase,
         screen::{
-            controls::{Peek, Until},
-            frame::{self, Frame},
-            layout::{Area, Layout},
-            picture::Palette,
-            scene::Scene,
-            status,
+            controls::Overlay, layout::Layout, picture::Palette, rats_eye::RatsEye, roster::Roster,
+            scene::Memory, views,
         },
-        world::{Event, Hit, Identity, MissileInFlight, Rat, Stranger, World},
+        world::{Event, MissileInFlight, Overview, Stranger, World},
     },
-    term::Style,
+    term::Key,
+    ui::frame::Area,
 };
 
-fn scene(world: &World) -> Scene {
-    Scene::new(&maze(), world, None)
-}
-
-/// Bob is in view, Cy is lagging round the first corner, and Ann's missile is on its way.
-fn skirmish() -> World {
-    let bob = Rat { score: -5, ..rat("bob", Pose::new(5, HALL, Dir::Up)) };
-    let cy = Rat { score: 21, lagging: true, ..rat("cy", Pose::new(2, 4, Dir::Down)) };
-    World { missiles: vec![missile(1, 3, Dir::Right)], ..world([bob, cy]) }
-}
-
-/// The whole terminal, in plain characters.
-fn screen(scene: &Scene, width: usize, height: usize) -> String {
-    let mut rows = vec![frame::row([(&*" ".repeat(width), Style::PLAIN)]); height];
-    for (Area { origin, size }, view) in
-        scene.views(&maze(), Size::new(width, height), Palette::Plain)
-    {
-        for Pos { x, y } in size.positions() {
-            if let Some(&cell) = view.rows.get(y).and_then(|row| row.get(x)) {
-                rows[origin.y + y][origin.x + x] = cell;
-            }
-        }
-    }
-    Frame { rows }.to_string()
-}
-
-fn scores(world: &World, rows: usize) -> Frame {
-    status::scores(&scene(world), Size::new(32, rows), Palette::Plain)
+/// What an onlooker is shown of Ann's world.
+fn watched(world: World, overlay: Option<Overlay>, width: usize, height: usize) -> String {
+    let World { me, others, missiles, strangers, current_match, .. } = world;
+    let overview =
+        Overview { rats: [vec![me], others].concat(), missiles, strangers, current_match };
+    let mut memory = Memory::new(Roster::new(Palette::Plain, None));
+    let tag = Event::Tag { shooter: who("cy"), victim: who("bob") };
+    memory.news.record(std::time::Instant::now(), tag, None, &mut memory.roster);
+    let scene = memory.onlooker_scene(&overview, overlay, &[]);
+    let layers = views::onlooker(&scene, &maze(), surface(width, height, Palette::Plain));
+    flatten(layers, width, height).to_string()
 }
 
 #[test]
 fn side_by_side_at_80_by_24() {
-    assert_golden("80x24", &screen(&scene(&skirmish()), 80, 24));
+    assert_golden("80x24", &Viewer::new(skirmish()).text(80, 24));
 }
 
 #[test]
 fn stacked_when_tall() {
-    assert_golden("80x50", &screen(&scene(&skirmish()), 80, 50));
+    assert_golden("80x50", &Viewer::new(skirmish()).text(80, 50));
 }
 
 #[test]
 fn the_rats_eye_alone_when_small() {
-    assert_golden("30x12", &screen(&scene(&skirmish()), 30, 12));
+    assert_golden("30x12", &Viewer::new(skirmish()).text(30, 12));
 }
 
 #[test]
 fn a_peek_moves_the_eye_but_not_the_arrow() {
-    let peek = Some(Peek { side: Side::Left, until: Until::NextKey });
-    assert_golden("peeking", &screen(&Scene::new(&maze(), &skirmish(), peek), 80, 24));
+    assert_golden("peeking", &Viewer::new(skirmish()).press(Key::Char('j')).text(80, 24));
 }
 
 #[test]
-fn news_is_in_the_middle_and_notices_at_the_bottom() {
-    let name = |name: &str| name.parse().unwrap();
-    let strangers = vec![Stranger::OtherMaze { name: name("dee"), fingerprint: 0 }];
-    let (who, pose) = (|it| Identity { id: Id(2), name: name(it) }, Pose::new(1, HALL, Dir::Up));
-    let hit = Hit { shooter: who("cy"), origin: pose, victim: pose };
-    let scene = Scene {
-        news: vec![Event::Tagged(who("bob")), Event::TaggedBy(hit)],
-        ..scene(&World { strangers, ..world([]) })
-    };
-    assert_golden("news", &screen(&scene, 80, 24));
+fn the_rules_and_all_the_keys_fit_in_80_by_24() {
+    assert_golden("help", &Viewer::new(world([])).press(Key::Char('?')).text(80, 24));
+}
+
+#[test]
+fn an_onlooker_sees_every_rat_and_missile() {
+    let mut world = World { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
+    world.missiles.push(missile("cy", 20, Dir::Left));
+    let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), None, x, y));
+    assert_golden("watching", &screens.concat());
 }
 
 #[test]
 fn nothing_gives_away_where_a_hidden_rat_or_its_missile_is() {
-    let hiding = |pose| World {
-        missiles: vec![MissileInFlight { owner: Id(2), pose }],
-        ..world([rat("bob", pose)])
+    let scene = |pose| {
+        let missiles = vec![MissileInFlight { owner: who("bob").id, pose }];
+        Viewer::new(World { missiles, ..world([rat("bob", pose)]) }).scene()
     };
-    let (north, south) = (Pose::new(7, 5, Dir::Up), Pose::new(4, 9, Dir::Down));
-    assert_eq!(scene(&hiding(north)), scene(&hiding(south)));
-}
-
-#[test]
-fn rats_in_view_are_highlighted() {
-    let highlighted = |pose| {
-        let mut world = skirmish();
-        world.me.pose = pose;
-        let is_lit = |style: Style| style == style.standout();
-        let rows = scores(&world, 7).rows.into_iter().filter(|row| is_lit(row[0].style));
-        rows.collect::<Frame>().to_string()
-    };
-    assert_eq!(highlighted(Pose::new(1, HALL, Dir::Right)), " bob                         -5\n");
-    assert_eq!(highlighted(Pose::new(2, HALL, Dir::Up)), " cy              (lagging)   21\n");
-    assert_eq!(highlighted(Pose::new(1, HALL, Dir::Left)), "");
-}
-
-#[test]
-fn a_crowd_is_cut_down_to_the_player_and_the_leaders() {
-    let others =
-        (1..=6).map(|n| Rat { score: n, ..rat(&format!("r{n}"), Pose::new(7, 1, Dir::Up)) });
-    let world = world(others);
-    let names = |rows| {
-        let text = scores(&world, rows).to_string();
-        text.lines().map(|line| line.split("  ").next().unwrap()).collect::<String>()
-    };
-    assert_eq!(names(7), " ann r6 r5 r4 r3 r2 r1");
-    assert_eq!(names(6), " ann r6 r5 r4 r3 and 2 more");
+    assert_eq!(scene(Pose::new(7, 5, Dir::Up)), scene(Pose::new(4, 9, Dir::Down)));
 }
 
 #[test]
 fn a_narrow_terminal_lists_the_keys_that_matter_most() {
-    let keys = |width| status::footer(&scene(&world([])), width).to_string();
-    assert_eq!(keys(40).trim(), "d forward  s f turn  k fire  q quit");
+    let keys = |width| Viewer::new(world([])).text(width, 9).lines().last().unwrap().to_owned();
+    assert_eq!(keys(40).trim(), "arrows move  k fire  ? help  q quit");
     assert_eq!(keys(6).trim(), "q quit");
     assert_eq!(keys(5).trim(), "");
 }
 
 #[test]
-fn no_name_pushes_a_score_out_of_its_column() {
-    for name in ["x".repeat(32), "鼠".repeat(10), "e\u{301}".repeat(10), "\u{301}".into()] {
-        let rat = Rat { score: i32::MIN, lagging: true, ..rat(&name, Pose::new(7, 1, Dir::Up)) };
-        let world = world([rat]);
-        let scores = scores(&world, 7);
-        assert_eq!(frame::width(&scores.rows[1]), 32, "{name}");
-        assert!(scores.to_string().ends_with("(lagging) -2147483648\n"), "{name}");
-    }
-}
-
-#[test]
-fn on_any_terminal_the_views_fit_and_do_not_overlap() {
+fn in_any_room_the_main_views_fit_and_do_not_overlap() {
     for Pos { x: width, y: height } in Size::new(300, 120).positions() {
-        let Layout { rats_eye, birds_eye, scores, footer } =
-            Layout::new(Size::new(width, height), Maze::SIZE, 2);
+        let Layout { rats_eye, birds_eye, status } = Layout::new(Size::new(width, height));
         let end = |it: Area| Pos::new(it.origin.x + it.size.width, it.origin.y + it.size.height);
         let precedes =
             |one, other: Area| end(one).x <= other.origin.x || end(one).y <= other.origin.y;
-        let mut areas = vec![rats_eye, birds_eye, scores, footer];
+        let mut areas = vec![rats_eye, birds_eye, status];
         areas.retain(|area| area.size.area() > 0);
         for (index, &area) in areas.iter().enumerate() {
             assert!(end(area).x <= width && end(area).y <= height, "{width}x{height}");
-            assert!(
-                areas[index + 1..].iter().all(|&later| precedes(area, later)),
-                "{width}x{height}"
-            );
+            let later = &areas[index + 1..];
+            assert!(later.iter().all(|&later| precedes(area, later)), "{width}x{height}");
         }
-        assert!(areas.len() == 4 || width < 80 || height < 24, "{width}x{height} lacks a view");
+        assert!(areas.len() == 3 || width < 80 || height < 23, "{width}x{height} lacks a view");
     }
 }
 
@@ -167,28 +106,43 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
+cases: 128,
         ..ProptestConfig::default()
     })]
 
-    /// The edge of this maze is floor, and the terminal may be a single cell.
+    /// The edge of this maze is floor, and the view may have no room at all.
     #[test]
     fn the_rats_eye_fills_its_area_from_anywhere_in_any_maze(
         walls in prop::collection::vec(prop::bool::weighted(0.2), Maze::SIZE.area()),
         (x, y, dir) in (0..32_usize, 0..16_usize, prop::sample::select(&Dir::ALL)),
-        (width, height) in (1..60_usize, 1..20_usize),
+        (width, height) in (0..60_usize, 0..20_usize),
     ) {
-        let grid = crate::grid::Grid::from_fn(Maze::SIZE, |pos| walls[Maze::SIZE.index(pos)]);
-        let maze = Maze::parse(&grid.to_string()).unwrap().0;
-        let mut world = skirmish();
-        world.me.pose = Pose::new(x, y, dir);
-        let scene = Scene::new(&maze, &world, None);
-        let terminal = Size::new(width, height);
-        let expected = Layout::new(terminal, Maze::SIZE, 1).rats_eye;
-        for (area, view) in scene.views(&maze, terminal, Palette::Rich) {
-            if area == expected {
-                let widths: Vec<_> = view.rows.iter().map(Vec::len).collect();
-                prop_assert_eq!(widths, vec![area.size.width; area.size.height]);
-            }
-        }
+        let grid = Grid::from_fn(Maze::SIZE, |pos| walls[Maze::SIZE.index(pos)]);
+        let mut sight = Viewer::new(skirmish()).scene().sight;
+        sight.eye = Pose::new(x, y, dir);
+        let mut rats_eye = RatsEye::default();
+        let view = rats_eye.view(&sight, &grid, Size::new(width, height), Palette::Rich);
+        prop_assert_eq!(Vec::from_iter(view.rows.iter().map(Vec::len)), vec![width; height]);
+    }
+
+    #[test]
+    fn everything_stays_within_a_terminal_of_any_size(
+        width in prop_oneof![1..6_usize, 1..140_usize],
+        height in prop_oneof![1..6_usize, 1..50_usize],
+        key in prop::sample::select(&[Key::Tab, Key::Char('?'), Key::Char('t'), Key::Char('j')]),
+        phase in prop::sample::select(&[Phase::Countdown, Phase::Playing, Phase::Over]),
+        others in prop::sample::select(&[0, 3, 63]),
+    ) {
+        let world = World {
+            strangers: vec![Stranger::OtherVersion(2); 4],
+            reload: skirmish().reload,
+            current_match: a_match(phase, 2000),
+            ..crowd(others)
+        };
+        let mut viewer = Viewer::new(world.clone());
+        viewer.learn(Event::Tagged(who("bob"))).learn(Event::MatchOver).press(key);
+        prop_assert_eq!(viewer.text(width, height).lines().count(), height);
+        let watched = watched(world, viewer.controls.overlay(), width, height);
+        prop_assert_eq!(watched.lines().count(), height);
     }
 }

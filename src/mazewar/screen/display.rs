@@ -1,0 +1,98 @@
+//! Decides when a scene is worth drawing, and draws it.
+
+use std::time::{Duration, Instant};
+
+use super::picture::Palette;
+use crate::{
+    grid::Size,
+    term::{Charset, Key, Screen},
+    ui::{
+        Compositor,
+        frame::{Area, Frame},
+    },
+};
+
+/// In a crowd the scene changes hundreds of times a second. Only a key is answered sooner.
+const FRAME_TIME: Duration = Duration::from_millis(70);
+
+/// Frames and their places, from the bottom up.
+pub type Layers = Vec<(Area, Frame)>;
+
+/// All that a view needs to know of the terminal.
+#[derive(Clone, Copy, Debug)]
+pub struct Surface {
+    pub size: Size,
+    pub palette: Palette,
+    pub charset: Charset,
+}
+
+impl Surface {
+    /// All but the last row.
+    pub fn above_bar(self) -> Area {
+        Area::new(0, 0, self.size.width, self.bar().origin.y)
+    }
+
+    /// The last row, unless it is the only one.
+    pub fn bar(self) -> Area {
+        let rows = usize::from(self.size.height > 1);
+        Area::new(0, self.size.height - rows, self.size.width, rows)
+    }
+}
+
+pub struct Display<Scene> {
+    compositor: Compositor,
+    screen: Screen,
+    /// What the terminal shows. Most datagrams leave it as it is.
+    shown: Option<Scene>,
+    /// No frame is drawn before this, unless a key is pressed.
+    next_frame: Option<Instant>,
+}
+
+impl<Scene: PartialEq> Display<Scene> {
+    pub fn new(screen: Screen) -> Self {
+        Self { compositor: Compositor::default(), screen, shown: None, next_frame: None }
+    }
+
+    pub fn surface(&self) -> Surface {
+        let (size, charset) = (self.screen.size(), self.screen.charset());
+        Surface { size, palette: Palette::new(self.screen.colours(), charset), charset }
+    }
+
+    /// Lets the next frame be drawn at once.
+    pub fn hurry(&mut self) {
+        self.next_frame = None;
+    }
+
+    pub fn handle_key(&mut self, key: Key) {
+        self.hurry();
+        if key == Key::Resize {
+            self.shown = None;
+            self.compositor.clear();
+        }
+    }
+
+    /// Whether a frame may be drawn now. If not, ask again at [`Self::deadline`].
+    pub fn is_due(&mut self, now: Instant) -> bool {
+        self.next_frame.take_if(|time| *time <= now);
+        self.next_frame.is_none()
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.next_frame
+    }
+
+    /// Does nothing if the scene is the one that is shown.
+    pub fn show(
+        &mut self,
+        now: Instant,
+        scene: Scene,
+        views: impl FnOnce(&Scene, Surface) -> Layers,
+    ) {
+        if self.shown.as_ref() != Some(&scene) {
+            let layers = views(&scene, self.surface());
+            self.compositor.show(&self.screen, layers.iter().map(|(area, frame)| (*area, frame)));
+            self.shown = Some(scene);
+            self.next_frame = Some(now + FRAME_TIME);
+        }
+    }
+}

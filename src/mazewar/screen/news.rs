@@ -1,0 +1,164 @@
+//! What has happened lately: events, kept on the screen for a while in the feed and elsewhere.
+
+use std::time::{Duration, Instant};
+
+use super::{picture::Heading, roster::Roster};
+use crate::{
+    mazewar::world::{Event, Hit, Identity},
+    term::{Colour, Style},
+    ui::{
+        Feed,
+        frame::{self, Row},
+    },
+};
+
+const NEWS_TIME: Duration = Duration::from_secs(10);
+const CHAT_TIME: Duration = Duration::from_secs(30);
+const BANNER_TIME: Duration = Duration::from_millis(1500);
+/// How long a player is shown where it was tagged from, and where it is now.
+const RESPAWN_TIME: Duration = Duration::from_secs(3);
+const PODIUM_TIME: Duration = Duration::from_secs(15);
+/// Players are still pressing keys as a match ends. Until this has passed, none closes the podium.
+const LEAST_PODIUM_TIME: Duration = Duration::from_secs(3);
+
+/// Standing out swaps ink and paper, and still shows on a terminal with no colours.
+const GOOD: Style = Style::new(Colour::GREEN, Colour::BLACK).standout();
+const BAD: Style = Style::new(Colour::RED, Colour::WHITE).standout();
+pub const NOTICE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
+
+/// Something that is shown until a set time.
+#[derive(Debug)]
+struct Timed<T> {
+    value: T,
+    until: Instant,
+}
+
+#[derive(Debug, Default)]
+pub struct News {
+    pub feed: Feed,
+    /// The name of the rat that we tagged.
+    tag: Option<Timed<String>>,
+    /// The hit on our rat, and the shooter's name.
+    hit: Option<Timed<(Hit, String)>>,
+    spotlight_until: Option<Instant>,
+    podium_since: Option<Instant>,
+}
+
+impl News {
+    /// `me` is `None` for an onlooker, whose events are all about others.
+    pub fn record(
+        &mut self,
+        now: Instant,
+        event: Event,
+        me: Option<&Identity>,
+        roster: &mut Roster,
+    ) {
+        let mut name = |Identity { id, name }: &Identity| {
+            roster.add(*id, name);
+            let label = roster.label(*id, name);
+            frame::row([(&*label.text(), label.style)])
+        };
+        let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
+        let my_name = me.map(&mut name).unwrap_or_default();
+        let line = match &event {
+            Event::Tagged(victim) => {
+                let victim = name(victim);
+                self.tag = Some(Timed { value: frame::text(&victim), until: now + BANNER_TIME });
+                [my_name, plain(" tagged "), victim].concat()
+            }
+            Event::TaggedBy(hit) => {
+                let shooter = name(&hit.shooter);
+                let value = (hit.clone(), frame::text(&shooter));
+                self.hit = Some(Timed { value, until: now + RESPAWN_TIME });
+                [shooter, plain(" tagged "), my_name].concat()
+            }
+            Event::Tag { shooter, victim } => {
+                [name(shooter), plain(" tagged "), name(victim)].concat()
+            }
+            Event::Joined(player) => [name(player), plain(" joined")].concat(),
+            Event::Found(player) => [name(player), plain(" is here")].concat(),
+            Event::Left(player) => [name(player), plain(" left")].concat(),
+            Event::LostContact(player) => [plain("Lost contact with "), name(player)].concat(),
+            Event::Chat(line) => {
+                let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
+                [name(&line.from), plain(": "), text].concat()
+            }
+            Event::MatchCalled(_) | Event::MatchStarted | Event::MatchOver => {
+                self.podium_since = (event == Event::MatchOver).then_some(now);
+                frame::row([(&*event.to_string(), NOTICE)])
+            }
+        };
+        if moves_our_rat(&event) {
+            self.spotlight_until = Some(now + RESPAWN_TIME);
+        }
+        let time = if matches!(event, Event::Chat(_)) { CHAT_TIME } else { NEWS_TIME };
+        self.feed.push(line, now + time);
+    }
+
+    /// Adds a line to the feed about something that the player asked for in vain.
+    pub fn refuse(&mut self, now: Instant, reason: &str) {
+        self.feed.push(frame::row([(reason, NOTICE)]), now + NEWS_TIME);
+    }
+
+    /// Closes the podium, if there has been time to read it.
+    pub fn close_podium(&mut self, now: Instant) {
+        self.podium_since.take_if(|since| *since + LEAST_PODIUM_TIME <= now);
+    }
+
+    /// Drops whatever has been shown for long enough.
+    pub fn expire(&mut self, now: Instant) {
+        self.feed.expire(now);
+        self.tag.take_if(|tag| tag.until <= now);
+        self.hit.take_if(|hit| hit.until <= now);
+        self.spotlight_until.take_if(|until| *until <= now);
+        self.podium_since.take_if(|since| *since + PODIUM_TIME <= now);
+    }
+
+    /// When something next expires.
+    pub fn deadline(&self) -> Option<Instant> {
+        let times = [
+            self.feed.deadline(),
+            self.tag.as_ref().map(|tag| tag.until),
+            self.hit.as_ref().map(|hit| hit.until),
+            self.spotlight_until,
+            self.podium_since.map(|since| since + PODIUM_TIME),
+        ];
+        times.into_iter().flatten().min()
+    }
+
+    /// A row for our latest tag and one for the latest hit on us, since both can happen at once.
+    pub fn banners(&self) -> Vec<Row> {
+        let tag = self.tag.iter().map(|tag| (format!(" You tagged {} ", tag.value), GOOD));
+        let hit = self.hit.iter().map(|Timed { value: (hit, shooter), .. }| {
+            (format!(" Tagged by {shooter} from {} ", side_of(hit)), BAD)
+        });
+        tag.chain(hit).map(|(text, style)| frame::row([(&*text, style)])).collect()
+    }
+
+    pub fn hit(&self) -> Option<&Hit> {
+        self.hit.as_ref().map(|hit| &hit.value.0)
+    }
+
+    /// Whether the rat has just been put in a new place, which the player must find on the map.
+    pub fn has_spotlight(&self) -> bool {
+        self.spotlight_until.is_some()
+    }
+
+    pub fn has_podium(&self) -> bool {
+        self.podium_since.is_some()
+    }
+}
+
+pub fn moves_our_rat(event: &Event) -> bool {
+    matches!(event, Event::TaggedBy(_) | Event::MatchStarted)
+}
+
+/// Where the missile came from, as the victim faced.
+fn side_of(hit: &Hit) -> &'static str {
+    match Heading::new(hit.origin.dir, hit.victim.dir) {
+        Heading::Towards => "ahead",
+        Heading::Away => "behind",
+        Heading::Left => "the right",
+        Heading::Right => "the left",
+    }
+}

@@ -1,0 +1,104 @@
+//! Tells players apart: a colour for each, and a suffix for those who share a name.
+
+use std::collections::BTreeMap;
+
+use super::picture::{Coat, Material, Palette};
+use crate::{
+    mazewar::player::Id,
+    name::Name,
+    term::{self, Colour, Style},
+};
+
+/// The player's own rat is never in view, and so needs no coat.
+const MINE: Style = Style::PLAIN.bold();
+/// The fewest digits of an id that follow a shared name.
+const SUFFIX_DIGITS: usize = 2;
+
+/// How a player's name is written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    name: Name,
+    /// Empty, or the start of the id, such as `#3f`. It is the same on every player's screen.
+    suffix: String,
+    pub style: Style,
+}
+
+impl Label {
+    pub fn text(&self) -> String {
+        format!("{}{}", self.name, self.suffix)
+    }
+
+    /// The text in at most so many columns. The name is cut before the suffix is.
+    pub fn clipped(&self, columns: usize) -> String {
+        let name = term::clip(self.name.as_str(), columns.saturating_sub(self.suffix.len()));
+        format!("{name}{}", term::clip(&self.suffix, columns))
+    }
+}
+
+/// The players that a screen knows of. Each keeps its coat for as long as it is listed.
+#[derive(Debug)]
+pub struct Roster {
+    palette: Palette,
+    players: BTreeMap<Id, Player>,
+}
+
+#[derive(Debug)]
+struct Player {
+    name: Name,
+    /// `None` for our own rat.
+    coat: Option<Coat>,
+}
+
+impl Roster {
+    pub fn new(palette: Palette, me: Option<(Id, &Name)>) -> Self {
+        let me = me.map(|(id, name)| (id, Player { name: name.clone(), coat: None }));
+        Self { palette, players: me.into_iter().collect() }
+    }
+
+    /// Lists these players and no others.
+    pub fn update<'a>(&mut self, present: impl IntoIterator<Item = (Id, &'a Name)>) {
+        let present: BTreeMap<_, _> = present.into_iter().collect();
+        self.players.retain(|id, _| present.contains_key(id));
+        for (id, name) in present {
+            self.add(id, name);
+        }
+    }
+
+    /// Does nothing if the player is listed.
+    pub fn add(&mut self, id: Id, name: &Name) {
+        if !self.players.contains_key(&id) {
+            let coat = Some(self.least_worn_coat(name));
+            self.players.insert(id, Player { name: name.clone(), coat });
+        }
+    }
+
+    pub fn coat(&self, id: Id) -> Option<Coat> {
+        self.players.get(&id)?.coat
+    }
+
+    pub fn style(&self, id: Id) -> Style {
+        let fur = |coat| self.palette.colour(Material::Fur(coat).shaded(0));
+        self.coat(id).map_or(MINE, |coat| Style::new(fur(coat), Colour::BLACK))
+    }
+
+    pub fn label(&self, id: Id, name: &Name) -> Label {
+        let namesakes = self.players.iter().filter(|&(&other, it)| other != id && it.name == *name);
+        let common_digits = namesakes.map(|(other, _)| (other.0 ^ id.0).leading_zeros() / 4).max();
+        let suffix = common_digits.map_or_else(String::new, |common| {
+            format!("#{}", &id.to_string()[..SUFFIX_DIGITS.max(common as usize + 1)])
+        });
+        Label { name: name.clone(), suffix, style: self.style(id) }
+    }
+
+    /// The search starts from a coat that follows from the name. So a rat usually looks the same
+    /// to everyone, and in every game.
+    fn least_worn_coat(&self, name: &Name) -> Coat {
+        let count = usize::from(self.palette.coats());
+        let first = name.as_str().bytes().map(usize::from).sum::<usize>() % (count / 2);
+        // The more distinct half of the coats is used up before the other.
+        let order = (first..count / 2).chain(0..first).chain(count / 2..count);
+        let wearers =
+            |coat: &Coat| self.players.values().filter(|it| it.coat == Some(*coat)).count();
+        order.map(|index| Coat(index as u8)).min_by_key(wearers).unwrap_or(Coat(0))
+    }
+}

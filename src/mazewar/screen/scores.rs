@@ -1,0 +1,152 @@
+//! Everybody's score, and the short list of them that is always on the screen.
+
+use std::cmp::Reverse;
+
+use super::roster::{Label, Roster};
+use crate::{
+    grid::Size,
+    mazewar::{
+        player::Id,
+        rules::Tally,
+        world::{Match, Rat},
+    },
+    term::{self, Style},
+    ui::{
+        Standing, Standings,
+        frame::{self, Frame, Row},
+    },
+};
+
+/// A remark is dropped if it would leave a name fewer columns than this.
+const LEAST_NAME_COLUMNS: usize = 6;
+
+/// From the leader down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scores(pub Vec<Entry>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub id: Id,
+    pub label: Label,
+    /// Equal scores share a rank. A player who is outside the match has none.
+    pub rank: Option<usize>,
+    pub score: i32,
+    /// Older players do not tell theirs.
+    pub tally: Option<Tally>,
+    pub remark: Option<Remark>,
+    pub is_in_view: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remark {
+    You,
+    Lagging,
+    Left,
+    /// An older player, who knows nothing of matches.
+    NotInMatch,
+}
+
+impl Remark {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::You => "(you)",
+            Self::Lagging => "(lagging)",
+            Self::Left => "(left)",
+            Self::NotInMatch => "(no match)",
+        }
+    }
+}
+
+impl Scores {
+    /// The match's scores if one is given, or else the running totals.
+    pub fn new(rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>, roster: &Roster) -> Self {
+        let entry = |id, name, score, tally, remark: Option<Remark>| Entry {
+            id,
+            label: roster.label(id, name),
+            rank: None,
+            score,
+            tally,
+            remark: if Some(id) == me { Some(Remark::You) } else { remark },
+            is_in_view: false,
+        };
+        let is_lagging = |id| rats.iter().any(|rat| rat.id == id && rat.lagging);
+        let mut entries = Vec::new();
+        for it in of_match.iter().flat_map(|it| &it.standings) {
+            let remark = if it.has_left { Some(Remark::Left) } else { None };
+            let remark = remark.or(is_lagging(it.id).then_some(Remark::Lagging));
+            entries.push(entry(it.id, &it.name, it.tally.score(), Some(it.tally), remark));
+        }
+        let in_match = entries.len();
+        for rat in rats {
+            if entries[..in_match].iter().all(|listed| listed.id != rat.id) {
+                let remark = rat.lagging.then_some(Remark::Lagging);
+                let remark = remark.or(of_match.map(|_| Remark::NotInMatch));
+                entries.push(entry(rat.id, &rat.name, rat.score, rat.tally, remark));
+            }
+        }
+        entries[in_match..].sort_by_key(|entry| Reverse(entry.score));
+
+        let ranked = if of_match.is_some() { in_match } else { entries.len() };
+        for index in 0..ranked {
+            let score = entries[index].score;
+            entries[index].rank = Some(entries[..index].partition_point(|it| it.score > score) + 1);
+        }
+        Self(entries)
+    }
+
+    /// Marks a rat as being in view.
+    pub fn highlight(&mut self, id: Id) {
+        if let Some(entry) = self.0.iter_mut().find(|entry| entry.id == id) {
+            entry.is_in_view = true;
+        }
+    }
+
+    pub fn me(&self) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.is_me())
+    }
+
+    /// The ranked players, for a podium or for printing.
+    pub fn standings(&self) -> Standings {
+        let standing = |entry: &Entry| Standing {
+            name: entry.label.text(),
+            style: entry.label.style,
+            score: entry.score.into(),
+            remark: if entry.remark == Some(Remark::Left) { "(left)" } else { "" }.into(),
+            is_me: entry.is_me(),
+        };
+        Standings::new("score", self.0.iter().filter(|entry| entry.rank.is_some()).map(standing))
+    }
+
+    /// The player first, then as many of the others as fit, from the leader down.
+    pub fn list(&self, size: Size) -> Frame {
+        // When some must be left out, the last row counts them.
+        let all_fit = self.0.len() <= size.height;
+        let listed = if all_fit { self.0.len() } else { size.height.saturating_sub(1).max(1) };
+        let entries = self.me().into_iter().chain(self.0.iter().filter(|entry| !entry.is_me()));
+        let mut frame: Frame = entries.take(listed).map(|entry| entry.row(size.width)).collect();
+        if listed < self.0.len() {
+            let rest = format!(" and {} more", self.0.len() - listed);
+            frame.rows.push(frame::row([(&*rest, Style::PLAIN)]));
+        }
+        frame
+    }
+}
+
+impl Entry {
+    pub fn is_me(&self) -> bool {
+        self.remark == Some(Remark::You)
+    }
+
+    /// A long name gives way to the score and the remark.
+    fn row(&self, width: usize) -> Row {
+        let remark = self.remark.map_or("", Remark::text);
+        let mut right = format!(" {remark} {:>4} ", self.score);
+        if width <= right.len() + LEAST_NAME_COLUMNS {
+            right = format!(" {:>4} ", self.score);
+        }
+        let columns = width.saturating_sub(term::width(&right) + 1);
+        let line = format!(" {}{right}", frame::fit(&self.label.clipped(columns), columns));
+        let style = self.label.style;
+        frame::row([(&*line, if self.is_in_view { style.standout() } else { style })])
+    }
+}

@@ -1,0 +1,140 @@
+//! The feed, the banners and the rest of what tells a player what happened.
+
+use super::{HALL, Viewer, a_match, assert_golden, crowd, hidden, rat, skirmish, who, world};
+use crate::{
+    grid::{Dir, Pos},
+    mazewar::{
+        maze::Pose,
+        rules::Phase,
+        screen::picture::Palette,
+        world::{ChatLine, Event, Hit, Stranger, World},
+    },
+    term::Colour,
+};
+
+/// Cy fires along the hall from x = 12, at Ann, who stands at x = 16 and faces this way.
+fn tagged_by_cy(facing: Dir) -> Event {
+    let (origin, victim) = (Pose::new(12, HALL, Dir::Right), Pose::new(16, HALL, facing));
+    Event::TaggedBy(Hit { shooter: who("cy"), origin, victim })
+}
+
+fn chat(from: &str, text: &str) -> Event {
+    Event::Chat(ChatLine { from: who(from), number: 1, text: text.parse().unwrap() })
+}
+
+#[test]
+fn tags_are_told_above_the_corridor_and_notices_above_the_keys() {
+    let stranger = Stranger::OtherMaze { name: who("dee").name, fingerprint: 0 };
+    let mut viewer =
+        Viewer::new(World { strangers: vec![stranger], ..world([hidden("bob"), hidden("cy")]) });
+    viewer.learn(Event::Tagged(who("bob"))).learn(tagged_by_cy(Dir::Right));
+    assert_golden("news", &viewer.text(80, 24));
+}
+
+#[test]
+fn the_feed_tells_of_everybody_and_then_clears() {
+    let mut viewer = Viewer::new(skirmish());
+    let quiet = viewer.text(200, 60);
+    for event in [
+        Event::Found(who("bob")),
+        Event::Joined(who("cy")),
+        Event::Tag { shooter: who("cy"), victim: who("bob") },
+        chat("bob", "%s%n that was close"),
+        Event::LostContact(who("dee")),
+        Event::Left(who("eve")),
+    ] {
+        viewer.learn(event);
+    }
+    assert_golden("200x60", &viewer.text(200, 60));
+    assert_eq!(viewer.wait(60).text(200, 60), quiet);
+    assert_eq!(viewer.memory.news.deadline(), None);
+}
+
+#[test]
+fn the_longest_line_of_chat_can_be_read_in_80_by_24_alone_or_in_a_crowd() {
+    let words: Vec<_> = (100..140).map(|number| format!("w{number}")).collect();
+    for others in [0, 3, 63] {
+        let text = Viewer::new(crowd(others)).learn(chat("bob", &words.join(" "))).text(80, 24);
+        assert!(words.iter().all(|word| text.contains(word)), "{text}");
+    }
+}
+
+#[test]
+fn a_hit_is_told_from_the_side_that_it_came() {
+    let sides = [
+        (Dir::Left, "ahead"),
+        (Dir::Right, "behind"),
+        (Dir::Up, "the left"),
+        (Dir::Down, "the right"),
+    ];
+    for (facing, side) in sides {
+        let text = Viewer::new(world([])).learn(tagged_by_cy(facing)).text(80, 24);
+        assert!(text.contains(&format!("Tagged by cy from {side}")), "{text}");
+    }
+}
+
+#[test]
+fn the_walls_round_a_new_place_are_lit_for_a_while() {
+    for event in [tagged_by_cy(Dir::Up), Event::MatchStarted] {
+        let mut viewer = Viewer::with_palette(world([]), Palette::Basic);
+        let is_lit = |viewer: &mut Viewer, x: usize| {
+            viewer.frame(80, 24).rows[HALL + 1][48 + x].style.paper == Colour::YELLOW
+        };
+        viewer.learn(event);
+        assert!(is_lit(&mut viewer, 1) && !is_lit(&mut viewer, 16));
+        assert!(!is_lit(viewer.wait(3), 1));
+    }
+}
+
+#[test]
+fn no_banner_clock_feed_or_reload_bar_hides_a_rat() {
+    for (width, height) in [(80, 24), (100, 30), (60, 20), (80, 50), (200, 60)] {
+        for distance in [1, 2, 5, 29] {
+            let mut viewer = Viewer::new(crowd(20));
+            viewer.world.reload = skirmish().reload;
+            viewer.world.current_match = a_match(Phase::Playing, 9000);
+            viewer.world.others.push(rat("bob", Pose::new(1 + distance, HALL, Dir::Left)));
+            viewer.learn(Event::Tagged(who("cy"))).learn(tagged_by_cy(Dir::Up));
+            viewer.learn(chat("cy", &"ha ".repeat(60)));
+
+            let (shown, (area, picture)) =
+                (viewer.frame(width, height), viewer.layers(width, height).remove(0));
+            let is_rat = |pos: &Pos| "#@".contains(picture.rows[pos.y][pos.x].character);
+            let rat: Vec<_> = area.size.positions().filter(is_rat).collect();
+            assert!(!rat.is_empty());
+            for Pos { x, y } in rat {
+                let cell = shown.rows[area.origin.y + y][area.origin.x + x];
+                assert_eq!(cell, picture.rows[y][x], "{distance} away:\n{shown}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_match_has_a_countdown_a_clock_and_a_podium() {
+    let mut viewer = Viewer::new(world(skirmish().others));
+    let mut screens = String::new();
+    for (phase, remaining) in [(Phase::Countdown, 2400), (Phase::Playing, 61_500), (Phase::Over, 0)]
+    {
+        viewer.world.current_match = a_match(phase, remaining);
+        if phase == Phase::Over {
+            viewer.learn(Event::MatchOver);
+        }
+        screens += &viewer.text(80, 24);
+    }
+    assert_golden("match", &screens);
+}
+
+#[test]
+fn the_podium_outlasts_the_keys_of_the_last_fight_but_not_a_later_one() {
+    let is_open_after = |seconds, presses_a_key: bool| {
+        let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
+        viewer.learn(Event::MatchOver).wait(seconds);
+        if presses_a_key {
+            viewer.memory.news.close_podium(viewer.now);
+        }
+        viewer.text(80, 24).contains("Match over")
+    };
+    assert!(is_open_after(2, true) && !is_open_after(3, true));
+    assert!(is_open_after(14, false) && !is_open_after(15, false));
+}

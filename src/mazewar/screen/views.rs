@@ -1,0 +1,156 @@
+//! Turns a scene into frames, and puts each in its place.
+
+use super::{
+    birds_eye,
+    controls::{Peek, Until},
+    display::{Layers, Surface},
+    help::{ONLOOKER_HELP, ONLOOKER_HINTS, PLAYER_HELP, PLAYER_HINTS},
+    layout::{Layout, WatchLayout},
+    news::NOTICE,
+    rats_eye::RatsEye,
+    scene::{OnlookerScene, PlayerScene},
+    status::Status,
+};
+use crate::{
+    grid::Size,
+    mazewar::{
+        maze::Maze,
+        rules::{Missile, Side},
+    },
+    term::{Charset, Style},
+    ui::{
+        self, KEY,
+        frame::{self, Area, Frame, Row},
+    },
+};
+
+/// The feed goes below the scores only if they leave it this many rows.
+const LEAST_FEED_ROWS: usize = 3;
+/// Where there are at least so many rows for both, a crowd's scores leave a third to the feed.
+const SHARED_STATUS_ROWS: usize = 16;
+
+pub fn player(
+    scene: &PlayerScene,
+    maze: &Maze,
+    rats_eye: &mut RatsEye,
+    surface: Surface,
+) -> Layers {
+    let PlayerScene { status, .. } = scene;
+    let Surface { size, palette, charset } = surface;
+    let layout = Layout::new(surface.above_bar().size);
+    let (picture, map) = (layout.rats_eye, layout.birds_eye);
+    let bar = match (&scene.draft, scene.peek) {
+        (Some(draft), _) => chat_bar(draft, size.width),
+        (_, Some(peek)) => frame::centred(peek_bar(peek), size.width),
+        _ => frame::centred(status.key_bar(PLAYER_HINTS, size.width), size.width),
+    };
+    let mut layers = vec![
+        (picture, rats_eye.view(&scene.sight, maze, picture.size, palette).clone()),
+        (map, birds_eye::view(maze, &scene.marks, scene.spotlight, map.size, palette)),
+        (surface.bar(), Frame { rows: vec![bar] }),
+    ];
+
+    let right = [picture, layout.status].map(|area| area.origin.x + area.size.width);
+    let notices = status.notices(Area::new(0, 0, right[0].max(right[1]), surface.bar().origin.y));
+    let notices_top = surface.bar().origin.y - notices.len();
+    layers.extend(scores_and_feed(status, layout.status.above(notices_top), picture));
+    layers.extend(notices);
+
+    // Even the nearest rat stays clear of the picture's top third and of its last rows.
+    let sky = picture.above(picture.origin.y + picture.size.height / 3);
+    layers.extend(status.clock.map(|clock| centred(picture, 0, clock.row())));
+    let banners_top = sky.size.height.saturating_sub(scene.banners.len());
+    layers.extend(
+        (banners_top..).zip(&scene.banners).map(|(y, row)| centred(picture, y, row.clone())),
+    );
+    if scene.reload_steps > 0 {
+        let y = picture.above(notices_top).size.height.saturating_sub(1);
+        layers.push(centred(picture, y, reload_bar(scene.reload_steps, charset)));
+    }
+    layers.extend(status.cover(&PLAYER_HELP, picture, surface));
+    layers
+}
+
+pub fn onlooker(scene: &OnlookerScene, maze: &Maze, surface: Surface) -> Layers {
+    let (status, width) = (&scene.status, surface.size.width);
+    let room = surface.above_bar();
+    let WatchLayout { birds_eye: map, scores, feed } = WatchLayout::new(room.size);
+    let notices = status.notices(room);
+    let notices_top = room.size.height - notices.len();
+    let (scores, feed) = (scores.above(notices_top), feed.above(notices_top));
+
+    let heading = match status.clock {
+        Some(clock) => clock.row(),
+        None if status.scores.0.is_empty() => frame::row([("Nobody yet", Style::PLAIN)]),
+        None => frame::row([("Scores", KEY)]),
+    };
+    let list = scores.below(1);
+    let bar = frame::centred(status.key_bar(ONLOOKER_HINTS, width), width);
+    let mut layers = vec![
+        (map, birds_eye::view(maze, &scene.marks, None, map.size, surface.palette)),
+        (list, status.scores.list(list.size)),
+        (feed, status.feed(feed.size)),
+        (surface.bar(), Frame { rows: vec![bar] }),
+        centred(scores, 0, heading),
+    ];
+    layers.extend(notices);
+    layers.extend(status.cover(&ONLOOKER_HELP, map, surface));
+    layers
+}
+
+/// The scores, and the feed below them. With no room there, the feed covers the picture's ceiling.
+fn scores_and_feed(status: &Status, area: Area, picture: Area) -> Layers {
+    let Size { width, height } = area.size;
+    let kept_for_feed = if height >= SHARED_STATUS_ROWS { height / 3 } else { 0 };
+    let scores = status.scores.list(Size::new(width, height - kept_for_feed));
+    let rows_to_read = |columns: usize| status.feed.tallest(columns - 1).max(LEAST_FEED_ROWS);
+
+    let below = area.below(area.origin.y + scores.rows.len());
+    let feed = if width > 1 && below.size.height >= rows_to_read(width) {
+        // A blank row sets the feed off from the scores, if one can be spared.
+        let below =
+            below.below(below.origin.y + usize::from(below.size.height > rows_to_read(width)));
+        (below, status.feed(below.size))
+    } else {
+        let ceiling = picture.below(picture.origin.y + 1);
+        let rows = rows_to_read(ceiling.size.width.max(2)).min(ceiling.size.height / 4);
+        let feed = status.feed(Size::new(ceiling.size.width, rows));
+        let Size { width, height } = feed.size();
+        let size = Size::new((width + 1).min(ceiling.size.width), height.min(rows));
+        (Area { size, ..ceiling }, feed)
+    };
+    vec![(area, scores), feed]
+}
+
+/// A row in the middle of the area's width, so many rows below its top.
+fn centred(area: Area, y: usize, row: Row) -> (Area, Frame) {
+    let line = area.below(area.origin.y + y).above(area.origin.y + y + 1);
+    (line.centre(Size::new(frame::width(&row), 1)), Frame { rows: vec![row] })
+}
+
+/// The time until the player can fire, and a block for each cell that the missile has yet to fly.
+fn reload_bar(steps: usize, charset: Charset) -> Row {
+    let block = if charset == Charset::Unicode { "■" } else { "=" };
+    let seconds = (Missile::STEP * steps as u32).as_secs_f32();
+    frame::row([(&*format!(" reload {seconds:.1} s {} ", block.repeat(steps)), NOTICE)])
+}
+
+fn chat_bar(draft: &str, columns: usize) -> Row {
+    let mut row = ui::input_row("Say: ", draft, columns);
+    if draft.is_empty() {
+        row.extend(frame::row([("  Enter sends, Esc cancels", Style::PLAIN)]));
+    }
+    row
+}
+
+fn peek_bar(Peek { side, until }: Peek) -> Row {
+    let peeking = match side {
+        Side::Left => "Peeking left",
+        Side::Right => "Peeking right",
+    };
+    let until = match until {
+        Until::Release => " until you let go of the mouse button",
+        Until::NextKey => " until the next key",
+    };
+    frame::row([(peeking, KEY), (until, Style::PLAIN)])
+}

@@ -1,0 +1,33 @@
+//! A match, from the call to the podium.
+
+use crate::arena::{Arena, Player};
+
+#[test]
+fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
+    let arena = Arena::new();
+    let (bob, mut cy) = (arena.join("bob 1 14 s"), arena.join("cy 30 14 n"));
+    bob.send("k");
+    cy.wait_for_score("bob", -1);
+    let ann = arena.join("ann 5 6 n --match 5s");
+    bob.wait_for("Match starts in");
+    bob.wait_for("Match 0:0");
+    bob.wait_for_score("bob", 0);
+
+    bob.wait_for_score("cy", 0);
+    cy.send("q");
+    assert!(cy.wait_for_exit().success());
+    cy.wait_for("Standings in the match so far");
+    for player in [&ann, &bob] {
+        player.wait_for("Match over");
+        player.wait_for("1st  cy       0  (left)");
+    }
+    bob.send("m");
+    ann.wait_for("Match starts in");
+}
+
+#[test]
+fn the_m_key_calls_five_minutes() {
+    let ann = Arena::new().join("ann");
+    ann.send("m");
+    ann.wait_for("Match 4:5");
+}
