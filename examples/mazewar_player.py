@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """A Mazewar player, written from docs/mazewar-protocol.md, to which the section numbers refer.
 
-It reads and prints what `mazewar --headless` does, and plays in the default maze:
+It needs only the standard library, and plays in the default maze. It has none of the optional
+matches and chat. It takes the moves of `mazewar --headless`, and prints its main fields:
     printf 'forward\\nfire\\n' | python3 examples/mazewar_player.py ann 12 6 n
 """
 
@@ -24,13 +25,29 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from ipaddress import IPv4Address
-from pathlib import Path
 from struct import Struct
 from struct import error as Truncated
 
 # The maze (section 2)
 
-MAZE = (Path(__file__).resolve().parents[1] / "maps/warren.maze").read_text()
+MAZE = """\
+********************************
+*           *        *         *
+* *** ***** * ****** * *** *** *
+* *   *          *       * *   *
+*   *** **** ***   ***** *   * *
+* ***** **** *** ******* ***** *
+*                              *
+*** ***** ******** ****** **** *
+*   *       *        *       * *
+* *** ***** * ****** * ***** * *
+*     *   *      *       *     *
+* *** * * ****** * ***** * *** *
+*   *   *      *   *     *   * *
+* * ********** ***** ******* * *
+*                              *
+********************************
+"""
 Cell = tuple[int, int]
 FLOOR = {(x, y) for y, row in enumerate(MAZE.split("\n")) for x, c in enumerate(row) if c == " "}
 FINGERPRINT = reduce(lambda h, byte: (h ^ byte) * 0x01000193 % 2**32, MAZE.encode(), 0x811C9DC5)
@@ -140,6 +157,9 @@ class Missile:
 
     def step_at(self, when: float) -> int:
         return math.floor((when - self.fired) / TIME_IN_CELL)
+
+    def has_expired(self, now: float) -> bool:
+        return self.step_at(now - LISTED_AFTER_WALL) >= len(self.path)
 
     def crossed(self, cell: Cell, since: float, until: float) -> bool:
         return cell in self.path[max(self.step_at(since), 0) : max(self.step_at(until) + 1, 0)]
@@ -290,7 +310,8 @@ class Player:
         stays.append((self.me.cell, self.entered_cell, now))
         for shooter, peer in self.peers.items():
             for number, missile in peer.missiles.items():
-                if not missile.claimed and any(missile.crossed(*stay) for stay in stays):
+                can_hit = not missile.claimed and not missile.has_expired(now)
+                if can_hit and any(missile.crossed(*stay) for stay in stays):
                     missile.claimed = True
                     if (shooter, number) not in self.claims:
                         self.claims.append((shooter, number))
@@ -320,7 +341,7 @@ class Player:
                 self.depart(player, now)
         self.departed = {i: p for i, p in self.departed.items() if now - p.heard < FORGOTTEN}
         for number, missile in list(self.missiles.items()):
-            if missile.step_at(now - LISTED_AFTER_WALL) >= len(missile.path):
+            if missile.has_expired(now):
                 del self.missiles[number]
         self.check_hits(now)
 

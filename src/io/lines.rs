@@ -102,6 +102,11 @@ impl LineWriter {
         self.backlog.is_empty()
     }
 
+    /// How many bytes wait to be written.
+    pub fn backlog(&self) -> usize {
+        self.backlog.len()
+    }
+
     /// What to wait for before the next [`Self::flush`].
     pub fn interest(&self) -> Option<Interest<'static>> {
         (!self.is_drained()).then_some(Interest::Write(STDOUT))

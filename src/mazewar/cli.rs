@@ -12,7 +12,7 @@ use super::{
     player::Name,
     prompt,
     robot::Robot,
-    rules::{Pose, compass},
+    rules::{MatchLength, Pose, compass},
 };
 use crate::{grid::Dir, manual};
 
@@ -65,6 +65,10 @@ pub struct Players {
     /// Facing: n is +x (right on the map), e is +y, s is -x, w is -y
     #[arg(value_parser = direction)]
     dir: Option<Dir>,
+
+    /// Call a match of 90s, 5m..., or join the one that is on
+    #[arg(long = "match", value_name = "DURATION", help_heading = "Game")]
+    pub match_length: Option<MatchLength>,
 
     /// Add N robots, which leave when you do
     #[arg(long, value_name = "N", help_heading = "Robots")]

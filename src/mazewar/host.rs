@@ -173,10 +173,10 @@ impl Host {
     }
 
     /// A node ignores its own states, so every seat can be given every state.
-    fn deliver(&mut self, now: Instant, _arrived: Instant, state: &[u8]) {
+    fn deliver(&mut self, now: Instant, arrived: Instant, state: &[u8]) {
         for seat in &mut self.seats {
             // An invalid datagram is no concern of a player's. `--sniff` explains it.
-            let _ = seat.node.handle_datagram(now, state);
+            let _ = seat.node.handle_datagram(now, arrived, state);
         }
     }
 }

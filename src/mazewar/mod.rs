@@ -101,7 +101,13 @@ fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<
 fn join(players: &Players, network: &net::Options, maze: &Maze) -> Result<Session, Box<dyn Error>> {
     let (endpoint, maze) = connect(network, maze)?;
     match players.lineup(&maze) {
-        Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup)),
+        Ok(lineup) => {
+            let mut session = Session::join(endpoint, &maze, lineup);
+            if let Some(length) = players.match_length {
+                session.act(|node, now| node.call_match(now, length));
+            }
+            Ok(session)
+        }
         Err(bad_start) => {
             endpoint.leave();
             Err(bad_start.into())

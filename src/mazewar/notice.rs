@@ -5,7 +5,7 @@ use std::{fmt, io, net::SocketAddr};
 use nix::errno::Errno;
 
 use super::{PROGRAM, links::Mismatch};
-use crate::io::warn;
+use crate::{io::warn, name::Name};
 
 /// A condition that lasts a while. `docs/mazewar-network.md` says what to do about each.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum Notice {
         cause: Errno,
     },
     NobodyHeard(Place),
+    /// We hear this player, but it does not hear us.
+    NotHeardBy(Name),
     /// With what friends can give to `--join`.
     Listening(Vec<String>),
     /// With the host that `--join` named. No other is in contact by unicast either.
@@ -52,6 +54,7 @@ impl fmt::Display for Notice {
                 write!(out, "cannot send on {interface}: {}{hint}", cause.desc())
             }
             Self::NobodyHeard(place) => write!(out, "nobody heard yet on {place}"),
+            Self::NotHeardBy(name) => write!(out, "{name} cannot hear you"),
             Self::Listening(hosts) => {
                 write!(out, "friends can join with: mazewar --join {}", hosts.join(" or "))
             }

@@ -1,4 +1,5 @@
-//! A rat that plays itself, with a player's eyes: the map, the corridor ahead, and peeks.
+//! A rat that plays itself. It knows only what a person sees: the map, the corridor ahead, and
+//! what a peek shows.
 
 use std::time::{Duration, Instant};
 
@@ -12,10 +13,10 @@ use super::{
 };
 use crate::grid::{Dir, Pos};
 
-// The odds, each turn. They are short of certain so that a person can win.
-const FIRES: f64 = 0.6;
-const DODGES: f64 = 0.5;
-const PEEKS: f64 = 0.3;
+// The chance of each in a turn that calls for it. They are below 1 so that a person can win.
+const FIRE_CHANCE: f64 = 0.6;
+const DODGE_CHANCE: f64 = 0.5;
+const PEEK_CHANCE: f64 = 0.3;
 
 #[derive(Debug)]
 pub struct Robot {
@@ -46,7 +47,7 @@ impl Sight {
         };
         Self {
             me: world.me.pose,
-            can_fire: world.my_missile().is_none(),
+            can_fire: world.reload.is_zero(),
             nearest_rat: maze.corridor(eye).find(|&pos| has_rat(pos)),
             is_under_fire: maze.corridor(eye).any(has_incoming),
         }
@@ -97,15 +98,15 @@ impl Robot {
         let me = sight.me;
         if sight.nearest_rat.is_some() && sight.can_fire {
             self.goal = sight.nearest_rat;
-            return self.rng.random_bool(FIRES).then_some(Command::Fire);
+            return self.rng.random_bool(FIRE_CHANCE).then_some(Command::Fire);
         }
-        if sight.is_under_fire && self.rng.random_bool(DODGES) {
+        if sight.is_under_fire && self.rng.random_bool(DODGE_CHANCE) {
             let is_out_of_line = |pos: &Pos| match me.dir {
                 Dir::Left | Dir::Right => pos.y != me.pos.y,
                 Dir::Up | Dir::Down => pos.x != me.pos.x,
             };
             self.goal = maze.reachable(me.pos).find(is_out_of_line);
-        } else if sight.nearest_rat.is_none() && self.rng.random_bool(PEEKS) {
+        } else if sight.nearest_rat.is_none() && self.rng.random_bool(PEEK_CHANCE) {
             let peeks = [Side::Left, Side::Right].map(|side| rules::peek(maze, me, side));
             let openings =
                 peeks.into_iter().flatten().filter(|&eye| maze.corridor(eye).count() > 1);

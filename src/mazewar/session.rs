@@ -92,7 +92,8 @@ impl Session {
 
     /// What is wrong with the network right now, the most urgent first.
     pub fn notices(&self) -> Vec<Notice> {
-        self.sockets.notices(self.host.links())
+        let unheard = self.node().unheard_by().cloned().map(Notice::NotHeardBy);
+        unheard.chain(self.sockets.notices(self.host.links())).collect()
     }
 
     fn flush(&mut self) {

@@ -1,112 +1,102 @@
-//! Playing through pipes, with no terminal.
+//! Playing through pipes, with no terminal. `docs/mazewar-programs.md` is the manual.
 
 mod json;
+mod printer;
 
 use std::{error::Error, process::ExitCode};
 
-use super::{
-    PROGRAM,
-    notice::Reporter,
-    rules::Command,
-    session::Session,
-    world::{Stranger, World},
-};
-use crate::io::{Interest, LineReader, LineWriter, Poller, warn};
+use self::printer::Printer;
+use super::{PROGRAM, notice::Reporter, rules::Command, session::Session, world::Stranger};
+use crate::io::{Interest, LineReader, Poller, warn};
 
-const MAX_LINE: usize = 4096;
+const MAX_LINE: usize = 1024;
+/// A person who reads standard error needs no more than these to know what is wrong.
+const MAX_STRANGERS: usize = 16;
 
 /// Obeys a command for each line of input, and prints a line of JSON for each change.
 ///
-/// A line that is no command is reported and skipped, and makes the exit status 1.
+/// A line that cannot be obeyed is reported and skipped, and makes the exit status 1.
 pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box<dyn Error>> {
     let mut poller = Poller::new()?;
-    let (mut input, mut report) = (LineReader::new(MAX_LINE), Report::default());
-    let (mut has_quit, mut status) = (false, ExitCode::SUCCESS);
-    let mut reporter = Reporter::default();
-    loop {
+    let mut input = LineReader::new(MAX_LINE);
+    let mut printer = Printer::start(session.world(), session.maze())?;
+    let (mut reporter, mut strangers) = (Reporter::default(), Vec::new());
+    let mut status = ExitCode::SUCCESS;
+    'play: loop {
         session.pump()?;
+        let world = session.world();
         reporter.report(session.notices());
-        report.show(session.world())?;
-        // Commands wait for a slow reader, who thus sees the result of each one.
-        while report.output.is_drained()
-            && !has_quit
+        report_strangers(&world.strangers, &mut strangers);
+        printer.show_change(world)?;
+
+        while printer.holds_commands_until().is_none()
             && let Some(line) = input.next_line()
         {
-            match line.as_deref().map(str::trim) {
-                Err(too_long) => {
-                    warn(PROGRAM, too_long);
+            let outcome = match line.as_deref().map(str::trim) {
+                Ok("") => continue,
+                Ok("quit") => break 'play,
+                Ok(line) => obey(&mut session, line),
+                Err(&too_long) => Err(too_long.into()),
+            };
+            match outcome {
+                Ok(()) => printer.show_result(session.world())?,
+                Err(error) => {
+                    warn(PROGRAM, error);
                     status = ExitCode::FAILURE;
                 }
-                Ok("") => {}
-                Ok("quit") => has_quit = true,
-                Ok(word) => match command(word) {
-                    Some(command) => session.command(command),
-                    None => {
-                        warn(PROGRAM, format_args!("unknown command {word:?}: {COMMANDS}"));
-                        status = ExitCode::FAILURE;
-                    }
-                },
             }
-            report.show(session.world())?;
         }
-        has_quit |= ends_with_input && input.is_exhausted();
-        if has_quit && report.output.is_drained() {
-            return Ok(status);
+        if ends_with_input && input.is_exhausted() {
+            break;
         }
 
-        let pipes = input.interest().into_iter().chain(report.output.interest());
+        let pipes = input.interest().into_iter().chain(printer.interest());
         let interests = pipes.chain(session.fds().map(Interest::Read));
-        let ready = poller.wait(interests, Some(session.next_deadline()))?;
+        let deadlines = printer.holds_commands_until().into_iter().chain([session.next_deadline()]);
+        let ready = poller.wait(interests, deadlines.min())?;
         if let Some(stop) = ready.stop {
             return Ok(stop.into());
         }
         input.fill(&ready)?;
     }
-}
 
-const COMMANDS: &str = "use forward, back, left, right, about, fire or quit";
-
-fn command(word: &str) -> Option<Command> {
-    match word {
-        "forward" => Some(Command::Forward),
-        "back" => Some(Command::Back),
-        "left" => Some(Command::Left),
-        "right" => Some(Command::Right),
-        "about" => Some(Command::About),
-        "fire" => Some(Command::Fire),
-        _ => None,
+    // The seat is given up first, because the reader may take any time over the last lines.
+    let last_world = session.world();
+    drop(session);
+    while let Some(interest) = printer.finish(&last_world)? {
+        if let Some(stop) = poller.wait([interest], None)?.stop {
+            return Ok(stop.into());
+        }
     }
+    Ok(status)
 }
 
-/// Says what is new.
-#[derive(Default)]
-struct Report {
-    output: LineWriter,
-    last_line: String,
-    /// Those mentioned on standard error so far.
-    strangers: Vec<Stranger>,
+fn obey(session: &mut Session, line: &str) -> Result<(), Box<dyn Error>> {
+    let command = match line.split_once(' ').unwrap_or((line, "")) {
+        ("forward", "") => Command::Forward,
+        ("back", "") => Command::Back,
+        ("left", "") => Command::Left,
+        ("right", "") => Command::Right,
+        ("about", "") => Command::About,
+        ("fire", "") => Command::Fire,
+        ("say", text) => {
+            let text = text.parse()?;
+            return Ok(session.act(|node, now| node.say(now, text))?);
+        }
+        _ => {
+            let commands = "forward, back, left, right, about, fire, say TEXT or quit";
+            return Err(format!("unknown command {line:?}: use {commands}").into());
+        }
+    };
+    session.command(command);
+    Ok(())
 }
 
-impl Report {
-    /// A person who reads standard error needs no more than this to know what is wrong.
-    const MAX_STRANGERS: usize = 16;
-
-    /// While the reader is behind, it misses the worlds in between and then gets the latest.
-    fn show(&mut self, world: World) -> Result<(), Box<dyn Error>> {
-        self.output.flush()?;
-        if self.output.is_drained() {
-            let line = json::line(&world)?;
-            if line != self.last_line {
-                self.output.print(&line)?;
-                self.last_line = line;
-            }
+fn report_strangers(strangers: &[Stranger], reported: &mut Vec<Stranger>) {
+    for stranger in strangers {
+        if reported.len() < MAX_STRANGERS && !reported.contains(stranger) {
+            warn(PROGRAM, stranger);
+            reported.push(stranger.clone());
         }
-        for stranger in world.strangers {
-            if self.strangers.len() < Self::MAX_STRANGERS && !self.strangers.contains(&stranger) {
-                warn(PROGRAM, &stranger);
-                self.strangers.push(stranger);
-            }
-        }
-        Ok(())
     }
 }

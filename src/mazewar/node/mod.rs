@@ -42,6 +42,8 @@ use super::{
 };
 
 const JOINING_FOR: Duration = Duration::from_millis(500);
+/// A datagram that has waited longer than this was queued while we were not running.
+const FRESH_FOR: Duration = Duration::from_millis(100);
 
 /// Who is joining.
 #[derive(Clone, Debug)]
@@ -151,15 +153,8 @@ impl Node {
         self.handle_timeout(now);
     }
 
-    pub fn handle_datagram(&mut self, now: Instant, datagram: &[u8]) -> Result<(), Rejection> {
-        self.handle_arrived(now, now, datagram)
-    }
-
     /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
-    ///
-    /// Hits and shared cells wait for [`Self::handle_timeout`], because a later datagram of the
-    /// same batch may withdraw the missile or move the rat.
-    pub fn handle_arrived(
+    pub fn handle_datagram(
         &mut self,
         now: Instant,
         arrived: Instant,
@@ -169,6 +164,13 @@ impl Node {
         if let Some((state, accepted)) = self.observer.handle_datagram(now, arrived, datagram)? {
             self.follow_match();
             self.react_to(&state, accepted, arrived);
+            // An old state may be overruled by the next in the queue, so `handle_timeout` judges it.
+            if now < arrived + FRESH_FOR {
+                if state.pose.pos == self.pose.pos {
+                    self.give_way();
+                }
+                self.take_hit_from(state.id);
+            }
         }
         Ok(())
     }

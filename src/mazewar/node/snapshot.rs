@@ -45,7 +45,7 @@ impl Node {
     }
 
     /// The players whom we hear, and who do not hear us.
-    pub fn unhearing(&self) -> impl Iterator<Item = &Name> {
+    pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
         let peers = self.observer.peers.iter();
         peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.name)
     }

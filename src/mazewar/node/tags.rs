@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Node, ledger::OpenClaim};
+use super::{Node, ledger::OpenClaim, peers::Peer};
 use crate::mazewar::{
+    player::Id,
     rules::Missile,
     wire::{Claim, State, Verdict},
     world::{Event, Hit, Identity},
@@ -32,14 +33,17 @@ impl Node {
         self.pace.note_change(now);
     }
 
-    /// A rat that is hit reappears at once and settles the score later, so it waits for nobody.
     pub(super) fn take_hits(&mut self) {
-        while let Some((claim, hit)) = self.find_hit() {
-            self.observer.peers.mark_claimed(claim);
-            self.ledger.open(OpenClaim { claim, during: self.observer.matches.in_play(self.now) });
-            self.last_hit = Some(hit.clone());
-            self.observer.report(Event::TaggedBy(hit));
-            self.respawn();
+        while let Some((claim, hit)) = self.find_hit(self.observer.peers.iter()) {
+            self.take_hit(claim, hit);
+        }
+    }
+
+    /// Looks at one shooter's missiles only, so that a datagram costs little in any crowd.
+    pub(super) fn take_hit_from(&mut self, shooter: Id) {
+        if let Some((claim, hit)) = self.find_hit(self.observer.peers.get(shooter)) {
+            self.take_hit(claim, hit);
+            self.take_hits();
         }
     }
 
@@ -71,12 +75,21 @@ impl Node {
         self.pace.note_change(now);
     }
 
-    fn find_hit(&self) -> Option<(Claim, Hit)> {
+    /// A rat that is hit reappears at once and settles the score later, so it waits for nobody.
+    fn take_hit(&mut self, claim: Claim, hit: Hit) {
+        self.observer.peers.mark_claimed(claim);
+        self.ledger.open(OpenClaim { claim, during: self.observer.matches.in_play(self.now) });
+        self.last_hit = Some(hit.clone());
+        self.observer.report(Event::TaggedBy(hit));
+        self.respawn();
+    }
+
+    fn find_hit<'a>(&self, shooters: impl IntoIterator<Item = &'a Peer>) -> Option<(Claim, Hit)> {
         let (maze, now) = (self.maze(), self.now);
         let hits = |missile: &Missile| {
             missile.has_touched(maze, &self.trail, now) && !missile.has_expired(maze, now)
         };
-        self.observer.peers.iter().find_map(|peer| {
+        shooters.into_iter().find_map(|peer| {
             let (claim, Missile { origin, .. }) = peer.missiles().find(|(_, it)| hits(it))?;
             Some((claim, Hit { shooter: peer.identity(), origin, victim: self.pose }))
         })

@@ -107,3 +107,27 @@ fn a_missile_touches_a_rat_that_shares_its_cell_for_any_moment() {
 fn a_cell_left_more_than_a_second_ago_is_safe() {
     assert!(is_touched(0, 300, 1300) && !is_touched(0, 300, 1301));
 }
+
+#[test]
+fn a_match_length_is_hours_minutes_and_seconds() {
+    let seconds = |text: &str| text.parse().ok().map(MatchLength::seconds);
+    assert_eq!(["90s", "5m", "1m30s", "12h"].map(seconds), [90, 300, 90, 43_200].map(Some));
+    for bad in ["", "90", "0s", "-5s", "1.5m", "m", "30s1m", "5m5m", "12h1s", "99999999999s"] {
+        assert_eq!(seconds(bad), None, "{bad}");
+    }
+    assert_eq!("3690s".parse::<MatchLength>().unwrap().to_string(), "1h1m30s");
+}
+
+#[test]
+fn a_match_counts_down_for_three_seconds_and_its_clock_ticks_each_second() {
+    let called = Instant::now();
+    let schedule = Schedule { called, length: "2s".parse().unwrap() };
+    let after = |time| {
+        let now = called + ms(time);
+        (schedule.phase(now), schedule.remaining(now), schedule.next_tick(now).map(|at| at - now))
+    };
+    assert_eq!(after(0), (Phase::Countdown, ms(3000), Some(ms(1000))));
+    assert_eq!(after(2999), (Phase::Countdown, ms(1), Some(ms(1))));
+    assert_eq!(after(3000), (Phase::Playing, ms(2000), Some(ms(1000))));
+    assert_eq!(after(5000), (Phase::Over, ms(0), None));
+}

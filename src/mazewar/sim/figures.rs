@@ -161,7 +161,9 @@ fn time_to_agree_after_a_partition() {
 /// Eight robots fight, and go on fighting in two halves that cannot hear each other.
 fn heal_time(loss: f64, seed: u64) -> Duration {
     let mut lan = game(8, loss, seed);
-    lan.all(Life::Running).into_iter().for_each(|who| lan.automate(who, ms(100)));
+    for who in lan.all(Life::Running) {
+        lan.automate(who, ms(100));
+    }
     lan.run(ms(5000));
     // One way first, to leave tags half-settled.
     lan.net.cut(&[0, 1, 2, 3], &[4, 5, 6, 7]);

@@ -11,15 +11,17 @@ use crate::{
         maze::Maze,
         node::{Newcomer, Node},
         player::Id,
-        rules::{Command, Pose},
+        rules::{Command, MatchLength, Pose, Tally},
         wire::{
-            Claim, Extensions, MAX_CLAIMS, MAX_SHOTS, MAX_VERDICTS, Shot, State, Ticket, Verdict,
+            Chat, Claim, Contact, Extensions, Hearing, MAX_CLAIMS, MAX_SHOTS, MAX_VERDICTS,
+            MatchReport, Relayed, Shot, State, Ticket, Verdict,
         },
         world::Stranger,
     },
 };
 
-fn eve(id: u32, sequence: u32) -> State {
+/// A state from a player that has none of the extensions.
+pub(super) fn eve(id: u32, sequence: u32) -> State {
     State {
         id: Id(id),
         sequence,
@@ -125,7 +127,7 @@ fn a_stream_of_forgeries_causes_no_panic() {
         if rng.random() {
             damage(&mut datagram, &mut rng);
         }
-        accepted += u32::from(node.handle_datagram(now, &datagram).is_ok());
+        accepted += u32::from(node.handle_datagram(now, now, &datagram).is_ok());
         now += ms(rng.random_range(0..40));
         node.handle_command(
             now,
@@ -175,7 +177,36 @@ fn forge(template: &State, target: &Node, sequence: u32, rng: &mut Rng) -> State
         verdicts: (0..length(rng, MAX_VERDICTS))
             .map(|_| Verdict { victim: me, number: number(rng), in_match: None })
             .collect(),
+        extensions: if rng.random_bool(0.3) {
+            forge_extensions(me, rng)
+        } else {
+            Extensions::default()
+        },
         ..template.clone()
+    }
+}
+
+fn forge_extensions(target: Id, rng: &mut Rng) -> Extensions {
+    let extreme = |rng: &mut Rng| *[0, 1, 3000, u32::MAX].choose(rng).unwrap();
+    let tally =
+        |rng: &mut Rng| Tally { shots: extreme(rng), tags: extreme(rng), tagged: extreme(rng) };
+    let id = *[target, Id::NOBODY, Id(rng.random())].choose(rng).unwrap();
+    Extensions {
+        tally: Some(tally(rng)),
+        match_report: Some(MatchReport {
+            ticket: Ticket(*[0, rng.random_range(1..20), u64::MAX].choose(rng).unwrap()),
+            length: MatchLength::from_seconds(rng.random_range(1..10)).unwrap(),
+            age_ms: extreme(rng),
+            tally: tally(rng),
+            checksum: rng.random(),
+        }),
+        standings: vec![Relayed { id, tally: tally(rng), name: "eve".parse().unwrap() }],
+        chat: vec![Chat { number: extreme(rng), text: "boo".parse().unwrap() }],
+        answers_contact: rng.random(),
+        contacts: vec![Contact {
+            peer: id,
+            hearing: *[Hearing::Lost, Hearing::Asking].choose(rng).unwrap(),
+        }],
     }
 }
 

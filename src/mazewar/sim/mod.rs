@@ -5,7 +5,10 @@
 mod figures;
 mod hostile;
 mod hosting;
+mod match_promises;
+mod matches;
 mod network;
+mod news;
 mod play;
 mod promises;
 mod robots;
@@ -44,6 +47,8 @@ const SOUTH: Dir = Dir::Left;
 
 /// About what a kernel keeps for a process that is not reading.
 const INBOX: usize = 256;
+/// The date on which every simulation starts, in microseconds since 1970.
+const CALENDAR_US: u64 = 1_700_000_000_000_000;
 
 fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
@@ -93,6 +98,8 @@ struct Lan {
     hosts: Vec<Process>,
     net: Network,
     audit: Audit,
+    /// How wrong the calendar is for those who join from now on.
+    clock_error_us: i64,
     /// Whether to print every datagram.
     is_traced: bool,
 }
@@ -105,7 +112,17 @@ impl Lan {
     fn in_maze(maze: Maze, seed: u64) -> Self {
         let (mut rng, now) = (Xoshiro256PlusPlus::seed_from_u64(seed), Instant::now());
         let (net, audit) = (Network::new(rng.random()), Audit::default());
-        Self { maze, rng, epoch: now, now, hosts: Vec::new(), net, audit, is_traced: false }
+        Self {
+            maze,
+            rng,
+            epoch: now,
+            now,
+            hosts: Vec::new(),
+            net,
+            audit,
+            clock_error_us: 0,
+            is_traced: false,
+        }
     }
 
     /// A game that has been going for a while, with a rat at each of these places.
@@ -123,7 +140,8 @@ impl Lan {
 
     fn join_with_bots(&mut self, name: &str, start: Option<Pose>, bots: usize) -> Who {
         let who = self.hosts.len();
-        let ticket = Ticket((self.now - self.epoch).as_micros() as u64 + who as u64);
+        let calendar = CALENDAR_US + (self.now - self.epoch).as_micros() as u64 + who as u64;
+        let ticket = Ticket(calendar.saturating_add_signed(self.clock_error_us));
         let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
         let lineup = Lineup { name, start, is_robot: false, bots, robot_interval };
         let chance = (ticket, self.rng.random());
@@ -159,8 +177,8 @@ impl Lan {
         let before = self.world(who);
         self.hosts[who].host.act(self.now, |node, now| node.handle_command(now, command));
         self.flush(who);
-        let was_hit = self.collect_events(who) > 0;
-        if !was_hit {
+        let moves_rat = |event: &Event| matches!(event, Event::TaggedBy(_) | Event::MatchStarted);
+        if !self.collect_events(who).iter().any(moves_rat) {
             promises::check_obeyed(&self.maze, &before, command, &self.world(who));
         }
         self.wake(who);
@@ -209,7 +227,7 @@ impl Lan {
         self.world(who).me.pose
     }
 
-    /// What the centre of this player's screen has said.
+    /// All that this player has been told.
     fn messages(&self, who: Who) -> Vec<String> {
         self.hosts[who].events.iter().map(Event::to_string).collect()
     }
@@ -277,11 +295,12 @@ impl Lan {
         assert!(process.spins < 10, "the real loop would spin");
     }
 
-    fn collect_events(&mut self, who: Who) -> usize {
+    /// Returns the new ones.
+    fn collect_events(&mut self, who: Who) -> &[Event] {
         let Process { host, events, .. } = &mut self.hosts[who];
         let before = events.len();
         events.extend(iter::from_fn(|| host.poll_event()));
-        events.len() - before
+        &events[before..]
     }
 
     fn flush(&mut self, who: Who) {

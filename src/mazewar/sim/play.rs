@@ -39,7 +39,9 @@ fn a_rat_has_one_missile_at_a_time() {
 #[test]
 fn a_shot_at_the_wall_costs_a_point_and_never_flies() {
     let (mut lan, [ann]) = Lan::with([at(30, NORTH)]);
-    (0..100).for_each(|_| lan.command(ann, Command::Fire));
+    for _ in 0..100 {
+        lan.command(ann, Command::Fire);
+    }
     lan.run(ms(20));
     assert_eq!((lan.score(ann), lan.world(ann).missiles), (-100, vec![]));
 }
@@ -111,7 +113,9 @@ fn a_rat_blocks_the_way() {
 #[test]
 fn the_last_seat_goes_to_the_earlier_newcomer() {
     let mut lan = Lan::new(0);
-    (1..SEATS).for_each(|_| _ = lan.join("rat", None));
+    for _ in 1..SEATS {
+        lan.join("rat", None);
+    }
     lan.run(ms(20));
     let [_, late] = ["in time", "too late"].map(|name| lan.join(name, None));
     lan.run(ms(100));
@@ -123,7 +127,9 @@ fn the_last_seat_goes_to_the_earlier_newcomer() {
 fn a_small_maze_seats_as_many_as_fit_and_parted_games_merge_without_evictions() {
     let mut lan = Lan::in_maze(maze_of(|Pos { x, y }| y == 0 && x < 2), 0);
     lan.net.split(&[0, 1, 2], &[3]);
-    (0..4).for_each(|_| _ = lan.join("rat", None));
+    for _ in 0..4 {
+        lan.join("rat", None);
+    }
     lan.run(ms(1000));
     lan.net.heal();
     lan.run(ms(3000));

@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Lan, Life, Who};
+use super::{Lan, Life, Who, match_promises::MatchAudit};
 use crate::mazewar::{
     maze::Maze,
     player::Id,
     rules::{self, Command},
     wire::State,
-    world::{Rat, World},
+    world::{Event, Rat, World},
 };
 
 /// A shooter, and the number of its shot.
@@ -20,10 +20,12 @@ type MissileId = (Id, u32);
 pub struct Audit {
     claimants: BTreeMap<MissileId, BTreeSet<Id>>,
     victims: BTreeMap<MissileId, Id>,
+    pub matches: MatchAudit,
 }
 
 impl Audit {
     pub fn record(&mut self, state: &State) {
+        self.matches.record(state);
         for claim in &state.claims {
             self.claimants.entry((claim.shooter, claim.number)).or_default().insert(state.id);
         }
@@ -92,9 +94,8 @@ pub fn check_obeyed(maze: &Maze, before: &World, command: Command, after: &World
 impl Lan {
     /// What this player has been told of its own tags.
     pub(super) fn tag_news(&self, who: Who) -> Vec<String> {
-        let is_own_tag =
-            |news: &String| news.starts_with("You tagged") || news.starts_with("Tagged by");
-        self.messages(who).into_iter().filter(is_own_tag).collect()
+        let is_own_tag = |event: &&Event| matches!(event, Event::Tagged(_) | Event::TaggedBy(_));
+        self.hosts[who].events.iter().filter(is_own_tag).map(Event::to_string).collect()
     }
 
     /// Whether the survivors see each other as they are, and have settled every tag between them.
@@ -112,11 +113,11 @@ impl Lan {
             {
                 let seen = world.others.iter().find(|rat| rat.id == truth.id);
                 // A rat that has died unnoticed still takes up its cell on this screen.
-                let has_ghosts = world.others.len() >= worlds.len();
+                let shows_the_dead = world.others.len() >= worlds.len();
                 if !seen.is_some_and(|seen| {
                     seen.score == truth.score
                         && !seen.lagging
-                        && (has_ghosts || seen.pose == truth.pose)
+                        && (shows_the_dead || seen.pose == truth.pose)
                 }) {
                     return Err(format!(
                         "promise 3: {} sees {seen:?}, not {truth:?}",
@@ -135,7 +136,11 @@ impl Lan {
         let survivors = self.all(Life::Running);
         for &who in &survivors {
             let others = self.world(who).others;
-            assert_eq!(others.len() + 1, survivors.len(), "promise 3: a ghost among {others:?}");
+            assert_eq!(
+                others.len() + 1,
+                survivors.len(),
+                "promise 3: one too many among {others:?}"
+            );
         }
     }
 }

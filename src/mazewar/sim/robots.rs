@@ -10,9 +10,13 @@ use crate::{
 fn against_three_robots(pace_ms: Option<u64>, seed: u64) -> (Lan, Who, [Who; 3]) {
     let mut lan = Lan::new(seed);
     let ann = lan.join("ann", None);
-    pace_ms.inspect(|&pace| lan.automate(ann, ms(pace)));
+    if let Some(pace) = pace_ms {
+        lan.automate(ann, ms(pace));
+    }
     let bots = [(); 3].map(|()| lan.join("bot", None));
-    bots.iter().for_each(|&bot| lan.automate(bot, ms(Robot::USUAL_INTERVAL_MS.into())));
+    for bot in bots {
+        lan.automate(bot, ms(Robot::USUAL_INTERVAL_MS.into()));
+    }
     lan.run(ms(300_000));
     (lan, ann, bots)
 }

@@ -56,7 +56,7 @@ fn the_victim_of_a_shooter_that_dies_plays_on_at_once() {
     assert_eq!(lan.score(bob), 0);
     let sent = lan.hosts[bob].datagrams_sent;
     lan.run(ms(10_000));
-    assert_eq!(lan.hosts[bob].datagrams_sent - sent, 10, "it still shouts its claim");
+    assert_eq!(lan.hosts[bob].datagrams_sent - sent, 10, "it still repeats its claim");
 }
 
 #[test]
@@ -161,7 +161,9 @@ fn a_newcomer_whose_first_answer_is_lost_gets_another() {
 #[test]
 fn a_mass_start_costs_each_player_the_same_few_datagrams() {
     let mut lan = Lan::new(0);
-    (0..24).for_each(|_| _ = lan.join("rat", None));
+    for _ in 0..24 {
+        lan.join("rat", None);
+    }
     lan.run(ms(1000));
     lan.assert_agreement();
     assert!(lan.hosts.iter().all(|host| host.datagrams_sent <= 13));

@@ -9,7 +9,10 @@ use rand::{RngExt, seq::IndexedRandom};
 use super::{Lan, Life, Who, maze_of, ms, network::Weather};
 use crate::{
     grid::Pos,
-    mazewar::{maze::Maze, rules::Command},
+    mazewar::{
+        maze::Maze,
+        rules::{Command, Phase},
+    },
 };
 
 const QUICK_BATCH: Range<u64> = 0..24;
@@ -46,14 +49,18 @@ fn storms_heal() {
             None => number(&text)..number(&text) + 1,
         }
     });
-    let (mut tags, mut lost_claims) = (0, 0);
+    let (mut tags, mut match_tags, mut lost_claims, mut lines) = (0, 0, 0, 0);
     for seed in seeds.clone() {
         let lan = storm(seed, seeds.clone().count() == 1);
         tags += lan.audit.tags();
+        match_tags += lan.audit.matches.tags();
         lost_claims += lan.audit.lost_claims();
+        lines += (0..lan.hosts.len()).map(|who| lan.assert_chat_in_order(who)).sum::<usize>();
     }
     println!("seeds {seeds:?}: {tags} tags, and {lost_claims} hits that lost to another's claim");
-    assert!(seeds != QUICK_BATCH || (tags > 200 && lost_claims > 0), "the storms are too tame");
+    println!("{match_tags} of the tags counted in a match; {lines} lines of chat were shown");
+    let is_wild = tags > 200 && match_tags > 100 && lost_claims > 0 && lines > 100;
+    assert!(seeds != QUICK_BATCH || is_wild, "the storms are too tame");
 }
 
 #[test]
@@ -73,6 +80,7 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
     }
     for _ in 0..TURNS {
         lan.press_a_key();
+        lan.perhaps_call_or_chat();
         if lan.rng.random_bool(0.03) {
             lan.cause_trouble();
         }
@@ -82,6 +90,8 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
 
     // Play stops, and what is in the air lands while the trouble lasts.
     lan.stop_robots();
+    // A newcomer makes its call when it has finished joining.
+    lan.run(ms(500));
     let landed = |lan: &Lan, &who: &Who| lan.world(who).my_missile().is_none();
     lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
     lan.trace(format_args!("the storm ends"));
@@ -89,12 +99,15 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
     lan.net.weather = Weather::default();
     lan.all(Life::Suspended).into_iter().for_each(|who| lan.resume(who));
 
-    // Whoever wakes up may have a missile still to land.
-    lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
+    // Whoever wakes up may have a missile still to land, and the start of a match moves everybody.
+    let is_still =
+        |lan: &Lan, &who: &Who| landed(lan, &who) && lan.phase(who) != Some(Phase::Countdown);
+    lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| is_still(lan, who)));
     lan.run(ms(3000));
     assert_eq!(lan.survivors_agree(), Ok(()));
     lan.run(ms(2500));
     lan.assert_agreement();
+    lan.assert_matches_agree();
     lan
 }
 
@@ -113,6 +126,7 @@ impl Lan {
     }
 
     fn join_somebody(&mut self) {
+        self.clock_error_us = *[0, -3_600_000_000, 5_000_000].choose(&mut self.rng).unwrap();
         let who = self.join(&format!("rat{}", self.hosts.len()), None);
         if self.rng.random_bool(0.5) {
             let interval = self.rng.random_range(30..300);
@@ -126,6 +140,16 @@ impl Lan {
         let &command = keys.choose(&mut self.rng).unwrap();
         if let Some(who) = self.pick(Life::Running) {
             self.command(who, command);
+        }
+    }
+
+    fn perhaps_call_or_chat(&mut self) {
+        let Some(who) = self.pick(Life::Running) else { return };
+        if self.rng.random_bool(0.01) {
+            let length = ["2s", "6s", "15s", "5m"].choose(&mut self.rng).unwrap();
+            self.call_match(who, length);
+        } else if self.rng.random_bool(0.01) {
+            self.say(who, "hello").unwrap();
         }
     }
 

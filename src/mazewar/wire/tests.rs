@@ -3,7 +3,12 @@ use proptest::{collection::vec, option, prelude::*, sample::select};
 use super::*;
 use crate::{
     grid::Pos,
-    mazewar::{maze::Maze, player::BadName},
+    mazewar::{
+        maze::Maze,
+        player::BadName,
+        rules::{MatchLength, Tally},
+        world::ChatText,
+    },
 };
 
 const SPECIFICATION: &str = include_str!("../../../docs/mazewar-protocol.md");
@@ -25,7 +30,7 @@ fn examples() -> Vec<(Vec<u8>, &'static str)> {
 
 #[test]
 fn the_specifications_examples_mean_what_it_says() {
-    assert_eq!(examples().len(), 5);
+    assert_eq!(examples().len(), 6);
     for (bytes, meaning) in examples() {
         let state = State::decode_for(&Maze::built_in(), &bytes).unwrap();
         assert_eq!(state.to_string(), meaning);
@@ -55,7 +60,38 @@ fn the_largest_state_fits() {
 }
 
 #[test]
-fn each_flaw_is_named() {
+fn records_that_do_not_fit_are_left_out_and_none_overtakes_another() {
+    let mut state = State::decode(&examples()[5].0).unwrap();
+    state.claims = vec![Claim { shooter: Id(1), number: 1 }; MAX_CLAIMS];
+    let line = |(number, length)| Chat { number, text: "x".repeat(length).parse().unwrap() };
+    state.extensions.chat = [(1, ChatText::MAX_BYTES), (2, 190), (3, 100), (4, 1)].map(line).into();
+
+    let datagram = state.encode();
+    assert!(datagram.len() <= MAX_STATE && SPECIFICATION.contains(&format!("at most {MAX_STATE}")));
+    let sent = State::decode(&datagram).unwrap();
+    assert_eq!(sent.extensions.chat, state.extensions.chat[..2]);
+    assert_eq!(sent.extensions.match_report, state.extensions.match_report);
+}
+
+#[test]
+fn an_invalid_extension_is_skipped_and_spoils_nothing_else() {
+    let plain = &examples()[0].0;
+    let endless_match = [&[record::MATCH, 30][..], &[0xff; 30]].concat();
+    for invalid in [
+        &[record::TALLY, 1, 0][..],
+        &endless_match,
+        b"\x08\x09\0\0\0\x01\x04\x1b[2J",
+        b"\x08\x06\0\0\0\x01\x01\xff",
+        b"\x08\x05\0\0\0\x01\x00",
+        b"\x07\x12sixteen of bytes\x01\n",
+        &[record::CONTACT, 5, 0, 0, 0, 1, 3],
+    ] {
+        assert_eq!(State::decode(&[plain, invalid].concat()), State::decode(plain));
+    }
+}
+
+#[test]
+fn each_rejection_names_its_cause() {
     let valid = &examples()[0].0;
     let with = |at: usize, bytes: &[u8]| {
         let mut datagram = valid.clone();
@@ -90,7 +126,39 @@ fn any_pose() -> impl Strategy<Value = Pose> {
     (0..32_usize, 0..16_usize, select(&DIRECTIONS)).prop_map(|(x, y, dir)| Pose::new(x, y, dir))
 }
 
+fn any_tally() -> impl Strategy<Value = Tally> {
+    any::<[u32; 3]>().prop_map(|[shots, tags, tagged]| Tally { shots, tags, tagged })
+}
+
 prop_compose! {
+    fn any_extensions()(
+        tally in option::of(any_tally()),
+        report in option::of((any::<(u64, u32, u32)>(), 1..=43_200_u16, any_tally())),
+        standings in vec((any::<u32>(), any_tally(), "[ -~é鼠]{1,10}"), 0..3),
+        chat in vec((any::<u32>(), "[ -~é鼠]{1,30}"), 0..3),
+        answers_contact: bool,
+        contacts in vec((any::<u32>(), select(&Hearing::BY_CODE)), 0..3),
+    ) -> Extensions {
+        let match_report = report.map(|((ticket, age_ms, checksum), seconds, tally)| {
+            let length = MatchLength::from_seconds(seconds).unwrap();
+            MatchReport { ticket: Ticket(ticket), length, age_ms, tally, checksum }
+        });
+        let relayed = |(id, tally, name): (_, _, String)| {
+            Relayed { id: Id(id), tally, name: name.parse().unwrap() }
+        };
+        let line = |(number, text): (_, String)| Chat { number, text: text.parse().unwrap() };
+        let contact = |(id, hearing)| Contact { peer: Id(id), hearing };
+        Extensions {
+            tally, match_report, answers_contact,
+            standings: standings.into_iter().map(relayed).collect(),
+            chat: chat.into_iter().map(line).collect(),
+            contacts: contacts.into_iter().map(contact).collect(),
+        }
+    }
+}
+
+prop_compose! {
+    /// Short enough that every record fits.
     fn any_state()(
         id in 1_u32..,
         (sequence, maze, score, leaving, loss) in any::<(u32, u32, i32, bool, bool)>(),
@@ -98,12 +166,15 @@ prop_compose! {
         name in "[ -~é鼠]{1,10}",
         ticket in option::of(any::<u64>()),
         shots in vec((any::<u32>(), any_pose(), any::<u16>()), 0..=MAX_SHOTS),
-        claims in vec(any::<(u32, u32)>(), 0..=MAX_CLAIMS),
-        verdicts in vec(any::<(u32, u32)>(), 0..=MAX_VERDICTS),
+        claims in vec(any::<(u32, u32)>(), 0..=32),
+        verdicts in vec(any::<(u32, u32, Option<u64>)>(), 0..=12),
+        extensions in any_extensions(),
     ) -> State {
         let shot = |(number, origin, age_ms)| Shot { number, origin, age_ms };
         let claim = |(id, number)| Claim { shooter: Id(id), number };
-        let verdict = |(id, number)| Verdict { victim: Id(id), number, in_match: None };
+        let verdict = |(id, number, ticket): (_, _, Option<u64>)| {
+            Verdict { victim: Id(id), number, in_match: ticket.map(Ticket) }
+        };
         State {
             id: Id(id), sequence, maze, score, pose, leaving, loss,
             name: name.parse().unwrap(),
@@ -111,7 +182,7 @@ prop_compose! {
             shots: shots.into_iter().map(shot).collect(),
             claims: claims.into_iter().map(claim).collect(),
             verdicts: verdicts.into_iter().map(verdict).collect(),
-            extensions: Extensions::default(),
+            extensions,
         }
     }
 }
@@ -131,7 +202,7 @@ proptest! {
     #[test]
     fn any_bytes_decode_or_are_refused_and_print_harmlessly(
         state in any_state(),
-        kept in 0..80_usize,
+        kept in prop_oneof![0..80_usize, 0..800_usize],
         junk in vec(prop_oneof![0..12_u8, any::<u8>()], 0..60),
     ) {
         let datagram: Vec<_> = state.encode().into_iter().take(kept).chain(junk).collect();

@@ -1,0 +1,57 @@
+//! `--match`, between real processes. The simulator has the harder stories.
+
+use nix::sys::signal::Signal;
+use serde_json::Value;
+
+use crate::{
+    harness::{Game, Player, Process, corridor},
+    headless::line_where,
+};
+
+fn match_in(phase: &str, player: &Player) -> Value {
+    line_where(&player.process, |line| line["match"]["phase"] == phase)["match"].take()
+}
+
+#[test]
+fn a_match_outlives_its_caller_and_ends_with_one_podium() {
+    let game = Game::in_maze(corridor(30));
+    let mut bob = game.join("bob");
+    let ann = game.join("ann --match 4s");
+    let countdown = match_in("countdown", &bob);
+    assert!(countdown["remaining_ms"].as_u64().unwrap() <= 3000, "{countdown}");
+    ann.process.signal(Signal::SIGKILL);
+
+    // A latecomer's own call gives way to the match that is on.
+    let cat = game.join("cat --match 1h");
+    match_in("playing", &bob);
+    bob.send("left fire");
+    let [first, second] = [&bob, &cat].map(|player| {
+        let is_final = |it: &Value| it["phase"] == "over" && it["standings"][0]["left"] == true;
+        line_where(&player.process, |line| is_final(&line["match"]))["match"].take()
+    });
+    assert_eq!(first, second);
+    let rows = first["standings"].as_array().unwrap().iter();
+    let rows: Vec<_> = rows.map(|row| format!("{} {}", row["name"], row["score"])).collect();
+    assert_eq!(rows, [r#""ann" 0"#, r#""cat" 0"#, r#""bob" -1"#]);
+}
+
+#[test]
+fn the_clock_prints_one_line_a_second() {
+    let ann = Game::new().join("ann --match 1s");
+    let mut lines = 0;
+    line_where(&ann.process, |line| {
+        lines += 1;
+        line["match"]["phase"] == "over"
+    });
+    assert!((2..=5).contains(&lines), "{lines} lines for 3, 2, 1, play and the end");
+}
+
+#[test]
+fn a_bad_duration_is_refused_with_examples() {
+    for duration in ["0s", "90", "soon", "13h"] {
+        let arguments = format!("--headless --match {duration}");
+        let mut process = Process::spawn(&mut Game::new().command(&arguments));
+        assert_eq!(process.finish(), (2, vec![]));
+        assert!(process.stderr().contains("from 1s to 12h, written like 90s"));
+    }
+}
