@@ -7,6 +7,8 @@ mod hostile;
 mod hosts;
 mod interop;
 mod play;
+mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
+mod suspension;
 mod watching;

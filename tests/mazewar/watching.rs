@@ -1,8 +1,17 @@
 //! `--list` and `--sniff`.
 
-use nix::sys::signal::Signal;
+use std::io::{self, PipeReader, PipeWriter, Write};
 
-use crate::harness::{Game, Process, state};
+use nix::{
+    fcntl::{FcntlArg, fcntl},
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+
+use crate::{
+    harness::{Game, Process, state},
+    support::happens,
+};
 
 #[test]
 fn list_prints_the_players_best_first_and_sends_nothing() {
@@ -60,5 +69,52 @@ fn sniff_says_why_a_datagram_is_invalid() {
         game.send(datagram);
         let line = sniffer.next_line();
         assert!(line.contains(explanation) && !line.contains(char::is_control), "{line}");
+    }
+}
+
+#[test]
+fn list_does_not_let_a_late_duplicate_bring_back_a_player_or_an_old_name() {
+    let game = Game::new();
+    let mut list = Process::spawn(&mut game.command("--list"));
+    let mut farewell = state(7, 2, (5, 6), b"eve");
+    farewell[23] = 1;
+    let newer = [farewell, state(8, 0, (6, 6), b"new")];
+    let older = [state(7, 1, (5, 6), b"eve"), state(8, u32::MAX, (6, 6), b"old")];
+    // It does not say when it is listening, so the story is told until it ends.
+    assert!(happens(|| {
+        for datagram in newer.iter().chain(&older) {
+            game.send(datagram);
+        }
+        !list.is_running()
+    }));
+    assert_eq!(list.finish(), (0, vec!["     7  00000008  new".into()]));
+}
+
+/// A pipe with no room left, and its unread end.
+fn full_pipe() -> (PipeReader, PipeWriter) {
+    let (reader, mut writer) = io::pipe().unwrap();
+    let capacity = fcntl(&writer, FcntlArg::F_GETPIPE_SZ).unwrap();
+    writer.write_all(&vec![b'\n'; capacity as usize]).unwrap();
+    (reader, writer)
+}
+
+#[test]
+fn a_signal_ends_list_and_sniff_though_nobody_reads_their_output() {
+    let game = Game::new();
+    let (_unread, pipe) = full_pipe();
+    let start = |mode| {
+        let [stdout, stderr] = [(); 2].map(|()| pipe.try_clone().unwrap());
+        game.command(mode).stdout(stdout).stderr(stderr).spawn().unwrap()
+    };
+    let onlookers = ["--list", "--sniff"].map(start);
+    let _ann = game.join("ann");
+    // By the time that a second one has ended, the first `--list` has something to print.
+    for _ in 0..2 {
+        Process::spawn(&mut game.command("--list")).finish();
+    }
+    for mut onlooker in onlookers {
+        kill(Pid::from_raw(onlooker.id() as i32), Signal::SIGTERM).unwrap();
+        assert!(happens(|| onlooker.try_wait().unwrap().is_some()));
+        assert_eq!(onlooker.wait().unwrap().code(), Some(143));
     }
 }

@@ -67,10 +67,14 @@ impl Process {
         self.lines.try_iter()
     }
 
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
     /// Waits for its end, and returns the exit status and the unread lines.
     #[track_caller]
     pub fn finish(&mut self) -> (i32, Vec<String>) {
-        assert!(happens(|| self.child.try_wait().unwrap().is_some()), "it never exited");
+        assert!(happens(|| !self.is_running()), "it never exited");
         (
             self.child.wait().unwrap().code().expect("a signal killed it"),
             self.lines.iter().collect(),
