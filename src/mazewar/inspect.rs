@@ -1,20 +1,19 @@
 //! `--list` and `--sniff`, which look at a game without joining it.
 
-use std::{collections::BTreeMap, io, process::ExitCode, time::Instant};
+use std::{io, process::ExitCode, time::Instant};
 
 use super::{
     PROGRAM,
     links::Received,
     maze::Maze,
     net::{Endpoint, HEARD_WITHIN},
+    node::Spectator,
     notice::{Notice, Reporter},
-    player::Id,
     wire::{Rejection, State},
-    world::Stranger,
+    world::{Overview, Rat},
 };
-use crate::io::{Interest, LineWriter, Poller, print, warn};
+use crate::io::{Interest, LineWriter, Poller, warn};
 
-const MAX_LISTED: usize = 256;
 /// How many lines may wait for a slow reader. Datagrams beyond these are counted and not shown.
 const MAX_BACKLOG: usize = 1024;
 /// How much of an invalid datagram is shown.
@@ -24,39 +23,33 @@ const MAX_DUMPED: usize = 64;
 pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     let mut poller = Poller::new()?;
     let end = Instant::now() + HEARD_WITHIN;
-    let mut heard = BTreeMap::<Id, Result<State, Stranger>>::new();
+    let mut spectator = Spectator::new(maze.clone(), Instant::now());
     while Instant::now() < end {
         let deadline = endpoint.next_deadline().map_or(end, |deadline| deadline.min(end));
         if let Some(stop) = poller.wait(endpoint.fds().map(Interest::Read), Some(deadline))?.stop {
             return Ok(stop.into());
         }
-        for datagram in endpoint.pump() {
-            let (id, player) = match State::decode_for(maze, &datagram.bytes) {
-                Ok(state) => (state.id, Ok(state)),
-                Err(rejection) => match rejection.stranger() {
-                    Some((id, stranger)) => (id, Err(stranger)),
-                    None => continue,
-                },
-            };
-            let is_news = match (heard.get(&id), &player) {
-                (Some(Ok(old)), Ok(new)) => new.sequence.wrapping_sub(old.sequence) as i32 > 0,
-                (Some(_), _) => true,
-                (None, _) => heard.len() < MAX_LISTED,
-            };
-            if is_news {
-                heard.insert(id, player);
-            }
+        for Received { arrived, bytes, .. } in endpoint.pump() {
+            // An invalid datagram names no player. `--sniff` explains it.
+            let _ = spectator.handle_datagram(Instant::now(), arrived, &bytes);
         }
+        spectator.handle_timeout(Instant::now());
     }
-    // From here on a signal ends the process at once, even if it is waiting for a slow reader.
-    drop(poller);
 
-    let mut players: Vec<_> = heard.values().flatten().filter(|state| !state.leaving).collect();
-    players.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
-    for State { score, name, id, .. } in &players {
-        print(&format!("{score:>6}  {id}  {name}\n"))?;
+    let Overview { mut rats, strangers, .. } = spectator.overview();
+    rats.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
+    let mut output = LineWriter::default();
+    for Rat { score, name, id, .. } in &rats {
+        output.queue(&format!("{score:>6}  {id}  {name}"));
     }
-    for stranger in heard.values().filter_map(|player| player.as_ref().err()) {
+    while let Some(room) = output.interest() {
+        if let Some(stop) = poller.wait([room], None)?.stop {
+            return Ok(stop.into());
+        }
+        output.flush()?;
+    }
+
+    for stranger in strangers {
         warn(PROGRAM, stranger);
     }
     for notice in endpoint.notices() {
@@ -64,7 +57,7 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
             warn(PROGRAM, notice);
         }
     }
-    if players.is_empty() {
+    if rats.is_empty() {
         warn(PROGRAM, format_args!("nobody is playing on {}", endpoint.place()));
     }
     Ok(ExitCode::SUCCESS)

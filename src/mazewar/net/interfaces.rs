@@ -97,9 +97,9 @@ fn device_name(entry: &InterfaceAddress) -> &str {
 
 /// A netlink socket that becomes readable when a link, an address or a route changes.
 #[derive(Debug)]
-pub struct ChangeWatcher(OwnedFd);
+pub struct NetlinkWatcher(OwnedFd);
 
-impl ChangeWatcher {
+impl NetlinkWatcher {
     /// The most messages discarded in one go.
     const BATCH: usize = 256;
 
@@ -126,7 +126,7 @@ impl ChangeWatcher {
     }
 }
 
-impl AsFd for ChangeWatcher {
+impl AsFd for NetlinkWatcher {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }

@@ -86,11 +86,11 @@ impl Membership {
     /// arrive twice. So of the interfaces in one subnet only the first sends, unless a later one
     /// hears somebody whom the first does not.
     pub fn is_covered_by(&self, used: &[&Self], now: Instant) -> bool {
-        let is_twin = |other: &&&Self| other.interface.shares_subnet_with(&self.interface);
-        let twins = || used.iter().filter(is_twin);
+        let in_subnet =
+            || used.iter().filter(|it| it.interface.shares_subnet_with(&self.interface));
         let mut recent = self.senders.iter().filter(|&(_, &heard)| now < heard + SENDER_MEMORY);
-        twins().next().is_some()
-            && recent.all(|(sender, &heard)| twins().any(|twin| twin.has_heard(sender, heard)))
+        in_subnet().next().is_some()
+            && recent.all(|(sender, &heard)| in_subnet().any(|it| it.has_heard(sender, heard)))
     }
 
     fn has_heard(&self, sender: &IpAddr, at_about: Instant) -> bool {

@@ -37,7 +37,8 @@ pub struct StampedSocket {
 impl StampedSocket {
     pub fn new(udp: UdpSocket) -> io::Result<Self> {
         udp.set_nonblocking(true)?;
-        setsockopt(&udp, sockopt::ReceiveTimestamp, &true)?;
+        // Where this is refused, a datagram counts as arriving when it is read.
+        let _ = setsockopt(&udp, sockopt::ReceiveTimestamp, &true);
         Ok(Self { udp, last_empty: Instant::now() })
     }
 

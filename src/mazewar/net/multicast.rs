@@ -13,7 +13,7 @@ use nix::errno::Errno;
 
 use super::{
     copies::CopyFilter,
-    interfaces::{self, ChangeWatcher, Interface, Kind},
+    interfaces::{self, Interface, Kind, NetlinkWatcher},
     membership::Membership,
 };
 use crate::mazewar::{
@@ -60,13 +60,13 @@ pub enum OpenError {
 }
 
 #[derive(Debug)]
-pub struct Lan {
+pub struct Multicast {
     group: SocketAddrV4,
     ttl: u8,
     /// The interface that `--interface` chose. It is kept by name, since its address may change.
     chosen: Option<String>,
     /// Some sandboxes refuse it. The interfaces are then those that were up at the start.
-    watcher: Option<ChangeWatcher>,
+    watcher: Option<NetlinkWatcher>,
     /// Loopback first, then the routed interface, then the rest.
     memberships: Vec<Membership>,
     /// Why some interfaces have no membership. They are tried again at the next change.
@@ -75,28 +75,30 @@ pub struct Lan {
     copies: CopyFilter,
 }
 
-impl Lan {
+impl Multicast {
     /// Having no network is no error, since one may appear later.
     pub fn open(options: &Options) -> Result<Self, OpenError> {
         let find = |wanted: &String| {
             let found = interfaces::find(wanted).map_err(OpenError::ListInterfaces)?;
             found.ok_or_else(|| OpenError::NoSuchInterface(wanted.clone()))
         };
-        let mut lan = Self {
+        let mut multicast = Self {
             group: SocketAddrV4::new(options.group, options.port),
             ttl: options.ttl,
             chosen: options.interface.as_ref().map(find).transpose()?,
             // Opened before the interfaces are listed, so that no change falls between the two.
-            watcher: ChangeWatcher::new().ok(),
+            watcher: NetlinkWatcher::new().ok(),
             memberships: Vec::new(),
             refusals: Vec::new(),
             own_addresses: BTreeSet::new(),
             copies: CopyFilter::default(),
         };
-        lan.update(interfaces::list(lan.group).map_err(OpenError::ListInterfaces)?);
-        match (lan.memberships.as_slice(), lan.refusals.as_slice()) {
-            ([], [Notice::CannotJoin { cause, .. }, ..]) => Err(OpenError::Join(lan.group, *cause)),
-            _ => Ok(lan),
+        multicast.update(interfaces::list(multicast.group).map_err(OpenError::ListInterfaces)?);
+        match (multicast.memberships.as_slice(), multicast.refusals.as_slice()) {
+            ([], [Notice::CannotJoin { cause, .. }, ..]) => {
+                Err(OpenError::Join(multicast.group, *cause))
+            }
+            _ => Ok(multicast),
         }
     }
 
@@ -106,7 +108,7 @@ impl Lan {
 
     /// Joins and leaves as interfaces have come and gone. Says whether we are now somewhere else.
     pub fn follow_interfaces(&mut self) -> bool {
-        if self.watcher.as_ref().is_some_and(ChangeWatcher::drain)
+        if self.watcher.as_ref().is_some_and(NetlinkWatcher::drain)
             && let Ok(interfaces) = interfaces::list(self.group)
         {
             let before = self.place();
