@@ -87,8 +87,11 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
     let mut game = Game::new();
     let ann = game.join("ann");
     game.maze = Some(maze_file(WARREN.replacen("**", "  ", 1)));
-    for (player, stranger) in &mut [(ann, "bob"), (game.join("bob 0 0 n"), "ann")] {
-        player.process.wait_for_warning(&format!("mazewar: {stranger} is in another maze\n"));
+    let bob = game.join("bob 0 0 n");
+    for (player, warning) in
+        &mut [(ann, "bob is in another maze"), (bob, "ann is in another maze: warren")]
+    {
+        player.process.wait_for_warning(&format!("mazewar: {warning}\n"));
         assert_eq!(player.catch_up().others, []);
     }
 }
