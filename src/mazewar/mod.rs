@@ -34,6 +34,7 @@ mod world;
 use std::{
     error::Error,
     io::{self, IsTerminal},
+    ops::ControlFlow,
     path::Path,
     process::ExitCode,
 };
@@ -70,7 +71,10 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
             // A bad start is refused before the player is asked anything.
             check_start(&players, &network, &maze)?;
             if players.name.is_none() && io::stdin().is_terminal() {
-                players.name = Some(prompt::ask_name()?);
+                match prompt::ask_name()? {
+                    ControlFlow::Continue(name) => players.name = Some(name),
+                    ControlFlow::Break(stop) => return Ok(stop.into()),
+                }
             }
             screen::play(join(&players, &network, &maze)?)
         }

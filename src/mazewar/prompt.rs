@@ -1,23 +1,27 @@
 //! Finds a name for a player who gave none.
 
-use std::io::{self, BufRead, Write};
+use std::{io, ops::ControlFlow};
 
 use super::player::Name;
+use crate::{
+    io::{Stop, print},
+    term::ask,
+};
 
-/// Asks until the answer will do. No answer means the login name.
-pub fn ask_name() -> io::Result<Name> {
-    let (login, mut out) = (login_name(), io::stdout());
-    writeln!(out, "Welcome to Mazewar!")?;
+/// Asks until the answer will do, or a signal comes. No answer means the login name.
+pub fn ask_name() -> io::Result<ControlFlow<Stop, Name>> {
+    let login = login_name();
+    print("Welcome to Mazewar!\n")?;
     loop {
-        write!(out, "Your name [{login}]: ")?;
-        out.flush()?;
-        let mut line = Vec::new();
-        io::stdin().lock().read_until(b'\n', &mut line)?;
-        match line.trim_ascii() {
-            [] => return Ok(login),
-            answer => match Name::from_bytes(answer) {
-                Ok(name) => return Ok(name),
-                Err(error) => writeln!(out, "Sorry, {error}.")?,
+        let answer = match ask(&format!("Your name [{login}]: "), Name::MAX_BYTES)? {
+            ControlFlow::Continue(answer) => answer,
+            ControlFlow::Break(stop) => return Ok(ControlFlow::Break(stop)),
+        };
+        match answer.trim() {
+            "" => return Ok(ControlFlow::Continue(login)),
+            answer => match answer.parse() {
+                Ok(name) => return Ok(ControlFlow::Continue(name)),
+                Err(error) => print(&format!("Sorry, {error}.\n"))?,
             },
         }
     }

@@ -1,15 +1,22 @@
 //! An opaque rectangle of the screen. Newer panels lie on top of older ones.
 
+use std::ffi::c_int;
+
 use ncurses::{PANEL, WINDOW};
 
 use super::{Charset, Glyph, Pen, Screen, Style, clip, screen::note_change};
 use crate::grid::{Pos, Size};
+
+/// How text gets into a window. It is a pointer so that libmap.a, which is linked with narrow
+/// ncurses, has no call to the wide function.
+pub(super) type AddText = fn(WINDOW, Pos, &str);
 
 pub struct Panel {
     window: WINDOW,
     panel: PANEL,
     size: Size,
     charset: Charset,
+    add_text: AddText,
     plain: Pen,
 }
 
@@ -22,7 +29,8 @@ impl Panel {
         // Saves moving a hidden cursor back after every frame.
         ncurses::leaveok(window, true);
         let panel = ncurses::new_panel(window);
-        Self { window, panel, size: Size::new(1, 1), charset: screen.charset(), plain }
+        let (charset, add_text) = (screen.charset(), screen.add_text);
+        Self { window, panel, size: Size::new(1, 1), charset, add_text, plain }
     }
 
     /// Moves and blanks the panel. What would not fit on the screen is cut off.
@@ -65,11 +73,11 @@ impl Panel {
 
     pub fn put(&mut self, at: Pos, glyph: Glyph, pen: Pen) {
         self.select(pen);
-        let (y, x, character) = (at.y as i32, at.x as i32, glyph.character());
+        let character = glyph.character();
         if self.charset == Charset::Unicode && !character.is_ascii() {
-            let _ = ncurses::mvwaddstr(self.window, y, x, character.encode_utf8(&mut [0; 4]));
+            (self.add_text)(self.window, at, character.encode_utf8(&mut [0; 4]));
         } else {
-            ncurses::mvwaddch(self.window, y, x, glyph.code());
+            ncurses::mvwaddch(self.window, at.y as i32, at.x as i32, glyph.code());
         }
     }
 
@@ -78,8 +86,7 @@ impl Panel {
         let text = self.charset.render(text);
         self.select(pen);
         let fitting = clip(&text, self.size.width.saturating_sub(at.x));
-        // It fails only on a NUL, which `render` has replaced.
-        let _ = ncurses::mvwaddstr(self.window, at.y as i32, at.x as i32, fitting);
+        (self.add_text)(self.window, at, fitting);
     }
 
     /// Where the cursor rests while this is the top panel.
@@ -102,4 +109,21 @@ impl Drop for Panel {
         ncurses::delwin(self.window);
         note_change();
     }
+}
+
+pub(super) fn add_bytes(window: WINDOW, at: Pos, text: &str) {
+    // It fails only on a NUL, which `Charset::render` has replaced.
+    let _ = ncurses::mvwaddstr(window, at.y as i32, at.x as i32, text);
+}
+
+/// Several times faster than [`add_bytes`] beyond ASCII, where ncurses decodes a byte at a time.
+#[allow(unsafe_code)]
+pub(super) fn add_wide_characters(window: WINDOW, at: Pos, text: &str) {
+    unsafe extern "C" {
+        fn mvwaddwstr(window: WINDOW, y: c_int, x: c_int, text: *const libc::wchar_t) -> c_int;
+    }
+    let mut wide = Vec::with_capacity(text.len() + 1);
+    wide.extend(text.chars().chain(['\0']).map(|character| character as libc::wchar_t));
+    // SAFETY: the window is a panel's own, and the text ends with a NUL.
+    unsafe { mvwaddwstr(window, at.y as c_int, at.x as c_int, wide.as_ptr()) };
 }

@@ -11,7 +11,12 @@ use std::{
 use ncurses::{CURSOR_VISIBILITY, WINDOW};
 use nix::sys::termios::tcgetattr;
 
-use super::{Charset, Pen, Style, owner::NcursesOwner, restore, terminfo};
+use super::{
+    Charset, Pen, Style,
+    owner::NcursesOwner,
+    panel::{AddText, add_bytes},
+    restore, terminfo,
+};
 use crate::{grid::Size, io::STDOUT};
 
 /// Whether anything was drawn since the last frame. Even with nothing to send, `doupdate` would
@@ -45,6 +50,7 @@ pub struct Screen {
     /// draw it.
     host_input: Option<WINDOW>,
     charset: Charset,
+    pub(super) add_text: AddText,
     owner: NcursesOwner,
 }
 
@@ -96,11 +102,13 @@ impl Screen {
     fn new(owner: NcursesOwner, charset: Charset) -> Self {
         // A length of 0 asks for all that there is.
         let edges = [ncurses::newwin(1, 0, 0, 0), ncurses::newwin(0, 1, 0, 0)];
-        Self { edges, host_input: None, charset, owner }
+        Self { edges, host_input: None, charset, add_text: add_bytes, owner }
     }
 
     pub(super) fn share(&self) -> Self {
-        Self::new(self.owner.share(), self.charset)
+        let mut shared = Self::new(self.owner.share(), self.charset);
+        shared.add_text = self.add_text;
+        shared
     }
 
     pub fn size(&self) -> Size {

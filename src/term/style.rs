@@ -113,6 +113,12 @@ fn colour_pair(ink: Colour, paper: Colour) -> i16 {
     *numbers.entry((ink, paper)).or_insert_with(create)
 }
 
+/// ncurses ends each frame in pair 0, which is white on black unless a host program has changed
+/// it. Drawing plain cells in that same pair saves two changes of colour a frame.
+pub(super) fn draw_plain_in_pair_zero() {
+    pairs().numbers.insert((Style::PLAIN.ink, Style::PLAIN.paper), 0);
+}
+
 /// A direct-colour terminal takes RGB values where others take entries of their palette.
 pub(super) fn support_direct_colour() {
     if terminfo::flag(c"RGB") {

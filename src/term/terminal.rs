@@ -24,6 +24,7 @@ use super::{
         game_modes,
     },
     output::Output,
+    panel::add_wide_characters,
     restore,
     screen::{ScreenError, note_change},
     style, terminfo,
@@ -240,6 +241,7 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
         // SAFETY: neither action installs any code.
         unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::empty(), SigSet::empty())) }
     });
+    style::draw_plain_in_pair_zero();
     let screen = Screen::start(output, Charset::adopt_users());
     for (signal, action) in signals.into_iter().zip(previous) {
         // SAFETY: this puts back what was there.
@@ -248,7 +250,8 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
 
     // ncurses sees only the process's locale, which is "C", and would take each byte for a letter.
     use_legacy_coding(0);
-    let screen = screen?;
+    let mut screen = screen?;
+    screen.add_text = add_wide_characters;
     style::support_direct_colour();
     Ok(screen)
 }

@@ -3,6 +3,7 @@
 mod colours;
 mod game;
 mod keys;
+mod linking;
 mod sizes;
 mod stalls;
 #[path = "../support/mod.rs"]
