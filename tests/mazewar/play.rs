@@ -56,16 +56,15 @@ fn a_latecomer_learns_the_scores_and_the_game_outlives_its_founder() {
 }
 
 #[test]
-fn a_stopped_player_is_dropped_and_comes_back_to_pay_for_its_tag() {
-    let [mut ann, mut bob] = Game::new().with(["ann 12 6 n", "bob 14 6 s"]);
+fn a_stopped_player_is_dropped_and_comes_back_unharmed_by_a_missile_that_is_long_gone() {
+    let [mut ann, mut bob] = Game::new().with(["ann 28 6 n", "bob 30 6 s"]);
     bob.process.signal(Signal::SIGSTOP);
     ann.send("fire");
     ann.wait_for_names(&["ann"]);
 
     bob.process.signal(Signal::SIGCONT);
-    ann.wait_for_score(10);
-    bob.wait_for_score(-5);
     wait_for_agreement([&mut ann, &mut bob]);
+    assert_eq!((bob.view.pose(), ann.view.me.rat.score), ((30, 6, 's'), -1));
 }
 
 #[test]
