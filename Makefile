@@ -68,6 +68,7 @@ bench:
 	@$(PREREQUISITES)
 	$(CARGO) bench --locked --bench goldchase
 	$(CARGO) bench --locked --bench mazewar
+	$(CARGO) bench --locked --bench mazewar_screen
 	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
 	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 

@@ -13,6 +13,7 @@ use super::{
     prompt,
     robot::Robot,
     rules::{MatchLength, Pose, compass},
+    screen,
 };
 use crate::{grid::Dir, manual};
 
@@ -26,12 +27,15 @@ Examples:
 /// A first-person maze game for everyone on a local network, with no server.
 /// Tag other rats with your missile: +11 for a tag, -5 for being tagged, -1 for each shot.
 #[derive(Debug, Parser)]
-#[command(name = "mazewar", version, after_help = EXAMPLES)]
+#[command(name = "mazewar", version, after_help = format!("Keys:\n{}\n\n{EXAMPLES}", screen::keys_help()))]
 #[command(group = ArgGroup::new("seatless").conflicts_with_all(["Players", "headless"]))]
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
     maze: Option<PathBuf>,
+    /// Show every rat and missile, taking no seat
+    #[arg(long, group = "seatless", help_heading = "Game")]
+    watch: bool,
     #[command(flatten)]
     players: Players,
     #[command(flatten)]
@@ -97,6 +101,7 @@ pub enum Mode {
     Headless(Players),
     /// Fails as playing would fail to start, so that a host of games can check its options.
     DryRun(Players),
+    Watch,
     List,
     Sniff,
 }
@@ -118,6 +123,7 @@ impl Cli {
 
     pub(super) fn into_invocation(self) -> Invocation {
         let mode = match self {
+            Self { watch: true, .. } => Mode::Watch,
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
             Self { dry_run: true, .. } => Mode::DryRun(self.players),

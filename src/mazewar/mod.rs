@@ -84,6 +84,7 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
             Endpoint::open(&network, &maze)?;
             Ok(ExitCode::SUCCESS)
         }
+        Mode::Watch => look_on(&network, &maze, screen::watch),
         Mode::List => look_on(&network, &maze, inspect::list),
         Mode::Sniff => look_on(&network, &maze, inspect::sniff),
     }

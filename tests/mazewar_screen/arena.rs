@@ -38,7 +38,7 @@ pub const MAP_COLUMN: usize = 48;
 pub struct Arena {
     /// Holding the port on this address keeps every other test from being given it.
     pub socket: UdpSocket,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 impl Arena {

@@ -1,6 +1,7 @@
 //! Starting, pausing and every way of leaving.
 
 use std::{
+    fs,
     os::unix::process::ExitStatusExt,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
@@ -10,7 +11,7 @@ use std::{
 use nix::sys::signal::Signal;
 
 use crate::{
-    arena::{Arena, GROUP, Player},
+    arena::{Arena, GROUP, Player, start},
     support::{PATIENCE, Terminal},
 };
 
@@ -109,4 +110,22 @@ fn keys_are_heard_through_busy_robots_and_a_flood_of_junk() {
         assert!(ann.wait_for_exit().success());
         is_done.store(true, Relaxed);
     });
+}
+
+#[test]
+fn a_built_in_maze_goes_by_its_name_unless_a_file_has_it() {
+    let arena = Arena::new();
+    let ann = start(&mut arena.outsider("ann --maze rings"));
+    let _bob = start(&mut arena.outsider("bob --maze burrow"));
+    ann.wait_for("bob is in another maze: burrow");
+
+    fs::write(arena.folder.path().join("burrow"), include_str!("../../maps/rings.maze")).unwrap();
+    let _cy = start(&mut arena.outsider("cy --maze burrow"));
+    ann.wait_for_score("cy", 0);
+}
+
+#[test]
+fn help_lists_the_keys() {
+    let help = String::from_utf8(Arena::new().command("--help").output().unwrap().stdout).unwrap();
+    assert!(help.contains("Keys:\n  Up, d        step forward\n"), "{help}");
 }

@@ -8,3 +8,4 @@ mod status;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminals;
+mod watching;

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Watches until the user quits, a signal comes or the terminal closes.
-pub fn watch(mut endpoint: Endpoint, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
+pub fn watch(endpoint: &mut Endpoint, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
     let mut terminal = Terminal::open()?;
     let mut display = Display::new(terminal.screen());
     let mut memory = Memory::new(Roster::new(display.surface().palette, None));
