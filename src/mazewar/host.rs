@@ -19,8 +19,9 @@ use super::{
     world::Event,
 };
 
-/// The player's index among the seats. The bots follow it.
+// Indices into `Host::rats`.
 const PLAYER: usize = 0;
+const FIRST_BOT: usize = 1;
 
 /// Who plays in this process.
 #[derive(Clone, Debug)]
@@ -39,14 +40,14 @@ pub struct GameFull(usize);
 
 #[derive(Debug)]
 pub struct Host {
-    seats: Vec<Seat>,
+    rats: Vec<LocalRat>,
     links: Links,
     throttle: Throttle,
 }
 
-/// One rat, and the robot that steers it unless a person or a script does.
+/// A rat's node, and the robot that steers it unless a person or a script does.
 #[derive(Debug)]
-struct Seat {
+struct LocalRat {
     node: Node,
     robot: Option<Robot>,
 }
@@ -61,21 +62,21 @@ impl Host {
         now: Instant,
     ) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut seat = |index: usize, name, start, is_robot: bool| {
+        let mut rat = |index: usize, name, start, is_robot: bool| {
             let ticket = Ticket(ticket + index as u64);
             let newcomer = Newcomer { name, start, ticket, seed: rng.random() };
             let robot = is_robot.then(|| Robot::new(lineup.robot_interval, rng.random(), now));
-            Seat { node: Node::new(maze.clone(), newcomer, now), robot }
+            LocalRat { node: Node::new(maze.clone(), newcomer, now), robot }
         };
-        let mut seats = vec![seat(PLAYER, lineup.name, lineup.start, lineup.is_robot)];
-        seats.extend((1..=lineup.bots).map(|n| seat(n, Name::numbered("bot", n), None, true)));
+        let mut rats = vec![rat(PLAYER, lineup.name, lineup.start, lineup.is_robot)];
+        rats.extend((1..=lineup.bots).map(|n| rat(n, Name::numbered("bot", n), None, true)));
         let rest = if links.has_unicast() { Throttle::SHORT_REST } else { Throttle::REST };
-        Self { seats, links, throttle: Throttle::new(rest, now) }
+        Self { rats, links, throttle: Throttle::new(rest, now) }
     }
 
     /// The player's node.
     pub fn node(&self) -> &Node {
-        &self.seats[PLAYER].node
+        &self.rats[PLAYER].node
     }
 
     pub fn links(&self) -> &Links {
@@ -84,7 +85,7 @@ impl Host {
 
     /// Does something to the player's node, such as giving it a command, and tells the others.
     pub fn act<T>(&mut self, now: Instant, action: impl FnOnce(&mut Node, Instant) -> T) -> T {
-        let outcome = action(&mut self.seats[PLAYER].node, now);
+        let outcome = action(&mut self.rats[PLAYER].node, now);
         self.send_if_due(now, PLAYER);
         outcome
     }
@@ -92,7 +93,7 @@ impl Host {
     /// Hands the player's rat to a robot, or takes it back.
     #[cfg(test)]
     pub fn set_robot(&mut self, robot: Option<Robot>) {
-        self.seats[PLAYER].robot = robot;
+        self.rats[PLAYER].robot = robot;
     }
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &Received) {
@@ -111,13 +112,13 @@ impl Host {
         if self.node().is_turned_away() {
             return Err(GameFull(self.node().seats()));
         }
-        while let Some(bot) = self.seats[PLAYER + 1..].iter().position(Seat::is_turned_away) {
-            for farewell in self.seats.remove(PLAYER + 1 + bot).node.leave() {
-                self.broadcast(now, &farewell);
-            }
+        let turned_away = self.rats.extract_if(FIRST_BOT.., |bot| bot.node.is_turned_away());
+        let farewells: Vec<_> = turned_away.flat_map(|mut bot| bot.node.leave()).collect();
+        for farewell in farewells {
+            self.broadcast(now, &farewell);
         }
-        for index in 0..self.seats.len() {
-            let Seat { node, robot } = &mut self.seats[index];
+        for index in 0..self.rats.len() {
+            let LocalRat { node, robot } = &mut self.rats[index];
             node.handle_timeout(now);
             if let Some(robot) = robot {
                 robot.play(node, now);
@@ -129,7 +130,7 @@ impl Host {
 
     /// Queues everybody's farewells. Nothing but [`Self::poll_transmit`] may follow.
     pub fn leave(&mut self, now: Instant) {
-        for farewell in self.seats.iter_mut().flat_map(|seat| seat.node.leave()) {
+        for farewell in self.rats.iter_mut().flat_map(|rat| rat.node.leave()) {
             self.links.send(now, &farewell);
         }
         self.links.leave(now);
@@ -141,7 +142,7 @@ impl Host {
 
     /// The next thing that has happened to the player.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.seats[PLAYER].node.poll_event()
+        self.rats[PLAYER].node.poll_event()
     }
 
     /// Whether arriving datagrams should be left to wait for the deadline, which is then near.
@@ -152,38 +153,32 @@ impl Host {
     /// The latest time for the next [`Self::handle_timeout`]. Every step of a missile is one.
     pub fn next_deadline(&self) -> Instant {
         let protocol = self.throttle.resting_until.unwrap_or_else(|| {
-            let bots = self.seats[PLAYER + 1..].iter().map(|bot| bot.node.next_deadline());
+            let bots = self.rats[FIRST_BOT..].iter().map(|bot| bot.node.next_deadline());
             bots.chain(self.links.next_deadline()).fold(self.node().next_deadline(), Instant::min)
         });
-        let robots = self.seats.iter().filter_map(|seat| seat.robot.as_ref());
+        let robots = self.rats.iter().filter_map(|rat| rat.robot.as_ref());
         robots.map(Robot::next_turn).fold(protocol, Instant::min)
     }
 
     fn send_if_due(&mut self, now: Instant, index: usize) {
-        if let Some(state) = self.seats[index].node.poll_datagram() {
+        if let Some(state) = self.rats[index].node.poll_datagram() {
             self.broadcast(now, &state);
         }
     }
 
-    /// The other seats get the state directly, so that bots play on whatever the network does.
+    /// The other local nodes get the state directly, so that bots play on whatever the network does.
     fn broadcast(&mut self, now: Instant, state: &[u8]) {
         self.links.send(now, state);
         self.throttle.count_datagram(now);
         self.deliver(now, now, state);
     }
 
-    /// A node ignores its own states, so every seat can be given every state.
+    /// A node ignores its own states, so every one can be given every state.
     fn deliver(&mut self, now: Instant, arrived: Instant, state: &[u8]) {
-        for seat in &mut self.seats {
+        for rat in &mut self.rats {
             // An invalid datagram is no concern of a player's. `--sniff` explains it.
-            let _ = seat.node.handle_datagram(now, arrived, state);
+            let _ = rat.node.handle_datagram(now, arrived, state);
         }
-    }
-}
-
-impl Seat {
-    fn is_turned_away(&self) -> bool {
-        self.node.is_turned_away()
     }
 }
 

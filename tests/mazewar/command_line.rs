@@ -54,6 +54,7 @@ fn a_bad_argument_is_named() {
         ("--group 127.0.0.1", "it must be a multicast address"),
         ("--list --sniff", "cannot be used with"),
         ("--list ann", "cannot be used with"),
+        ("--sniff --bots 2", "cannot be used with"),
     ] {
         let stderr = refusal(&mut Game::new().command(arguments), 2);
         assert!(stderr.contains(complaint) && !stderr.contains('\x1b'), "{arguments}: {stderr}");
@@ -67,6 +68,16 @@ fn an_interface_is_chosen_by_name_or_address() {
         |interface| mazewar(&format!("--interface {interface} --ttl 0 --port {}", game.port()));
     wait_for_agreement([&mut Player::start(&mut on("lo")), &mut game.join("bob")]);
     assert!(refusal(&mut on("no-such-thing"), 1).contains("is called \"no-such-thing\""));
+}
+
+#[test]
+fn a_dry_run_fails_as_playing_would_and_sends_nothing() {
+    let game = Game::new();
+    let sniffer = game.sniff();
+    assert!(refusal(&mut game.command("--dry-run ann 0 0 n"), 1).contains("it is a wall"));
+    assert_eq!(Process::spawn(&mut game.command("--dry-run ann --bots 2")).finish(), (0, vec![]));
+    game.send(b"the first datagram");
+    assert!(sniffer.next_line().contains("18 B  invalid"));
 }
 
 #[test]
@@ -97,9 +108,9 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
 }
 
 #[test]
-fn a_bad_maze_file_is_refused_with_its_name_and_its_flaw() {
+fn a_bad_maze_file_is_refused_with_its_name_and_what_is_wrong() {
     let game = Game::new();
-    for (text, flaw) in [
+    for (text, complaint) in [
         (&b""[..], "there are no rows"),
         (b"***\n* *\n***\n", "a maze is 16 lines of 32 characters, but this is 3 of 3"),
         (WARREN.replacen(' ', "#", 1).as_bytes(), "line 2, column 2: found '#'"),
@@ -109,9 +120,10 @@ fn a_bad_maze_file_is_refused_with_its_name_and_its_flaw() {
         let file = maze_file(text);
         let stderr = refusal(game.command("ann --maze").arg(file.path()), 1);
         assert!(stderr.starts_with(&format!("mazewar: {}: ", file.path().display())), "{stderr}");
-        assert!(stderr.contains(flaw), "{stderr}");
+        assert!(stderr.contains(complaint), "{stderr}");
     }
-    for (path, flaw) in [("/no/such", "such file"), ("/", "directory"), ("/dev/zero", "large")] {
-        assert!(refusal(game.command("ann --maze").arg(path), 1).contains(flaw), "{path}");
+    for (path, complaint) in [("/no/such", "such file"), ("/", "directory"), ("/dev/zero", "large")]
+    {
+        assert!(refusal(game.command("ann --maze").arg(path), 1).contains(complaint), "{path}");
     }
 }

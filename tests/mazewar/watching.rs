@@ -1,6 +1,10 @@
 //! `--list` and `--sniff`.
 
-use std::io::{self, PipeReader, PipeWriter, Write};
+use std::{
+    fs,
+    io::{self, PipeReader, PipeWriter, Write},
+    thread,
+};
 
 use nix::{
     fcntl::{FcntlArg, fcntl},
@@ -117,4 +121,30 @@ fn a_signal_ends_list_and_sniff_though_nobody_reads_their_output() {
         assert!(happens(|| onlooker.try_wait().unwrap().is_some()));
         assert_eq!(onlooker.wait().unwrap().code(), Some(143));
     }
+}
+
+/// Whether no socket on this port has a datagram waiting.
+fn is_all_read(port: u16) -> bool {
+    let table = fs::read_to_string("/proc/net/udp").unwrap();
+    let rows = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>());
+    let mut ours = rows.filter(|row| row[1].ends_with(&format!(":{port:04X}")));
+    ours.all(|row| row[4].ends_with(":00000000"))
+}
+
+#[test]
+fn sniff_keeps_reading_for_a_reader_who_is_behind_and_says_what_was_missed() {
+    let game = Game::new();
+    let (mut reader, pipe) = full_pipe();
+    let mut sniffer = Process::spawn_writing_to(&mut game.command("--sniff"), pipe);
+    sniffer.wait_for_warning("listening");
+    // A few at a time, so that the kernel drops none.
+    for _ in 0..11 {
+        for _ in 0..100 {
+            game.send(b"junk");
+        }
+        assert!(happens(|| is_all_read(game.port())));
+    }
+    thread::spawn(move || io::copy(&mut reader, &mut io::sink()));
+    sniffer.wait_for_warning("mazewar: the reader fell behind, and missed 76 lines\n");
+    assert!(sniffer.is_running());
 }

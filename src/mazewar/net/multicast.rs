@@ -29,13 +29,13 @@ const MAX_INTERFACES: usize = 256;
 #[group(skip)]
 #[command(next_help_heading = "On a LAN")]
 pub struct Options {
-    /// The UDP port; each port is a separate game
+    /// Each UDP port is a separate game
     #[arg(long, default_value_t = 5244, value_parser = value_parser!(u16).range(1..))]
     port: u16,
     /// Use only this interface, by name or IPv4 address
     #[arg(long, value_name = "NAME")]
     interface: Option<String>,
-    /// 0 is this machine only, 2 or more crosses routers
+    /// Time to live; 0 keeps to this machine
     #[arg(long, default_value_t = 1)]
     ttl: u8,
     /// The multicast group

@@ -25,12 +25,18 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
+        Self::spawn_writing_to(command, Stdio::piped())
+    }
+
+    /// Its lines can be read here only if its output is [`Stdio::piped`].
+    pub fn spawn_writing_to(command: &mut Command, stdout: impl Into<Stdio>) -> Self {
         let stderr = NamedTempFile::new().unwrap();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.reopen().unwrap());
+        command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr.reopen().unwrap());
         let mut child = command.spawn().unwrap();
         let (sender, lines) = mpsc::channel();
-        let stdout = BufReader::new(child.stdout.take().unwrap());
-        thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        if let Some(stdout) = child.stdout.take().map(BufReader::new) {
+            thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        }
         Self { child, lines, stderr }
     }
 
