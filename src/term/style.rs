@@ -24,6 +24,12 @@ impl Colour {
     pub const CYAN: Self = Self(6);
     pub const WHITE: Self = Self(7);
 
+    /// The largest difference between the two in red, green or blue, from 0 to 255.
+    pub fn contrast(self, other: Self) -> u8 {
+        let channels = self.rgb().to_be_bytes().into_iter().zip(other.rgb().to_be_bytes());
+        channels.map(|(ours, theirs)| ours.abs_diff(theirs)).max().unwrap_or(0)
+    }
+
     /// As xterm shows it, in the form 0xRRGGBB.
     fn rgb(self) -> u32 {
         let [red, green, blue] = match self.0 {
