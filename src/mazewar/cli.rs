@@ -21,23 +21,25 @@ const EXAMPLES: &str = "\
 Examples:
   mazewar                     Join whoever is playing on this network
   mazewar --bots 3            Play against three robots
+  mazewar --match 5m          Call a match of five minutes
   mazewar ann 12 6 n          Start at column 12, row 6, facing right
   mazewar -robot --headless   Run a robot that needs no terminal";
 
-/// A first-person maze game for everyone on a local network, with no server.
-/// Tag other rats with your missile: +11 for a tag, -5 for being tagged, -1 for each shot.
+/// A first-person maze game for one machine or many, with no server.
+/// Tag other rats with your missile: +11 a tag, -5 when tagged, -1 a shot.
 #[derive(Debug, Parser)]
-#[command(name = "mazewar", version, after_help = format!("Keys:\n{}\n\n{EXAMPLES}", screen::keys_help()))]
-#[command(group = ArgGroup::new("seatless").conflicts_with_all(["Players", "headless"]))]
+#[command(name = "mazewar", version, after_help = keys_and_examples())]
+#[command(group = ArgGroup::new("seatless")
+    .conflicts_with_all(["name", "match_length", "bots", "robot", "time_interval", "headless"]))]
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
     maze: Option<PathBuf>,
+    #[command(flatten)]
+    players: PlayerOptions,
     /// Show every rat and missile, taking no seat
     #[arg(long, group = "seatless", help_heading = "Game")]
     watch: bool,
-    #[command(flatten)]
-    players: Players,
     #[command(flatten)]
     network: net::Options,
 
@@ -57,7 +59,8 @@ pub struct Cli {
 
 /// Who plays in this process.
 #[derive(Debug, Args)]
-pub struct Players {
+#[group(skip)]
+pub struct PlayerOptions {
     /// Your rat's name [default: asked for, or your login name]
     pub name: Option<Name>,
     /// Its column, 0 to 31 from the left [default: a random cell]
@@ -97,10 +100,10 @@ pub struct Invocation {
 
 #[derive(Debug)]
 pub enum Mode {
-    Screen(Players),
-    Headless(Players),
-    /// Fails as playing would fail to start, so that a host of games can check its options.
-    DryRun(Players),
+    Screen(PlayerOptions),
+    Headless(PlayerOptions),
+    /// Makes the checks that playing makes at the start. `mazehost` tries its options with it.
+    DryRun(PlayerOptions),
     Watch,
     List,
     Sniff,
@@ -134,7 +137,7 @@ impl Cli {
     }
 }
 
-impl Players {
+impl PlayerOptions {
     pub fn lineup(&self, maze: &Maze) -> Result<Lineup, BadStart> {
         Ok(Lineup {
             name: self.name.clone().unwrap_or_else(prompt::login_name),
@@ -156,6 +159,20 @@ impl Players {
     }
 }
 
+/// The end of `--help`, with the keys in two columns.
+fn keys_and_examples() -> String {
+    let table = screen::keys_help();
+    let keys: Vec<_> = table.lines().collect();
+    let (left, right) = keys.split_at(keys.len().div_ceil(2));
+    let mut text = String::from("Keys:\n");
+    for (row, key) in left.iter().enumerate() {
+        text += format!("{key:28}{}", right.get(row).unwrap_or(&"")).trim_end();
+        text += "\n";
+    }
+    format!("{text}\n{EXAMPLES}")
+}
+
+/// Turns the framework's `-robot` and `-time_interval` into options that clap understands.
 pub fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     let mut are_options = true;
     args.map(move |arg| {

@@ -44,7 +44,7 @@ pub use cli::Cli;
 pub(crate) use cli::with_second_dashes;
 
 use self::{
-    cli::{BadStart, Invocation, Mode, Players},
+    cli::{BadStart, Invocation, Mode, PlayerOptions},
     maze::Maze,
     net::Endpoint,
     session::Session,
@@ -91,7 +91,11 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
 }
 
 /// With `--join` the maze is not yet known, so the check must wait.
-fn check_start(players: &Players, network: &net::Options, maze: &Maze) -> Result<(), BadStart> {
+fn check_start(
+    players: &PlayerOptions,
+    network: &net::Options,
+    maze: &Maze,
+) -> Result<(), BadStart> {
     if network.joins_by_address() { Ok(()) } else { players.start(maze).map(drop) }
 }
 
@@ -103,7 +107,11 @@ fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<
     Ok((endpoint, maze))
 }
 
-fn join(players: &Players, network: &net::Options, maze: &Maze) -> Result<Session, Box<dyn Error>> {
+fn join(
+    players: &PlayerOptions,
+    network: &net::Options,
+    maze: &Maze,
+) -> Result<Session, Box<dyn Error>> {
     let (endpoint, maze) = connect(network, maze)?;
     match players.lineup(&maze) {
         Ok(lineup) => {
