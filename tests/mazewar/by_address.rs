@@ -173,7 +173,7 @@ fn a_private_game_spans_both_kinds_of_link_and_outsiders_neither_see_nor_disturb
 
     let mut eve = west.join("eve");
     let mut fay = Player::start(&mut with_passphrase(west.command("fay"), "open barley"));
-    west.send(&state(1, 1));
+    west.send(&state(1, 1, (3, 1), b"forged"));
     eve.process.wait_for_warning("the game on this network needs a passphrase");
     fay.process.wait_for_warning("passphrase");
     wait_for_agreement([&mut ann, &mut bob, &mut cat]);

@@ -24,7 +24,7 @@ pub const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);
 /// With no network options, so it may run only on a host that the test has made.
 pub fn mazewar(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mazewar"));
-    command.args(arguments.split_whitespace());
+    command.args(arguments.split_whitespace()).env_remove("MAZEWAR_PASSPHRASE");
     command
 }
 
