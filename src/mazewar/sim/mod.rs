@@ -14,11 +14,11 @@ mod promises;
 mod robots;
 mod schedules;
 mod storm;
+mod topology;
 
 use std::{
     iter,
     net::{Ipv4Addr, SocketAddr},
-    rc::Rc,
     time::{Duration, Instant},
 };
 
@@ -27,14 +27,18 @@ use rand::{
     rngs::{StdRng, Xoshiro256PlusPlus},
 };
 
-use self::{network::Network, promises::Audit};
+use self::{
+    network::Network,
+    promises::Audit,
+    topology::{Joiner, Site, Topology},
+};
 use super::{
     host::{Host, Lineup},
-    links::{Config, Links, Received, Route, Transmit},
+    links::{Config, Links, Received, Route},
     maze::Maze,
     robot::Robot,
     rules::{Command, Pose},
-    wire::{State, Ticket},
+    wire::Ticket,
     world::{Event, World},
 };
 use crate::grid::{Dir, Grid, Pos};
@@ -63,14 +67,24 @@ fn maze_of(is_floor: impl Fn(Pos) -> bool) -> Maze {
     Maze::parse(&Grid::from_fn(Maze::SIZE, |pos| !is_floor(pos)).to_string()).unwrap().0
 }
 
-/// On the LAN a sender's address means nothing, so all have the same.
-fn from_the_lan(arrived: Instant, bytes: &[u8]) -> Received {
-    let sender = SocketAddr::from((Ipv4Addr::LOCALHOST, 5244));
-    Received { from: Route::Lan, sender, arrived, bytes: bytes.to_vec() }
+fn lineup(name: &str, start: Option<Pose>, bots: usize) -> Lineup {
+    let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
+    Lineup { name, start, is_robot: false, bots, robot_interval }
+}
+
+fn received(from: Route, arrived: Instant, bytes: &[u8]) -> Received {
+    let sender = match from {
+        Route::Unicast(sender) => sender,
+        // On the LAN a sender's address means nothing, so all have the same.
+        Route::Lan => SocketAddr::from((Ipv4Addr::LOCALHOST, 5244)),
+    };
+    Received { from, sender, arrived, bytes: bytes.to_vec() }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Life {
+    /// Waiting for an answer to `--join`.
+    Joining,
     Running,
     Suspended,
     Gone,
@@ -79,6 +93,9 @@ enum Life {
 /// A host, and what the operating system and the shell would keep for it.
 struct Process {
     host: Host,
+    /// While there is one, `host` is only a placeholder, and is never run.
+    joiner: Option<Joiner>,
+    site: Site,
     life: Life,
     deadline: Instant,
     inbox: Vec<Received>,
@@ -97,6 +114,7 @@ struct Lan {
     now: Instant,
     hosts: Vec<Process>,
     net: Network,
+    topology: Topology,
     audit: Audit,
     /// How wrong the calendar is for those who join from now on.
     clock_error_us: i64,
@@ -119,6 +137,7 @@ impl Lan {
             now,
             hosts: Vec::new(),
             net,
+            topology: Topology::default(),
             audit,
             clock_error_us: 0,
             is_traced: false,
@@ -139,15 +158,20 @@ impl Lan {
     }
 
     fn join_with_bots(&mut self, name: &str, start: Option<Pose>, bots: usize) -> Who {
+        let who = self.add_process(lineup(name, start, bots));
+        self.wake(who);
+        who
+    }
+
+    /// On the first LAN, with no unicast. It is not yet woken.
+    fn add_process(&mut self, lineup: Lineup) -> Who {
         let who = self.hosts.len();
-        let calendar = CALENDAR_US + (self.now - self.epoch).as_micros() as u64 + who as u64;
-        let ticket = Ticket(calendar.saturating_add_signed(self.clock_error_us));
-        let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
-        let lineup = Lineup { name, start, is_robot: false, bots, robot_interval };
-        let chance = (ticket, self.rng.random());
+        let chance = (self.ticket(who), self.rng.random());
         let links = Links::new(Config::default(), &self.maze, StdRng::seed_from_u64(0), self.now);
         self.hosts.push(Process {
             host: Host::new(&self.maze, lineup, links, chance, self.now),
+            joiner: None,
+            site: Site::default(),
             life: Life::Running,
             deadline: self.now,
             inbox: Vec::new(),
@@ -157,11 +181,19 @@ impl Lan {
             bytes_sent: 0,
             datagrams_sent: 0,
         });
-        self.wake(who);
         who
     }
 
+    fn ticket(&self, who: Who) -> Ticket {
+        let calendar = CALENDAR_US + (self.now - self.epoch).as_micros() as u64 + who as u64;
+        Ticket(calendar.saturating_add_signed(self.clock_error_us))
+    }
+
     fn automate(&mut self, who: Who, interval: Duration) {
+        if let Some(Joiner { lineup, .. }) = &mut self.hosts[who].joiner {
+            (lineup.is_robot, lineup.robot_interval) = (true, interval);
+            return;
+        }
         let robot = Robot::new(interval, self.rng.random(), self.now);
         self.hosts[who].host.set_robot(Some(robot));
         self.wake(who);
@@ -170,6 +202,9 @@ impl Lan {
     fn stop_robots(&mut self) {
         for process in &mut self.hosts {
             process.host.set_robot(None);
+            if let Some(joiner) = &mut process.joiner {
+                joiner.lineup.is_robot = false;
+            }
         }
     }
 
@@ -241,15 +276,17 @@ impl Lan {
         while let Some((at, who)) = self.next_wake().filter(|&(at, _)| at <= end) {
             self.now = at;
             let process = &mut self.hosts[who];
-            if let Some(datagram) = self.net.take(at, who)
+            if let Some((route, datagram)) = self.net.take(at, who)
                 && process.life != Life::Gone
                 && process.inbox.len() < INBOX
             {
-                process.inbox.push(from_the_lan(at, &datagram));
+                process.inbox.push(received(route, at, &datagram));
             }
             let is_woken = process.deadline <= at || !process.host.is_resting();
-            if process.life == Life::Running && is_woken {
-                self.wake(who);
+            match process.life {
+                Life::Joining => self.wake_joiner(who),
+                Life::Running if is_woken => self.wake(who),
+                _ => {}
             }
         }
         self.now = end;
@@ -267,7 +304,8 @@ impl Lan {
     }
 
     fn next_wake(&self) -> Option<(Instant, Who)> {
-        let running = self.hosts.iter().zip(0..).filter(|(it, _)| it.life == Life::Running);
+        let is_awake = |process: &Process| matches!(process.life, Life::Joining | Life::Running);
+        let running = self.hosts.iter().zip(0..).filter(|(it, _)| is_awake(it));
         running.map(|(it, who)| (it.deadline, who)).chain(self.net.next_arrival()).min()
     }
 
@@ -304,34 +342,14 @@ impl Lan {
     }
 
     fn flush(&mut self, who: Who) {
-        while let Some(Transmit { to, bytes }) = self.hosts[who].host.poll_transmit() {
-            self.hosts[who].bytes_sent += bytes.len();
-            self.hosts[who].datagrams_sent += 1;
-            match to {
-                Route::Lan => self.multicast(who, bytes),
-                Route::Unicast(address) => panic!("nobody is at {address}"),
-            }
-        }
-    }
-
-    /// It does not come back to the sender, since the real sockets drop their own datagrams.
-    fn multicast(&mut self, from: Who, datagram: Vec<u8>) {
-        let maze = self.hosts[from].host.node().maze();
-        let state = State::decode_for(maze, &datagram).expect("it sent nonsense");
-        self.trace(format_args!("{state}"));
-        self.audit.record(&state);
-
-        let datagram = Rc::from(datagram);
-        for to in
-            (0..self.hosts.len()).filter(|&to| to != from && self.hosts[to].life != Life::Gone)
-        {
-            self.net.carry(self.now, (from, to), &state, &datagram);
+        while let Some(transmit) = self.hosts[who].host.poll_transmit() {
+            self.transmit(who, transmit);
         }
     }
 
     /// Hands a player bytes that no honest node sent.
     fn inject(&mut self, to: Who, datagram: &[u8]) {
-        self.hosts[to].inbox.push(from_the_lan(self.now, datagram));
+        self.hosts[to].inbox.push(received(Route::Lan, self.now, datagram));
         self.wake(to);
     }
 

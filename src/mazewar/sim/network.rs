@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    net::SocketAddr,
     rc::Rc,
     time::{Duration, Instant},
 };
@@ -9,7 +10,7 @@ use std::{
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{Who, ms};
-use crate::mazewar::wire::State;
+use crate::mazewar::{links::Route, wire::State};
 
 /// From whom, to whom.
 pub type Link = (Who, Who);
@@ -44,16 +45,21 @@ pub enum Fate {
     Echoed(Duration),
 }
 
+/// A datagram, and the way by which it comes.
+type Arrival = (Route, Rc<[u8]>);
+
 type Meddler = Box<dyn FnMut(Link, &State) -> Fate>;
 
 pub struct Network {
     pub weather: Weather,
+    /// The least time that a unicast datagram takes.
+    pub unicast_delay: Duration,
     rng: Xoshiro256PlusPlus,
     cuts: BTreeSet<Link>,
     dead_until: BTreeMap<Link, Instant>,
     meddler: Option<Meddler>,
     /// By time of arrival, listener, and a count that keeps equal keys apart and in order.
-    in_flight: BTreeMap<(Instant, Who, u64), Rc<[u8]>>,
+    in_flight: BTreeMap<(Instant, Who, u64), Arrival>,
     copies: u64,
 }
 
@@ -61,6 +67,7 @@ impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             weather: Weather::default(),
+            unicast_delay: LATENCY,
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             cuts: BTreeSet::new(),
             dead_until: BTreeMap::new(),
@@ -93,8 +100,25 @@ impl Network {
         self.meddler = None;
     }
 
+    /// Carries a multicast state.
     pub fn carry(&mut self, now: Instant, link: Link, state: &State, datagram: &Rc<[u8]>) {
         let fate = self.meddler.as_mut().map_or(Fate::Delivered, |meddler| meddler(link, state));
+        self.dispatch(now, LATENCY, link, fate, (Route::Lan, Rc::clone(datagram)));
+    }
+
+    pub fn carry_unicast(&mut self, now: Instant, link: Link, source: SocketAddr, datagram: &[u8]) {
+        let arrival = (Route::Unicast(source), datagram.into());
+        self.dispatch(now, self.unicast_delay, link, Fate::Delivered, arrival);
+    }
+
+    fn dispatch(
+        &mut self,
+        now: Instant,
+        latency: Duration,
+        link: Link,
+        fate: Fate,
+        arrival: Arrival,
+    ) {
         let (first, second) = match fate {
             Fate::Delivered => {
                 (ms(0), self.rng.random_bool(self.weather.duplication).then_some(ms(0)))
@@ -107,8 +131,8 @@ impl Network {
             if !self.loses(now, link) {
                 let jitter = self.rng.random_range(Duration::ZERO..=self.weather.max_delay);
                 self.copies += 1;
-                let key = (now + LATENCY + delay + jitter, link.1, self.copies);
-                self.in_flight.insert(key, Rc::clone(datagram));
+                let key = (now + latency + delay + jitter, link.1, self.copies);
+                self.in_flight.insert(key, arrival.clone());
             }
         }
     }
@@ -118,7 +142,7 @@ impl Network {
     }
 
     /// The next datagram, if it arrives at this time and place.
-    pub fn take(&mut self, at: Instant, to: Who) -> Option<Rc<[u8]>> {
+    pub fn take(&mut self, at: Instant, to: Who) -> Option<Arrival> {
         let is_due = self.next_arrival() == Some((at, to));
         self.in_flight.first_entry().filter(|_| is_due).map(|entry| entry.remove())
     }

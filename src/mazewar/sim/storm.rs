@@ -6,7 +6,7 @@ use std::{env, ops::Range, thread};
 
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{Lan, Life, Who, maze_of, ms, network::Weather};
+use super::{Lan, Life, Who, maze_of, ms, network::Weather, topology::Layout};
 use crate::{
     grid::Pos,
     mazewar::{
@@ -41,14 +41,8 @@ const TROUBLES: [Trouble; 13] = {
 };
 
 #[test]
-fn storms_heal() {
-    let seeds = env::var("MAZEWAR_SEEDS").map_or(QUICK_BATCH, |text| {
-        let number = |text: &str| text.parse().expect("MAZEWAR_SEEDS is N or N..M");
-        match text.split_once("..") {
-            Some((first, end)) => number(first)..number(end),
-            None => number(&text)..number(&text) + 1,
-        }
-    });
+fn storms_heal_on_one_lan() {
+    let seeds = chosen_seeds().unwrap_or(QUICK_BATCH);
     let (mut tags, mut match_tags, mut lost_claims, mut lines) = (0, 0, 0, 0);
     for seed in seeds.clone() {
         let lan = storm(seed, seeds.clone().count() == 1);
@@ -71,14 +65,35 @@ fn a_seed_replays_exactly() {
     assert_eq!(outcome(storm(1, false)), outcome(storm(1, false)));
 }
 
+/// Those that `MAZEWAR_SEEDS` picks.
+pub fn chosen_seeds() -> Option<Range<u64>> {
+    let text = env::var("MAZEWAR_SEEDS").ok()?;
+    let number = |text: &str| text.parse().expect("MAZEWAR_SEEDS is N or N..M");
+    Some(match text.split_once("..") {
+        Some((first, end)) => number(first)..number(end),
+        None => number(&text)..number(&text) + 1,
+    })
+}
+
 fn storm(seed: u64, is_traced: bool) -> Lan {
-    let _replay = ReplayHint(seed);
+    let _replay = ReplayHint { seed, test: "storms_heal_on_one_lan" };
+    let mut lan = rage(seed, Layout::OneLan, is_traced);
+    heal_and_check(&mut lan);
+    lan
+}
+
+/// Plays a storm up to the moment at which the network heals.
+pub fn rage(seed: u64, layout: Layout, is_traced: bool) -> Lan {
     let mut lan = Lan { is_traced, ..Lan::in_maze(arena(seed), seed) };
+    lan.topology.layout = layout;
     lan.change_weather();
     for _ in 0..lan.rng.random_range(2..=MAX_PLAYERS) {
         lan.join_somebody();
     }
-    for _ in 0..TURNS {
+    for turn in 0..TURNS {
+        if turn == TURNS / 2 {
+            lan.end_the_doomed_relay();
+        }
         lan.press_a_key();
         lan.perhaps_call_or_chat();
         if lan.rng.random_bool(0.03) {
@@ -92,8 +107,11 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
     lan.stop_robots();
     // A newcomer makes its call when it has finished joining.
     lan.run(ms(500));
-    let landed = |lan: &Lan, &who: &Who| lan.world(who).my_missile().is_none();
-    lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| landed(lan, who)));
+    lan.time_until(|lan| lan.all(Life::Running).iter().all(|&who| lan.has_landed(who)));
+    lan
+}
+
+pub fn heal_and_check(lan: &mut Lan) {
     lan.trace(format_args!("the storm ends"));
     lan.net.heal();
     lan.net.weather = Weather::default();
@@ -101,14 +119,13 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
 
     // Whoever wakes up may have a missile still to land, and the start of a match moves everybody.
     let is_still =
-        |lan: &Lan, &who: &Who| landed(lan, &who) && lan.phase(who) != Some(Phase::Countdown);
+        |lan: &Lan, &who: &Who| lan.has_landed(who) && lan.phase(who) != Some(Phase::Countdown);
     lan.time_until(|lan| lan.all(Life::Running).iter().all(|who| is_still(lan, who)));
     lan.run(ms(3000));
     assert_eq!(lan.survivors_agree(), Ok(()));
     lan.run(ms(2500));
     lan.assert_agreement();
     lan.assert_matches_agree();
-    lan
 }
 
 /// Cramped mazes make rats collide, and line up for one missile.
@@ -125,9 +142,14 @@ impl Lan {
         self.all(life).choose(&mut self.rng).copied()
     }
 
+    /// Whether this player has no missile in flight.
+    pub(super) fn has_landed(&self, who: Who) -> bool {
+        self.world(who).my_missile().is_none()
+    }
+
     fn join_somebody(&mut self) {
         self.clock_error_us = *[0, -3_600_000_000, 5_000_000].choose(&mut self.rng).unwrap();
-        let who = self.join(&format!("rat{}", self.hosts.len()), None);
+        let who = self.join_as_laid_out(&format!("rat{}", self.hosts.len()), None);
         if self.rng.random_bool(0.5) {
             let interval = self.rng.random_range(30..300);
             self.automate(who, ms(interval));
@@ -177,12 +199,14 @@ impl Lan {
             (Trouble::OneWay, ..) => self.net.cut(&one, &other),
             (Trouble::Heal, ..) => self.net.heal(),
             (Trouble::Join, ..) if has_room => self.join_somebody(),
+            (Trouble::Quit | Trouble::Crash | Trouble::Restart, Some(who), _)
+                if self.is_indispensable(who) => {}
             (Trouble::Quit, Some(who), _) => self.quit(who),
             (Trouble::Crash, Some(who), _) => self.crash(who),
             (Trouble::Restart, Some(who), _) => {
                 let me = self.world(who).me;
                 self.crash(who);
-                self.join(me.name.as_str(), Some(me.pose));
+                self.join_as_laid_out(me.name.as_str(), Some(me.pose));
             }
             (Trouble::Suspension, _, Some(who)) => self.resume(who),
             (Trouble::Suspension, Some(who), None) => self.suspend(who),
@@ -192,12 +216,15 @@ impl Lan {
 }
 
 /// Says how to see a failure again.
-struct ReplayHint(u64);
+pub struct ReplayHint {
+    pub seed: u64,
+    pub test: &'static str,
+}
 
 impl Drop for ReplayHint {
     fn drop(&mut self) {
         if thread::panicking() {
-            eprintln!("replay: MAZEWAR_SEEDS={} cargo test --lib storms_heal", self.0);
+            eprintln!("replay: MAZEWAR_SEEDS={} cargo test --lib {}", self.seed, self.test);
         }
     }
 }

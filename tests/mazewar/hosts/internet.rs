@@ -28,7 +28,8 @@ const SYMMETRIC: &str = "masquerade fully-random";
 impl Internet {
     fn new() -> Self {
         let switch = Switch::new();
-        let chain = "chain forward { type filter hook forward priority 0; ip daddr 224.0.0.0/4 drop; }";
+        let chain =
+            "chain forward { type filter hook forward priority 0; ip daddr 224.0.0.0/4 drop; }";
         switch.host.run(&format!("nft 'table bridge no_multicast {{ {chain}; }}'"));
         Self(switch)
     }
@@ -43,8 +44,9 @@ impl Internet {
     fn home(&self, number: u8, translation: &str) -> Home {
         let (router, switch) = (self.server(number), Switch::new());
         switch.plug(&router, "lan0", &format!("192.168.{number}.1/24"));
-        let chain =
-            format!("chain out {{ type nat hook postrouting priority 100; oif eth0 {translation}; }}");
+        let chain = format!(
+            "chain out {{ type nat hook postrouting priority 100; oif eth0 {translation}; }}"
+        );
         router.run(&format!(
             "echo 1 > /proc/sys/net/ipv4/ip_forward; nft 'table ip translation {{ {chain}; }}'"
         ));
@@ -230,5 +232,8 @@ fn with_neither_option_no_unicast_socket_is_opened() {
     let host = Internet::new().server(1);
     let _ann = host.join("ann");
     let sockets = host.run("ss --no-header --all --numeric --udp --tcp");
-    assert!(!sockets.is_empty() && sockets.lines().all(|line| line.contains("224.1.1.1")), "{sockets}");
+    assert!(
+        !sockets.is_empty() && sockets.lines().all(|line| line.contains("224.1.1.1")),
+        "{sockets}"
+    );
 }

@@ -49,16 +49,24 @@ fn time_to_join() {
 fn worst_move_time(reach: Reach, players: usize) -> Duration {
     let mut lan = game(&vec![reach; players - 1], 0.0, 0);
     let (mover, viewer) = (1, 2);
-    for who in 3..players {
-        lan.automate(who, ms(30));
-    }
+    let one_busy_millisecond = |lan: &mut Lan| {
+        for who in 3..players {
+            if lan.rng.random_bool(0.04) {
+                lan.command(who, Command::Left);
+            }
+        }
+        lan.datagrams_sent_in(mover, ms(1))
+    };
     let mut worst = Duration::ZERO;
     for _ in 0..20 {
         // A state that follows another within 10 ms waits, on any kind of link.
-        let is_quiet = |lan: &mut Lan| lan.datagrams_sent_in(mover, ms(11)) == 0;
-        while !is_quiet(&mut lan) {}
+        while (0..11).any(|_| one_busy_millisecond(&mut lan) > 0) {}
         lan.command(mover, Command::Left);
-        worst = worst.max(lan.time_until(|lan| lan.sees(viewer, mover)));
+        let started = lan.now;
+        while !lan.sees(viewer, mover) {
+            one_busy_millisecond(&mut lan);
+        }
+        worst = worst.max(lan.now - started);
     }
     worst
 }
@@ -82,7 +90,8 @@ fn traffic(mut lan: Lan) -> [f64; 2] {
             process.bytes_sent = 0;
         }
         activity(&mut lan);
-        lan.hosts.iter().map(|process| process.bytes_sent).max().unwrap() as f64 / f64::from(SECONDS)
+        lan.hosts.iter().map(|process| process.bytes_sent).max().unwrap() as f64
+            / f64::from(SECONDS)
     })
 }
 
@@ -94,7 +103,8 @@ fn traffic_among_direct_peers() {
     }
     on_one_lan.settle();
     let (multicast, unicast) = (traffic(on_one_lan), traffic(game(&[ConeNat; 7], 0.0, 0)));
-    for (what, (multicast, unicast)) in ["idle", "moving"].iter().zip(multicast.iter().zip(unicast)) {
+    for (what, (multicast, unicast)) in ["idle", "moving"].iter().zip(multicast.iter().zip(unicast))
+    {
         let ratio = unicast / (7.0 * multicast);
         println!("8 direct peers, {what}: {unicast} B/s, or {ratio:.2} times 7 x {multicast} B/s");
         assert!(ratio <= 1.3);
@@ -105,13 +115,17 @@ fn traffic_among_direct_peers() {
 fn traffic_on_bridged_lans() {
     let mut lan = Lan::new(0);
     lan.net.unicast_delay = DELAY;
-    for (segment, reach) in [Open, ConeNat, LanOnly, LanOnly].iter().flat_map(|&it| [(0, it), (1, it)]) {
+    for (segment, reach) in
+        [Open, ConeNat, LanOnly, LanOnly].iter().flat_map(|&it| [(0, it), (1, it)])
+    {
         lan.join_on(segment, reach, if lan.hosts.is_empty() { &[] } else { &[FOUNDER] });
     }
     lan.settle();
     let idle = lan.busiest_lan_rate(|lan| lan.run(ms(20_000)));
     let moving = lan.busiest_lan_rate(|lan| lan.turn_about(20));
-    println!("two LANs with two bridges each, for one player: idle {idle} B/s, moving {moving} B/s");
+    println!(
+        "two LANs with two bridges each, for one player: idle {idle} B/s, moving {moving} B/s"
+    );
     assert!(idle <= 60.0 && moving <= 300.0);
 }
 
@@ -165,10 +179,12 @@ fn thirty_two_players_agree_under_loss() {
             assert!(lan.all_see_each_other(), "somebody was dropped");
         }
         lan.stop_robots();
-        lan.time_until(|lan| (0..32).all(|who| lan.world(who).my_missile().is_none()));
+        lan.time_until(|lan| (0..32).all(|who| lan.has_landed(who)));
         let time = lan.time_until(|lan| lan.survivors_agree().is_ok());
         let (players, tags) = (lan.all(Life::Running).len(), lan.audit.tags());
-        println!("{players} players {what} at 30% loss: {tags} tags in a minute, agreed {time:?} later");
+        println!(
+            "{players} players {what} at 30% loss: {tags} tags in a minute, agreed {time:?} later"
+        );
         assert_eq!(players, 32);
     }
 }

@@ -12,8 +12,12 @@ use crate::mazewar::{
 };
 
 /// Delays that are shorter than, like and longer than the gaps between a newcomer's states.
-const DELAYS: [Duration; 4] =
-    [Duration::from_millis(1), Duration::from_millis(20), Duration::from_millis(45), Duration::from_millis(120)];
+const DELAYS: [Duration; 4] = [
+    Duration::from_millis(1),
+    Duration::from_millis(20),
+    Duration::from_millis(45),
+    Duration::from_millis(120),
+];
 
 impl Lan {
     /// Runs until everybody has joined, and the routes have settled.
@@ -71,8 +75,10 @@ fn players_who_can_reach_each_other_need_no_relay_and_outlive_the_one_they_joine
 fn a_tag_scores_through_a_relay() {
     let mut lan = Lan::new(0);
     let relay = lan.join_at(Site { lan: 0, reach: Open }, &[], "relay", Some(at(30, NORTH)));
-    let ann = lan.join_at(Site { lan: 1, reach: SymmetricNat }, &[relay], "ann", Some(at(1, NORTH)));
-    let bob = lan.join_at(Site { lan: 2, reach: SymmetricNat }, &[relay], "bob", Some(at(4, SOUTH)));
+    let ann =
+        lan.join_at(Site { lan: 1, reach: SymmetricNat }, &[relay], "ann", Some(at(1, NORTH)));
+    let bob =
+        lan.join_at(Site { lan: 2, reach: SymmetricNat }, &[relay], "bob", Some(at(4, SOUTH)));
     lan.settle();
     lan.command(ann, Command::Fire);
     lan.run(ms(1000));
@@ -134,8 +140,15 @@ fn joining_and_changing_routes_do_not_show_up_as_loss() {
         let mut lan = Lan::new(seed);
         lan.net.unicast_delay = delay;
         let founder = lan.join_on(0, Open, &[]);
-        let others =
-            [(0, LanOnly), (1, ConeNat), (1, LanOnly), (2, SymmetricNat), (3, Open), (1, Open), (0, ConeNat)];
+        let others = [
+            (0, LanOnly),
+            (1, ConeNat),
+            (1, LanOnly),
+            (2, SymmetricNat),
+            (3, Open),
+            (1, Open),
+            (0, ConeNat),
+        ];
         for (segment, reach) in others {
             lan.join_on(segment, reach, &[founder]);
             lan.turn_about(1);
@@ -152,7 +165,9 @@ fn links_that_form_loops_put_each_state_on_each_lan_once() {
         let mut lan = Lan::new(seed);
         lan.net.unicast_delay = ms(10);
         let founder = lan.join_on(0, Open, &[]);
-        for (segment, reach) in [(0, Open), (0, LanOnly), (1, Open), (1, Open), (1, LanOnly), (2, Open)] {
+        for (segment, reach) in
+            [(0, Open), (0, LanOnly), (1, Open), (1, Open), (1, LanOnly), (2, Open)]
+        {
             lan.join_on(segment, reach, &[founder]);
         }
         lan.settle();

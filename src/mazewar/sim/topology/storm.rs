@@ -55,7 +55,7 @@ fn run_storms(seeds: Range<u64>) {
         let _replay = storm::ReplayHint { seed, test: "storms_heal_in_every_layout" };
         let mut lan = storm::rage(seed, layout, seeds.clone().count() == 1);
         stranded += lan.remove_the_stranded();
-        lan.heal_and_check();
+        storm::heal_and_check(&mut lan);
         tags += lan.audit.tags();
         survivors += lan.all(Life::Running).len();
     }
@@ -64,7 +64,11 @@ fn run_storms(seeds: Range<u64>) {
 }
 
 impl Lan {
-    pub(in crate::mazewar::sim) fn join_as_laid_out(&mut self, name: &str, start: Option<Pose>) -> Who {
+    pub(in crate::mazewar::sim) fn join_as_laid_out(
+        &mut self,
+        name: &str,
+        start: Option<Pose>,
+    ) -> Who {
         let who = self.hosts.len();
         let alone = |reach| Site { lan: who, reach };
         let (site, listener) = match self.topology.layout {
@@ -97,7 +101,7 @@ impl Lan {
         who == FOUNDER && !matches!(self.topology.layout, Layout::OneLan | Layout::FullMesh)
     }
 
-    pub(in crate::mazewar::sim) fn reach_midstorm(&mut self) {
+    pub(in crate::mazewar::sim) fn end_the_doomed_relay(&mut self) {
         if self.topology.layout == Layout::DyingRelay {
             self.crash(DOOMED_RELAY);
         }
