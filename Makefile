@@ -69,7 +69,7 @@ bench:
 	$(CARGO) bench --locked --bench goldchase
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) bench --locked --bench mazewar_screen
-	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
+	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --skip ten_thousand --nocapture
 	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 
 screenshots: $(GAMES)

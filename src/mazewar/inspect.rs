@@ -4,7 +4,7 @@ use std::{io, process::ExitCode, time::Instant};
 
 use super::{
     PROGRAM,
-    links::Received,
+    links::{Received, is_sealed},
     maze::Maze,
     net::{Endpoint, HEARD_WITHIN},
     node::Spectator,
@@ -100,6 +100,7 @@ fn explain(maze: &Maze, datagram: &[u8]) -> String {
     match (State::decode(datagram), State::decode_for(maze, datagram)) {
         (_, Ok(state)) => state.to_string(),
         (Ok(state), Err(Rejection::OtherMaze { .. })) => format!("{state} (another maze)"),
+        _ if is_sealed(datagram) => "sealed: it belongs to a private game".into(),
         (_, Err(rejection)) => {
             let hex = datagram.iter().take(MAX_DUMPED).map(|byte| format!(" {byte:02x}"));
             let more = if datagram.len() > MAX_DUMPED { " ..." } else { "" };

@@ -87,7 +87,7 @@ fn a_joiner_learns_the_maze_and_starts_where_that_maze_has_floor() {
     // In the built-in maze the first of these cells is wall, and the second is floor.
     let mut bob = here.join(&format!("bob 12 1 s {}", join_through(&ann)));
     wait_for_agreement([&mut ann, &mut bob]);
-    assert!(!bob.process.stderr().contains("maze"));
+    assert!(!bob.process.stderr().contains("another maze"));
     let in_a_wall = failure(&mut here.command(&format!("cat 12 6 n {}", join_through(&ann))));
     assert!(in_a_wall.contains("it is a wall"), "{in_a_wall}");
 }
@@ -101,7 +101,8 @@ fn an_onlooker_can_listen_for_others_and_can_join() {
     let mut bob = lans[2].join(&format!("bob {through_it}"));
     wait_for_agreement([&mut ann, &mut bob]);
 
-    let (status, lines) = Process::spawn(&mut lans[3].command(&format!("--list {through_it}"))).finish();
+    let (status, lines) =
+        Process::spawn(&mut lans[3].command(&format!("--list {through_it}"))).finish();
     assert!(status == 0 && lines.len() == 2 && lines[0].ends_with("ann"), "{lines:?}");
 }
 

@@ -1,5 +1,6 @@
 //! Mazewar without its screen: real processes, driven through pipes, over real multicast.
 
+mod by_address;
 mod command_line;
 mod harness;
 mod headless;
