@@ -1,28 +1,42 @@
-//! The framed board, which plots only the cells that changed.
+//! The board on the screen. It plots only the cells that changed.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::{
+    mem,
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
+};
 
 use super::{
     cell::{G_ANYP, G_WALL},
     look::{Paint, look},
+    signposts::Signposts,
+    solid::{Highlights, Palette},
     viewport::Viewport,
 };
 use crate::{
     grid::{Dir, Pos, Size},
     term::{Glyph, Panel, Pen, Screen},
+    ui::frame::{Area, Cell},
 };
 
 pub struct BoardPanel {
     /// The cells as last read. A repaint uses these: by then the program may have unmapped its own.
     known: Vec<u8>,
     size: Size,
+    /// The cell to keep in view.
     target: Option<Pos>,
     /// Where the view shows players. `None` when it is not known, as after a scroll.
     occupied: Option<Vec<Pos>>,
     view: Viewport,
+    origin: Pos,
     panel: Panel,
-    /// Made beforehand, so that a signal handler can redraw without allocating.
-    pens: [Pen; Paint::ALL.len()],
+    theme: Theme,
+    highlights: Highlights,
+}
+
+enum Theme {
+    /// The pens are made beforehand, so that a signal handler can redraw without allocating.
+    Libmap([Pen; Paint::ALL.len()]),
+    Solid(Palette, Signposts),
 }
 
 impl BoardPanel {
@@ -32,15 +46,27 @@ impl BoardPanel {
             size,
             target: None,
             occupied: None,
-            view: Viewport::new(size, size),
+            view: Viewport::open(size, size),
+            origin: Pos::default(),
             panel: Panel::new(screen),
-            pens: Paint::ALL.map(|paint| Pen::new(paint.style())),
+            theme: Theme::Libmap(Paint::ALL.map(|paint| Pen::new(paint.style()))),
+            highlights: Highlights::default(),
         }
     }
 
-    /// In rows, with the frame.
-    pub fn height(&self) -> usize {
-        self.view.size.height + 2
+    /// Changes the look, from the next [`Self::fit`] on.
+    pub fn make_solid(&mut self, palette: Palette) {
+        self.theme = Theme::Solid(palette, Signposts::default());
+    }
+
+    /// On the screen, with the frame.
+    pub fn area(&self) -> Area {
+        Area { origin: self.origin, size: self.view.panel_size() }
+    }
+
+    /// Whether the board and its frame need more rows than this.
+    pub fn is_taller_than(&self, room: Size) -> bool {
+        room.height < self.size.height + 2
     }
 
     pub fn follow(&mut self, target: Pos) {
@@ -52,47 +78,74 @@ impl BoardPanel {
         }
     }
 
-    /// Whether the terminal is too short for the whole board.
-    pub fn overflows(&self, screen: &Screen) -> bool {
-        screen.size().height < self.size.height + 2
-    }
-
-    pub fn fit(&mut self, screen: &Screen, leaves_a_row: bool) {
-        let room = screen.size();
-        let rows = room.height.saturating_sub(2 + usize::from(leaves_a_row));
-        let inside = Size::new(room.width.saturating_sub(2).max(1), rows.max(1));
-        let view = Viewport::new(self.size, inside);
+    /// Shows as much of the board as fits, at the top left of the area.
+    pub fn fit(&mut self, screen: &Screen, area: Area) {
+        let view = match self.theme {
+            Theme::Libmap(_) => Viewport::framed(self.size, area.size),
+            Theme::Solid(..) => Viewport::open(self.size, area.size),
+        };
         self.view = self.target.map_or(view, |target| view.following(target));
-        self.panel.place(screen, Pos::default(), Size::new(view.size.width + 2, self.height()));
+        self.origin = area.origin;
+        self.panel.place(screen, area.origin, view.panel_size());
         self.repaint();
     }
 
+    pub fn set_highlights(&mut self, new: Highlights) {
+        let old = mem::replace(&mut self.highlights, new);
+        if new.me != old.me {
+            self.repaint();
+        } else if new != old {
+            for pos in old.cells(self.size).chain(new.cells(self.size)) {
+                self.plot(pos);
+            }
+            if old.carrier.is_some() != new.carrier.is_some() {
+                self.paint_frame();
+            }
+            for carrier in old.carrier.into_iter().chain(new.carrier) {
+                if let Some(mark) = self.view.towards(carrier.pos) {
+                    self.plot_frame(mark);
+                }
+            }
+        }
+    }
+
     pub fn reread(&mut self, live: &[AtomicU8]) {
-        self.occupied = None;
-        // With nobody to follow there may be no next call before a resize uncovers more.
-        let whole = Viewport::new(self.size, self.size);
-        let area = if self.target.is_some() { self.view } else { whole };
-        for pos in area.positions() {
-            self.reread_cell(live, pos);
+        self.reread_view(live);
+        if let Theme::Solid(_, signposts) = &mut self.theme
+            && self.view.scrolls()
+        {
+            signposts.survey(live, self.size);
+            self.paint_frame();
         }
     }
 
     /// Like [`Self::reread`] when only players have moved, but at a cost that no map size affects.
     pub fn reread_players(&mut self, live: &[AtomicU8], places: impl Iterator<Item = Pos>) {
-        let mut suspects = self.occupied.take().unwrap_or_else(|| {
-            self.reread(live);
+        // A cell can have changed only if it showed a player or has one now.
+        let mut cells = self.occupied.take().unwrap_or_else(|| {
+            self.reread_view(live);
             self.view.positions().filter(|&pos| self.shows_player(pos)).collect()
         });
         for place in places {
-            if !suspects.contains(&place) {
-                suspects.push(place);
+            if !cells.contains(&place) {
+                cells.push(place);
             }
         }
-        for &pos in &suspects {
+        for &pos in &cells {
             self.reread_cell(live, pos);
         }
-        suspects.retain(|&pos| self.shows_player(pos));
-        self.occupied = Some(suspects);
+        cells.retain(|&pos| self.shows_player(pos));
+        self.occupied = Some(cells);
+    }
+
+    fn reread_view(&mut self, live: &[AtomicU8]) {
+        self.occupied = None;
+        // A board with no target is libmap's. A resize may uncover more of it before it is next read.
+        let whole = Viewport::open(self.size, self.size);
+        let area = if self.target.is_some() { self.view } else { whole };
+        for pos in area.positions() {
+            self.reread_cell(live, pos);
+        }
     }
 
     fn shows_player(&self, pos: Pos) -> bool {
@@ -110,24 +163,44 @@ impl BoardPanel {
         self.plot(pos);
         if changed_bits & G_WALL != 0 {
             let neighbours = Dir::ALL.map(|dir| self.size.neighbour(pos, dir));
-            neighbours.into_iter().flatten().for_each(|neighbour| self.plot(neighbour));
+            for neighbour in neighbours.into_iter().flatten() {
+                self.plot(neighbour);
+            }
         }
     }
 
     fn repaint(&mut self) {
         self.occupied = None;
-        self.panel.outline();
-        for side in Dir::ALL {
-            if self.view.hides_some(side) {
-                self.point_beyond(side);
-            }
+        self.paint_frame();
+        for pos in self.view.positions() {
+            self.plot(pos);
         }
-        self.view.positions().for_each(|pos| self.plot(pos));
     }
 
-    /// Marks a side of the frame with arrows, to show that the board goes on.
-    fn point_beyond(&mut self, side: Dir) {
-        let Size { width, height } = self.view.size;
+    fn paint_frame(&mut self) {
+        match &mut self.theme {
+            Theme::Libmap(pens) => {
+                let pen = pens[Paint::Player as usize];
+                self.panel.outline();
+                for side in Dir::ALL {
+                    if self.view.hides_some(side) {
+                        self.point_beyond(side, pen);
+                    }
+                }
+            }
+            Theme::Solid(palette, signposts) => {
+                signposts.aim(self.view, palette, self.highlights.carrier.is_some());
+                for at in self.view.frame_positions() {
+                    self.plot_frame(at);
+                }
+            }
+        }
+    }
+
+    /// Marks a side of libmap's frame with arrows, to show that the board goes on.
+    fn point_beyond(&mut self, side: Dir, pen: Pen) {
+        let panel = self.view.panel_size();
+        let (width, height) = (panel.width - 2, panel.height - 2);
         for quarter in 1..=3 {
             let (x, y) = (1 + width * quarter / 4, 1 + height * quarter / 4);
             let at = match side {
@@ -136,14 +209,31 @@ impl BoardPanel {
                 Dir::Left => Pos::new(0, y),
                 Dir::Right => Pos::new(width + 1, y),
             };
-            self.panel.put(at, Glyph::Arrow(side), self.pens[Paint::Player as usize]);
+            self.panel.put(at, Glyph::Arrow(side), pen);
+        }
+    }
+
+    fn plot_frame(&mut self, at: Pos) {
+        if let Theme::Solid(palette, signposts) = &self.theme {
+            self.put(at, signposts.look(at, self.view, palette, self.highlights.carrier));
         }
     }
 
     fn plot(&mut self, pos: Pos) {
-        if let Some(Pos { x, y }) = self.view.locate(pos) {
-            let (glyph, paint) = look(&self.known, self.size, pos);
-            self.panel.put(Pos::new(x + 1, y + 1), glyph, self.pens[paint as usize]);
+        let Some(at) = self.view.locate(pos) else { return };
+        match &self.theme {
+            Theme::Libmap(pens) => {
+                let (glyph, paint) = look(&self.known, self.size, pos, self.highlights.me);
+                self.panel.put(at, glyph, pens[paint as usize]);
+            }
+            Theme::Solid(palette, _) => {
+                let cell = self.known[self.size.index(pos)];
+                self.put(at, palette.look(cell, pos, self.size, &self.highlights));
+            }
         }
+    }
+
+    fn put(&mut self, at: Pos, Cell { character, style }: Cell) {
+        self.panel.write(at, character.encode_utf8(&mut [0; 4]), Pen::new(style));
     }
 }

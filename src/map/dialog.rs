@@ -1,9 +1,10 @@
 //! libmap's boxes: what each one does with a key, and where it goes on the screen.
 
-use super::{cell::G_ANYP, wrap::wrap};
+use super::cell::G_ANYP;
 use crate::{
     grid::{Pos, Size},
     term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, width},
+    ui::{frame::Area, wrap},
 };
 
 pub const MAX_MESSAGE_CHARS: usize = 110;
@@ -102,7 +103,7 @@ fn notice_contents(text: &str, footer: &str, room: Size) -> Contents {
     const ELLIPSIS: &str = "...";
     let columns = inner_columns(room);
     let footer: Vec<_> = wrap(footer, columns).map(String::from).collect();
-    // In a tiny terminal the footer must not crowd out the news.
+    // In a tiny terminal the footer must not crowd out the text.
     let most_rows = room.height.saturating_sub(2 + footer.len()).max(room.height.div_ceil(2));
 
     let mut lines = wrap(text, columns);
@@ -122,11 +123,13 @@ fn notice_contents(text: &str, footer: &str, room: Size) -> Contents {
 pub struct DialogPanel {
     dialog: Dialog,
     panel: Panel,
+    /// What it is centred on.
+    over: Area,
 }
 
 impl DialogPanel {
-    pub fn new(screen: &Screen, dialog: Dialog) -> Self {
-        let mut opened = Self { dialog, panel: Panel::new(screen) };
+    pub fn new(screen: &Screen, dialog: Dialog, over: Area) -> Self {
+        let mut opened = Self { dialog, panel: Panel::new(screen), over };
         opened.paint(screen);
         opened
     }
@@ -147,7 +150,12 @@ impl DialogPanel {
         answer
     }
 
-    pub fn paint(&mut self, screen: &Screen) {
+    pub fn centre_on(&mut self, screen: &Screen, area: Area) {
+        self.over = area;
+        self.paint(screen);
+    }
+
+    fn paint(&mut self, screen: &Screen) {
         let room = screen.size();
         let Contents { columns, rows } = self.dialog.contents(room);
         let is_message = matches!(self.dialog, Dialog::Message(_));
@@ -155,11 +163,8 @@ impl DialogPanel {
         let border = usize::from(rows.len() + 2 <= room.height);
         let size = Size::new(columns + 2, rows.len() + 2 * border);
         // libmap puts a message box at the height of a notice, which is a row taller.
-        let half_height = (size.height + usize::from(is_message)) / 2;
-        let origin = Pos::new(
-            (room.width / 2).saturating_sub(size.width / 2),
-            (room.height / 2).saturating_sub(half_height),
-        );
+        let centred = Size::new(size.width, size.height + usize::from(is_message));
+        let origin = self.over.overlay(centred, room).origin;
         self.panel.place(screen, origin, size);
 
         let pen = Pen::new(Style::PLAIN);

@@ -1,4 +1,4 @@
-//! What a cell looks like.
+//! What a cell looks like in libmap.
 
 use super::cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL};
 use crate::{
@@ -12,10 +12,14 @@ pub enum Paint {
     Player,
     Crowd,
     Gold,
+    /// The cell of the player at this terminal, which libmap itself does not mark.
+    Me,
+    MeInCrowd,
 }
 
 impl Paint {
-    pub const ALL: [Self; 4] = [Self::Plain, Self::Player, Self::Crowd, Self::Gold];
+    pub const ALL: [Self; 6] =
+        [Self::Plain, Self::Player, Self::Crowd, Self::Gold, Self::Me, Self::MeInCrowd];
 
     pub fn style(self) -> Style {
         match self {
@@ -23,16 +27,25 @@ impl Paint {
             Self::Player => Style::PLAIN.standout(),
             Self::Crowd => Style::new(Colour::BLACK, Colour::GREEN),
             Self::Gold => Style::new(Colour::BLACK, Colour::YELLOW),
+            Self::Me => Self::Player.style().bold().underlined(),
+            Self::MeInCrowd => Self::Crowd.style().underlined(),
         }
     }
 }
 
-pub fn look(cells: &[u8], size: Size, pos: Pos) -> (Glyph, Paint) {
+/// `me` is the bit of the player to mark, or 0.
+pub fn look(cells: &[u8], size: Size, pos: Pos, me: u8) -> (Glyph, Paint) {
     let cell = cells[size.index(pos)];
     let players = cell & G_ANYP;
     if players != 0 {
         let lowest = Glyph::Ascii(b'1' + players.trailing_zeros() as u8);
-        (lowest, if players.count_ones() > 1 { Paint::Crowd } else { Paint::Player })
+        let paint = match (players & me != 0, players.count_ones() > 1) {
+            (false, false) => Paint::Player,
+            (false, true) => Paint::Crowd,
+            (true, false) => Paint::Me,
+            (true, true) => Paint::MeInCrowd,
+        };
+        (lowest, paint)
     } else if cell & (G_GOLD | G_FOOL) != 0 {
         (Glyph::Ascii(b'G'), Paint::Gold)
     } else if cell & G_WALL != 0 {
@@ -50,7 +63,7 @@ mod tests {
     use crate::map::cell::{G_PLR1, G_PLR4};
 
     fn alone(cell: u8) -> (Glyph, Paint) {
-        look(&[cell], Size::new(1, 1), Pos::default())
+        look(&[cell], Size::new(1, 1), Pos::default(), 0)
     }
 
     #[test]
@@ -68,7 +81,7 @@ mod tests {
     #[test]
     fn walls_join_walls_and_the_edge() {
         let cells = [G_WALL, G_WALL | G_PLR1, 0, 0];
-        let (glyph, _) = look(&cells, Size::new(2, 2), Pos::default());
+        let (glyph, _) = look(&cells, Size::new(2, 2), Pos::default(), 0);
         assert_eq!(glyph, Glyph::Line([true, true, false, true]));
     }
 }

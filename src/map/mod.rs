@@ -7,20 +7,24 @@ mod dialog;
 mod ffi;
 mod look;
 mod nonblocking;
+mod signposts;
+mod solid;
 mod viewport;
-mod wrap;
 
 use std::{sync::atomic::AtomicU8, thread, time::Duration};
 
 pub(crate) use dialog::{Answer, Dialog, MAX_MESSAGE_CHARS};
+pub(crate) use solid::{Carrier, Highlights, Palette};
 
 use crate::{
     grid::{Pos, Size},
     term::{Charset, Colour, Panel, Pen, Screen, Style},
+    ui::Compositor,
 };
 use blocking::MapAccess;
 use board::BoardPanel;
 use dialog::DialogPanel;
+use nonblocking::Placement;
 
 /// What libmap says as it closes.
 pub(crate) const EXITING: &str = "Exiting";
@@ -50,13 +54,15 @@ pub struct Map<'board> {
     cells: &'board [AtomicU8],
     board: BoardPanel,
     status: Option<(Panel, String)>,
-    is_status_vital: bool,
+    placement: Placement,
+    /// Whatever else the game shows: its scoreboard, its feed, its help.
+    views: Compositor,
     /// The last one is on top, and takes the keys.
     dialogs: Vec<DialogPanel>,
     banner: Option<DialogPanel>,
     /// The terminal size that the panels were placed for.
     fitted_to: Option<Size>,
-    /// On being dropped. The game and the C++ destructor say it in their own ways.
+    /// Whether dropping it posts "Exiting". The game and the C++ destructor post that themselves.
     says_exiting: bool,
     /// Declared last, so that it is dropped after the panels.
     screen: Screen,
@@ -92,7 +98,8 @@ impl<'board> Map<'board> {
             return Err(MapError::BadBoard);
         }
         let size = Size::new(width, height);
-        let mut map = Self::scrolling(open_screen(size, Charset::current())?, board, size);
+        let mut map = Self::detached(open_screen(size, Charset::current())?, board, size);
+        map.cells = board;
         map.draw_map();
         map.says_exiting = true;
         Ok(map)

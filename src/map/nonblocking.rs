@@ -5,17 +5,44 @@
 
 use std::sync::atomic::AtomicU8;
 
-use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
+use super::{Answer, BoardPanel, Dialog, DialogPanel, Highlights, Map, Palette};
 use crate::{
     grid::{Pos, Size},
     term::{Key, Panel, Pen, RESIZE_CODE, Screen, Style},
+    ui::{
+        Compositor,
+        frame::{Area, Frame},
+    },
 };
+
+/// Where the board and the dialogs go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    /// The board is at the top left, and dialogs are in the middle of the terminal.
+    Libmap,
+    /// The board is at the top left, and dialogs are over it.
+    Corner,
+    /// The board is in this area, and dialogs are over it.
+    Within(Area),
+}
 
 impl<'board> Map<'board> {
     /// A map that scrolls instead of refusing a small terminal, and closes without a notice.
     pub(crate) fn scrolling(screen: Screen, board: &'board [AtomicU8], size: Size) -> Self {
         let mut map = Self::detached(screen, board, size);
-        map.cells = board;
+        (map.cells, map.placement) = (board, Placement::Corner);
+        map
+    }
+
+    /// Like [`Self::scrolling`], with the look of a game with rounds. See [`Self::place_board`].
+    pub(crate) fn solid(
+        screen: Screen,
+        board: &'board [AtomicU8],
+        size: Size,
+        palette: Palette,
+    ) -> Self {
+        let mut map = Self::scrolling(screen, board, size);
+        map.board.make_solid(palette);
         map
     }
 
@@ -25,7 +52,8 @@ impl<'board> Map<'board> {
             cells: &[],
             board: BoardPanel::new(&screen, board, size),
             status: None,
-            is_status_vital: false,
+            placement: Placement::Libmap,
+            views: Compositor::default(),
             dialogs: Vec::new(),
             banner: None,
             fitted_to: None,
@@ -36,6 +64,29 @@ impl<'board> Map<'board> {
 
     pub(crate) fn screen(&self) -> &Screen {
         &self.screen
+    }
+
+    /// Puts a solid board in this area. If it is too small, the board scrolls inside a frame.
+    pub(crate) fn place_board(&mut self, area: Area) {
+        if self.placement != Placement::Within(area) {
+            (self.placement, self.fitted_to) = (Placement::Within(area), None);
+        }
+    }
+
+    pub(crate) fn set_highlights(&mut self, highlights: Highlights) {
+        self.board.set_highlights(highlights);
+    }
+
+    /// Shows these views, later ones on top, in place of the last ones. A resize removes them.
+    pub(crate) fn set_views<'a>(&mut self, views: impl IntoIterator<Item = (Area, &'a Frame)>) {
+        self.fit();
+        self.views.show(&self.screen, views);
+    }
+
+    /// Where a box of this size goes to be centred over the board.
+    pub(crate) fn over_board(&mut self, size: Size) -> Area {
+        self.fit();
+        self.board.area().overlay(size, self.screen.size())
     }
 
     /// Keeps this cell in view from the next drawing on.
@@ -72,20 +123,15 @@ impl<'board> Map<'board> {
         }
     }
 
-    /// Whether to keep a row for the status line, even if the board must then scroll.
-    pub(crate) fn set_status_vital(&mut self, is_vital: bool) {
-        (self.is_status_vital, self.fitted_to) = (is_vital, None);
-    }
-
     /// Shows or removes a box that takes no keys.
     pub(crate) fn set_banner(&mut self, banner: Option<Dialog>) {
         if self.banner.as_ref().map(DialogPanel::dialog) != banner.as_ref() {
-            self.banner = banner.map(|banner| DialogPanel::new(&self.screen, banner));
+            self.banner = banner.map(|it| DialogPanel::new(&self.screen, it, self.dialog_area()));
         }
     }
 
     pub(crate) fn open_dialog(&mut self, dialog: Dialog) {
-        self.dialogs.push(DialogPanel::new(&self.screen, dialog));
+        self.dialogs.push(DialogPanel::new(&self.screen, dialog, self.dialog_area()));
         self.update_cursor();
     }
 
@@ -128,19 +174,35 @@ impl<'board> Map<'board> {
         if self.fitted_to.replace(room) == Some(room) {
             return false;
         }
-        // An ordinary status line is worth a row only of a board that must scroll anyway.
-        let is_worth_a_row = self.is_status_vital || self.board.overflows(&self.screen);
-        self.board.fit(&self.screen, self.status.is_some() && is_worth_a_row);
+        let area = match self.placement {
+            Placement::Within(area) => area,
+            // The status line takes a row from a board that must scroll anyway, but it never makes
+            // a board scroll that would fit.
+            _ if self.status.is_some() && self.board.is_taller_than(room) => {
+                Area::new(0, 0, room.width, room.height - 1)
+            }
+            _ => Area::new(0, 0, room.width, room.height),
+        };
+        self.board.fit(&self.screen, area);
+        self.views.clear();
         self.paint_status();
+        let dialog_area = self.dialog_area();
         for dialog in self.dialogs.iter_mut().chain(&mut self.banner) {
-            dialog.paint(&self.screen);
+            dialog.centre_on(&self.screen, dialog_area);
         }
         true
     }
 
+    fn dialog_area(&self) -> Area {
+        match self.placement {
+            Placement::Libmap => Area { origin: Pos::default(), size: self.screen.size() },
+            _ => self.board.area(),
+        }
+    }
+
     fn paint_status(&mut self) {
         let Some((panel, text)) = &mut self.status else { return };
-        let (room, row) = (self.screen.size(), self.board.height());
+        let (room, row) = (self.screen.size(), self.board.area().size.height);
         panel.set_visible(row < room.height);
         panel.place(&self.screen, Pos::new(0, row), Size::new(room.width, 1));
         panel.write(Pos::default(), text, Pen::new(Style::PLAIN));

@@ -1,4 +1,4 @@
-//! Which part of a board is on the screen.
+//! Which part of a board is on the screen, and where it is in its panel.
 
 use std::ops::Range;
 
@@ -8,14 +8,36 @@ use crate::grid::{Dir, Pos, Size};
 pub struct Viewport {
     board: Size,
     origin: Pos,
-    pub size: Size,
+    size: Size,
+    /// The columns of frame on the left and on the right, and the rows above and below: 0 or 1.
+    frame: Size,
 }
 
 impl Viewport {
-    /// As much of the top left of the board as fits in the room.
-    pub fn new(board: Size, room: Size) -> Self {
-        let size = Size::new(board.width.min(room.width), board.height.min(room.height));
-        Self { board, origin: Pos::default(), size }
+    /// As much of the top left of the board as fits in the room, with a frame all round.
+    pub fn framed(board: Size, room: Size) -> Self {
+        Self::new(board, room, Size::new(1, 1))
+    }
+
+    /// Like [`Self::framed`], but with a frame only at the ends of an axis that must scroll.
+    pub fn open(board: Size, room: Size) -> Self {
+        let scrolls = [board.width > room.width, board.height > room.height].map(usize::from);
+        Self::new(board, room, Size::new(scrolls[0], scrolls[1]))
+    }
+
+    fn new(board: Size, room: Size, frame: Size) -> Self {
+        let width = room.width.saturating_sub(2 * frame.width).clamp(1, board.width);
+        let height = room.height.saturating_sub(2 * frame.height).clamp(1, board.height);
+        Self { board, origin: Pos::default(), size: Size::new(width, height), frame }
+    }
+
+    /// With the frame.
+    pub fn panel_size(self) -> Size {
+        Size::new(self.size.width + 2 * self.frame.width, self.size.height + 2 * self.frame.height)
+    }
+
+    pub fn scrolls(self) -> bool {
+        self.size != self.board
     }
 
     /// The view stands still until the target nears its edge, then centres on it. Most moves
@@ -38,10 +60,41 @@ impl Viewport {
         self.origin.y..self.origin.y + self.size.height
     }
 
-    /// Where a board cell is in the view, if it is.
+    /// Where a board cell is in the panel, if it is in view.
     pub fn locate(self, pos: Pos) -> Option<Pos> {
         let at = Pos::new(pos.x.checked_sub(self.origin.x)?, pos.y.checked_sub(self.origin.y)?);
-        self.size.contains(at).then_some(at)
+        self.size.contains(at).then(|| Pos::new(at.x + self.frame.width, at.y + self.frame.height))
+    }
+
+    /// For a cell out of view, where the line to it from the middle of the view meets the frame.
+    pub fn towards(self, pos: Pos) -> Option<Pos> {
+        if self.locate(pos).is_some() {
+            return None;
+        }
+        let middle = |length: usize| (length - 1) as f64 / 2.0;
+        let (half_x, half_y) = (middle(self.size.width), middle(self.size.height));
+        let dx = pos.x as f64 - self.origin.x as f64 - half_x;
+        let dy = pos.y as f64 - self.origin.y as f64 - half_y;
+        let scale = f64::min((half_x + 1.0) / dx.abs(), (half_y + 1.0) / dy.abs());
+        let x = self.frame.width as f64 + half_x + dx * scale;
+        let y = self.frame.height as f64 + half_y + dy * scale;
+        Some(Pos::new(x.round() as usize, y.round() as usize))
+    }
+
+    /// Whether this place in the panel is on that side of the frame.
+    pub fn is_on_frame(self, at: Pos, side: Dir) -> bool {
+        match side {
+            Dir::Up => at.y < self.frame.height,
+            Dir::Left => at.x < self.frame.width,
+            Dir::Down => at.y >= self.frame.height + self.size.height,
+            Dir::Right => at.x >= self.frame.width + self.size.width,
+        }
+    }
+
+    /// Every place in the panel that the frame takes.
+    pub fn frame_positions(self) -> impl Iterator<Item = Pos> {
+        let is_on_frame = move |&at: &Pos| Dir::ALL.iter().any(|&side| self.is_on_frame(at, side));
+        self.panel_size().positions().filter(is_on_frame)
     }
 
     pub fn hides_some(self, side: Dir) -> bool {
@@ -71,7 +124,7 @@ mod tests {
 
     #[test]
     fn a_long_walk_scrolls_seldom() {
-        let mut view = Viewport::new(Size::new(1000, 1), Size::new(78, 21));
+        let mut view = Viewport::framed(Size::new(1000, 1), Size::new(80, 23));
         let scrolls = (0..1000).filter(|&x| {
             let before = view;
             view = view.following(Pos::new(x, 0));
@@ -85,16 +138,20 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn the_target_is_always_in_view(
+        fn the_target_is_in_view_and_other_cells_are_marked_on_the_frame(
             (width, height, columns, rows) in (1..99usize, 1..99usize, 1..40usize, 1..40usize),
             targets: Vec<usize>,
         ) {
             let board = Size::new(width, height);
-            let mut view = Viewport::new(board, Size::new(columns, rows));
+            let mut view = Viewport::open(board, Size::new(columns, rows));
             for target in targets.into_iter().filter_map(|index| board.pos(index % board.area())) {
                 view = view.following(target);
                 prop_assert!(view.locate(target).is_some());
                 prop_assert!(view.columns().end <= width && view.rows().end <= height);
+                if let Some(mark) = view.towards(Pos::new(width - 1 - target.x, target.y / 2)) {
+                    let is_there = |&side: &Dir| view.hides_some(side) && view.is_on_frame(mark, side);
+                    prop_assert!(view.panel_size().contains(mark) && Dir::ALL.iter().any(is_there));
+                }
             }
         }
     }

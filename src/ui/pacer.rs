@@ -19,8 +19,10 @@ const PRESSES_OF_A_HOLD: usize = 4;
 const MAX_DOUBT: Duration = Duration::from_millis(200);
 /// Presses within this time arrived together.
 const BURST: Duration = Duration::from_millis(5);
-/// A burst after a longer silence is typed ahead, however many keys it has.
+/// A burst after a longer silence is typed ahead, unless the key was held before the silence.
 const MAX_BURST_GAP: Duration = Duration::from_millis(300);
+/// A tap that the caller has not been ready for in this long would come as a surprise.
+const MAX_WAIT: Duration = Duration::from_secs(1);
 /// Taps beyond this many waiting are dropped.
 const MAX_QUEUED: usize = 256;
 
@@ -31,7 +33,7 @@ pub struct KeyPacer<Action> {
     taps: VecDeque<(Action, Instant)>,
     repeat: Option<Repeat<Action>>,
     streak: Option<Streak<Action>>,
-    /// The last action given out, and the time from which the next step of a hold is counted.
+    /// The last action given out, and when.
     last: Option<(Action, Instant)>,
 }
 
@@ -55,11 +57,19 @@ struct Streak<Action> {
     in_burst: usize,
     /// The presses in the quick succession that led up to this burst.
     before_burst: usize,
+    was_held: bool,
 }
 
 impl<Action> Streak<Action> {
     fn new(action: Action, now: Instant) -> Self {
-        Self { action, arrived: now, gap: Duration::MAX, in_burst: 1, before_burst: 0 }
+        Self {
+            action,
+            arrived: now,
+            gap: Duration::MAX,
+            in_burst: 1,
+            before_burst: 0,
+            was_held: false,
+        }
     }
 
     fn extend(&mut self, now: Instant) {
@@ -67,13 +77,14 @@ impl<Action> Streak<Action> {
         if gap < BURST {
             self.in_burst += 1;
         } else {
-            self.before_burst = self.in_burst + if self.is_quick() { self.before_burst } else { 0 };
+            let earlier = if self.is_quick() { self.before_burst } else { 0 };
+            (self.before_burst, self.was_held) = (earlier + self.in_burst, self.is_held());
             (self.arrived, self.gap, self.in_burst) = (now, gap, 1);
         }
     }
 
     fn is_quick(&self) -> bool {
-        self.gap <= MAX_BURST_GAP && self.gap / self.in_burst as u32 <= QUICK
+        (self.gap <= MAX_BURST_GAP || self.was_held) && self.gap / self.in_burst as u32 <= QUICK
     }
 
     fn is_held(&self) -> bool {
@@ -116,6 +127,7 @@ impl<Action: Copy + Eq> KeyPacer<Action> {
     /// The next action that is due. A caller that is not ready for one need not ask yet.
     pub fn poll(&mut self, now: Instant) -> Option<Action> {
         self.repeat.take_if(|repeat| repeat.expires < now);
+        self.taps.retain(|&(_, due)| now < due + MAX_WAIT);
         if self.deadline()? > now {
             return None;
         }
@@ -218,6 +230,22 @@ mod tests {
             assert!((12..=22).contains(&steps.len()), "{link}: {steps:?}");
             assert!(steps.iter().all(|&(at, _)| at <= 3150), "{link}: {steps:?}");
         }
+    }
+
+    #[test]
+    fn repeats_that_piled_up_in_a_stall_are_not_played_out() {
+        let steps = play(hold(33).map(|(at, key)| (if at < 1500 { at } else { 4000 }, key)));
+        assert!(steps.iter().filter(|&&(at, _)| at >= 4000).count() <= 1, "{steps:?}");
+    }
+
+    #[test]
+    fn taps_wait_for_a_busy_caller_but_not_for_ever() {
+        let (mut pacer, start) = (KeyPacer::default(), Instant::now());
+        for key in "ab".chars() {
+            pacer.press(start, key, Duration::ZERO);
+        }
+        assert_eq!(pacer.poll(start + MAX_WAIT / 2), Some('a'));
+        assert_eq!(pacer.poll(start + MAX_WAIT), None);
     }
 
     #[test]

@@ -56,18 +56,13 @@ fn in_rounds_everyone_is_told_and_plays_on_for_fresh_gold() {
     let (winner, other) = (table.join_with("--rounds"), table.join());
     table.skip_countdown();
     table.win(&winner);
-    winner.dismiss("You Won!");
-    other.dismiss("Player 1 won round 1!");
-    for player in [&winner, &other] {
-        player.wait_for("no gold yet | wins 1:1 2:0");
-    }
+    other.wait_for("won round 1!");
     assert_eq!((table.find(G_GOLD).len(), table.find(G_FOOL).len()), (1, 2));
     assert_eq!(table.only(winner.bit()), EXIT);
 
     table.skip_countdown();
     table.win(&other);
-    winner.dismiss("Player 2 won round 2!");
-    winner.wait_for("wins 1:1 2:1");
+    winner.wait_for("won round 2!");
 }
 
 #[test]
@@ -81,11 +76,7 @@ fn a_joiner_cannot_bring_rounds_to_a_plain_game() {
 fn opponents_win_round_after_round() {
     let table = Table::new(ROOM);
     let human = table.join_with("--bots 2 --pace 1");
-    human.wait_for("won round");
-    human.wait_until("a third round", |it| {
-        it.send(" ");
-        it.shows("won round") && !it.shows("round 1!") && !it.shows("round 2!")
-    });
+    human.wait_for("won round 2!");
     human.quit();
     table.wait_until_gone();
 }

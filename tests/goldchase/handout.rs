@@ -101,8 +101,9 @@ fn a_notice_swallows_moves_while_others_move_on_behind_it() {
     let fools = table.find(G_FOOL)[0];
     reader.send(table.route(table.only(reader.bit()), fools) + "hjhj");
     reader.wait_for("fool's gold");
-    table.walk(&mover, EXIT);
-    reader.wait_to_see('2', EXIT);
+    // The notice hides the middle rows.
+    table.walk(&mover, (1, 1));
+    reader.wait_to_see('2', (1, 1));
     reader.dismiss("fool's gold");
     assert_eq!(mark_at(&reader, fools), Some('1'));
 }

@@ -11,6 +11,7 @@ mod onlookers;
 mod player;
 mod races;
 mod refusals;
+mod rounds_screen;
 mod screen;
 mod sharing;
 #[path = "../support/mod.rs"]

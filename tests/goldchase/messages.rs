@@ -25,8 +25,8 @@ fn bots_are_not_written_to() {
     let table = Table::new(ROOM);
     let human = table.join_with("--bots 1 --pace 600000");
     human.wait_for_players("12");
-    human.send("b");
-    human.dismiss("There is nobody to tell.");
+    human.send("m");
+    human.wait_for("There is nobody to tell.");
     human.quit();
     table.wait_until_gone();
 }
@@ -53,13 +53,13 @@ fn escape_cancels_and_an_empty_line_sends_nothing() {
 
 #[test]
 fn news_waits_for_a_half_typed_message() {
-    let table = Table::new(ROOM);
+    let table = Table::new(&yard(78, 21));
     let (typist, other) = (table.join(), table.join());
     typist.send("bhalf");
     typist.wait_for("half");
     other.send("binterruption\r");
-    table.assert_can_move(&other);
-    typist.wait_to_see('2', table.only(other.bit()));
+    table.walk(&other, (1, 2));
+    typist.wait_to_see('2', (1, 2));
     typist.send(" and half\r");
     other.wait_for("Player 1 says: half and half");
     typist.wait_for("Player 2 says: interruption");

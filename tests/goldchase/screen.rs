@@ -1,4 +1,4 @@
-//! What the game looks like, in terminals of every size and kind.
+//! What the plain game looks like, in terminals of every size and kind.
 
 use std::fs;
 
@@ -109,13 +109,48 @@ fn shrinking_to_nothing_and_growing_back_loses_nothing() {
 }
 
 #[test]
-fn a_board_that_just_fits_keeps_every_row_unless_there_is_a_tally_to_show() {
+fn a_board_that_just_fits_keeps_every_row_and_underlines_your_digit() {
     let table = Table::new(ROOM);
-    let player = Terminal::spawn(&mut table.command(""), 10, 18);
-    player.wait_until("the frame", |it| it.lines()[9] == "└────────────────┘");
-    assert_eq!(players_on(&player), "1");
+    let other = table.join();
+    let me = Terminal::spawn(&mut table.command(""), 10, 18);
+    me.wait_until("the frame", |it| {
+        it.lines()[9] == "└────────────────┘" && players_on(it) == "12"
+    });
+    let is_underlined = |bit| {
+        let (row, column) = table.only(bit);
+        me.screen().cell(row as u16 + 1, column as u16 + 1).unwrap().underline()
+    };
+    assert!(is_underlined(other.bit() << 1) && !is_underlined(other.bit()));
+}
 
-    let table = Table::new(ROOM);
-    let player = Terminal::spawn(&mut table.command("--rounds"), 10, 80);
-    player.wait_until("the tally", |it| it.lines()[9].contains("wins 1:0"));
+#[test]
+fn dialogs_open_over_the_board_in_a_large_window() {
+    let table = Table::new(&yard(78, 21));
+    let player = Player::seated(Terminal::spawn(&mut table.command(""), 55, 200));
+    player.send("Q");
+    player.wait_for("Press spacebar");
+    let lines = player.lines();
+    let row = lines.iter().position(|line| line.contains("Press spacebar")).unwrap();
+    let column = lines[row].split("Press spacebar").next().unwrap().chars().count();
+    // The footer is 25 columns wide, and the frame is 80 by 23.
+    assert_eq!((row, column), (11, 28));
+}
+
+#[test]
+fn help_opens_in_every_mode_and_the_key_that_closes_it_still_counts() {
+    for (mode, rule) in [("", "underlined"), ("--rounds", "wins the round"), ("--chase", "steal")] {
+        let table = Table::new(ROOM);
+        let (player, watcher) = (table.join_with(mode), table.launch("--watch"));
+        table.skip_countdown();
+        watcher.wait_until("the board", |it| players_on(it) == "1");
+        watcher.send("?");
+        watcher.wait_until("its help", |it| it.shows("only one is real") && it.shows("1-5"));
+        watcher.send("?");
+        watcher.wait_for_no("only one is real");
+
+        player.send("?");
+        player.wait_until("the help", |it| it.shows(rule) && it.shows("message everybody"));
+        table.assert_can_move(&player);
+        player.wait_for_no("message everybody");
+    }
 }

@@ -23,7 +23,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_goldchase");
 /// docs/shared-memory.md gives the layout.
 const ROUND_START_OFFSET: u64 = 80;
 
-/// Open enough that gold never bars a way, with one exit. No dialog hides it on 80x24.
+/// Open enough that gold never bars a way, with one exit.
 pub const ROOM: &str = "\
 3
 ****************
@@ -165,7 +165,18 @@ impl Table {
 
     /// Waits for the board rather than the screen, which a notice may cover.
     pub fn walk(&self, player: &Player, to: Cell) {
-        player.send(self.route(self.only(player.bit()), to));
+        let mut here = self.only(player.bit());
+        let keys = self.route(here, to);
+        if player.has_rounds {
+            // Keys that run far ahead of the top speed are dropped, so each waits for the last.
+            for key in keys.chars() {
+                here = beside(here, key);
+                player.send(key.to_string());
+                player.wait_until("a step", |_| self.find(player.bit()) == [here]);
+            }
+            return;
+        }
+        player.send(keys);
         player.wait_until("it arrive", |_| self.find(player.bit()) == [to]);
     }
 
@@ -186,7 +197,11 @@ impl Table {
     pub fn take_real_gold(&self, player: &Player) -> Cell {
         let gold = self.only(G_GOLD);
         self.walk(player, gold);
-        player.dismiss("You found the real gold!");
+        if player.has_rounds {
+            player.wait_for("You have the gold");
+        } else {
+            player.dismiss("You found the real gold!");
+        }
         gold
     }
 
@@ -195,7 +210,7 @@ impl Table {
         self.take_real_gold(player);
         self.walk(player, EXIT);
         player.send("h");
-        player.wait_for("You Won!");
+        player.wait_for(if player.has_rounds { "You won round" } else { "You Won!" });
     }
 }
 

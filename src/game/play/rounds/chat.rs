@@ -1,0 +1,91 @@
+//! Writing a message on the status row, while the game goes on.
+
+use super::scores::{label, who};
+use crate::{
+    game::{
+        play::keys,
+        rules::{PlayerId, View, Who},
+    },
+    map::{MAX_MESSAGE_CHARS, Palette},
+    term::{Key, LineEditor, Style},
+    ui::{
+        self, KEY,
+        frame::{self, Row},
+    },
+};
+
+/// One occupant of a seat. A message is not for whoever sits there by the time it is sent.
+pub type Recipient = (PlayerId, Who);
+
+pub enum Chat {
+    /// After `m`, with those on offer.
+    Choosing(Vec<Recipient>),
+    /// To one player, or to all.
+    Writing(Option<Recipient>, LineEditor),
+}
+
+/// What a key did to a message.
+pub enum Progress {
+    Open(Chat),
+    Cancelled,
+    Finished(Option<Recipient>, String),
+}
+
+impl Chat {
+    pub fn to_all() -> Self {
+        Self::Writing(None, LineEditor::default())
+    }
+
+    /// `None` if there is nobody to choose.
+    pub fn to_one(view: View) -> Option<Self> {
+        let offered: Vec<_> =
+            keys::recipients(view).map(|it| (it.id, who(it.seat(), view))).collect();
+        (!offered.is_empty()).then_some(Self::Choosing(offered))
+    }
+
+    /// While text is being typed, letters are not commands.
+    pub fn takes_letters(&self) -> bool {
+        matches!(self, Self::Writing(..))
+    }
+
+    pub fn press(self, key: Key) -> Progress {
+        match (self, key) {
+            (_, Key::Escape) | (Self::Choosing(_), Key::Backspace) => Progress::Cancelled,
+            (Self::Choosing(offered), _) => {
+                Progress::Open(match offered.iter().find(|it| Some(it.0.seat) == keys::seat(key)) {
+                    Some(chosen) => Self::Writing(Some(chosen.clone()), LineEditor::default()),
+                    None => Self::Choosing(offered),
+                })
+            }
+            (Self::Writing(_, line), Key::Enter) if line.text().is_empty() => Progress::Cancelled,
+            (Self::Writing(to, line), Key::Enter) => Progress::Finished(to, line.text().into()),
+            (Self::Writing(to, mut line), _) => {
+                line.press(key, |text| text.chars().count() <= MAX_MESSAGE_CHARS);
+                Progress::Open(Self::Writing(to, line))
+            }
+        }
+    }
+
+    pub fn row(&self, view: View, palette: &Palette, columns: usize) -> Row {
+        match self {
+            Self::Choosing(offered) => {
+                let mut row = frame::row([("To which number?", KEY)]);
+                for (_, Who { seat, name }) in offered {
+                    row.extend(frame::row([(
+                        &*format!("  {seat} {name}"),
+                        palette.player(seat.bit()),
+                    )]));
+                }
+                row.extend(frame::row([("  Esc", KEY), (" cancel", Style::PLAIN)]));
+                row
+            }
+            Self::Writing(to, line) => {
+                let to = to.as_ref().map_or("all".into(), |(_, who)| label(who, view));
+                let row = ui::input_row(&format!("To {to}: "), line.text(), columns);
+                super::status::with_hints(row, &HINTS, columns)
+            }
+        }
+    }
+}
+
+const HINTS: [ui::Hint; 2] = [ui::Hint::new("Enter", "send", 1), ui::Hint::new("Esc", "cancel", 2)];

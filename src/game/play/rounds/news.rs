@@ -1,0 +1,108 @@
+//! Puts the game's events into words, for the feed.
+
+use std::time::{Duration, Instant};
+
+use super::scores::label;
+use crate::{
+    game::{
+        play::keys,
+        rules::{Event, Gold, Message, Reply, View, Who},
+    },
+    map::Palette,
+    term::Style,
+    ui::{
+        Feed,
+        frame::{self, Row},
+    },
+};
+
+/// How long each kind of line stays. In a small feed, the longer-lived keep their place.
+const SMALL_NEWS_TIME: Duration = Duration::from_secs(5);
+const WIN_TIME: Duration = Duration::from_secs(7);
+const CHAT_TIME: Duration = Duration::from_secs(12);
+
+pub struct News {
+    pub feed: Feed,
+    /// When the latest line that somebody wrote leaves the feed.
+    chat_until: Option<Instant>,
+    palette: Palette,
+}
+
+impl News {
+    pub fn new(palette: Palette) -> Self {
+        Self { feed: Feed::default(), chat_until: None, palette }
+    }
+
+    pub fn has_chat(&self, now: Instant) -> bool {
+        self.chat_until.is_some_and(|until| now < until)
+    }
+
+    /// Adds a line from the program itself.
+    pub fn note(&mut self, text: &str, now: Instant) {
+        self.push_chat(frame::row([(text, Style::PLAIN)]), now);
+    }
+
+    pub fn message_received(&mut self, message: &Message, view: View, now: Instant) {
+        let heading = if message.is_private { " to you: " } else { ": " };
+        let text = frame::row([(heading, Style::PLAIN), (&message.text, Style::PLAIN.bold())]);
+        self.push_chat([self.name(&message.from, view, "You"), text].concat(), now);
+    }
+
+    pub fn message_sent(&mut self, to: &Who, text: &str, view: View, now: Instant) {
+        let heading = frame::row([("To ", Style::PLAIN)]);
+        let text = frame::row([(": ", Style::PLAIN), (text, Style::PLAIN.bold())]);
+        self.push_chat([heading, self.name(to, view, "you"), text].concat(), now);
+    }
+
+    pub fn report(&mut self, event: Event, view: View, now: Instant) {
+        let (plain, gold) = (Style::PLAIN, self.palette.gold());
+        let line = |who: &Who, deed: &str, style| {
+            [self.name(who, view, "You"), frame::row([(deed, style)])].concat()
+        };
+        let line = match event {
+            Event::Joined { who } if Some(who.seat) != view.me() => line(&who, " joined", plain),
+            Event::Left { who, dropped: Some(_), .. } => {
+                line(&who, " left and dropped the gold", gold)
+            }
+            Event::Left { who, is_evicted: true, .. } => line(&who, " gave up its seat", plain),
+            Event::Left { who, .. } => line(&who, " left", plain),
+            Event::Found { who, gold: Some(Gold::Real), .. } => {
+                line(&who, " found the real gold!", gold)
+            }
+            Event::Found { who, .. } => line(&who, " found fool's gold", plain),
+            Event::Stole { who, from } => {
+                [line(&who, " stole the gold from ", gold), self.name(&from, view, "you")].concat()
+            }
+            Event::Won { who, round, ends_match } => {
+                let and_match = if ends_match { " and the match" } else { "" };
+                let line = line(&who, &format!(" won round {round}{and_match}!"), gold);
+                return self.feed.push(line, now + WIN_TIME);
+            }
+            Event::Said { who, text } => {
+                let message = Message { from: who, text, is_private: false };
+                return self.message_received(&message, view, now);
+            }
+            Event::Reply(Reply::Sent { missed }) => {
+                for seat in missed {
+                    self.note(&keys::undelivered(seat), now);
+                }
+                return;
+            }
+            Event::Joined { .. } | Event::Reply(_) | Event::NewRound { .. } | Event::Missed => {
+                return;
+            }
+        };
+        self.feed.push(line, now + SMALL_NEWS_TIME);
+    }
+
+    fn push_chat(&mut self, line: Row, now: Instant) {
+        self.feed.push(line, *self.chat_until.insert(now + CHAT_TIME));
+    }
+
+    /// In the player's colour. `you` stands for the player at this terminal.
+    fn name(&self, who: &Who, view: View, you: &str) -> Row {
+        let is_me = Some(who.seat) == view.me() && who.name == view.name(who.seat);
+        let name = if is_me { you.into() } else { label(who, view) };
+        frame::row([(&*name, self.palette.player(who.seat.bit()))])
+    }
+}

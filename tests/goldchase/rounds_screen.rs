@@ -1,0 +1,295 @@
+//! What a game with rounds looks like, and what its keys do.
+
+use std::{
+    collections::HashSet,
+    fs, thread,
+    time::{Duration, Instant},
+};
+
+use goldchase::cell::{G_FOOL, G_GOLD};
+use nix::sys::signal::Signal;
+
+use crate::{
+    player::{Player, board_rows, mark_at, place_on_screen, players_on},
+    support::Terminal,
+    table::{EXIT, ROOM, Table, beside, yard},
+};
+
+/// The players are named ann, bob and so on, and the first round has begun.
+fn start<const COUNT: usize>(table: &Table, arguments: &str) -> [Player; COUNT] {
+    let mut names = ["ann", "bob", "cy", "dee", "eve"].into_iter();
+    let join = |()| table.join_with(&format!("{arguments} --name {}", names.next().unwrap()));
+    let players = [(); COUNT].map(join);
+    skip_countdown(table, &players);
+    players
+}
+
+fn skip_countdown(table: &Table, players: &[Player]) {
+    table.skip_countdown();
+    for player in players {
+        // Nothing announces the skip, so a key that does nothing wakes the screen.
+        player.send(".");
+        player.wait_for("find the real gold");
+    }
+}
+
+/// Whether every wall and every `G` of `ROOM` is on the screen.
+fn shows_whole_board(table: &Table, terminal: &Terminal) -> bool {
+    let rows = board_rows(terminal).concat();
+    rows.matches('█').count() == ROOM.matches('*').count()
+        && rows.matches('G').count() == table.find(G_GOLD | G_FOOL).len()
+}
+
+#[test]
+fn walls_are_solid_exits_are_open_and_the_board_is_centred() {
+    let table = Table::new(ROOM);
+    let player = Player::seated(Terminal::spawn(&mut table.command("--rounds"), 55, 200));
+    player.wait_until("the board", |it| shows_whole_board(&table, it));
+    assert_eq!(board_rows(&player)[0], "█".repeat(16));
+    assert_eq!(mark_at(&player, EXIT), Some('◄'));
+    assert_eq!(place_on_screen(&player, (0, 0)), Some(((55 - 8) / 2, (200 - 16) / 2)));
+}
+
+#[test]
+fn each_player_has_a_colour_and_only_your_own_digit_is_filled() {
+    let table = Table::new(ROOM);
+    let players = start::<4>(&table, "--rounds");
+    for (variable, value, colours) in
+        [("TERM", "xterm-256color", 5), ("TERM", "xterm", 5), ("NO_COLOR", "1", 1)]
+    {
+        let me = Player::seated(Terminal::spawn(table.command("").env(variable, value), 24, 80));
+        me.wait_for_players("12345");
+        let screen = me.screen();
+        let cell_of = |player: &Player| {
+            let (row, column) = place_on_screen(&me, table.only(player.bit())).unwrap();
+            screen.cell(row as u16, column as u16).unwrap()
+        };
+        let cells: Vec<_> = players.iter().chain([&me]).map(cell_of).collect();
+        let inks: HashSet<_> = cells.iter().map(|it| format!("{:?}", it.fgcolor())).collect();
+        assert_eq!(inks.len(), colours, "{value}");
+        let filled: Vec<_> = cells.iter().map(|it| it.inverse()).collect();
+        assert_eq!(filled, [false, false, false, false, true], "{value}");
+        me.quit();
+    }
+}
+
+#[test]
+fn without_unicode_everything_is_ascii() {
+    let table = Table::new(ROOM);
+    let player = Terminal::spawn(table.command("--chase --name ann").env("LC_ALL", "C"), 24, 80);
+    player.wait_for(&"#".repeat(16));
+    player.wait_for("1 ann *0");
+    player.send("?");
+    player.wait_for("steal it");
+    assert!(player.output().is_ascii() && !player.lines().concat().contains("??"));
+}
+
+#[test]
+fn the_default_map_shows_whole_in_80x24_beside_the_longest_message() {
+    let table = Table::new(ROOM);
+    let [ann, bob] = start(&table, "mine --rounds");
+    ann.wait_for_players("12");
+    let board = board_rows(&ann);
+    assert_eq!(board.len(), 21);
+    bob.send(format!("bstart {}end\r", "word ".repeat(20)));
+    ann.wait_until("all of it", |it| it.shows("bob: start") && it.shows("word end"));
+    ann.send("bmine");
+    ann.wait_for("To all: mine");
+    assert_eq!(board_rows(&ann), board);
+    assert!(ann.lines()[0].contains("1 ann ★0") && ann.lines()[0].contains("2 bob ★0"));
+}
+
+#[test]
+fn news_goes_to_the_feed_and_neither_covers_the_board_nor_eats_a_key() {
+    let table = Table::new(ROOM);
+    let [ann] = start(&table, "--rounds");
+    let plays_on_after = |news| {
+        ann.wait_for(news);
+        ann.wait_until("the whole board", |it| shows_whole_board(&table, it));
+        table.assert_can_move(&ann);
+    };
+    let bob = table.join_with("--name bob");
+    plays_on_after("bob joined");
+    table.walk(&bob, table.find(G_FOOL)[0]);
+    plays_on_after("bob found fool's gold");
+    table.walk(&ann, table.find(G_FOOL)[0]);
+    plays_on_after("You found fool's gold");
+    bob.send("b100% %s \u{202e}Quick\r");
+    plays_on_after("bob: 100% %s ?Quick");
+    table.take_real_gold(&bob);
+    ann.wait_for("bob found the real gold!");
+    bob.quit();
+    plays_on_after("bob left and dropped the gold");
+}
+
+#[test]
+fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
+    let table = Table::new(&yard(30, 6));
+    let [ann, bob, cy] = start(&table, "--rounds");
+    ann.send("m");
+    ann.wait_for("2 bob  3 cy");
+    ann.send("3hjkl Q?");
+    let here = table.only(ann.bit());
+    let (arrow, key) = if here.1 > 1 { ("\x1b[D", 'h') } else { ("\x1b[C", 'l') };
+    ann.send(arrow);
+    ann.wait_to_see('1', beside(here, key));
+    ann.send("\rbpublic\r");
+    cy.wait_for("ann to you: hjkl Q?");
+    ann.wait_for("To cy: hjkl Q?");
+    bob.wait_for("ann: public");
+    assert!(!bob.shows("hjkl Q?"));
+}
+
+#[test]
+fn a_countdown_points_to_you_and_ends_by_itself_with_no_false_start() {
+    let table = Table::new(ROOM);
+    let [ann] = start(&table, "--rounds");
+    table.win(&ann);
+    ann.wait_for("Round 2 starts in");
+    ann.send("ll");
+    ann.wait_until("the pointer", |it| it.shows("1«") || it.shows("1G"));
+    ann.wait_for("Round 2: find the real gold");
+    assert!(ann.shows("1 ann ★1") && !ann.shows("«"));
+    assert_eq!(table.only(ann.bit()), EXIT);
+}
+
+#[test]
+fn a_match_ends_on_a_podium_and_another_begins() {
+    let table = Table::new(ROOM);
+    let players = start::<2>(&table, "--first-to 1");
+    let [ann, bob] = &players;
+    table.win(bob);
+    ann.wait_for("Match over");
+    ann.wait_until("the ranks", |it| it.shows("1st  bob     1") && it.shows("2nd  ann     0"));
+    skip_countdown(&table, &players);
+    ann.wait_until("the board", |it| shows_whole_board(&table, it) && it.shows("2 bob ★0/1"));
+}
+
+#[test]
+fn leaving_prints_the_standings_on_the_restored_terminal() {
+    let table = Table::new(ROOM);
+    let [mut ann, mut bob] = start(&table, "--rounds");
+    table.win(&bob);
+    ann.send("Q");
+    assert!(ann.wait_for_exit().success());
+    ann.wait_for("2nd  ann     0  (you)");
+    assert!(ann.is_restored() && ann.shows("1st  bob     1"));
+    bob.signal(Signal::SIGINT);
+    assert_eq!(bob.wait_for_exit().code(), Some(130));
+    bob.wait_for("1st  bob     1  (you)");
+}
+
+#[test]
+fn players_and_spectators_see_the_carrier_the_protection_and_a_steal() {
+    let table = Table::new(ROOM);
+    let [ann, bob] = start(&table, "--chase");
+    let watcher = table.launch("--watch");
+    watcher.wait_for("Watching round 1");
+    let gold = table.take_real_gold(&ann);
+    for terminal in [&*bob, &watcher] {
+        terminal.wait_for("ann found the real gold!");
+        terminal.wait_until("the protection end", |it| {
+            it.shows("$1 ann") && board_rows(it).concat().contains('$')
+        });
+    }
+    table.walk(&bob, gold);
+    watcher.wait_for("bob stole the gold from ann");
+    ann.wait_for("bob stole the gold from you");
+    // The protection is over in a second, so look for it in all that was sent.
+    let has_shown = |text| String::from_utf8_lossy(&watcher.output()).contains(text);
+    assert!(has_shown("is safe"));
+    watcher.wait_for("$2 bob");
+}
+
+#[test]
+fn marks_on_the_frame_point_to_the_exit_the_gold_and_the_carrier() {
+    let table = Table::new(&yard(20, 9));
+    let [ann] = start(&table, "--rounds");
+    // It has room for two cells of the board.
+    let peephole = Terminal::spawn(&mut table.command("--watch"), 5, 4);
+    let marks = |terminal: &Terminal| terminal.lines()[1..4].concat();
+    peephole.wait_until("G and E", |it| marks(it).contains('G') && marks(it).contains('E'));
+
+    let bob = table.join_with("--name bob");
+    table.take_real_gold(&bob);
+    table.walk(&ann, (4, 10));
+    table.walk(&bob, (4, 16));
+    peephole.send("1");
+    peephole.wait_until("the carrier on the right", |it| it.lines()[2].ends_with("1$"));
+    assert!(!marks(&peephole).contains('G'));
+    table.walk(&bob, (4, 5));
+    peephole.wait_until("it on the left", |it| {
+        it.lines()[2].starts_with('$') && marks(it).matches('$').count() == 1
+    });
+}
+
+#[test]
+fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards() {
+    let table = Table::new(&yard(200, 5));
+    let [ann] = start(&table, "--rounds");
+    let start = table.only(ann.bit());
+    let key = if start.1 < 100 { "l" } else { "h" };
+    let pressed = Instant::now();
+    for _ in 0..70 {
+        ann.send(key);
+        thread::sleep(Duration::from_millis(15));
+    }
+    let held = pressed.elapsed();
+    // A step to another row comes after all that is left of the run.
+    let aside = if start.0 == 1 { "j" } else { "k" };
+    ann.wait_until("the step aside", |it| {
+        it.send(aside);
+        thread::sleep(Duration::from_millis(150));
+        table.only(ann.bit()).0 != start.0
+    });
+    let steps = table.only(ann.bit()).1.abs_diff(start.1) as u128;
+    assert!((1..=held.as_millis() / 100 + 12).contains(&steps), "{steps} steps in {held:?}");
+}
+
+#[test]
+fn taps_that_arrive_together_all_count() {
+    let table = Table::new(&yard(200, 5));
+    let [ann] = start(&table, "--rounds");
+    let (row, column) = table.only(ann.bit());
+    let (keys, to) = if column < 100 { ("lll", column + 3) } else { ("hhh", column - 3) };
+    ann.send(keys);
+    ann.wait_until("three steps", |_| table.find(ann.bit()) == [(row, to)]);
+}
+
+#[test]
+fn a_step_sends_few_bytes_and_a_quiet_game_sleeps() {
+    let table = Table::new(ROOM);
+    let [ann] = start(&table, "--rounds");
+    table.assert_can_move(&ann);
+    let before = ann.output().len();
+    table.assert_can_move(&ann);
+    assert!(ann.output().len() - before < 120, "{:?}", &ann.output()[before..]);
+
+    let wake_ups = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", ann.pid())).unwrap();
+        status.lines().find(|line| line.starts_with("voluntary_ctxt")).unwrap().to_owned()
+    };
+    ann.wait_until("it sleep through a second", |_| {
+        let before = wake_ups();
+        thread::sleep(Duration::from_millis(1100));
+        wake_ups() == before
+    });
+}
+
+#[test]
+fn no_size_loses_a_half_typed_message() {
+    let table = Table::new(ROOM);
+    let [ann] = start(&table, "--chase");
+    ann.send("bhalf");
+    ann.wait_for("To all: half");
+    let before = ann.lines();
+    for (rows, columns) in [(1, 1), (2, 200), (60, 3), (5, 17)] {
+        ann.resize(rows, columns);
+        let drawn = ann.output().len();
+        ann.send("\x0c");
+        ann.wait_until("a frame", |it| it.output().len() > drawn);
+    }
+    ann.resize(24, 80);
+    ann.wait_until("the same screen", |it| it.lines() == before);
+    assert_eq!(players_on(&ann), "1");
+}
