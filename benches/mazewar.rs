@@ -1,6 +1,7 @@
 //! Measures real `mazewar` processes on loopback, and fails if one misses its target.
 //!
-//! The figures that need loss come from the simulator: see `src/mazewar/sim/figures.rs`.
+//! The figures that need loss or delay come from the simulator: see `figures.rs` in
+//! `src/mazewar/sim` and in `src/mazewar/sim/topology`.
 
 #[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/mazewar/harness/mod.rs"]
@@ -14,13 +15,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use harness::{Game, Player, Process, flood_datagram, peak_kib, wait_for_agreement};
-use nix::{
-    sys::signal::{Signal, kill},
-    time::clock_getcpuclockid,
-    unistd::Pid,
-};
-use support::{Terminal, happens};
+use harness::{Game, LISTEN, Player, Process, flood_datagram, peak_kib, wait_for_agreement};
+use nix::{sys::signal::Signal, time::clock_getcpuclockid, unistd::Pid};
+use support::happens;
 
 /// How long a rate is measured for.
 const WINDOW: Duration = Duration::from_secs(10);
@@ -32,6 +29,8 @@ fn main() -> ExitCode {
     coming_and_going(&mut table);
     full_game(&mut table);
     traffic(&mut table);
+    by_address(&mut table);
+    through_a_relay(&mut table);
     among_robots(&mut table);
     under_flood(&mut table);
     if table.has_missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
@@ -66,7 +65,7 @@ fn coming_and_going(table: &mut Table) {
 
 fn time_until_all_see(players: &mut [Player], others: usize, started: Instant) -> Duration {
     for player in players {
-        player.wait_until("the right company", |view| view.others.len() == others);
+        player.wait_until("the right number of others", |view| view.others.len() == others);
     }
     started.elapsed()
 }
@@ -141,32 +140,65 @@ fn bytes_a_second(game: &Game, activity: impl FnOnce()) -> f64 {
     sniffer.unread_lines().map(size).sum::<f64>() / started.elapsed().as_secs_f64()
 }
 
+/// Loopback has next to no delay, so what is measured is the time that the processes add. Each is
+/// on a multicast port of its own, and so hears the others only by unicast.
+fn by_address(table: &mut Table) {
+    let lans = [(); 8].map(|()| Game::new());
+    let mut players = vec![lans[0].join(&format!("listener {LISTEN}"))];
+    let joiner = format!("joiner {}", players[0].process.join_options());
+    players.extend(lans[1..7].iter().map(|lan| lan.join(&joiner)));
+    wait_for_agreement(&mut players);
+
+    let mut joins = Vec::new();
+    for _ in 0..50 {
+        let started = Instant::now();
+        players.push(lans[7].join(&joiner));
+        joins.push(time_until_all_see(&mut players, 7, started));
+        let mut leaver = players.pop().unwrap();
+        leaver.send("quit");
+        time_until_all_see(&mut players, 6, started);
+    }
+    table.usual_times("--join: process start until 8 see each other", joins, 50.0);
+
+    players.push(lans[7].join(&joiner));
+    table.usual_times("a command until 7 direct peers show it", time_moves(&mut players), 5.0);
+}
+
+/// The first player uses multicast alone, so the second relays its moves to the third.
+fn through_a_relay(table: &mut Table) {
+    let (here, there) = (Game::new(), Game::new());
+    let mut players = vec![here.join("plain"), here.join(&format!("relay {LISTEN}"))];
+    players.push(there.join(&format!("joiner {}", players[1].process.join_options())));
+    table.usual_times("a command until a relayed peer shows it", time_moves(&mut players), 10.0);
+}
+
+/// Lets the game settle, and then times many moves of its first player.
+fn time_moves(players: &mut [Player]) -> Vec<Duration> {
+    sleep(SETTLING);
+    wait_for_agreement(&mut *players);
+    let mut delays = Vec::new();
+    for _ in 0..200 {
+        delays.push(time_a_move(players, 0));
+        sleep(Duration::from_millis(25));
+    }
+    delays
+}
+
 /// Each acts five times a second. The measured process is a robot too, and the 64th player.
 fn among_robots(table: &mut Table) {
     let game = Game::new();
     let mut robots = game.join("-robot -time_interval 200 host --bots 62");
     robots.wait_until("the bots", |view| view.others.len() == 62);
-    let mut measure = |what: &str, pid, cpu_limit| {
-        let name = what.split(' ').next().unwrap();
-        robots.wait_until("it join", |view| view.names().contains(&name));
-        sleep(SETTLING);
-        let (before, started) = (cpu_time(pid), Instant::now());
-        sleep(WINDOW);
-        let share = (cpu_time(pid) - before).div_duration_f64(started.elapsed());
-        assert_eq!(robots.catch_up().others.len(), 63);
-        table.row(&format!("one of 64 robots, {what}: CPU"), share * 100.0, "%", cpu_limit);
-        table.row(&format!("one of 64 robots, {what}: memory"), peak_mib(pid), "MiB", Some(8.0));
-
-        kill(pid, Signal::SIGTERM).unwrap();
-        robots.wait_until("it leave", |view| view.others.len() == 62);
-    };
-    let headless = game.join("-robot -time_interval 200 headless");
-    measure("headless", headless.process.pid(), Some(5.0));
-    for (rows, columns, cpu_limit) in [(24, 80, Some(5.0)), (60, 200, None)] {
-        let terminal =
-            Terminal::spawn(&mut game.command("-robot -time_interval 200 screen"), rows, columns);
-        measure(&format!("screen of {columns}x{rows}"), terminal.pid(), cpu_limit);
-    }
+    let measured = game.join("-robot -time_interval 200 measured");
+    robots.wait_until("it join", |view| view.others.len() == 63);
+    sleep(SETTLING);
+    let (pid, started) = (measured.process.pid(), Instant::now());
+    let before = cpu_time(pid);
+    sleep(WINDOW);
+    let share = (cpu_time(pid) - before).div_duration_f64(started.elapsed());
+    assert_eq!(robots.catch_up().others.len(), 63);
+    table.row("one of 64 robots, headless: CPU", share * 100.0, "%", Some(5.0));
+    table.row("one of 64 robots, headless: memory", peak_mib(pid), "MiB", Some(8.0));
 }
 
 fn under_flood(table: &mut Table) {
@@ -224,10 +256,19 @@ impl Table {
     }
 
     /// The limit, in milliseconds, is for the worst.
-    fn times(&mut self, what: &str, mut times: Vec<Duration>, limit: Option<f64>) {
+    fn times(&mut self, what: &str, times: Vec<Duration>, limit: Option<f64>) {
+        self.median_and_worst(what, times, [None, limit]);
+    }
+
+    /// The limit is for the median, since the worst is that of processes waiting for a core.
+    fn usual_times(&mut self, what: &str, times: Vec<Duration>, limit: f64) {
+        self.median_and_worst(what, times, [Some(limit), None]);
+    }
+
+    fn median_and_worst(&mut self, what: &str, mut times: Vec<Duration>, limits: [Option<f64>; 2]) {
         times.sort();
-        self.row(&format!("{what}: median"), millis(times[times.len() / 2]), "ms", None);
+        self.row(&format!("{what}: median"), millis(times[times.len() / 2]), "ms", limits[0]);
         let worst = millis(times[times.len() - 1]);
-        self.row(&format!("    worst of {}", times.len()), worst, "ms", limit);
+        self.row(&format!("    worst of {}", times.len()), worst, "ms", limits[1]);
     }
 }

@@ -10,20 +10,10 @@ use std::{
 use nix::sys::signal::Signal;
 use tempfile::NamedTempFile;
 
-use crate::harness::{Game, Player, Process, corridor, state, wait_for_agreement};
-
-/// On any free port, and on loopback alone. Joiners are given it too, to keep their sockets there.
-const LISTEN: &str = "--listen=127.0.0.1:0";
-
-/// What the process tells friends to give to `--join`.
-fn invitation(process: &Process) -> String {
-    process.wait_for_warning("--join ");
-    let stderr = process.stderr();
-    stderr.split_once("--join ").unwrap().1.lines().next().unwrap().into()
-}
+use crate::harness::{Game, LISTEN, Player, Process, corridor, state, wait_for_agreement};
 
 fn join_through(listener: &Player) -> String {
-    format!("{LISTEN} --join {}", invitation(&listener.process))
+    listener.process.join_options()
 }
 
 fn with_passphrase(mut command: Command, passphrase: &str) -> Command {
@@ -96,7 +86,7 @@ fn a_joiner_learns_the_maze_and_starts_where_that_maze_has_floor() {
 fn an_onlooker_can_listen_for_others_and_can_join() {
     let lans = [(); 4].map(|()| Game::new());
     let relay = Process::spawn(&mut lans[0].command(&format!("--sniff {LISTEN}")));
-    let through_it = format!("{LISTEN} --join {}", invitation(&relay));
+    let through_it = relay.join_options();
     let mut ann = lans[1].join(&format!("ann {through_it}"));
     let mut bob = lans[2].join(&format!("bob {through_it}"));
     wait_for_agreement([&mut ann, &mut bob]);
@@ -110,7 +100,7 @@ fn an_onlooker_can_listen_for_others_and_can_join() {
 fn one_listener_that_answers_is_enough_and_it_may_be_named() {
     let (lans, (_silent, nowhere)) = ([Game::new(), Game::new()], silent_socket());
     let mut ann = lans[0].join(&format!("ann {LISTEN}"));
-    let by_name = invitation(&ann.process).replace("127.0.0.1", "localhost");
+    let by_name = ann.process.invitation().replace("127.0.0.1", "localhost");
     let mut bob = lans[1].join(&format!("bob {LISTEN} --join {nowhere} --join {by_name}"));
     wait_for_agreement([&mut ann, &mut bob]);
 }
@@ -121,7 +111,7 @@ fn a_joiner_says_when_it_has_lost_contact_and_finds_a_restarted_listener() {
     let mut ann = lans[0].join(&format!("ann {LISTEN}"));
     let mut bob = lans[1].join(&format!("bob {}", join_through(&ann)));
     wait_for_agreement([&mut ann, &mut bob]);
-    let address = invitation(&ann.process);
+    let address = ann.process.invitation();
     ann.process.signal(Signal::SIGTERM);
     ann.process.finish();
     bob.process.wait_for_warning(&format!("lost contact with {address}"));

@@ -20,6 +20,8 @@ pub use self::{
 };
 
 pub const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);
+/// On any free port, and on loopback alone. Joiners are given it too, to keep their sockets there.
+pub const LISTEN: &str = "--listen=127.0.0.1:0";
 
 /// With no network options, so it may run only on a host that the test has made.
 pub fn mazewar(arguments: &str) -> Command {
@@ -97,5 +99,18 @@ impl Game {
 
     pub fn send(&self, datagram: &[u8]) {
         self.socket.send_to(datagram, (GROUP, self.port())).unwrap();
+    }
+}
+
+/// For a process that was started with [`LISTEN`].
+impl Process {
+    /// What it tells friends to give to `--join`.
+    pub fn invitation(&self) -> String {
+        self.wait_for_warning("--join ");
+        self.stderr().split_once("--join ").unwrap().1.lines().next().unwrap().into()
+    }
+
+    pub fn join_options(&self) -> String {
+        format!("{LISTEN} --join {}", self.invitation())
     }
 }
