@@ -44,46 +44,62 @@ impl Mark {
     }
 
     /// Fills the characters that stand for its cell.
-    fn draw(&self, frame: &mut Frame, scale: Size, palette: Palette) {
+    fn draw(&self, frame: &mut Frame, scale: Size, palette: Palette, is_lit: bool) {
         let is_ascii = palette == Palette::Plain;
         let (arrows, missile) = if is_ascii {
             (['^', '>', 'v', '<'], '*')
         } else {
             (['▲', '►', '▼', '◄'], '•')
         };
-        let mut at = Pos::new((scale.width - 1) / 2, (scale.height - 1) / 2);
+        // A bare symbol would be lost among ASCII walls or in a large cell, but not in a spotlight.
+        let is_filled = !is_lit && (is_ascii || scale.height > 1 || !self.caption.is_empty());
         let (symbol, style) = match self.symbol {
-            // A lone arrow would be lost among ASCII walls, or in a large cell.
-            Symbol::Rat(dir) if is_ascii || scale.height > 1 || !self.caption.is_empty() => {
-                (arrows[dir as usize], self.style.standout())
-            }
+            Symbol::Rat(dir) if is_filled => (arrows[dir as usize], self.style.standout()),
             Symbol::Rat(dir) => (arrows[dir as usize], self.style.bold()),
             Symbol::Missile => (missile, self.style.bold()),
             Symbol::Letter(letter) => (letter, self.style.bold()),
         };
-        // In a cell with no middle character, an arrow takes the side that it points to.
-        match self.symbol {
-            _ if !self.caption.is_empty() => {}
-            Symbol::Rat(Dir::Right) if scale.height > 1 => at.x = scale.width / 2,
-            Symbol::Rat(Dir::Down) => at.y = scale.height / 2,
-            _ => {}
-        }
-        let mut put = |Pos { x, y }, character| {
+        let mut put = |Pos { x, y }, character, style| {
             let row = &mut frame.rows[self.pos.y * scale.height + y];
             row[self.pos.x * scale.width + x] = Cell::new(character, style);
         };
         for pos in scale.positions() {
-            put(pos, if pos == at { symbol } else { ' ' });
+            put(pos, ' ', style);
         }
+        let at = self.symbol_pos(scale);
+        let is_large_missile = self.symbol == Symbol::Missile && scale.height > 1;
+        put(at, symbol, if is_large_missile { self.style.standout() } else { style });
+
         // The caption goes below the symbol, or else beside it.
         let start = if scale.height > 1 { Pos::new(0, at.y + 1) } else { Pos::new(at.x + 1, 0) };
-        let is_narrow = |letter: &char| term::width(&letter.to_string()) == 1;
-        let letters: Vec<_> = self.caption.chars().filter(is_narrow).collect();
-        let margin = (scale.width - start.x).saturating_sub(letters.len()) / 2;
-        for (x, letter) in (start.x + margin..scale.width).zip(letters) {
-            put(Pos::new(x, start.y), letter);
+        let columns = scale.width - start.x;
+        let letters = abbreviated(&self.caption, columns);
+        for (x, &letter) in (start.x + (columns - letters.len()) / 2..).zip(&letters) {
+            put(Pos::new(x, start.y), letter, style);
         }
     }
+
+    /// The middle of the cell. If that falls between characters, an arrow leans the way it points.
+    fn symbol_pos(&self, Size { width, height }: Size) -> Pos {
+        let (x, y) = ((width - 1) / 2, (height - 1) / 2);
+        match self.symbol {
+            _ if height == 1 || !self.caption.is_empty() => Pos::new(x, y),
+            Symbol::Rat(Dir::Right) => Pos::new(width / 2, y),
+            Symbol::Rat(Dir::Down) => Pos::new(x, height / 2),
+            _ => Pos::new(x, y),
+        }
+    }
+}
+
+/// At most so many of a name's one-column letters. A final digit is kept, as it tells robots apart.
+fn abbreviated(name: &str, columns: usize) -> Vec<char> {
+    let is_narrow = |letter: &char| term::width(letter.encode_utf8(&mut [0; 4])) == 1;
+    let mut letters: Vec<_> = name.chars().filter(is_narrow).take(columns).collect();
+    let digit = name.chars().next_back().filter(char::is_ascii_digit);
+    if let (Some(last), Some(digit)) = (letters.last_mut(), digit) {
+        *last = digit;
+    }
+    letters
 }
 
 /// The maze at the largest scale that fits the size, or else a character to a cell.
@@ -124,7 +140,7 @@ pub fn view(
         frame.rows.resize(frame.rows.len() + scale.height, row);
     }
     for mark in marks {
-        mark.draw(&mut frame, scale, palette);
+        mark.draw(&mut frame, scale, palette, is_lit(mark.pos));
     }
     frame
 }

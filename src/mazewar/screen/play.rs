@@ -146,7 +146,7 @@ impl PlayerScreen {
         }
     }
 
-    /// The running totals, after the latest match's standings if there has been one.
+    /// The running totals, and then the latest match's standings if there has been one.
     fn standings(&mut self) -> String {
         let world = self.session.world();
         let rats: Vec<_> = iter::once(&world.me).chain(&world.others).collect();
@@ -156,7 +156,7 @@ impl PlayerScreen {
             Some(latest) => {
                 let which = if latest.phase == Phase::Over { "last match" } else { "match so far" };
                 let (in_match, totals) = (table(Some(latest)), table(None));
-                format!("Standings in the {which}\n{in_match}\nRunning totals\n{totals}")
+                format!("Running totals\n{totals}\nStandings in the {which}\n{in_match}")
             }
             None => format!("Standings\n{}", table(None)),
         };

@@ -39,11 +39,11 @@ impl Label {
 #[derive(Debug)]
 pub struct Roster {
     palette: Palette,
-    players: BTreeMap<Id, Player>,
+    players: BTreeMap<Id, Member>,
 }
 
 #[derive(Debug)]
-struct Player {
+struct Member {
     name: Name,
     /// `None` for our own rat.
     coat: Option<Coat>,
@@ -51,7 +51,7 @@ struct Player {
 
 impl Roster {
     pub fn new(palette: Palette, me: Option<(Id, &Name)>) -> Self {
-        let me = me.map(|(id, name)| (id, Player { name: name.clone(), coat: None }));
+        let me = me.map(|(id, name)| (id, Member { name: name.clone(), coat: None }));
         Self { palette, players: me.into_iter().collect() }
     }
 
@@ -68,7 +68,7 @@ impl Roster {
     pub fn add(&mut self, id: Id, name: &Name) {
         if !self.players.contains_key(&id) {
             let coat = Some(self.least_worn_coat(name));
-            self.players.insert(id, Player { name: name.clone(), coat });
+            self.players.insert(id, Member { name: name.clone(), coat });
         }
     }
 
@@ -77,8 +77,10 @@ impl Roster {
     }
 
     pub fn style(&self, id: Id) -> Style {
-        let fur = |coat| self.palette.colour(Material::Fur(coat).shaded(0));
-        self.coat(id).map_or(MINE, |coat| Style::new(fur(coat), Colour::BLACK))
+        let Some(coat) = self.coat(id) else { return MINE };
+        let style = Style::new(self.palette.colour(Material::Fur(coat).shaded(0)), Colour::BLACK);
+        // Plain blue is hard to read on black.
+        if style.ink == Colour::BLUE { style.bold() } else { style }
     }
 
     pub fn label(&self, id: Id, name: &Name) -> Label {

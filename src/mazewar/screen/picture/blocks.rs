@@ -21,6 +21,9 @@ const BLOCK: usize = 3;
 const REPEATED_SPACES: usize = 6;
 /// ncurses sends up to so many unchanged cells again, since moving past them takes as many bytes.
 const LONGEST_RESENT: usize = 5;
+/// Many fonts leave a thin line of paper above an upper or a full block. Those two are used only
+/// where ink and paper are this close, so that the line is too faint to matter.
+const MAX_SEAM_CONTRAST: u8 = 40;
 
 /// The colours of a character cell's two pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,20 +132,22 @@ fn cheapest_plans(runs: &[Run]) -> Vec<Plan> {
     for start in 0..runs.len() {
         // The span's two colours are equal until a second one turns up.
         let first = runs[start].halves.top;
-        let mut second = first;
+        let (mut second, mut hides_seams) = (first, true);
         let [mut on_first, mut on_second] = [plans[start].bytes + COLOUR_CHANGE; 2];
         for (end, run) in (start + 1..).zip(&runs[start..]) {
             let Halves { top, bottom } = run.halves;
             if second == first {
                 second = if top == first { bottom } else { top };
+                hides_seams = first.contrast(second) <= MAX_SEAM_CONTRAST;
             }
-            if [top, bottom].iter().any(|colour| ![first, second].contains(colour)) {
+            let has_third = [top, bottom].iter().any(|colour| ![first, second].contains(colour));
+            if has_third || (top != first && !hides_seams) {
                 break;
             }
             on_first += run.bytes_on(first);
             on_second += if second == first { BLOCK * run.length } else { run.bytes_on(second) };
             for (bytes, ink, paper) in [(on_first, second, first), (on_second, first, second)] {
-                if bytes < plans[end].bytes {
+                if bytes < plans[end].bytes && (hides_seams || paper == first) {
                     let last_style = Style::new(ink, paper);
                     plans[end] = Plan { bytes, last_span_start: start, last_style };
                 }
@@ -158,6 +163,7 @@ mod tests {
 
     use super::*;
 
+    /// A byte is a colour. `a` and `b` are close to each other, and far from `z`.
     fn row(top: &[u8], bottom: &[u8]) -> Vec<Halves> {
         let halves = |(&top, &bottom)| Halves { top: Colour(top), bottom: Colour(bottom) };
         top.iter().zip(bottom).map(halves).collect()
@@ -169,7 +175,8 @@ mod tests {
         for _ in 0..500 {
             let (width, height) = (rng.random_range(0..40), rng.random_range(0..4));
             let colours = rng.random_range(1..5);
-            let mut line = || Vec::from_iter((0..width).map(|_| rng.random_range(0..colours)));
+            let mut line =
+                || Vec::from_iter((0..width).map(|_| b'a' + rng.random_range(0..colours)));
             let rows: Vec<_> = (0..height).map(|_| row(&line(), &line())).collect();
             update(&mut frame, &rows);
             let looks = |row: &Vec<Cell>| row.iter().map(|&it| Halves::of(it).unwrap()).collect();
@@ -186,8 +193,15 @@ mod tests {
     }
 
     #[test]
+    fn colours_that_contrast_are_drawn_without_upper_or_full_blocks() {
+        let mut frame = Frame::default();
+        update(&mut frame, &[row(b"aaazza", b"aazaza")]);
+        assert_eq!(frame.to_string(), "  ▄▄\n");
+    }
+
+    #[test]
     fn a_long_run_gets_a_paper_of_its_own() {
-        let (mut frame, line) = (Frame::default(), [[1; 20], [2; 20]].concat());
+        let (mut frame, line) = (Frame::default(), [[b'a'; 20], [b'b'; 20]].concat());
         update(&mut frame, &[row(&line, &line)]);
         assert!(frame.rows[0].iter().all(|cell| cell.character == ' '));
     }
