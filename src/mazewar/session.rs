@@ -90,10 +90,10 @@ impl Session {
         iter::from_fn(|| self.host.poll_event())
     }
 
-    /// What is wrong with the network right now, the most urgent first.
+    /// What is wrong with the network right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
         let unheard = self.node().unheard_by().cloned().map(Notice::NotHeardBy);
-        unheard.chain(self.sockets.notices(self.host.links())).collect()
+        self.sockets.notices(self.host.links()).into_iter().chain(unheard).collect()
     }
 
     fn flush(&mut self) {

@@ -10,17 +10,14 @@ mod matches;
 mod network;
 mod news;
 mod play;
+mod process;
 mod promises;
 mod robots;
 mod schedules;
 mod storm;
 mod topology;
 
-use std::{
-    iter,
-    net::{Ipv4Addr, SocketAddr},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use rand::{
     RngExt, SeedableRng,
@@ -29,12 +26,13 @@ use rand::{
 
 use self::{
     network::Network,
+    process::{Life, Process},
     promises::Audit,
-    topology::{Joiner, Site, Topology},
+    topology::{Joiner, Topology},
 };
 use super::{
     host::{Host, Lineup},
-    links::{Config, Links, Received, Route},
+    links::{Config, Links},
     maze::Maze,
     robot::Robot,
     rules::{Command, Pose},
@@ -49,8 +47,6 @@ type Who = usize;
 const NORTH: Dir = Dir::Right;
 const SOUTH: Dir = Dir::Left;
 
-/// About what a kernel keeps for a process that is not reading.
-const INBOX: usize = 256;
 /// The date on which every simulation starts, in microseconds since 1970.
 const CALENDAR_US: u64 = 1_700_000_000_000_000;
 
@@ -70,41 +66,6 @@ fn maze_of(is_floor: impl Fn(Pos) -> bool) -> Maze {
 fn lineup(name: &str, start: Option<Pose>, bots: usize) -> Lineup {
     let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
     Lineup { name, start, is_robot: false, bots, robot_interval }
-}
-
-fn received(from: Route, arrived: Instant, bytes: &[u8]) -> Received {
-    let sender = match from {
-        Route::Unicast(sender) => sender,
-        // On the LAN a sender's address means nothing, so all have the same.
-        Route::Lan => SocketAddr::from((Ipv4Addr::LOCALHOST, 5244)),
-    };
-    Received { from, sender, arrived, bytes: bytes.to_vec() }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Life {
-    /// Waiting for an answer to `--join`.
-    Joining,
-    Running,
-    Suspended,
-    Gone,
-}
-
-/// A host, and what the operating system and the shell would keep for it.
-struct Process {
-    host: Host,
-    /// While there is one, `host` is only a placeholder, and is never run.
-    joiner: Option<Joiner>,
-    site: Site,
-    life: Life,
-    deadline: Instant,
-    inbox: Vec<Received>,
-    wake_ups: usize,
-    /// How many wake-ups in a row have left it due again at once.
-    spins: usize,
-    events: Vec<Event>,
-    bytes_sent: usize,
-    datagrams_sent: usize,
 }
 
 struct Lan {
@@ -168,19 +129,8 @@ impl Lan {
         let who = self.hosts.len();
         let chance = (self.ticket(who), self.rng.random());
         let links = Links::new(Config::default(), &self.maze, StdRng::seed_from_u64(0), self.now);
-        self.hosts.push(Process {
-            host: Host::new(&self.maze, lineup, links, chance, self.now),
-            joiner: None,
-            site: Site::default(),
-            life: Life::Running,
-            deadline: self.now,
-            inbox: Vec::new(),
-            wake_ups: 0,
-            spins: 0,
-            events: Vec::new(),
-            bytes_sent: 0,
-            datagrams_sent: 0,
-        });
+        let host = Host::new(&self.maze, lineup, links, chance, self.now);
+        self.hosts.push(Process::new(host, self.now));
         who
     }
 
@@ -271,27 +221,6 @@ impl Lan {
         (0..self.hosts.len()).filter(|&who| self.hosts[who].life == life).collect()
     }
 
-    fn run(&mut self, time: Duration) {
-        let end = self.now + time;
-        while let Some((at, who)) = self.next_wake().filter(|&(at, _)| at <= end) {
-            self.now = at;
-            let process = &mut self.hosts[who];
-            if let Some((route, datagram)) = self.net.take(at, who)
-                && process.life != Life::Gone
-                && process.inbox.len() < INBOX
-            {
-                process.inbox.push(received(route, at, &datagram));
-            }
-            let is_woken = process.deadline <= at || !process.host.is_resting();
-            match process.life {
-                Life::Joining => self.wake_joiner(who),
-                Life::Running if is_woken => self.wake(who),
-                _ => {}
-            }
-        }
-        self.now = end;
-    }
-
     /// How long it takes for the condition to hold, to the millisecond.
     #[track_caller]
     fn time_until(&mut self, mut condition: impl FnMut(&Self) -> bool) -> Duration {
@@ -301,56 +230,6 @@ impl Lan {
             self.run(ms(1));
         }
         self.now - start
-    }
-
-    fn next_wake(&self) -> Option<(Instant, Who)> {
-        let is_awake = |process: &Process| matches!(process.life, Life::Joining | Life::Running);
-        let running = self.hosts.iter().zip(0..).filter(|(it, _)| is_awake(it));
-        running.map(|(it, who)| (it.deadline, who)).chain(self.net.next_arrival()).min()
-    }
-
-    /// What `Session::pump` does, with the inbox for a socket.
-    fn wake(&mut self, who: Who) {
-        let (now, process) = (self.now, &mut self.hosts[who]);
-        process.wake_ups += 1;
-        for datagram in process.inbox.drain(..) {
-            process.host.handle_datagram(now, &datagram);
-        }
-        if process.host.handle_timeout(now).is_err() {
-            return self.quit(who);
-        }
-        self.flush(who);
-        self.collect_events(who);
-        self.audit.check_step(self.hosts[who].host.node().maze(), &self.world(who));
-        self.schedule(who);
-    }
-
-    /// A deadline can be due at once, as when one seat's state is news to another, but not for ever.
-    fn schedule(&mut self, who: Who) {
-        let process = &mut self.hosts[who];
-        process.deadline = process.host.next_deadline().max(self.now);
-        process.spins = if process.deadline == self.now { process.spins + 1 } else { 0 };
-        assert!(process.spins < 10, "the real loop would spin");
-    }
-
-    /// Returns the new ones.
-    fn collect_events(&mut self, who: Who) -> &[Event] {
-        let Process { host, events, .. } = &mut self.hosts[who];
-        let before = events.len();
-        events.extend(iter::from_fn(|| host.poll_event()));
-        &events[before..]
-    }
-
-    fn flush(&mut self, who: Who) {
-        while let Some(transmit) = self.hosts[who].host.poll_transmit() {
-            self.transmit(who, transmit);
-        }
-    }
-
-    /// Hands a player bytes that no honest node sent.
-    fn inject(&mut self, to: Who, datagram: &[u8]) {
-        self.hosts[to].inbox.push(received(Route::Lan, self.now, datagram));
-        self.wake(to);
     }
 
     fn trace(&self, what: std::fmt::Arguments) {
