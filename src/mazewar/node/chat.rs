@@ -16,7 +16,7 @@ use crate::mazewar::{
 };
 
 /// At 30% loss, a listener misses all of them about once in two million lines.
-const COPIES: u32 = 12;
+pub const COPIES: usize = 12;
 /// A line stays in our states this long if none waits behind it, to outlast a short outage.
 const LISTED_FOR: Duration = Duration::from_secs(5);
 const MAX_LINES_IN_STATE: usize = 16;
@@ -41,7 +41,7 @@ pub struct Outbox {
 struct Queued {
     chat: Chat,
     said: Instant,
-    copies_sent: u32,
+    copies_sent: usize,
 }
 
 impl Outbox {

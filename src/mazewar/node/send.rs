@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Node, pace::REPEAT_FOR};
+use super::{Node, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
     rules::{Missile, Tally},
     wire::{Claim, Extensions, Shot, State},
@@ -10,6 +10,8 @@ use crate::mazewar::{
 
 /// Nobody answers a player that leaves, so its last state is sent several times.
 const LEAVING_COPIES: usize = 3;
+/// About how many datagrams a receiver's socket can hold.
+const MAX_BURST: usize = 128;
 
 impl Node {
     pub fn poll_datagram(&mut self) -> Option<Vec<u8>> {
@@ -18,15 +20,16 @@ impl Node {
 
     /// The last datagrams to send. They hold any chat that is still waiting.
     pub fn leave(&mut self) -> Vec<Vec<u8>> {
-        let mut datagrams = Vec::new();
-        loop {
-            let mut state = self.next_state();
-            state.leaving = !self.outbox.skip_window();
-            datagrams.extend(vec![state.encode(); LEAVING_COPIES]);
-            if state.leaving {
-                return datagrams;
-            }
+        let wanted = if self.outbox.needs_more_copies() { chat::COPIES } else { LEAVING_COPIES };
+        let mut states = Vec::new();
+        let mut is_last = false;
+        while !is_last {
+            let state = self.next_state();
+            is_last = !self.outbox.skip_window();
+            states.push(State { leaving: is_last, ..state }.encode());
         }
+        let copies = wanted.min(MAX_BURST / states.len()).max(LEAVING_COPIES);
+        states.into_iter().flat_map(|state| vec![state; copies]).collect()
     }
 
     pub(super) fn next_send(&self) -> Instant {

@@ -94,6 +94,19 @@ fn too_much_chat_is_refused_and_the_rest_is_sent_before_leaving() {
 }
 
 #[test]
+fn last_words_arrive_under_loss() {
+    let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
+    lan.net.weather = Weather::losing(0.3);
+    for _ in 0..200 {
+        let visitor = lan.join("visitor", None);
+        lan.say(visitor, "bye").unwrap();
+        lan.quit(visitor);
+        lan.run(ms(200));
+    }
+    assert_eq!(lan.chat(ann).len(), 200);
+}
+
+#[test]
 fn the_feed_has_arrivals_tags_departures_and_lost_contact() {
     let (mut lan, [ann]) = Lan::with([at(30, NORTH)]);
     let [bob, cat] = [("bob", at(1, NORTH)), ("cat", at(2, SOUTH))]
