@@ -72,13 +72,15 @@ impl Matches {
     /// Takes in a peer's report. Nobody else's word counts on our own tally, whose id is `me`.
     pub fn handle_state(&mut self, state: &State, me: Option<Id>, arrived: Instant, now: Instant) {
         let Some(report) = state.extensions.match_report else { return };
-        let called = arrived - Duration::from_millis(report.age_ms.into());
-        let schedule = Schedule { called, length: report.length };
+        let age = Duration::from_millis(report.age_ms.into());
+        let schedule = Schedule { called: arrived - age, length: report.length };
         let Some(index) = self.find_or_add(report.ticket, schedule, now) else { return };
 
         let heard = &mut self.known[index];
-        // Delay only ever makes a match look younger, so the earliest estimate is the best.
-        heard.schedule.called = heard.schedule.called.min(called);
+        // Delay only ever makes a match look younger, so the earliest estimate is the best. It
+        // must never be too early, since an error would go round the players and grow each time.
+        // So this counts from `now`: `arrived` comes from the calendar, which can be set.
+        heard.schedule.called = heard.schedule.called.min(now - age);
         heard.schedule.length = heard.schedule.length.min(report.length);
         let mut has_changed = heard.standings.merge(state.id, &state.name, report.tally);
         for Relayed { id, tally, name } in &state.extensions.standings {

@@ -195,6 +195,20 @@ fn a_call_made_in_ignorance_cannot_restart_play_whatever_the_callers_clock_says(
 }
 
 #[test]
+fn a_player_that_dates_every_datagram_too_early_does_not_hurry_the_clock() {
+    let (mut lan, [ann, bob]) = Lan::in_play("60s");
+    for _ in 0..20 {
+        lan.suspend(bob);
+        lan.run(ms(1000));
+        for datagram in &mut lan.hosts[bob].inbox {
+            datagram.arrived -= ms(500);
+        }
+        lan.resume(bob);
+    }
+    assert_eq!(lan.current_match(ann).remaining, ms(39_980));
+}
+
+#[test]
 fn a_match_outlives_a_caller_whom_only_one_player_heard() {
     let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
     lan.net.cut(&[ann], &[cat]);
