@@ -213,7 +213,7 @@ fn look_for_leaks() {
         if number.is_multiple_of(2) {
             let mut guest = on_screen(&mut host.ssh("ann", quick));
             if quits {
-                guest.send("Q");
+                guest.send("Q ");
                 guest.wait_for_exit();
             }
         } else {

@@ -87,6 +87,6 @@ fn control_keys_neither_stop_the_game_nor_dump_its_core() {
     assert_eq!(core.split_whitespace().collect::<Vec<_>>(), ["0", "0", "bytes"]);
 
     // Ctrl-Z, Ctrl-\ and Ctrl-S. A game that any of them had stopped would not take the Q.
-    ann.send("\x1a\x1c\x13Q");
+    ann.send("\x1a\x1c\x13Q ");
     assert_eq!(ann.wait_for_exit().code(), Some(0));
 }

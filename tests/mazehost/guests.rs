@@ -76,7 +76,7 @@ fn a_term_that_the_host_lacks_or_that_is_a_path_plays_as_xterm() {
     {
         let mut ann = on_screen(host.ssh("ann", "").env("TERM", asked));
         assert!(environment(host.only_game()).contains(&format!("TERM={given}")), "{asked}");
-        ann.send("Q");
+        ann.send("Q ");
         assert_eq!(ann.wait_for_exit().code(), Some(0));
     }
 }

@@ -97,6 +97,6 @@ fn a_vanished_guest_is_dropped_within_20_s_and_an_idle_one_never() {
     // Past every timeout that the server has, the time to log in included.
     thread::sleep(Duration::from_secs(65) - vanished.elapsed());
     host.wait_for_people(&["idle"]);
-    idle.send("Q");
+    idle.send("Q ");
     assert_eq!(idle.wait_for_exit().code(), Some(0));
 }
