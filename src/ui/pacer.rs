@@ -1,18 +1,23 @@
 //! Paces held keys without losing taps.
 //!
-//! A terminal reports no key release. A held key shows only as the same key again and again, 11 to
-//! 60 times a second, which is faster than anyone taps. So a tap is queued until it is acted on,
+//! A terminal reports no key release. A held key shows only as one press, a delay, and then the
+//! same key again and again, faster than anyone taps. So a tap is queued until it is acted on,
 //! while a repeat is good only until the next one is due: when they stop coming, the key is up.
 //!
 //! Over ssh several presses can arrive at once. Such a burst is judged by its average rate.
 
 use std::{
     collections::VecDeque,
+    ops::RangeInclusive,
     time::{Duration, Instant},
 };
 
-/// Presses closer than this are too quick for taps. macOS repeats slowest, at 90 ms by default.
-const QUICK: Duration = Duration::from_millis(95);
+/// Presses this close are too quick for taps. Most keyboards repeat every 30 to 40 ms.
+const QUICK: Duration = Duration::from_millis(60);
+/// macOS repeats every 90 ms, as a fast tapper might. That is quick only after a repeat delay.
+const SLOWEST_REPEAT: Duration = Duration::from_millis(95);
+const REPEAT_DELAY: RangeInclusive<Duration> =
+    Duration::from_millis(200)..=Duration::from_millis(700);
 /// So many quick presses in a row mean that the key is held. Fewer may be taps that were delayed.
 const PRESSES_OF_A_HOLD: usize = 4;
 /// The longest that a quick press waits to learn whether it begins a hold.
@@ -57,6 +62,9 @@ struct Streak<Action> {
     in_burst: usize,
     /// The presses in the quick succession that led up to this burst.
     before_burst: usize,
+    /// Whether that succession began a repeat delay after an earlier press.
+    follows_delay: bool,
+    /// Whether the burst before this one was part of a hold.
     was_held: bool,
 }
 
@@ -68,6 +76,7 @@ impl<Action> Streak<Action> {
             gap: Duration::MAX,
             in_burst: 1,
             before_burst: 0,
+            follows_delay: false,
             was_held: false,
         }
     }
@@ -77,14 +86,19 @@ impl<Action> Streak<Action> {
         if gap < BURST {
             self.in_burst += 1;
         } else {
-            let earlier = if self.is_quick() { self.before_burst } else { 0 };
-            (self.before_burst, self.was_held) = (earlier + self.in_burst, self.is_held());
+            let was_held = self.is_held();
+            if !self.is_quick() {
+                (self.before_burst, self.follows_delay) = (0, REPEAT_DELAY.contains(&self.gap));
+            }
+            self.before_burst += self.in_burst;
+            self.was_held = was_held;
             (self.arrived, self.gap, self.in_burst) = (now, gap, 1);
         }
     }
 
     fn is_quick(&self) -> bool {
-        (self.gap <= MAX_BURST_GAP || self.was_held) && self.gap / self.in_burst as u32 <= QUICK
+        let period = if self.follows_delay || self.was_held { SLOWEST_REPEAT } else { QUICK };
+        (self.gap <= MAX_BURST_GAP || self.was_held) && self.gap / self.in_burst as u32 <= period
     }
 
     fn is_held(&self) -> bool {
@@ -116,7 +130,7 @@ impl<Action: Copy + Eq> KeyPacer<Action> {
             let same = self.taps.iter().rev().take_while(|(queued, _)| *queued == action).count();
             self.taps.truncate(self.taps.len() - same.min(streak.before_burst + streak.in_burst));
             // Half a period more allows for jitter.
-            let expires = now + streak.gap.min(QUICK).mul_f32(1.5);
+            let expires = now + streak.gap.min(SLOWEST_REPEAT).mul_f32(1.5);
             self.repeat = Some(Repeat { action, due: paced, expires });
         } else if self.taps.len() < MAX_QUEUED {
             let due = if streak.is_quick() { paced.min(now + MAX_DOUBT) } else { now };
@@ -186,8 +200,10 @@ mod tests {
 
     #[test]
     fn taps_act_at_once() {
-        let taps: Vec<_> = (0..20).map(|count| (count * 100, 'd')).collect();
-        assert_eq!(play(taps.clone()), taps);
+        for period in [65, 100, 250] {
+            let taps: Vec<_> = (0..20).map(|count| (count * period, 'd')).collect();
+            assert_eq!(play(taps.clone()), taps);
+        }
         let alternating: Vec<_> =
             (0..20).map(|it| (it * 10, ['d', 'f'][it as usize % 2])).collect();
         assert_eq!(play(alternating.clone()), alternating);
@@ -202,8 +218,8 @@ mod tests {
 
     #[test]
     fn a_quick_triple_tap_counts_and_holds_up_no_other_key() {
-        assert_eq!(play([(0, 'd'), (60, 'd'), (120, 'd')]).len(), 3);
-        assert_eq!(play([(0, 'd'), (60, 'd'), (70, 'f')]), [(0, 'd'), (70, 'd'), (70, 'f')]);
+        assert_eq!(play([(0, 'd'), (50, 'd'), (100, 'd')]).len(), 3);
+        assert_eq!(play([(0, 'd'), (50, 'd'), (70, 'f')]), [(0, 'd'), (70, 'd'), (70, 'f')]);
     }
 
     #[test]

@@ -145,7 +145,7 @@ fn a_countdown_points_to_you_and_ends_by_itself_with_no_false_start() {
     let table = Table::new(ROOM);
     let [ann] = start(&table, "--rounds");
     table.win(&ann);
-    ann.wait_for("Round 2 starts in");
+    ann.wait_for("You won round 1! Round 2 starts in");
     ann.send("ll");
     ann.wait_until("the pointer", |it| it.shows("1«") || it.shows("1G"));
     ann.wait_for("Round 2: find the real gold");

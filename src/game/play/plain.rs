@@ -72,7 +72,12 @@ impl FrontEnd for PlainPlayer<'_> {
 
     fn press(&mut self, client: &mut Client, key: Key, _: Instant) -> ControlFlow<()> {
         let is_typing = matches!(self.focus, Focus::Message(_));
-        self.is_help_open = !is_typing && keys::is_help_open_after(key, self.is_help_open);
+        let was_help_open = self.is_help_open;
+        self.is_help_open = !is_typing && keys::is_help_open_after(key, was_help_open);
+        if was_help_open && key == Key::Char(' ') {
+            // It must not also dismiss a notice that the help was hiding.
+            return ControlFlow::Continue(());
+        }
         if let Some(dir) = keys::direction(key).filter(|_| self.focus == Focus::Board) {
             // Moves pile up while keys are being read, and then run under one lock.
             client.send(Command::Move(dir));

@@ -25,16 +25,24 @@ pub struct News {
     pub feed: Feed,
     /// When the latest line that somebody wrote leaves the feed.
     chat_until: Option<Instant>,
+    /// The latest win in words, and the round that it ended.
+    last_win: Option<(String, u32)>,
     palette: Palette,
 }
 
 impl News {
     pub fn new(palette: Palette) -> Self {
-        Self { feed: Feed::default(), chat_until: None, palette }
+        Self { feed: Feed::default(), chat_until: None, last_win: None, palette }
     }
 
     pub fn has_chat(&self, now: Instant) -> bool {
         self.chat_until.is_some_and(|until| now < until)
+    }
+
+    /// Who won the round before this one, if we saw it.
+    pub fn win_before(&self, round: u32) -> Option<&str> {
+        let (words, ended) = self.last_win.as_ref()?;
+        (round.checked_sub(1) == Some(*ended)).then_some(words)
     }
 
     /// Adds a line from the program itself.
@@ -76,6 +84,7 @@ impl News {
             Event::Won { who, round, ends_match } => {
                 let and_match = if ends_match { " and the match" } else { "" };
                 let line = line(&who, &format!(" won round {round}{and_match}!"), gold);
+                self.last_win = Some((frame::text(&line), round));
                 return self.feed.push(line, now + WIN_TIME);
             }
             Event::Said { who, text } => {

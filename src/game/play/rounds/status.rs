@@ -9,7 +9,7 @@ use super::{
 use crate::{
     game::rules::{Format, View},
     map::Palette,
-    term::Style,
+    term::{self, Style},
     ui::{
         Hint,
         frame::{self, Cell, Row},
@@ -26,13 +26,21 @@ const PLAYER_HINTS: [Hint; 4] = [
 const SPECTATOR_HINTS: [Hint; 3] =
     [Hint::new("1-5", "follow", 1), Hint::new("?", "help", 3), Hint::new("Q", "quit", 2)];
 
-pub fn status_row(view: View, stage: Stage, palette: &Palette, columns: usize) -> Row {
+/// `last_win` tells of the round before this one.
+pub fn status_row(
+    view: View,
+    stage: Stage,
+    last_win: Option<&str>,
+    palette: &Palette,
+    columns: usize,
+) -> Row {
     let (round, gold) = (view.round(), palette.gold());
     let text = match stage {
         Stage::Countdown(seconds) => {
-            let goal =
-                view.first_to().map_or(String::new(), |wins| format!("First to {wins} wins. "));
-            let banner = format!("{goal}Round {round} starts in {seconds}");
+            let start = format!("Round {round} starts in {seconds}");
+            let goal = || Some(format!("First to {}.", view.first_to()?));
+            let longer = last_win.map(String::from).or_else(goal).map(|it| format!("{it} {start}"));
+            let banner = longer.filter(|it| term::width(it) <= columns).unwrap_or(start);
             return frame::row([(&*format!("{banner:^columns$}"), gold.standout())]);
         }
         Stage::Podium(_) => frame::row([("The match is over", gold)]),

@@ -52,7 +52,7 @@ fn long_names_are_cut_so_that_every_score_shows() {
         let row = scoreboard(&model, columns);
         assert!(crate::term::width(&row) <= columns && row.matches("*0/3").count() == 5, "{row}");
     }
-    assert!(scoreboard(&model, 78).contains("1 ann *0/3  2 Bartholo *0/3"));
+    assert!(scoreboard(&model, 78).contains("1 ann *0/3  2 Bartholom *0/3"));
 }
 
 #[test]
@@ -72,8 +72,8 @@ fn equal_names_are_told_apart_and_we_are_you() {
 fn the_status_row_says_what_to_do() {
     let mut model = game(Some(3), &["ann", "bob"]);
     model.real_gold = RealGold::Carried(seat(2));
-    let says = |me, stage| frame::text(&status_row(model.view(me), stage, &palette(), 78));
-    assert_eq!(says(None, Stage::Countdown(2)).trim(), "First to 3 wins. Round 1 starts in 2");
+    let says = |me, stage| frame::text(&status_row(model.view(me), stage, None, &palette(), 78));
+    assert_eq!(says(None, Stage::Countdown(2)).trim(), "First to 3. Round 1 starts in 2");
     assert!(says(Some(seat(1)), Stage::Playing).contains("bob has the gold: steal it!"));
     assert!(says(Some(seat(2)), Stage::Playing).contains("run for an exit!"));
     assert!(says(None, Stage::Playing).ends_with("1-5 follow  ? help  Q quit"));
