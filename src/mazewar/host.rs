@@ -117,7 +117,8 @@ impl Host {
         for farewell in farewells {
             self.broadcast(now, &farewell);
         }
-        for index in 0..self.rats.len() {
+        // The player goes last, so that after a suspension it hears its bots before it misses them.
+        for index in (FIRST_BOT..self.rats.len()).chain([PLAYER]) {
             let LocalRat { node, robot } = &mut self.rats[index];
             node.handle_timeout(now);
             if let Some(robot) = robot {

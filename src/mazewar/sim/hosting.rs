@@ -65,3 +65,15 @@ fn in_a_crowd_a_host_wakes_at_most_once_in_ten_milliseconds_and_misses_nothing()
     assert!(lan.hosts[ann].wake_ups - before <= 100);
     assert!(lan.time_until(|lan| lan.survivors_agree().is_ok()) <= ms(21));
 }
+
+#[test]
+fn a_player_loses_no_contact_with_its_own_bots_over_a_suspension() {
+    let mut lan = Lan::new(0);
+    let ann = lan.join_with_bots("ann", None, 2);
+    lan.run(ms(600));
+    let before = lan.messages(ann);
+    lan.suspend(ann);
+    lan.run(ms(8000));
+    lan.resume(ann);
+    assert_eq!((lan.messages(ann), lan.world(ann).others.len()), (before, 2));
+}
