@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use rand::RngExt;
 
-use super::{Lan, Life, NORTH, SOUTH, Who, at, ms, network::Weather};
+use super::{Lan, Life, NORTH, SOUTH, Who, at, ms, network::Conditions};
 use crate::mazewar::{player::Name, rules::Command, world::World};
 
 const LOSS: f64 = 0.3;
@@ -14,7 +14,7 @@ const LOSS: f64 = 0.3;
 /// A settled game, whose players have the longest names and so the longest datagrams.
 fn game(players: usize, loss: f64, seed: u64) -> Lan {
     let mut lan = Lan::new(seed);
-    lan.net.weather = Weather::losing(loss);
+    lan.net.conditions = Conditions::losing(loss);
     for _ in 0..players {
         lan.join(&"x".repeat(Name::MAX_BYTES), None);
         lan.run(ms(7));
@@ -86,7 +86,7 @@ fn time_for_a_change_to_reach_everyone_under_loss() {
 /// How many of 60 shots at a still rat three cells away scored on each side.
 fn sixty_shots(seed: u64) -> (u32, u32) {
     let mut lan = Lan::new(seed);
-    lan.net.weather = Weather::losing(LOSS);
+    lan.net.conditions = Conditions::losing(LOSS);
     let (ann, bob) = (lan.join("ann", Some(at(1, NORTH))), lan.join("bob", Some(at(4, SOUTH))));
     for _ in 0..60 {
         lan.walk(bob, at(4, SOUTH).pos);

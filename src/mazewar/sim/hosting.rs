@@ -1,12 +1,12 @@
 //! What a host adds to its nodes: bots that need no network, and rest in a crowd.
 
-use super::{Lan, NORTH, SOUTH, at, maze_of, ms, network::Weather};
+use super::{Lan, NORTH, SOUTH, at, maze_of, ms, network::Conditions};
 use crate::{grid::Pos, mazewar::rules::Command};
 
 #[test]
 fn bots_play_on_when_the_network_loses_everything() {
     let mut lan = Lan::new(0);
-    lan.net.weather = Weather::losing(1.0);
+    lan.net.conditions = Conditions::losing(1.0);
     let ann = lan.join_with_bots("ann", None, 3);
     for _ in 0..120 {
         let others = lan.world(ann).others;

@@ -6,7 +6,7 @@ use super::{
     Lan, NORTH, SOUTH, Who, at,
     hostile::eve,
     ms,
-    network::{Fate, Weather},
+    network::{Conditions, Delivery},
 };
 use crate::mazewar::{
     player::Id,
@@ -163,7 +163,7 @@ fn a_crowd_that_has_left_stays_on_the_podium() {
 #[test]
 fn two_calls_at_once_become_the_earlier_match() {
     let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
-    lan.net.meddle(|_, _| Fate::Delayed(ms(200)));
+    lan.net.intercept(|_, _| Delivery::Delayed(ms(200)));
     lan.call_match(bob, "5s");
     lan.run(ms(100));
     lan.call_match(ann, "5m");
@@ -267,7 +267,7 @@ fn a_tag_in_the_last_instant_counts_on_both_sides_or_on_neither() {
     for time_left in (150..400).step_by(10) {
         let (mut lan, [ann, bob]) = Lan::in_play("2s");
         lan.take_aim(ann, bob);
-        lan.net.meddle(|_, _| Fate::Delayed(ms(40)));
+        lan.net.intercept(|_, _| Delivery::Delayed(ms(40)));
         let remaining = lan.current_match(ann).remaining;
         lan.run(remaining - ms(time_left));
         lan.command(ann, Command::Fire);
@@ -317,7 +317,7 @@ fn a_player_without_matches_tags_and_is_tagged_but_is_not_in_the_standings() {
 #[test]
 fn robots_under_loss_end_with_one_podium_and_then_fall_quiet() {
     let (mut lan, players) = Lan::with([1, 3, 5, 7].map(|x| at(x, NORTH)));
-    lan.net.weather = Weather::losing(0.3);
+    lan.net.conditions = Conditions::losing(0.3);
     for who in players {
         lan.automate(who, ms(100));
     }
@@ -327,7 +327,7 @@ fn robots_under_loss_end_with_one_podium_and_then_fall_quiet() {
     assert!(lan.audit.matches.tags() > 0 && lan.phase(players[3]) == Some(Phase::Over));
 
     lan.stop_robots();
-    lan.net.weather = Weather::default();
+    lan.net.conditions = Conditions::default();
     lan.run(ms(20_000));
     let sent = lan.hosts[0].bytes_sent;
     lan.run(ms(10_000));

@@ -21,7 +21,7 @@ const LONGEST_BURST: Duration = Duration::from_millis(800);
 
 /// The odds that each datagram faces, separately for each listener.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Weather {
+pub struct Conditions {
     pub loss: f64,
     /// That the link goes dead for a moment.
     pub burst: f64,
@@ -30,34 +30,34 @@ pub struct Weather {
     pub max_delay: Duration,
 }
 
-impl Weather {
+impl Conditions {
     pub fn losing(loss: f64) -> Self {
         Self { loss, ..Self::default() }
     }
 }
 
 /// What a test decides for one datagram.
-pub enum Fate {
-    Delivered,
+pub enum Delivery {
+    Normal,
     Lost,
     Delayed(Duration),
     /// Delivered, and again this much later.
-    Echoed(Duration),
+    Duplicated(Duration),
 }
 
 /// A datagram, and the way by which it comes.
 type Arrival = (Route, Rc<[u8]>);
 
-type Meddler = Box<dyn FnMut(Link, &State) -> Fate>;
+type Interceptor = Box<dyn FnMut(Link, &State) -> Delivery>;
 
 pub struct Network {
-    pub weather: Weather,
+    pub conditions: Conditions,
     /// The least time that a unicast datagram takes.
     pub unicast_delay: Duration,
     rng: Xoshiro256PlusPlus,
     cuts: BTreeSet<Link>,
     dead_until: BTreeMap<Link, Instant>,
-    meddler: Option<Meddler>,
+    interceptor: Option<Interceptor>,
     /// By time of arrival, listener, and a count that keeps equal keys apart and in order.
     in_flight: BTreeMap<(Instant, Who, u64), Arrival>,
     copies: u64,
@@ -66,12 +66,12 @@ pub struct Network {
 impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
-            weather: Weather::default(),
+            conditions: Conditions::default(),
             unicast_delay: LATENCY,
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             cuts: BTreeSet::new(),
             dead_until: BTreeMap::new(),
-            meddler: None,
+            interceptor: None,
             in_flight: BTreeMap::new(),
             copies: 0,
         }
@@ -89,26 +89,29 @@ impl Network {
         self.cut(other, one);
     }
 
-    pub fn meddle(&mut self, meddler: impl FnMut(Link, &State) -> Fate + 'static) {
-        self.meddler = Some(Box::new(meddler));
+    pub fn intercept(&mut self, interceptor: impl FnMut(Link, &State) -> Delivery + 'static) {
+        self.interceptor = Some(Box::new(interceptor));
     }
 
-    /// Ends partitions and meddling, and leaves the weather as it is.
+    /// Ends partitions and interception, and leaves the conditions as they are.
     pub fn heal(&mut self) {
         self.cuts.clear();
         self.dead_until.clear();
-        self.meddler = None;
+        self.interceptor = None;
     }
 
     /// Carries a multicast state.
     pub fn carry(&mut self, now: Instant, link: Link, state: &State, datagram: &Rc<[u8]>) {
-        let fate = self.meddler.as_mut().map_or(Fate::Delivered, |meddler| meddler(link, state));
-        self.dispatch(now, LATENCY, link, fate, (Route::Lan, Rc::clone(datagram)));
+        let delivery = self
+            .interceptor
+            .as_mut()
+            .map_or(Delivery::Normal, |interceptor| interceptor(link, state));
+        self.dispatch(now, LATENCY, link, delivery, (Route::Lan, Rc::clone(datagram)));
     }
 
     pub fn carry_unicast(&mut self, now: Instant, link: Link, source: SocketAddr, datagram: &[u8]) {
         let arrival = (Route::Unicast(source), datagram.into());
-        self.dispatch(now, self.unicast_delay, link, Fate::Delivered, arrival);
+        self.dispatch(now, self.unicast_delay, link, Delivery::Normal, arrival);
     }
 
     fn dispatch(
@@ -116,20 +119,20 @@ impl Network {
         now: Instant,
         latency: Duration,
         link: Link,
-        fate: Fate,
+        delivery: Delivery,
         arrival: Arrival,
     ) {
-        let (first, second) = match fate {
-            Fate::Delivered => {
-                (ms(0), self.rng.random_bool(self.weather.duplication).then_some(ms(0)))
+        let (first, second) = match delivery {
+            Delivery::Normal => {
+                (ms(0), self.rng.random_bool(self.conditions.duplication).then_some(ms(0)))
             }
-            Fate::Lost => return,
-            Fate::Delayed(delay) => (delay, None),
-            Fate::Echoed(delay) => (ms(0), Some(delay)),
+            Delivery::Lost => return,
+            Delivery::Delayed(delay) => (delay, None),
+            Delivery::Duplicated(delay) => (ms(0), Some(delay)),
         };
         for delay in [first].into_iter().chain(second) {
             if !self.loses(now, link) {
-                let jitter = self.rng.random_range(Duration::ZERO..=self.weather.max_delay);
+                let jitter = self.rng.random_range(Duration::ZERO..=self.conditions.max_delay);
                 self.copies += 1;
                 let key = (now + latency + delay + jitter, link.1, self.copies);
                 self.in_flight.insert(key, arrival.clone());
@@ -148,11 +151,11 @@ impl Network {
     }
 
     fn loses(&mut self, now: Instant, link: Link) -> bool {
-        if self.rng.random_bool(self.weather.burst) {
+        if self.rng.random_bool(self.conditions.burst) {
             self.dead_until.insert(link, now + self.rng.random_range(ms(0)..LONGEST_BURST));
         }
         self.cuts.contains(&link)
             || self.dead_until.get(&link).is_some_and(|&until| now < until)
-            || self.rng.random_bool(self.weather.loss)
+            || self.rng.random_bool(self.conditions.loss)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Lan, NORTH, SOUTH, Who, at,
     hostile::eve,
     ms,
-    network::{Fate, Weather},
+    network::{Conditions, Delivery},
 };
 use crate::mazewar::{
     node::{ChatBacklog, Spectator},
@@ -39,7 +39,8 @@ impl Lan {
 #[test]
 fn every_line_arrives_once_and_in_order_through_loss_duplication_and_reordering() {
     let (mut lan, players) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
-    lan.net.weather = Weather { duplication: 0.3, max_delay: ms(60), ..Weather::losing(0.3) };
+    lan.net.conditions =
+        Conditions { duplication: 0.3, max_delay: ms(60), ..Conditions::losing(0.3) };
     // Every line comes twice, and each burst is too much for one state.
     let lines: Vec<_> =
         (0..300).map(|n| format!("line {}", n / 2).repeat(1 + n / 2 % 20)).collect();
@@ -96,7 +97,7 @@ fn too_much_chat_is_refused_and_the_rest_is_sent_before_leaving() {
 #[test]
 fn last_words_arrive_under_loss() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
-    lan.net.weather = Weather::losing(0.3);
+    lan.net.conditions = Conditions::losing(0.3);
     for _ in 0..200 {
         let visitor = lan.join("visitor", None);
         lan.say(visitor, "bye").unwrap();
@@ -127,7 +128,7 @@ fn the_feed_has_arrivals_tags_departures_and_lost_contact() {
 #[test]
 fn a_bystander_hears_of_each_tag_once_under_loss() {
     let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(2, SOUTH), at(30, SOUTH)]);
-    lan.net.weather = Weather::losing(0.3);
+    lan.net.conditions = Conditions::losing(0.3);
     lan.run(ms(3000));
     for _ in 0..20 {
         lan.walk(bob, at(2, SOUTH).pos);
@@ -210,7 +211,7 @@ fn a_link_that_is_one_way_from_the_start_or_later_is_found_out() {
 #[test]
 fn loss_is_not_taken_for_a_one_way_link() {
     let mut lan = Lan::new(0);
-    lan.net.weather = Weather::losing(0.3);
+    lan.net.conditions = Conditions::losing(0.3);
     let players = [(); 8].map(|()| lan.join("rat", None));
     for _ in 0..100 {
         lan.run(ms(200));
@@ -224,9 +225,9 @@ fn a_spectator_sees_what_the_players_see() {
     let mut spectator = Spectator::new(lan.maze.clone(), lan.now);
     let overheard = Rc::new(RefCell::new(Vec::new()));
     let wire = Rc::clone(&overheard);
-    lan.net.meddle(move |_, state| {
+    lan.net.intercept(move |_, state| {
         wire.borrow_mut().push(state.encode());
-        Fate::Delivered
+        Delivery::Normal
     });
     let mut watch = |lan: &mut Lan, milliseconds| {
         for _ in 0..milliseconds {

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use super::{
     Lan, NORTH, SOUTH, at, ms,
-    network::{Fate, Weather},
+    network::{Conditions, Delivery},
 };
 use crate::{grid::Pos, mazewar::rules::Command};
 
 #[test]
 fn a_second_victims_late_claim_scores_nothing() {
     let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(4, SOUTH)]);
-    lan.net.meddle(move |link, state| match link {
-        _ if link == (cat, ann) => Fate::Delayed(ms(1500)),
-        (_, to) if to == cat && state.shots.is_empty() => Fate::Lost,
-        _ => Fate::Delivered,
+    lan.net.intercept(move |link, state| match link {
+        _ if link == (cat, ann) => Delivery::Delayed(ms(1500)),
+        (_, to) if to == cat && state.shots.is_empty() => Delivery::Lost,
+        _ => Delivery::Normal,
     });
     lan.command(ann, Command::Fire);
     lan.run(ms(1000));
@@ -63,10 +63,10 @@ fn the_victim_of_a_shooter_that_dies_plays_on_at_once() {
 fn a_lost_claim_is_repeated_before_the_missile_reaches_the_rat_behind() {
     let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(4, SOUTH)]);
     let mut first_claim = None;
-    lan.net.meddle(move |link, state| {
+    lan.net.intercept(move |link, state| {
         let is_claim = !state.claims.is_empty();
         let is_first = is_claim && *first_claim.get_or_insert(state.sequence) == state.sequence;
-        if is_first || link == (bob, ann) { Fate::Lost } else { Fate::Delivered }
+        if is_first || link == (bob, ann) { Delivery::Lost } else { Delivery::Normal }
     });
     lan.command(ann, Command::Fire);
     lan.run(ms(1000));
@@ -137,7 +137,9 @@ fn a_newcomer_yields_its_cell_to_a_player_and_to_an_earlier_newcomer() {
 #[test]
 fn a_late_duplicate_does_not_bring_back_a_rat_that_left() {
     let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, SOUTH)]);
-    lan.net.meddle(|_, state| if state.leaving { Fate::Delivered } else { Fate::Echoed(ms(300)) });
+    lan.net.intercept(
+        |_, state| if state.leaving { Delivery::Normal } else { Delivery::Duplicated(ms(300)) },
+    );
     lan.command(bob, Command::Left);
     lan.quit(bob);
     lan.run(ms(1));
@@ -172,7 +174,7 @@ fn a_mass_start_costs_each_player_the_same_few_datagrams() {
 #[test]
 fn steady_loss_drops_no_live_player() {
     let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, SOUTH)]);
-    lan.net.weather = Weather::losing(0.5);
+    lan.net.conditions = Conditions::losing(0.5);
     for _ in 0..6000 {
         lan.run(ms(100));
         assert_eq!([ann, bob].map(|who| lan.world(who).others.len()), [1, 1]);
@@ -234,9 +236,9 @@ fn one_missile_cannot_hit_a_rat_twice_across_a_drop() {
 #[test]
 fn the_game_calms_down_once_the_loss_is_over() {
     let (mut lan, _) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
-    lan.net.weather = Weather::losing(0.3);
+    lan.net.conditions = Conditions::losing(0.3);
     lan.run(ms(10_000));
-    lan.net.weather = Weather::default();
+    lan.net.conditions = Conditions::default();
     lan.run(ms(12_000));
 
     let sent = lan.hosts[0].datagrams_sent;

@@ -6,7 +6,7 @@ use std::{env, ops::Range, thread};
 
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{Lan, Life, Who, maze_of, ms, network::Weather, topology::Layout};
+use super::{Lan, Life, Who, maze_of, ms, network::Conditions, topology::Layout};
 use crate::{
     grid::Pos,
     mazewar::{
@@ -21,7 +21,7 @@ const TURNS: usize = 600;
 
 #[derive(Clone, Copy, Debug)]
 enum Trouble {
-    Weather,
+    Conditions,
     Split,
     OneWay,
     Heal,
@@ -33,10 +33,10 @@ enum Trouble {
 }
 
 const TROUBLES: [Trouble; 13] = {
-    use Trouble::{Crash, Heal, Join, OneWay, Quit, Restart, Split, Suspension, Weather};
+    use Trouble::{Conditions, Crash, Heal, Join, OneWay, Quit, Restart, Split, Suspension};
     [
-        Weather, Weather, Split, OneWay, Heal, Heal, Join, Join, Quit, Crash, Restart, Suspension,
-        Suspension,
+        Conditions, Conditions, Split, OneWay, Heal, Heal, Join, Join, Quit, Crash, Restart,
+        Suspension, Suspension,
     ]
 };
 
@@ -86,7 +86,7 @@ fn storm(seed: u64, is_traced: bool) -> Lan {
 pub fn rage(seed: u64, layout: Layout, is_traced: bool) -> Lan {
     let mut lan = Lan { is_traced, ..Lan::in_maze(arena(seed), seed) };
     lan.topology.layout = layout;
-    lan.change_weather();
+    lan.change_conditions();
     for _ in 0..lan.rng.random_range(2..=MAX_PLAYERS) {
         lan.join_somebody();
     }
@@ -114,7 +114,7 @@ pub fn rage(seed: u64, layout: Layout, is_traced: bool) -> Lan {
 pub fn heal_and_check(lan: &mut Lan) {
     lan.trace(format_args!("the storm ends"));
     lan.net.heal();
-    lan.net.weather = Weather::default();
+    lan.net.conditions = Conditions::default();
     lan.all(Life::Suspended).into_iter().for_each(|who| lan.resume(who));
 
     // Whoever wakes up may have a missile still to land, and the start of a match moves everybody.
@@ -175,16 +175,16 @@ impl Lan {
         }
     }
 
-    fn change_weather(&mut self) {
+    fn change_conditions(&mut self) {
         let mut one_of = |odds: &[f64]| *odds.choose(&mut self.rng).unwrap();
-        let weather = Weather {
+        let conditions = Conditions {
             loss: one_of(&[0.0, 0.05, 0.3, 0.6]),
             burst: one_of(&[0.0, 0.02]),
             duplication: one_of(&[0.0, 0.3]),
             max_delay: ms(300).mul_f64(one_of(&[0.0, 0.1, 1.0])),
         };
-        self.trace(format_args!("{weather:?}"));
-        self.net.weather = weather;
+        self.trace(format_args!("{conditions:?}"));
+        self.net.conditions = conditions;
     }
 
     fn cause_trouble(&mut self) {
@@ -194,7 +194,7 @@ impl Lan {
         let &trouble = TROUBLES.choose(&mut self.rng).unwrap();
         self.trace(format_args!("{trouble:?} (sides {one:?} {other:?}, victim {running:?})"));
         match (trouble, running, suspended) {
-            (Trouble::Weather, ..) => self.change_weather(),
+            (Trouble::Conditions, ..) => self.change_conditions(),
             (Trouble::Split, ..) => self.net.split(&one, &other),
             (Trouble::OneWay, ..) => self.net.cut(&one, &other),
             (Trouble::Heal, ..) => self.net.heal(),

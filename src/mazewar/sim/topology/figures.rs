@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::Reach::{self, ConeNat, LanOnly, Open, SymmetricNat};
 use crate::mazewar::{
     rules::Command,
-    sim::{Lan, Life, Who, ms, network::Weather},
+    sim::{Lan, Life, Who, ms, network::Conditions},
 };
 
 /// One way, between any two sites.
@@ -17,7 +17,7 @@ const FOUNDER: Who = 0;
 /// A founder, and players on LANs of their own who have joined it.
 fn game(joiners: &[Reach], loss: f64, seed: u64) -> Lan {
     let mut lan = Lan::new(seed);
-    (lan.net.unicast_delay, lan.net.weather) = (DELAY, Weather::losing(loss));
+    (lan.net.unicast_delay, lan.net.conditions) = (DELAY, Conditions::losing(loss));
     lan.join_alone(Open, &[]);
     for &reach in joiners {
         lan.join_alone(reach, &[FOUNDER]);
