@@ -6,7 +6,8 @@
 use std::{
     fs::File,
     io::{self, Seek},
-    os::{fd::IntoRawFd, unix::fs::FileExt},
+    os::{fd::AsRawFd, unix::fs::FileExt},
+    sync::LazyLock,
 };
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
@@ -16,8 +17,12 @@ use crate::io::{Interest, NonblockingWriter, STDOUT};
 /// The file is emptied when it has grown past this. Doing so each frame would cost two more calls.
 const SPOOL_BYTES: u64 = 1 << 16;
 
+/// One for the process, because ncurses starts only once and keeps the file that it was given.
+static SPOOL: LazyLock<nix::Result<File>> =
+    LazyLock::new(|| memfd_create("frames", MFdFlags::MFD_CLOEXEC).map(File::from));
+
 pub struct Output {
-    spool: File,
+    spool: &'static File,
     /// How much of the spool has been collected.
     collected: u64,
     terminal: NonblockingWriter,
@@ -29,9 +34,9 @@ impl Output {
     /// Also returns the stream for ncurses to write to, which stays open for good.
     #[allow(unsafe_code)]
     pub fn new() -> io::Result<(Self, *mut libc::FILE)> {
-        let spool = File::from(memfd_create("frames", MFdFlags::MFD_CLOEXEC)?);
-        // SAFETY: the stream takes over a descriptor that nothing else owns.
-        let stream = unsafe { libc::fdopen(spool.try_clone()?.into_raw_fd(), c"w".as_ptr()) };
+        let spool = SPOOL.as_ref().map_err(|&errno| errno)?;
+        // SAFETY: neither the descriptor nor the stream is ever closed.
+        let stream = unsafe { libc::fdopen(spool.as_raw_fd(), c"w".as_ptr()) };
         if stream.is_null() {
             return Err(io::Error::last_os_error());
         }
