@@ -97,6 +97,16 @@ fn an_onlooker_can_listen_for_others_and_can_join() {
 }
 
 #[test]
+fn an_onlooker_beside_a_listener_sees_the_players_who_joined_it() {
+    let (here, there) = (Game::new(), Game::new());
+    let mut ann = here.join(&format!("ann {LISTEN}"));
+    let mut bob = there.join(&format!("bob {}", join_through(&ann)));
+    wait_for_agreement([&mut ann, &mut bob]);
+    let sniffer = here.sniff();
+    assert!((0..100).any(|_| sniffer.next_line().contains("\"bob\"")));
+}
+
+#[test]
 fn one_listener_that_answers_is_enough_and_it_may_be_named() {
     let (lans, (_silent, nowhere)) = ([Game::new(), Game::new()], silent_socket());
     let mut ann = lans[0].join(&format!("ann {LISTEN}"));

@@ -11,10 +11,33 @@ use std::{
 
 use rand::{Rng, RngExt};
 
+use crate::mazewar::wire::State;
+
 /// The wait for a player whom nobody has put on the LAN yet.
 const FIRST_WAIT: Range<Duration> = Duration::from_millis(10)..Duration::from_millis(40);
 /// The wait once somebody else has. Wi-Fi can hold multicast back for a few hundred milliseconds.
 const STANDBY_WAIT: Range<Duration> = Duration::from_millis(300)..Duration::from_millis(600);
+
+/// "Somebody on this LAN is watching." A bridge repeats nothing on a LAN where it hears nobody, and
+/// an onlooker is otherwise silent.
+pub const ONLOOKER: &[u8] = b"MZO\x01";
+/// Somewhat less than a heartbeat, so that each heartbeat of a bridge can be answered.
+pub const ONLOOKER_GAP: Duration = Duration::from_millis(900);
+
+/// Where a state has its flags.
+const FLAGS_AT: usize = 23;
+/// The flag by which a host tells onlookers that it could bridge for them.
+const LINKED: u8 = 0x08;
+
+pub fn set_linked(state: &mut [u8]) {
+    if let Some(flags) = state.get_mut(FLAGS_AT) {
+        *flags |= LINKED;
+    }
+}
+
+pub fn is_linked(state: &[u8]) -> bool {
+    state.get(FLAGS_AT).is_some_and(|flags| flags & LINKED != 0) && State::decode(state).is_ok()
+}
 
 /// Our part in putting one player's states on the LAN.
 #[derive(Debug)]

@@ -142,6 +142,11 @@ impl Mesh {
         self.origins.live().any(|(_, origin)| origin.relay.is_some())
     }
 
+    /// An onlooker on the LAN has asked us to bridge.
+    pub fn note_onlooker(&mut self, heard: Instant) {
+        self.lan_occupied_until = self.lan_occupied_until.max(heard + LAN_EMPTY_AFTER);
+    }
+
     pub(super) fn bridge_due_states(&mut self, now: Instant) {
         if self.lan_occupied_until <= now {
             return;
