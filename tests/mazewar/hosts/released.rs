@@ -16,13 +16,14 @@ const COMMIT: &str = "5f91d5c";
 static BINARY: LazyLock<PathBuf> =
     LazyLock::new(|| env::var_os("MAZEWAR_RELEASED").map_or_else(build, PathBuf::from));
 
+/// It needs no crates beyond those that this version has fetched.
 fn build() -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mazewar-{COMMIT}"));
-    let binary = folder.join("bin/mazewar");
+    let binary = folder.join("target/debug/mazewar");
     if !binary.exists() {
         fs::create_dir_all(&folder).unwrap();
         let script = r#"git -C "$1" archive "$2" | tar -x
-            "$3" install --locked --debug --path . --bin mazewar --root . --target-dir target"#;
+            "$3" build --locked --offline --bin mazewar --target-dir target"#;
         let arguments = ["-ec", script, "sh", env!("CARGO_MANIFEST_DIR"), COMMIT, env!("CARGO")];
         let status = Command::new("sh").args(arguments).current_dir(&folder).status().unwrap();
         assert!(status.success(), "cannot build commit {COMMIT}: set MAZEWAR_RELEASED instead");

@@ -17,7 +17,8 @@ const SPECIFICATION: &str = include_str!("../../../../docs/mazewar-protocol.md")
 /// The bytes in the specification's code blocks of one kind.
 fn examples(kind: &str) -> Vec<Vec<u8>> {
     let byte = |word: &str| u8::from_str_radix(word, 16).ok().filter(|_| word.len() == 2);
-    let blocks = SPECIFICATION.split("```").filter_map(|it| it.strip_prefix(kind)?.strip_prefix('\n'));
+    let blocks =
+        SPECIFICATION.split("```").filter_map(|it| it.strip_prefix(kind)?.strip_prefix('\n'));
     let bytes = |block: &str| {
         block.lines().flat_map(|line| line.split_whitespace().map_while(byte)).collect()
     };
@@ -46,7 +47,10 @@ fn the_specifications_examples_mean_what_it_says() {
     ];
     let examples = examples("link");
     assert_eq!(examples, messages.each_ref().map(Message::encode));
-    assert_eq!(Vec::from_iter(examples.iter().filter_map(|bytes| Message::decode(bytes))), messages);
+    assert_eq!(
+        Vec::from_iter(examples.iter().filter_map(|bytes| Message::decode(bytes))),
+        messages
+    );
     assert_eq!(examples[0].len(), HELLO_BYTES);
 }
 
