@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     cell::{G_ANYP, G_WALL},
+    frame_marks::FrameMarks,
     look::{Paint, look},
-    signposts::Signposts,
     solid::{Highlights, Palette},
     viewport::Viewport,
 };
@@ -36,7 +36,7 @@ pub struct BoardPanel {
 enum Theme {
     /// The pens are made beforehand, so that a signal handler can redraw without allocating.
     Libmap([Pen; Paint::ALL.len()]),
-    Solid(Palette, Signposts),
+    Solid(Palette, FrameMarks),
 }
 
 impl BoardPanel {
@@ -46,7 +46,8 @@ impl BoardPanel {
             size,
             target: None,
             occupied: None,
-            view: Viewport::open(size, size),
+            // One cell until the first `fit`, so that painting before then costs nothing.
+            view: Viewport::framed(size, Size::default()),
             origin: Pos::default(),
             panel: Panel::new(screen),
             theme: Theme::Libmap(Paint::ALL.map(|paint| Pen::new(paint.style()))),
@@ -56,7 +57,7 @@ impl BoardPanel {
 
     /// Changes the look, from the next [`Self::fit`] on.
     pub fn make_solid(&mut self, palette: Palette) {
-        self.theme = Theme::Solid(palette, Signposts::default());
+        self.theme = Theme::Solid(palette, FrameMarks::default());
     }
 
     /// On the screen, with the frame.
@@ -111,10 +112,10 @@ impl BoardPanel {
 
     pub fn reread(&mut self, live: &[AtomicU8]) {
         self.reread_view(live);
-        if let Theme::Solid(_, signposts) = &mut self.theme
+        if let Theme::Solid(_, marks) = &mut self.theme
             && self.view.scrolls()
         {
-            signposts.survey(live, self.size);
+            marks.scan(live, self.size);
             self.paint_frame();
         }
     }
@@ -188,8 +189,8 @@ impl BoardPanel {
                     }
                 }
             }
-            Theme::Solid(palette, signposts) => {
-                signposts.aim(self.view, palette, self.highlights.carrier.is_some());
+            Theme::Solid(palette, marks) => {
+                marks.project(self.view, palette, self.highlights.carrier.is_some());
                 for at in self.view.frame_positions() {
                     self.plot_frame(at);
                 }
@@ -214,8 +215,8 @@ impl BoardPanel {
     }
 
     fn plot_frame(&mut self, at: Pos) {
-        if let Theme::Solid(palette, signposts) = &self.theme {
-            self.put(at, signposts.look(at, self.view, palette, self.highlights.carrier));
+        if let Theme::Solid(palette, marks) = &self.theme {
+            self.put(at, marks.look(at, self.view, palette, self.highlights.carrier));
         }
     }
 

@@ -5,9 +5,9 @@ mod board;
 pub mod cell;
 mod dialog;
 mod ffi;
+mod frame_marks;
 mod look;
 mod nonblocking;
-mod signposts;
 mod solid;
 mod viewport;
 

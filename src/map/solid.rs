@@ -76,7 +76,7 @@ impl Palette {
         Style::new(self.gold, Colour::BLACK).bold()
     }
 
-    pub(super) fn nugget(&self) -> Cell {
+    pub(super) fn gold_cell(&self) -> Cell {
         let filled = Style::new(Colour::BLACK, self.gold);
         Cell::new('G', if self.has_colour { filled } else { Style::PLAIN.bold() })
     }
@@ -128,7 +128,7 @@ impl Palette {
             return self.piece(on_top.unwrap_or(lowest), highlights.me);
         }
         if cell & (G_GOLD | G_FOOL) != 0 {
-            return self.nugget();
+            return self.gold_cell();
         }
         let is_wall = cell & G_WALL != 0;
         match self.bracket(pos, highlights) {

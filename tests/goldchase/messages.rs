@@ -21,6 +21,22 @@ fn m_reaches_one_player_and_b_reaches_all() {
 }
 
 #[test]
+fn a_message_is_not_for_whoever_takes_the_chosen_players_seat() {
+    for mode in ["", "--rounds"] {
+        let table = Table::new(ROOM);
+        let (sender, leaver) = (table.join_with(mode), table.join());
+        sender.wait_for_players("12");
+        sender.send("m2secret");
+        sender.wait_for("secret");
+        leaver.quit();
+        let newcomer = table.join();
+        sender.send("\r");
+        sender.wait_for("Player 2 did not get that");
+        assert!(newcomer.digit == '2' && !newcomer.shows("secret"));
+    }
+}
+
+#[test]
 fn bots_are_not_written_to() {
     let table = Table::new(ROOM);
     let human = table.join_with("--bots 1 --pace 600000");
@@ -52,7 +68,7 @@ fn escape_cancels_and_an_empty_line_sends_nothing() {
 }
 
 #[test]
-fn news_waits_for_a_half_typed_message() {
+fn a_notice_waits_for_a_half_typed_message() {
     let table = Table::new(&yard(78, 21));
     let (typist, other) = (table.join(), table.join());
     typist.send("bhalf");
@@ -70,11 +86,15 @@ fn a_stopped_recipient_blocks_nobody_and_reads_up_later() {
     let table = Table::new(ROOM);
     let (sender, sleeper) = (table.join(), table.join());
     let tracer = Tracer::hold_asleep(&sleeper);
-    (1..=9).for_each(|number| sender.send(format!("bletter {number}\r")));
+    for number in 1..=9 {
+        sender.send(format!("bmessage {number}\r"));
+    }
     sender.dismiss("Player 2 did not get that");
     table.assert_can_move(&sender);
 
     drop(tracer);
-    (1..=8).for_each(|number| sleeper.dismiss(&format!("says: letter {number}")));
+    for number in 1..=8 {
+        sleeper.dismiss(&format!("says: message {number}"));
+    }
     table.assert_can_move(&sleeper);
 }

@@ -180,7 +180,7 @@ fn leaving_prints_the_standings_on_the_restored_terminal() {
 }
 
 #[test]
-fn players_and_spectators_see_the_carrier_the_protection_and_a_steal() {
+fn players_and_spectators_see_the_carrier_and_a_steal() {
     let table = Table::new(ROOM);
     let [ann, bob] = start(&table, "--chase");
     let watcher = table.launch("--watch");
@@ -195,10 +195,19 @@ fn players_and_spectators_see_the_carrier_the_protection_and_a_steal() {
     table.walk(&bob, gold);
     watcher.wait_for("bob stole the gold from ann");
     ann.wait_for("bob stole the gold from you");
-    // The protection is over in a second, so look for it in all that was sent.
-    let has_shown = |text| String::from_utf8_lossy(&watcher.output()).contains(text);
-    assert!(has_shown("is safe"));
     watcher.wait_for("$2 bob");
+}
+
+#[test]
+fn a_spectator_of_bots_sees_a_person_take_a_seat_and_gets_the_standings() {
+    let table = Table::new(ROOM);
+    let mut watcher = table.launch("--watch --bots 4 --pace 600000");
+    watcher.wait_until("the bots", |it| players_on(it) == "1234");
+    let _people = ["ann", "bob"].map(|name| table.join_with(&format!("--name {name}")));
+    watcher.wait_until("the change", |it| it.shows("gave up its seat") && it.shows("bob joined"));
+    watcher.send("Q");
+    assert!(watcher.wait_for_exit().success());
+    watcher.wait_for("Gold Chase standings");
 }
 
 #[test]
@@ -206,19 +215,19 @@ fn marks_on_the_frame_point_to_the_exit_the_gold_and_the_carrier() {
     let table = Table::new(&yard(20, 9));
     let [ann] = start(&table, "--rounds");
     // It has room for two cells of the board.
-    let peephole = Terminal::spawn(&mut table.command("--watch"), 5, 4);
+    let tiny = Terminal::spawn(&mut table.command("--watch"), 5, 4);
     let marks = |terminal: &Terminal| terminal.lines()[1..4].concat();
-    peephole.wait_until("G and E", |it| marks(it).contains('G') && marks(it).contains('E'));
+    tiny.wait_until("G and E", |it| marks(it).contains('G') && marks(it).contains('E'));
 
     let bob = table.join_with("--name bob");
     table.take_real_gold(&bob);
     table.walk(&ann, (4, 10));
     table.walk(&bob, (4, 16));
-    peephole.send("1");
-    peephole.wait_until("the carrier on the right", |it| it.lines()[2].ends_with("1$"));
-    assert!(!marks(&peephole).contains('G'));
+    tiny.send("1");
+    tiny.wait_until("the carrier on the right", |it| it.lines()[2].ends_with("1$"));
+    assert!(!marks(&tiny).contains('G'));
     table.walk(&bob, (4, 5));
-    peephole.wait_until("it on the left", |it| {
+    tiny.wait_until("it on the left", |it| {
         it.lines()[2].starts_with('$') && marks(it).matches('$').count() == 1
     });
 }

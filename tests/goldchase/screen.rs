@@ -47,6 +47,15 @@ fn a_joiner_needs_no_map_and_is_told_when_theirs_is_not_in_use() {
 }
 
 #[test]
+fn the_screen_says_how_to_join_a_shared_game_of_the_same_name() {
+    for mode in ["", "--rounds"] {
+        let table = Table::new(ROOM);
+        let _creators = (table.join_with(mode), table.join_with("--shared"));
+        table.join().wait_for("add --shared to join it");
+    }
+}
+
+#[test]
 fn a_map_with_no_exit_plays_with_a_warning() {
     let table = Table::new(&yard(9, 5).replacen("* ", "**", 1));
     let mut player = table.join();

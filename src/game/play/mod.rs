@@ -3,7 +3,9 @@
 //! A plain game has libmap's look and its dialogs ([`plain`]). A game with rounds has a look of its
 //! own ([`rounds`]). Both draw through [`crate::map::Map`], and `--watch` uses the same loop.
 
+mod help;
 mod keys;
+mod messages;
 mod plain;
 mod plain_spectator;
 mod rounds;
@@ -20,7 +22,7 @@ use super::{
     client::Client,
     entry::{Admission, Entry},
     options::JoinOptions,
-    rules::Kind,
+    rules::{Kind, Player, Seat, View},
     warn_of_map,
 };
 use crate::{
@@ -114,4 +116,10 @@ fn stall_banner(client: &Client) -> Option<Dialog> {
         text: format!("Waiting for {holder}, who seems to be stopped."),
         footer: "Press Q to quit",
     })
+}
+
+/// Whom a map that scrolls keeps in view. A spectator who has not chosen follows the real gold.
+fn followed(view: View, chosen: Option<Seat>) -> Option<Player> {
+    let mut seats = [view.me(), chosen, view.carrier()].into_iter().flatten();
+    seats.find_map(|seat| view.player(seat)).or_else(|| view.players().next())
 }

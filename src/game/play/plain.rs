@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::ControlFlow, sync::atomic::AtomicU8, time::Instant};
 
-use super::{FrontEnd, keys, stall_banner, status_line::status_line};
+use super::{FrontEnd, help, keys, messages, stall_banner, status_line::status_line};
 use crate::{
     game::{
         client::Client,
@@ -73,7 +73,7 @@ impl FrontEnd for PlainPlayer<'_> {
     fn press(&mut self, client: &mut Client, key: Key, _: Instant) -> ControlFlow<()> {
         let is_typing = matches!(self.focus, Focus::Message(_));
         let was_help_open = self.is_help_open;
-        self.is_help_open = !is_typing && keys::is_help_open_after(key, was_help_open);
+        self.is_help_open = !is_typing && help::is_open_after(key, was_help_open);
         if was_help_open && key == Key::Char(' ') {
             // It must not also dismiss a notice that the help was hiding.
             return ControlFlow::Continue(());
@@ -113,11 +113,11 @@ impl<'game> PlainPlayer<'game> {
 
     fn start_message(&mut self, client: &Client, key: Key) {
         let mut offered = [None; Seat::COUNT];
-        for player in keys::recipients(client.view()) {
+        for player in messages::recipients(client.view()) {
             offered[player.seat().index()] = Some(player.id);
         }
         match Seat::mask(offered.iter().flatten().map(|id| id.seat)) {
-            0 => self.ask(Focus::Notice, Dialog::notice(keys::NOBODY_TO_TELL)),
+            0 => self.ask(Focus::Notice, Dialog::notice(messages::NOBODY_TO_TELL)),
             _ if key.lowercase() == Key::Char('b') => {
                 self.ask(Focus::Message(None), Dialog::message());
             }
@@ -156,7 +156,7 @@ impl<'game> PlainPlayer<'game> {
                 }
                 Event::Reply(Reply::Won) => return self.leave(client, Focus::Victory, "You Won!"),
                 Event::Reply(Reply::Sent { missed }) => {
-                    self.notices.extend(missed.into_iter().map(keys::undelivered));
+                    self.notices.extend(missed.into_iter().map(messages::undelivered));
                 }
                 _ => {}
             }
@@ -212,7 +212,7 @@ impl<'game> PlainPlayer<'game> {
             return self.map.draw_players(view.players().map(|player| player.pos));
         }
         self.map.set_status(self.status_line(view, current.room.width));
-        let help = self.is_help_open.then(|| keys::help_box(&mut self.map, view));
+        let help = self.is_help_open.then(|| help::help_box(&mut self.map, view));
         self.map.set_views(help.iter().map(|(area, frame)| (*area, frame)));
         if is_board_ours {
             self.map.draw_map();

@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, sync::atomic::AtomicU8, time::Instant};
 
-use super::{FrontEnd, keys, status_line::status_line};
+use super::{FrontEnd, followed, help, keys, status_line::status_line};
 use crate::{
     game::{
         client::Client,
@@ -37,7 +37,7 @@ impl FrontEnd for PlainSpectator<'_> {
         while client.poll_event().is_some() {}
         let (view, room) = (client.view(), self.map.screen().size());
         let current = (view.revision(), room);
-        let followed = keys::followed(view, self.chosen);
+        let followed = followed(view, self.chosen);
         if let Some(player) = followed {
             self.map.follow(player.pos);
         }
@@ -49,14 +49,14 @@ impl FrontEnd for PlainSpectator<'_> {
             followed.map_or("Watching".into(), |it| format!("Watching player {}", it.seat()));
         let facts = [&title].into_iter().chain(&self.notes).map(String::as_str);
         self.map.set_status(status_line(facts, &KEYS, room.width));
-        let help = self.is_help_open.then(|| keys::help_box(&mut self.map, view));
+        let help = self.is_help_open.then(|| help::help_box(&mut self.map, view));
         self.map.set_views(help.iter().map(|(area, frame)| (*area, frame)));
         self.map.draw_map();
         None
     }
 
     fn press(&mut self, _: &mut Client, key: Key, _: Instant) -> ControlFlow<()> {
-        self.is_help_open = keys::is_help_open_after(key, self.is_help_open);
+        self.is_help_open = help::is_open_after(key, self.is_help_open);
         self.chosen = keys::seat(key).or(self.chosen);
         self.drawn = None;
         if key == Key::Char('Q') { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -1,18 +1,23 @@
 //! Writing a message on the status row, while the game goes on.
 
-use super::scores::{label, who};
+use super::{
+    scores::{label, who},
+    status::with_hints,
+};
 use crate::{
     game::{
-        play::keys,
+        play::{keys, messages},
         rules::{PlayerId, View, Who},
     },
     map::{MAX_MESSAGE_CHARS, Palette},
     term::{Key, LineEditor, Style},
     ui::{
-        self, KEY,
+        self, Hint, KEY,
         frame::{self, Row},
     },
 };
+
+const HINTS: [Hint; 2] = [Hint::new("Enter", "send", 1), Hint::new("Esc", "cancel", 2)];
 
 /// One occupant of a seat. A message is not for whoever sits there by the time it is sent.
 pub type Recipient = (PlayerId, Who);
@@ -39,7 +44,7 @@ impl Chat {
     /// `None` if there is nobody to choose.
     pub fn to_one(view: View) -> Option<Self> {
         let offered: Vec<_> =
-            keys::recipients(view).map(|it| (it.id, who(it.seat(), view))).collect();
+            messages::recipients(view).map(|it| (it.id, who(it.seat(), view))).collect();
         (!offered.is_empty()).then_some(Self::Choosing(offered))
     }
 
@@ -82,10 +87,8 @@ impl Chat {
             Self::Writing(to, line) => {
                 let to = to.as_ref().map_or("all".into(), |(_, who)| label(who, view));
                 let row = ui::input_row(&format!("To {to}: "), line.text(), columns);
-                super::status::with_hints(row, &HINTS, columns)
+                with_hints(row, &HINTS, columns)
             }
         }
     }
 }
-
-const HINTS: [ui::Hint; 2] = [ui::Hint::new("Enter", "send", 1), ui::Hint::new("Esc", "cancel", 2)];

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::scores::label;
 use crate::{
     game::{
-        play::keys,
+        play::messages,
         rules::{Event, Gold, Message, Reply, View, Who},
     },
     map::Palette,
@@ -93,7 +93,7 @@ impl News {
             }
             Event::Reply(Reply::Sent { missed }) => {
                 for seat in missed {
-                    self.note(&keys::undelivered(seat), now);
+                    self.note(&messages::undelivered(seat), now);
                 }
                 return;
             }

@@ -1,12 +1,12 @@
 //! The words on the screen, for games played on the pure rules.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{Stage, news::News, scores, status::status_row};
+use super::{Stage, highlights, news::News, scores, status::status_row};
 use crate::{
     game::{
         level::Level,
-        rules::{Action, Event, Format, Kind, Newcomer, RealGold, Seat, model::Model},
+        rules::{Action, Effect, Event, Format, Kind, Newcomer, RealGold, Seat, model::Model},
     },
     grid::Size,
     map::Palette,
@@ -77,4 +77,19 @@ fn the_status_row_says_what_to_do() {
     assert!(says(Some(seat(1)), Stage::Playing).contains("bob has the gold: steal it!"));
     assert!(says(Some(seat(2)), Stage::Playing).contains("run for an exit!"));
     assert!(says(None, Stage::Playing).ends_with("1-5 follow  ? help  Q quit"));
+}
+
+#[test]
+fn protection_shows_for_as_long_as_it_lasts() {
+    let mut model = game(None, &["ann", "bob"]);
+    let end = model.now + Duration::from_secs(1);
+    model.real_gold = RealGold::Carried(seat(2));
+    model.apply(Effect::ProtectUntil(end));
+    for (now, is_protected) in [(model.now, true), (end, false)] {
+        model.now = now;
+        let view = model.view(Some(seat(1)));
+        let status = frame::text(&status_row(view, Stage::Playing, None, &palette(), 78));
+        assert_eq!(status.contains("is safe"), is_protected);
+        assert_eq!(highlights(view, Stage::Playing).carrier.unwrap().is_protected, is_protected);
+    }
 }

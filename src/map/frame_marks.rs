@@ -17,16 +17,16 @@ use crate::{
 
 /// Where the gold and the exits are on the whole board, and their marks for the current view.
 #[derive(Default)]
-pub struct Signposts {
+pub struct FrameMarks {
     gold: Vec<Pos>,
     exits: Vec<Pos>,
     /// By their place in the panel.
     marks: BTreeMap<Pos, Cell>,
 }
 
-impl Signposts {
+impl FrameMarks {
     /// Reads the whole board, so call it only when the gold may have changed.
-    pub fn survey(&mut self, cells: &[AtomicU8], size: Size) {
+    pub fn scan(&mut self, cells: &[AtomicU8], size: Size) {
         let has = |pos, bits| cells[size.index(pos)].load(Relaxed) & bits != 0;
         self.gold = size.positions().filter(|&pos| has(pos, G_GOLD | G_FOOL)).collect();
         let rows = [0, size.height - 1].map(|y| (0..size.width).map(|x| Pos::new(x, y)).collect());
@@ -40,10 +40,10 @@ impl Signposts {
     }
 
     /// Once the real gold is being carried, the rest is known to be fool's gold and gets no marks.
-    pub fn aim(&mut self, view: Viewport, palette: &Palette, is_gold_carried: bool) {
+    pub fn project(&mut self, view: Viewport, palette: &Palette, is_gold_carried: bool) {
         let exits = self.exits.iter().map(|&pos| (pos, palette.exit_mark()));
         let gold =
-            self.gold.iter().filter(|_| !is_gold_carried).map(|&pos| (pos, palette.nugget()));
+            self.gold.iter().filter(|_| !is_gold_carried).map(|&pos| (pos, palette.gold_cell()));
         self.marks.clear();
         self.marks.extend(exits.chain(gold).filter_map(|(pos, it)| Some((view.towards(pos)?, it))));
     }
@@ -81,10 +81,10 @@ mod tests {
         };
         let cells: Vec<_> = size.positions().map(|pos| AtomicU8::new(cell(pos))).collect();
         let view = Viewport::open(size, Size::new(11, 5)).following(Pos::new(20, 10));
-        let (mut signposts, palette) = (Signposts::default(), Palette::new(8, Charset::Ascii));
-        signposts.survey(&cells, size);
-        signposts.aim(view, &palette, carrier.is_some());
-        let look = |x, y| signposts.look(Pos::new(x, y), view, &palette, carrier).character;
+        let (mut marks, palette) = (FrameMarks::default(), Palette::new(8, Charset::Ascii));
+        marks.scan(&cells, size);
+        marks.project(view, &palette, carrier.is_some());
+        let look = |x, y| marks.look(Pos::new(x, y), view, &palette, carrier).character;
         (0..5).map(|y| (0..11).map(|x| look(x, y)).collect()).collect()
     }
 

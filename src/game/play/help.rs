@@ -1,0 +1,55 @@
+//! The box that `?` opens.
+
+use crate::{
+    game::rules::{Format, View},
+    map::Map,
+    term::Key,
+    ui::{
+        Help,
+        frame::{Area, Frame},
+    },
+};
+
+const GOAL: &str = "Every G looks like gold, but only one is real. Step on each to find out, then \
+    carry the real one off the edge of the map, through a gap in the outer wall.";
+const ROUNDS: &str = "That wins the round, and fresh gold is hidden. A $ marks whoever has the real \
+    gold. Everybody has the same top speed, so hold a key to run.";
+const CHASE: &str = "Whoever has the real gold is marked $ and is a little slower. Step onto them \
+    to steal it, except in the moment after it changes hands, while they are in (brackets).";
+const MARKS: &str = "On a map that scrolls, G, E and $ on the frame point to gold, exits and the \
+    carrier.";
+
+const PLAIN: &str = "You are the underlined digit. Space dismisses a notice.";
+
+const PLAYER_KEYS: &[(&str, &str)] = &[
+    ("h j k l or arrows", "move left, down, up, right"),
+    ("m", "message one player"),
+    ("b", "message everybody"),
+    ("?", "show or close this help"),
+    ("Q", "quit"),
+];
+const SPECTATOR_KEYS: &[(&str, &str)] =
+    &[("1-5", "follow a player on a large map"), ("?", "show or close this help"), ("Q", "quit")];
+
+/// The goal and the keys of this game, in a box over the board.
+pub fn help_box(map: &mut Map, view: View) -> (Area, Frame) {
+    let about: &[&str] = match (view.format(), view.me()) {
+        (Format::Plain, Some(_)) => &[GOAL, PLAIN],
+        (Format::Plain, None) => &[GOAL],
+        (Format::Rounds, _) => &[GOAL, ROUNDS, MARKS],
+        (Format::Chase, _) => &[GOAL, CHASE, MARKS],
+    };
+    let keys = if view.me().is_some() { PLAYER_KEYS } else { SPECTATOR_KEYS };
+    let frame = Help { title: "Gold Chase", about, keys }
+        .frame(map.screen().size(), map.screen().charset());
+    (map.over_board(frame.size()), frame)
+}
+
+/// Whether the help is open after this key. Any key closes it, and then does what it always does.
+pub fn is_open_after(key: Key, is_open: bool) -> bool {
+    match key {
+        Key::Char('?') => !is_open,
+        Key::Resize => is_open,
+        _ => false,
+    }
+}
