@@ -3,7 +3,7 @@
 use super::cell::G_ANYP;
 use crate::{
     grid::{Pos, Size},
-    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, width},
+    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, tail, width},
     ui::{frame::Area, wrap},
 };
 
@@ -74,7 +74,7 @@ impl Dialog {
             Self::Message(line) => {
                 let columns = message_columns(room);
                 // It can be too long only after the terminal has shrunk.
-                Contents { columns, rows: vec![line.tail(columns).into()] }
+                Contents { columns, rows: vec![tail(line.text(), columns).into()] }
             }
         }
     }

@@ -35,4 +35,4 @@ pub use style::{Colour, Pen, Style};
 pub use terminal::Terminal;
 #[cfg(feature = "mazehost")]
 pub use terminfo::has_terminfo;
-pub use text::{clip, width};
+pub use text::{clip, tail, width};

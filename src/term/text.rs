@@ -49,6 +49,12 @@ pub fn clip(text: &str, room: usize) -> &str {
     overflow.map_or(text, |(end, _)| &text[..end])
 }
 
+/// The longest end of the text that fits in so many columns.
+pub fn tail(text: &str, columns: usize) -> &str {
+    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+    tails.find(|tail| width(tail) <= columns).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,5 +78,6 @@ mod tests {
         assert_eq!(clip("a金b", 2), "a");
         assert_eq!(clip("a金b", 3), "a金");
         assert_eq!(clip("a金b", 9), "a金b");
+        assert_eq!([tail("a金b", 2), tail("a金b", 3)], ["b", "金b"]);
     }
 }

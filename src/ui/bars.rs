@@ -41,13 +41,11 @@ pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
 pub fn input_row(prompt: &str, text: &str, columns: usize) -> Row {
     let prompt = term::clip(prompt, columns / 2);
     let room = columns.saturating_sub(term::width(prompt) + 1);
-    frame::row([(prompt, KEY), (tail(text, room), Style::PLAIN), (" ", Style::PLAIN.standout())])
-}
-
-/// The longest end of the text that fits in so many columns.
-pub fn tail(text: &str, columns: usize) -> &str {
-    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
-    tails.find(|tail| term::width(tail) <= columns).unwrap_or_default()
+    frame::row([
+        (prompt, KEY),
+        (term::tail(text, room), Style::PLAIN),
+        (" ", Style::PLAIN.standout()),
+    ])
 }
 
 #[cfg(test)]

@@ -132,5 +132,5 @@ fn shortened(name: &str, columns: usize) -> String {
     if term::width(name) <= columns || columns <= NAME_TAIL + 1 {
         return name.into();
     }
-    format!("{}~{}", term::clip(name, columns - NAME_TAIL - 1), ui::tail(name, NAME_TAIL))
+    format!("{}~{}", term::clip(name, columns - NAME_TAIL - 1), term::tail(name, NAME_TAIL))
 }

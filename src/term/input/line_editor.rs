@@ -1,7 +1,6 @@
 //! One line of text, as it is typed.
 
 use super::Key;
-use crate::term::width;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LineEditor {
@@ -28,11 +27,5 @@ impl LineEditor {
 
     pub fn text(&self) -> &str {
         &self.text
-    }
-
-    /// The longest end of the line that fits in so many columns.
-    pub fn tail(&self, columns: usize) -> &str {
-        let mut tails = self.text.char_indices().map(|(start, _)| &self.text[start..]);
-        tails.find(|tail| width(tail) <= columns).unwrap_or_default()
     }
 }

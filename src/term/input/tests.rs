@@ -114,7 +114,6 @@ fn a_line_is_edited_within_its_limit() {
         editor.press(key, |text| text.len() <= 7);
     }
     assert_eq!(editor.text(), "a金x y");
-    assert_eq!([editor.tail(4), editor.tail(5)], ["x y", "金x y"]);
 }
 
 proptest! {
