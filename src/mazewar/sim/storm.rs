@@ -124,6 +124,10 @@ pub fn heal_and_check(lan: &mut Lan) {
     lan.run(ms(3000));
     assert_eq!(lan.survivors_agree(), Ok(()));
     lan.run(ms(2500));
+    if lan.topology.layout != Layout::OneLan {
+        // Each relay in turn can pass on a dead player's last state for 1.5 s after it came.
+        lan.run(ms(1500) * lan.all(Life::Running).len() as u32);
+    }
     lan.assert_agreement();
     lan.assert_matches_agree();
 }
