@@ -73,7 +73,6 @@ async fn play(
     let mut lost = pin!(async {
         select! {
             _ = session => "the connection closed",
-            _ = closed => "the connection closed",
             () = flow.until_silent(client) => "the connection went silent",
         }
     });
@@ -101,6 +100,12 @@ async fn play(
         why = &mut lost => {
             guest.game.end().await;
             log(format_args!("{who} left: {why}"));
+        }
+        _ = closed => {
+            guest.game.end().await;
+            log(format_args!("{who} left: the session closed"));
+            drop(input);
+            let _ = timeout(TIME_TO_HANG_UP, lost).await;
         }
     }
 }

@@ -1,12 +1,12 @@
 //! What a guest gets.
 
-use std::{process::Command, thread};
+use std::{net::UdpSocket, process::Command, thread};
 
 use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::{
-    harness::{Host, Process, Site, environment, on_screen, wait_for_rats},
+    harness::{Host, MAZEWAR, Process, Site, environment, on_screen, wait_for_rats},
     support::{Terminal, happens},
 };
 
@@ -161,4 +161,19 @@ fn with_no_terminal_mazewar_takes_commands() {
     wait_for_rats(&rat, |rats| rats[0]["score"] != 0);
     bot.write("quit\n");
     assert_eq!(bot.finish().0, 0);
+}
+
+#[test]
+fn mazewar_listens_once_for_players_who_join_by_address() {
+    for (bots, everybody) in [(0, &["ann", "bob"][..]), (1, &["ann", "bob", "bot1"])] {
+        let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let host = Host::start(&format!("mazewar --listen={address} --bots {bots}"));
+        let _guests = ["ann", "bob"].map(|name| host.program(name));
+        // On a multicast port of its own, so only the unicast link can carry the game.
+        let elsewhere = Site::new();
+        let mut joiner = Command::new(MAZEWAR);
+        joiner.args(elsewhere.game_options("mazewar")).arg(format!("--join={address}"));
+        let joiner = Process::spawn(joiner.args(["--headless", "cy"]));
+        wait_for_rats(&joiner, |rats| names(rats) == everybody);
+    }
 }

@@ -28,6 +28,19 @@ fn a_closed_connection_frees_the_seat_and_leaves_nothing_behind() {
     assert!(happens(|| (host.children(), host.descriptors()) == (1, descriptors)));
 }
 
+#[test]
+fn a_closed_session_frees_the_seat_though_its_connection_stays() {
+    let host = Host::start("goldchase");
+    let control = host.site.state.path().join("control");
+    let _master = Process::spawn(&mut host.ssh("ann", &format!("-N -M -S {}", control.display())));
+    assert!(happens(|| control.exists()));
+    let ann = on_screen(&mut host.ssh("ann", &format!("-S {}", control.display())));
+    host.wait_for_people(&["ann"]);
+    ann.signal(Signal::SIGKILL);
+    host.wait_for_log("left: the session closed");
+    assert_eq!(host.players().len(), 0);
+}
+
 /// Turns a guest's rat round and round, each time waiting until another player has seen it.
 fn spin(guest: &Terminal, observer: &Process, facing: &mut serde_json::Value) {
     for _ in 0..12 {

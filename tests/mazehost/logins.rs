@@ -62,6 +62,15 @@ fn guesses_in_parallel_are_checked_a_second_apart_while_a_guest_plays_on() {
 }
 
 #[test]
+#[ignore = "it waits out the pauses; run by `make test-network`"]
+fn a_connection_gets_eight_attempts_of_which_one_is_the_opening_none() {
+    let host = Host::start("goldchase");
+    let mut ssh = host.ssh("eve", "-T -o NumberOfPasswordPrompts=20");
+    assert_eq!(Process::spawn(ssh.env("GUEST_PASSWORD", "wrong")).finish().0, 255);
+    assert_eq!(host.log().matches("wrong password").count(), 7);
+}
+
+#[test]
 fn the_host_key_is_made_once_kept_private_and_is_the_one_printed() {
     let host = Host::start("goldchase");
     let _ann = host.program("ann");
