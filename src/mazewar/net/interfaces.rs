@@ -1,22 +1,20 @@
-//! This machine's network interfaces, and the kernel's word that they have changed.
+//! This machine's network interfaces.
 
-use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddrV4, UdpSocket},
-    os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd},
-};
+use std::net::{Ipv4Addr, SocketAddrV4};
 
 use nix::{
-    errno::Errno,
     ifaddrs::{InterfaceAddress, getifaddrs},
     net::if_::{InterfaceFlags, if_nametoindex},
-    sys::socket::{self, AddressFamily, MsgFlags, NetlinkAddr, SockFlag, SockProtocol, SockType},
 };
+
+use super::netlink;
 
 /// An interface that is up, with one of its IPv4 addresses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Interface {
     pub name: String,
     pub index: u32,
+    /// Unspecified for a routed interface that has none, and borrows another interface's.
     pub address: Ipv4Addr,
     pub netmask: Ipv4Addr,
     pub kind: Kind,
@@ -40,11 +38,13 @@ impl Interface {
         self.kind == Kind::Lan && other.kind == Kind::Lan && subnet(self) == subnet(other)
     }
 
-    fn from_entry(entry: &InterfaceAddress, routed: Option<IpAddr>) -> Option<Self> {
+    fn from_entry(entry: &InterfaceAddress, routed: Option<u32>) -> Option<Self> {
         let has = |flags| entry.flags.intersects(flags);
         // `IFF_RUNNING` follows the carrier up to a second late.
         let has_carrier = has(InterfaceFlags::IFF_RUNNING | InterfaceFlags::IFF_LOWER_UP);
-        let address = ipv4_address(entry).filter(|_| has(InterfaceFlags::IFF_UP) && has_carrier)?;
+        if !(has(InterfaceFlags::IFF_UP) && has_carrier) {
+            return None;
+        }
         let kind = if has(InterfaceFlags::IFF_LOOPBACK) {
             Kind::Loopback
         } else if has(InterfaceFlags::IFF_MULTICAST) && !has(InterfaceFlags::IFF_POINTOPOINT) {
@@ -53,8 +53,13 @@ impl Interface {
             Kind::Other
         };
         let name = device_name(entry);
-        let (index, netmask) = (if_nametoindex(name).ok()?, entry.netmask?.as_sockaddr_in()?.ip());
-        let is_routed = routed == Some(address.into());
+        let index = if_nametoindex(name).ok()?;
+        let is_routed = routed == Some(index);
+        let (address, netmask) = match ipv4_address(entry) {
+            Some(address) => (address, entry.netmask?.as_sockaddr_in()?.ip()),
+            None if is_routed => (Ipv4Addr::UNSPECIFIED, Ipv4Addr::UNSPECIFIED),
+            None => return None,
+        };
         Some(Self { name: name.into(), index, address, netmask, kind, is_routed })
     }
 }
@@ -62,9 +67,12 @@ impl Interface {
 /// The interfaces that are up: loopback, the routed one, and then the rest.
 /// One with several addresses is listed once for each.
 pub fn list(group: SocketAddrV4) -> nix::Result<Vec<Interface>> {
-    let routed = routed_source(group);
+    let routed = netlink::routed_interface(*group.ip());
     let mut interfaces: Vec<_> =
         getifaddrs()?.filter_map(|entry| Interface::from_entry(&entry, routed)).collect();
+    if interfaces.iter().any(|it| it.is_routed && !it.address.is_unspecified()) {
+        interfaces.retain(|it| !it.address.is_unspecified());
+    }
     interfaces.sort_by_key(|interface| (interface.kind != Kind::Loopback, !interface.is_routed));
     Ok(interfaces)
 }
@@ -78,14 +86,6 @@ pub fn find(wanted: &str) -> nix::Result<Option<String>> {
     Ok(found.map(|entry| device_name(&entry).into()))
 }
 
-/// The source address that the routing table gives a datagram to the group.
-/// Connecting a UDP socket looks the route up, and sends nothing.
-fn routed_source(group: SocketAddrV4) -> Option<IpAddr> {
-    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
-    socket.connect(group).ok()?;
-    Some(socket.local_addr().ok()?.ip())
-}
-
 fn ipv4_address(entry: &InterfaceAddress) -> Option<Ipv4Addr> {
     Some(entry.address?.as_sockaddr_in()?.ip())
 }
@@ -93,41 +93,4 @@ fn ipv4_address(entry: &InterfaceAddress) -> Option<Ipv4Addr> {
 /// A second address can have a label such as `eth0:1`, which is no interface of its own.
 fn device_name(entry: &InterfaceAddress) -> &str {
     entry.interface_name.split(':').next().unwrap_or_default()
-}
-
-/// A netlink socket that becomes readable when a link, an address or a route changes.
-#[derive(Debug)]
-pub struct NetlinkWatcher(OwnedFd);
-
-impl NetlinkWatcher {
-    /// The most messages discarded in one go.
-    const BATCH: usize = 256;
-
-    pub fn new() -> nix::Result<Self> {
-        let groups = libc::RTMGRP_LINK
-            | libc::RTMGRP_IPV4_IFADDR
-            | libc::RTMGRP_IPV4_ROUTE
-            | libc::RTMGRP_IPV4_RULE;
-        let flags = SockFlag::SOCK_NONBLOCK | SockFlag::SOCK_CLOEXEC;
-        let protocol = SockProtocol::NetlinkRoute;
-        let fd = socket::socket(AddressFamily::Netlink, SockType::Raw, flags, protocol)?;
-        socket::bind(fd.as_raw_fd(), &NetlinkAddr::new(0, groups as u32))?;
-        Ok(Self(fd))
-    }
-
-    /// Says whether anything changed since the last call.
-    ///
-    /// The messages are not parsed. Listing the interfaces afresh is simpler, and is also right
-    /// when messages were lost, which the kernel reports as `ENOBUFS`.
-    pub fn drain(&self) -> bool {
-        let read = || socket::recv(self.0.as_raw_fd(), &mut [0], MsgFlags::empty());
-        let is_change = |_: &usize| matches!(read(), Ok(_) | Err(Errno::ENOBUFS));
-        (0..Self::BATCH).take_while(is_change).count() > 0
-    }
-}
-
-impl AsFd for NetlinkWatcher {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
-    }
 }

@@ -13,8 +13,9 @@ use nix::errno::Errno;
 
 use super::{
     copies::CopyFilter,
-    interfaces::{self, Interface, Kind, NetlinkWatcher},
+    interfaces::{self, Interface, Kind},
     membership::Membership,
+    netlink::NetlinkWatcher,
 };
 use crate::mazewar::{
     links::Received,

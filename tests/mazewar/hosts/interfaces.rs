@@ -79,6 +79,17 @@ fn an_interface_that_is_no_lan_is_used_only_while_the_group_is_routed_there() {
 
 #[test]
 #[ignore = "needs root"]
+fn the_routed_interface_needs_no_address_of_its_own() {
+    let lab = Lab::new(2, 0);
+    lab.hosts[0].run(
+        "ip address flush dev eth0; ip address add 192.0.2.1/32 dev lo
+         ip route add default dev eth0",
+    );
+    assert_in_contact(&mut pair(&lab, ""));
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_game_moves_from_the_cable_to_a_wifi_that_appears_later() {
     let lab = Lab::new(2, 0);
     let mut players = pair(&lab, "");
