@@ -1,11 +1,15 @@
 //! `kill -9` and SIGSTOP, which no process sees coming.
 
-use goldchase::cell::{G_ANYP, G_GOLD};
+use std::fs;
+
+use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD};
 use nix::sys::signal::Signal;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
     player::Player,
+    program::{Program, cell_of, gold_of},
+    support::happens,
     table::{ROOM, Table, beside, yard},
     tracer::Tracer,
 };
@@ -61,6 +65,88 @@ fn a_kill_after_any_store_of_a_move_onto_the_real_gold_is_repaired() {
     }
 }
 
+/// So small that walks are short even at top speed. The exit is on the left.
+const CORRIDOR: &str = "1\n*****\n    *\n*****\n";
+
+/// Kills a program after each store of one command in turn, beside another that has joined first.
+/// `prepare` gets both, and returns the command. The survivor must then be alone with exactly one
+/// real gold, and what it has read from the ring of events must add up to the true board.
+fn kill_after_each_store(
+    arguments: &str,
+    prepare: impl Fn(&Table, &Program, &Program) -> &'static str,
+) {
+    for stores in 0.. {
+        let table = Table::new(CORRIDOR);
+        let (survivor, victim) =
+            (Program::join(&table, arguments), Program::join(&table, "--name vic"));
+        let command = prepare(&table, &survivor, &victim);
+        let tracer = Tracer::hold_program_with_semaphore(&table, &victim, command);
+        let is_midway = (0..stores).all(|_| tracer.to_next_store(&table));
+        tracer.kill();
+
+        let lines = survivor.lines_until("left");
+        assert!(happens(|| table.tokens() == 1));
+        let board = lines.iter().rfind(|line| line["event"] == "board");
+        assert!(board.is_some() || !is_midway, "nobody was told of the repair: {lines:?}");
+        assert!(lines.iter().all(|line| line["event"] != "said" || line["text"] == LONG_TEXT));
+        let truth = Program::join(&table, "").start.clone();
+        let carried = usize::from(truth["carrier"] == 1);
+        assert_eq!((table.find(G_GOLD).len() + carried, table.find(G_FOOL).len()), (1, 0));
+        assert_eq!(gold_of(&truth), table.find(G_GOLD));
+        assert_eq!(cell_of(&truth["players"][0]), table.only(survivor.bit()));
+        let dropped = &lines[lines.len() - 1]["dropped"];
+        if !dropped.is_null() {
+            assert_eq!(*dropped, truth["gold"][0]);
+        } else if let Some(board) = board {
+            assert_eq!((&board["gold"], &board["carrier"]), (&truth["gold"], &truth["carrier"]));
+        }
+        if !is_midway {
+            return assert!(stores > 4, "a command of only {stores} stores");
+        }
+    }
+}
+
+#[test]
+fn a_kill_after_any_store_of_a_steal_leaves_the_real_gold_exactly_once() {
+    kill_after_each_store("--chase", |table, carrier, thief| {
+        let last_step = thief.approach(table, carrier.take_real_gold(table));
+        table.skip_protection();
+        last_step
+    });
+}
+
+#[test]
+fn a_kill_after_any_store_of_a_win_still_leads_to_a_round_with_gold() {
+    kill_after_each_store("--chase --first-to 1", |table, _, winner| {
+        if winner.take_real_gold(table) != (1, 0) {
+            winner.walk(table, (1, 0));
+        }
+        "left"
+    });
+}
+
+const LONG_SAY: &str = "say this takes several stores";
+const LONG_TEXT: &str = LONG_SAY.split_at("say ".len()).1;
+
+#[test]
+fn a_kill_after_any_store_of_an_event_publishes_all_of_it_or_none() {
+    kill_after_each_store("--rounds", |_, _, _| LONG_SAY);
+}
+
+#[test]
+fn any_start_removes_this_users_dead_games_and_no_living_one() {
+    let [dead, living, half_removed, started] = [(); 4].map(|()| Table::new(ROOM));
+    let player = living.join();
+    drop(Program::join(&dead, ""));
+    fs::write(half_removed.semaphore(), "").unwrap();
+    let _starter = Program::join(&started, "");
+    // Another test's start may be removing them just now.
+    dead.wait_until_gone();
+    half_removed.wait_until_gone();
+    assert_eq!(living.files().len(), 2);
+    living.assert_can_move(&player);
+}
+
 #[test]
 fn when_all_were_killed_the_next_start_is_a_fresh_game() {
     let table = Table::new(ROOM);
@@ -90,7 +176,9 @@ fn a_storm_of_kills_among_busy_players_leaves_a_sound_game() {
             let keys: Vec<_> = (0..8).map(|_| b"hjkl "[rng.random_range(0..5)]).collect();
             victims[rng.random_range(0..4)].send(keys);
         }
-        victims.into_iter().for_each(kill);
+        for victim in victims {
+            kill(victim);
+        }
         assert_recovered(&table, &survivor);
     }
 }

@@ -31,7 +31,9 @@ fn leave_by(how: impl Fn(&mut Terminal), status: i32) -> [Player; 2] {
 }
 
 fn assert_restored(players: [Player; 2]) {
-    players.iter().for_each(|player| player.wait_until("it restored", Terminal::is_restored));
+    for player in players {
+        player.wait_until("it restored", Terminal::is_restored);
+    }
 }
 
 #[test]
@@ -102,7 +104,13 @@ fn a_player_sent_to_the_background_stays_off_the_terminal_and_can_be_killed() {
 fn ctrl_z_with_no_shell_to_return_from_is_ignored() {
     let table = Table::new(ROOM);
     let player = table.join();
+    player.wait_for("Q quit");
+    let drawn = player.output().len();
     player.signal(Signal::SIGTSTP);
+    // Keys typed before it has taken the terminal back are discarded.
+    player.wait_until("a repaint", |it| {
+        String::from_utf8_lossy(&it.output()[drawn..]).contains("Q quit")
+    });
     table.assert_can_move(&player);
     player.quit();
 }

@@ -30,6 +30,7 @@ fn a_map_reads_the_same_however_it_was_saved() {
     for saved in [
         ROOM.into(),
         ROOM.trim_end().into(),
+        ROOM.replace('\n', "\r").into(),
         format!("\n\n  {}\n\n", ROOM.replacen('\n', " \n\n", 1)).into_bytes(),
         notepad.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         notepad.encode_utf16().flat_map(u16::to_be_bytes).collect(),
@@ -82,7 +83,7 @@ fn built_in_maps_go_by_name() {
 }
 
 #[test]
-fn a_generated_map_is_spotless_and_repeatable() {
+fn a_generated_map_has_no_warnings_and_is_repeatable() {
     let generate = |seed| run(&["--generate", "41x12", "--seed", seed]).stdout;
     let checked = check(generate("5"));
     assert_eq!((checked.stdout, checked.stderr), (generate("5"), vec![]));

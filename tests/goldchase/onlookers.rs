@@ -1,11 +1,9 @@
-//! `--watch` and `--status`, which take no seat.
-
-use serde_json::{Value, json};
+//! `--watch`, which takes no seat.
 
 use crate::{
     player::{mark_at, players_on},
     support::Terminal,
-    table::{ROOM, Table, text},
+    table::{ROOM, Table},
 };
 
 #[test]
@@ -44,32 +42,4 @@ fn watching_nothing_is_an_error_and_creates_nothing() {
     let mut watcher = table.launch("--watch");
     assert_eq!(watcher.wait_for_exit().code(), Some(1));
     assert!(watcher.stderr().contains("no game is running") && table.files().is_empty());
-}
-
-#[test]
-fn status_lists_the_living_and_says_nothing_of_gold() {
-    let table = Table::new(ROOM);
-    let listing = || serde_json::from_slice::<Value>(&table.output("--status --json").stdout);
-    assert_eq!(listing().unwrap(), json!({"games": []}));
-
-    let mut human = table.join_with("--bots 1 --pace 600000 --name ann");
-    human.wait_for_players("12");
-    let players =
-        [(1, false, "ann"), (2, true, "bot2")].map(|(number, bot, name)| {
-json!({"number": number, "bot": bot, "wins": 0, "name": name, "headless": false})});
-    let expected = json!({"games": [{
-        "name": table.name, "shared": false, "rounds": true, "width": 16, "height": 8,
-        "chase": false, "first_to": null, "players": players,
-    }]});
-    assert_eq!(listing().unwrap(), expected);
-    table.skip_countdown();
-    table.take_real_gold(&human);
-    assert_eq!(listing().unwrap(), expected);
-    let lines =
-        "private, 16x8, in rounds\n  Player 1: human, won 0 (ann)\n  Player 2: bot, won 0 (bot2)\n";
-    assert_eq!(text(&table.output("--status").stdout), format!("{}: {lines}", table.name));
-
-    human.hang_up();
-    table.wait_until_gone();
-    assert_eq!(text(&table.output("--status").stdout), "No games are running.\n");
 }

@@ -1,6 +1,6 @@
 //! Starting and leaving at the same instant.
 
-use std::process::Command;
+use std::{fs, process::Command};
 
 use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD};
 
@@ -29,7 +29,9 @@ fn assert_one_game(table: &Table, players: Vec<Player>) {
     }
     assert_eq!((table.find(G_GOLD).len(), table.find(G_FOOL).len()), (1, 2));
     table.assert_can_move(&players[0]);
-    players.into_iter().for_each(Player::quit);
+    for player in players {
+        player.quit();
+    }
     assert!(table.files().is_empty());
 }
 
@@ -38,10 +40,17 @@ fn assert_one_game(table: &Table, players: Vec<Player>) {
 fn overtake(table: &Table, tracer: Tracer) -> Player {
     let newcomer = table.launch("");
     newcomer.wait_until("it settle", |it| {
-        digit_of(it).is_some() || it.screen().alternate_screen() && it.state() == 'S'
+        digit_of(it).is_some() || has_open(it, table) && it.state() == 'S'
     });
     drop(tracer);
     Player::seated(newcomer)
+}
+
+/// Whether the process has the game's segment open, even if that has been unlinked since.
+fn has_open(process: &Terminal, table: &Table) -> bool {
+    let fds = fs::read_dir(format!("/proc/{}/fd", process.pid())).unwrap().flatten();
+    let mut files = fds.filter_map(|fd| fs::read_link(fd.path()).ok());
+    files.any(|file| file.to_string_lossy().split(' ').next() == table.segment().to_str())
 }
 
 #[test]
@@ -49,7 +58,9 @@ fn simultaneous_first_starts_make_one_game() {
     for _ in 0..8 {
         let table = Table::new(ROOM);
         let starters = [(); 5].map(|()| gated(&table));
-        starters.iter().for_each(|starter| starter.send("\n"));
+        for starter in &starters {
+            starter.send("\n");
+        }
         assert_one_game(&table, starters.map(Player::seated).into());
     }
 }
@@ -59,7 +70,7 @@ fn a_joiner_may_arrive_at_any_system_call_of_the_creator() {
     for calls in (0..).step_by(2) {
         let table = Table::new(ROOM);
         let creator = gated(&table);
-        let tracer = Tracer::hold(&creator);
+        let tracer = Tracer::hold(creator.pid());
         creator.send("\n");
         while !table.segment().exists() {
             assert!(tracer.to_next_system_call());

@@ -2,6 +2,8 @@
 
 use std::{fs, os::unix::fs::FileExt, process::Command};
 
+use nix::fcntl::{FcntlArg, fcntl};
+
 use crate::{
     support::Terminal,
     table::{BINARY, ROOM, Table, text},
@@ -36,6 +38,20 @@ fn a_running_game_with_a_header_we_cannot_read_is_left_alone() {
         player.quit();
         assert!(table.files().is_empty());
     }
+}
+
+#[test]
+fn a_running_game_of_layout_1_is_refused_by_its_version_although_its_segment_is_shorter() {
+    let table = Table::new(ROOM);
+    // As layout 1 holds the first seat. The lock comes first, or the file would be a dead game's.
+    let seat =
+        libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: 10, l_len: 1, l_pid: 0 };
+    let draft = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    fcntl(draft.as_file(), FcntlArg::F_OFD_SETLK(&seat)).unwrap();
+    fs::write(&draft, [&b"GOLDCHAS"[..], &1u32.to_ne_bytes(), &[0; 18_228]].concat()).unwrap();
+    let _segment = draft.persist(table.segment()).unwrap();
+    assert_refused(table.launch(""), "uses layout version 1 and this program version 2");
+    assert_eq!(table.files(), [table.segment()]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Different Unix users. Only root can be two of them, so for anyone else these tests are skipped.
+//! Shared games. Only root can be two Unix users, so for anyone else most of these are skipped.
 
 use std::{
     fs::{self, Permissions},
@@ -11,6 +11,7 @@ use nix::unistd::geteuid;
 
 use crate::{
     player::Player,
+    program::Program,
     support::Terminal,
     table::{BINARY, ROOM, Table, text},
 };
@@ -98,4 +99,12 @@ fn a_file_planted_under_a_private_name_is_not_trusted() {
     fs::set_permissions(&planted, Permissions::from_mode(0o666)).unwrap();
     let output = machine.command(HOST, "--bot").output().unwrap();
     assert!(text(&output.stderr).contains("belongs to another user"));
+}
+
+#[test]
+fn a_shared_game_by_a_private_games_name_is_pointed_out() {
+    let table = Table::new(ROOM);
+    let _private = Program::join(&table, "");
+    let _shared = Program::join(&table, "--shared");
+    table.join().wait_for("a shared game is running: add --shared to join it");
 }

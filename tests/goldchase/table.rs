@@ -11,6 +11,7 @@ use std::{
 
 use goldchase::cell::{G_FOOL, G_GOLD, G_WALL};
 use nix::unistd::geteuid;
+use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
@@ -22,6 +23,10 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_goldchase");
 
 /// docs/shared-memory.md gives the layout.
 const ROUND_START_OFFSET: u64 = 80;
+const PROTECTION_OFFSET: u64 = 88;
+
+/// So slow that a bot never moves during a test.
+pub const STILL: &str = "--pace 600000";
 
 /// Open enough that gold never bars a way, with one exit.
 pub const ROOM: &str = "\
@@ -107,8 +112,30 @@ impl Table {
 
     /// Ends the countdown or the podium now, so that a test need not sit through it.
     pub fn skip_countdown(&self) {
+        self.clear_time(ROUND_START_OFFSET);
+    }
+
+    /// Lets the real gold be stolen now.
+    pub fn skip_protection(&self) {
+        self.clear_time(PROTECTION_OFFSET);
+    }
+
+    fn clear_time(&self, offset: u64) {
         let segment = fs::File::options().write(true).open(self.segment()).unwrap();
-        segment.write_all_at(&[0; 8], ROUND_START_OFFSET).unwrap();
+        segment.write_all_at(&[0; 8], offset).unwrap();
+    }
+
+    /// The game as `--status --json` lists it, or null.
+    pub fn status(&self) -> Value {
+        let listing: Value =
+            serde_json::from_slice(&self.output("--status --json").stdout).unwrap();
+        listing["games"][0].clone()
+    }
+
+    #[track_caller]
+    pub fn wait_for_players(&self, count: usize) {
+        let seated = || self.status()["players"].as_array().map_or(0, Vec::len);
+        assert!(happens(|| seated() == count), "not {count} players: {}", self.status());
     }
 
     /// This game's files in /dev/shm, whoever made them.

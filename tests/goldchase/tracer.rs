@@ -12,14 +12,17 @@ use nix::{
     unistd::Pid,
 };
 
-use crate::{support::Terminal, table::Table};
+use crate::{program::Program, support::Terminal, table::Table};
+
+// The first byte and the length of these locks, as docs/shared-memory.md gives them.
+const LOBBY: (libc::off_t, libc::off_t) = (0, 1);
+const WRITERS: (libc::off_t, libc::off_t) = (20, 6);
 
 /// Dropping it lets the process go on.
 pub struct Tracer(Pid);
 
 impl Tracer {
-    pub fn hold(terminal: &Terminal) -> Self {
-        let pid = terminal.pid();
+    pub fn hold(pid: Pid) -> Self {
         ptrace::seize(pid, Options::PTRACE_O_TRACESYSGOOD).unwrap();
         ptrace::interrupt(pid).unwrap();
         waitpid(pid, None).unwrap();
@@ -29,20 +32,41 @@ impl Tracer {
     /// Holds a player who has nothing left to do.
     pub fn hold_asleep(player: &Terminal) -> Self {
         player.wait_until("it idle", |it| it.state() == 'S');
-        Self::hold(player)
+        Self::hold(player.pid())
+    }
+
+    /// Holds a process once it has let go of the lobby lock and the semaphore.
+    pub fn hold_idle(table: &Table, pid: Pid) -> Self {
+        let tracer = Self::hold(pid);
+        while is_locked(table, LOBBY) || is_locked(table, WRITERS) {
+            assert!(tracer.to_next_system_call());
+        }
+        tracer
     }
 
     /// Types a move, and holds the player just after they have taken the semaphore for it.
     pub fn hold_with_semaphore(table: &Table, player: &Terminal, key: char) -> Self {
         let tracer = Self::hold_asleep(player);
         player.send(key.to_string());
-        while !is_a_door_locked(table) {
-            assert!(tracer.to_next_system_call());
+        tracer.to_semaphore(table);
+        tracer
+    }
+
+    /// Sends a command, and holds the program just after it has taken the semaphore for it.
+    pub fn hold_program_with_semaphore(table: &Table, program: &Program, command: &str) -> Self {
+        let tracer = Self::hold(program.pid());
+        program.send(command);
+        tracer.to_semaphore(table);
+        tracer
+    }
+
+    fn to_semaphore(&self, table: &Table) {
+        while !is_locked(table, WRITERS) {
+            assert!(self.to_next_system_call());
         }
         while table.tokens() > 0 {
-            tracer.step();
+            self.step();
         }
-        tracer
     }
 
     /// Runs until the segment changes. False if the semaphore is given back first.
@@ -85,10 +109,9 @@ impl Drop for Tracer {
     }
 }
 
-/// docs/shared-memory.md gives the places of the locks.
-fn is_a_door_locked(table: &Table) -> bool {
+fn is_locked(table: &Table, (l_start, l_len): (libc::off_t, libc::off_t)) -> bool {
     let mut probe =
-        libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: 20, l_len: 6, l_pid: 0 };
+        libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start, l_len, l_pid: 0 };
     fcntl(fs::File::open(table.segment()).unwrap(), FcntlArg::F_OFD_GETLK(&mut probe)).unwrap();
     i32::from(probe.l_type) != libc::F_UNLCK
 }

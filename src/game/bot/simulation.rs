@@ -82,7 +82,6 @@ fn play_round(game: &mut Model, strengths: &[Strength], seed: u64) -> (Seat, Dur
 }
 
 #[test]
-#[ignore]
 fn a_chase_is_open_to_the_finder_and_the_pursuers() {
     let tally = play("mine", Format::Chase, &[Strength::Medium; 4], 30);
     assert!((30.0..=65.0).contains(&tally.percent(tally.first_finder_wins)), "{tally:?}");

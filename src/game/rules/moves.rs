@@ -15,7 +15,7 @@ pub const STEP: Duration = Duration::from_millis(100);
 /// The same for the carrier in a chase.
 const CARRIER_STEP: Duration = Duration::from_millis(125);
 /// How long the real gold cannot be stolen after it has changed hands.
-pub(super) const PROTECTION: Duration = Duration::from_millis(1000);
+pub(super) const PROTECTION: Duration = Duration::from_millis(1500);
 
 impl Rules<'_> {
     /// One step. Other players are no obstacle.

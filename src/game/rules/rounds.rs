@@ -11,6 +11,9 @@ use crate::grid::Pos;
 pub(super) const COUNTDOWN: Duration = Duration::from_secs(3);
 /// How long a match's result shows, before the next countdown.
 pub(super) const PODIUM: Duration = Duration::from_secs(5);
+/// A fair way out in a chase, as a share of the side of a square with as much floor as the field.
+/// The rivals' distance from the finder grows with that side too.
+const FAIR_RUN_PERCENT: usize = 90;
 
 impl Rules<'_> {
     pub(super) fn start_game(&mut self) {
@@ -69,7 +72,11 @@ impl Rules<'_> {
     fn hide_gold(&mut self, occupied: &[Pos]) {
         let grid = &self.field.grid;
         let vacant = grid.floor().filter(|pos| !occupied.contains(pos));
-        let mut spots = vacant.sample(self.dice, self.state.settings().gold);
+        let count = self.state.settings().gold;
+        let mut spots = match self.format() {
+            Format::Chase => self.fair_cells(vacant.collect(), count).sample(self.dice, count),
+            Format::Plain | Format::Rounds => vacant.sample(self.dice, count),
+        };
         // If players cover the whole field, the gold lies under one of them.
         let real = spots.choose(self.dice).copied().or_else(|| grid.floor().next());
         spots.retain(|&spot| Some(spot) != real);
@@ -77,5 +84,15 @@ impl Rules<'_> {
         if let Some(spot) = real {
             self.effect(Effect::RealGold(RealGold::Lying(spot)));
         }
+    }
+
+    /// The third of the cells whose way out is nearest to a fair length, but at least `count` of
+    /// them. From next to an exit no rival could catch the finder, and from the far end all would.
+    fn fair_cells(&self, mut cells: Vec<Pos>, count: usize) -> impl Iterator<Item = Pos> + use<> {
+        let to_exit = self.field.grid.distances(self.field.exits());
+        let fair = (self.field.cells.isqrt() * FAIR_RUN_PERCENT / 100) as u32;
+        cells.sort_by_key(|&pos| to_exit.get(pos).map(|steps| steps.abs_diff(fair)));
+        cells.truncate(count.max(cells.len() / 3));
+        cells.into_iter()
     }
 }

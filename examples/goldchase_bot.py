@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""A Gold Chase bot. It walks to the nearest gold, and with the real gold to the nearest exit.
+
+    goldchase_bot.py ./goldchase --headless --bots 1 --strength easy
+    goldchase_bot.py ssh -T -p 2222 mybot@host
+
+The arguments are a command that speaks the headless protocol (docs/goldchase-programs.md).
+It exits 0 once it has won, and 1 if it cannot.
+"""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections import deque
+from typing import IO, Any
+
+Cell = tuple[int, int]
+STEPS = {"left": (-1, 0), "down": (0, 1), "up": (0, -1), "right": (1, 0)}
+
+
+class Bot:
+    def __init__(self, start: dict[str, Any]) -> None:
+        rows = start["walls"]
+        self.me, self.has_rounds = start["me"], start["rounds"]
+        self.cells = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
+        self.load(start)
+
+    def load(self, board: dict[str, Any]) -> None:
+        self.gold = {(x, y) for x, y in board["gold"]}
+        self.here = next((p["x"], p["y"]) for p in board["players"] if p["number"] == self.me)
+        self.is_carrying = board["carrier"] == self.me
+
+    def update(self, line: dict[str, Any]) -> None:
+        """Keeps the picture of the board true."""
+        event = line["event"]
+        if event == "board":
+            self.load(line)
+        elif event == "found":
+            self.gold.discard((line["x"], line["y"]))
+        elif event == "left" and line["dropped"]:
+            self.gold.add((line["dropped"][0], line["dropped"][1]))
+        elif event == "stole":
+            self.is_carrying = False
+        elif event == "reply":
+            self.here = (line["x"], line["y"])
+            self.is_carrying |= line["result"] in ("real_gold", "stole")
+            if line["result"].endswith("_gold"):
+                self.gold.discard(self.here)
+
+    def next_move(self) -> str | None:
+        """The first step of a shortest way to the goal, by breadth-first search."""
+        queue, seen = deque([(self.here, "")]), set()
+        while queue:
+            (x, y), first_step = queue.popleft()
+            for command, (dx, dy) in STEPS.items():
+                cell = (x + dx, y + dy)
+                if cell not in self.cells if self.is_carrying else cell in self.gold:
+                    return first_step or command
+                if self.cells.get(cell) == " " and cell not in seen:
+                    seen.add(cell)
+                    queue.append((cell, first_step or command))
+        return None
+
+
+def play(lines: IO[str], commands: IO[str]) -> bool:
+    start = lines.readline()
+    if not start:
+        return False
+    bot, is_awaiting_reply = Bot(json.loads(start)), False
+    while True:
+        if not is_awaiting_reply:
+            if move := bot.next_move():
+                print(move, file=commands, flush=True)
+                is_awaiting_reply = True
+            elif not bot.has_rounds:
+                return False
+        if not (text := lines.readline()):
+            return False
+        line = json.loads(text)
+        if line.get("result") == "won":
+            return True
+        is_awaiting_reply &= line["event"] != "reply"
+        bot.update(line)
+
+
+def main() -> int:
+    command = sys.argv[1:] or ["goldchase", "--headless"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
+        assert game.stdin and game.stdout
+        has_won = play(game.stdout, game.stdin)
+    print("won" if has_won else "lost")
+    return 0 if has_won else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

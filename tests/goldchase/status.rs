@@ -1,0 +1,48 @@
+//! `--status`.
+
+use serde_json::json;
+
+use crate::{
+    program::Program,
+    table::{ROOM, STILL, Table, text},
+};
+
+#[test]
+fn status_lists_the_living_and_says_nothing_of_gold() {
+    let table = Table::new(ROOM);
+    assert_eq!(text(&table.output("--status --json").stdout), "{\"games\":[]}\n");
+
+    let program =
+        Program::join(&table, &format!("--chase --first-to 3 --bots 1 {STILL} --name ann"));
+    table.wait_for_players(2);
+    let human = table.launch("--name Zoë");
+    table.wait_for_players(3);
+    let players = [(1, "ann"), (2, "bot2"), (3, "Zoë")].map(|(n, name)| {
+        json!({"number": n, "bot": n == 2, "wins": 0, "name": name, "headless": n == 1})
+    });
+    let expected = json!({
+        "name": table.name, "shared": false, "rounds": true, "chase": true, "first_to": 3,
+        "width": 16, "height": 8, "players": players,
+    });
+    assert_eq!(table.status(), expected);
+    program.take_real_gold(&table);
+    assert_eq!(table.status(), expected);
+    let lines = [
+        &format!("{}: private, 16x8, in rounds, a chase, first to 3", table.name),
+        "  Player 1: program, won 0 (ann)",
+        "  Player 2: bot, won 0 (bot2)",
+        "  Player 3: human, won 0 (Zoë)\n",
+    ];
+    assert_eq!(text(&table.output("--status").stdout), lines.join("\n"));
+
+    drop((program, human));
+    table.wait_until_gone();
+    assert_eq!(text(&table.output("--status").stdout), "No games are running.\n");
+}
+
+#[test]
+fn the_default_name_is_the_login_name() {
+    let table = Table::new(ROOM);
+    let output = table.command("--headless").env("LOGNAME", "ann").output().unwrap();
+    assert!(text(&output.stdout).contains(r#""name":"ann""#));
+}
