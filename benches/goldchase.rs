@@ -7,9 +7,9 @@ mod support;
 
 use std::{
     fs,
-    io::{Read, Write},
+    io::{BufRead, BufReader, Read, Write},
     os::fd::AsFd,
-    process::{self, Child, Command},
+    process::{self, Child, ChildStdin, ChildStdout, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -33,6 +33,7 @@ use support::{
 const BINARY: &str = env!("CARGO_BIN_EXE_goldchase");
 const ROUNDS: usize = 6;
 const KEYSTROKES: usize = 250;
+const LOCK_STEPS: usize = 2000;
 const TYPED_AHEAD: usize = 1000;
 /// Long enough for a frame to end, and for everybody to be asleep before the next key.
 const PAUSE: Duration = Duration::from_micros(500);
@@ -70,6 +71,60 @@ fn main() {
             echo / median(typed_ahead),
             game.players[0].status("VmRSS:"),
         );
+    }
+    compare_lock_step();
+}
+
+/// A program that waits for each reply of `--headless`, against the same line echoed by `cat`.
+fn compare_lock_step() {
+    let mut map = tempfile::NamedTempFile::new().unwrap();
+    // The gold and the player are too far apart, with this seed, for a step to find it.
+    writeln!(map, "1\n{}", [" ".repeat(80), " ".repeat(80)].join("\n")).unwrap();
+    let name = format!("--game=bench-{}", process::id());
+    let mut game =
+        Pipes::spawn(Command::new(BINARY).arg(map.path()).args(["--headless", "--seed=1", &name]));
+    game.output.read_line(&mut String::new()).unwrap();
+    let mut cat = Pipes::spawn(&mut Command::new("cat"));
+    let (mut echoes, mut moves) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        let commands = ["left\n", "right\n"].into_iter().cycle().take(LOCK_STEPS);
+        echoes.extend(commands.clone().map(|line| cat.time_answer(line, line)));
+        moves.extend(commands.map(|line| game.time_answer(line, "moved")));
+    }
+    let echo = median(echoes);
+    println!("\npipe round trip us  headless move/round trip");
+    println!("{:18.1} {:25.2}", echo * 1e6, median(moves) / echo);
+    for Pipes { mut child, input, .. } in [game, cat] {
+        drop(input);
+        child.wait().unwrap();
+    }
+}
+
+struct Pipes {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Pipes {
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        Self { child, input, output: BufReader::new(output) }
+    }
+
+    fn time_answer(&mut self, line: &str, expected: &str) -> Duration {
+        let (mut answer, sent) = (String::new(), Instant::now());
+        self.input.write_all(line.as_bytes()).unwrap();
+        self.output.read_line(&mut answer).unwrap();
+        let time = sent.elapsed();
+        assert!(answer.contains(expected), "{answer}");
+        time
     }
 }
 
