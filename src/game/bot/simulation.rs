@@ -83,10 +83,10 @@ fn play_round(game: &mut Model, strengths: &[Strength], seed: u64) -> (Seat, Dur
 
 #[test]
 fn a_chase_is_open_to_the_finder_and_the_pursuers() {
-    let tally = play("mine", Format::Chase, &[Strength::Medium; 4], 30);
+    let tally = play("mine", Format::Chase, &[Strength::Medium; 4], 60);
     assert!((30.0..=65.0).contains(&tally.percent(tally.first_finder_wins)), "{tally:?}");
     assert!(tally.percent(tally.rounds_with_a_steal) > 50.0, "{tally:?}");
-    assert!(tally.wins[..4].iter().all(|&wins| wins >= 3), "{tally:?}");
+    assert!(tally.wins[..4].iter().all(|&wins| wins >= 8), "{tally:?}");
 }
 
 #[test]
