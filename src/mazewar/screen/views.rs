@@ -25,7 +25,9 @@ use crate::{
 };
 
 /// The feed goes below the scores only if they leave it this many rows.
-const LEAST_FEED_ROWS: usize = 3;
+const LEAST_FEED_ROWS: usize = 2;
+/// The rows that the feed takes on the ceiling, unless a line of chat needs more.
+const USUAL_FEED_ROWS: usize = 3;
 /// Where there are at least so many rows for both, a crowd's scores leave a third to the feed.
 const SHARED_STATUS_ROWS: usize = 16;
 
@@ -35,7 +37,7 @@ pub fn player(
     rats_eye: &mut RatsEye,
     surface: Surface,
 ) -> Layers {
-    let PlayerScene { status, .. } = scene;
+    let status = &scene.status;
     let Surface { size, palette, charset } = surface;
     let layout = Layout::new(surface.above_bar().size);
     let (picture, map) = (layout.rats_eye, layout.birds_eye);
@@ -57,9 +59,8 @@ pub fn player(
     layers.extend(notices);
 
     // Even the nearest rat stays clear of the picture's top third and of its last rows.
-    let sky = picture.above(picture.origin.y + picture.size.height / 3);
     layers.extend(status.clock.map(|clock| centred(picture, 0, clock.row())));
-    let banners_top = sky.size.height.saturating_sub(scene.banners.len());
+    let banners_top = (picture.size.height / 3).saturating_sub(scene.banners.len());
     layers.extend(
         (banners_top..).zip(&scene.banners).map(|(y, row)| centred(picture, y, row.clone())),
     );
@@ -103,17 +104,18 @@ fn scores_and_feed(status: &Status, area: Area, picture: Area) -> Layers {
     let Size { width, height } = area.size;
     let kept_for_feed = if height >= SHARED_STATUS_ROWS { height / 3 } else { 0 };
     let scores = status.scores.list(Size::new(width, height - kept_for_feed));
-    let rows_to_read = |columns: usize| status.feed.tallest(columns - 1).max(LEAST_FEED_ROWS);
+    let tallest = |columns: usize| status.feed.tallest(columns.saturating_sub(1).max(1));
 
     let below = area.below(area.origin.y + scores.rows.len());
-    let feed = if width > 1 && below.size.height >= rows_to_read(width) {
+    let needed = tallest(width);
+    let feed = if below.size.height >= needed.max(LEAST_FEED_ROWS) {
         // A blank row sets the feed off from the scores, if one can be spared.
-        let below =
-            below.below(below.origin.y + usize::from(below.size.height > rows_to_read(width)));
+        let gap = usize::from(below.size.height > needed.max(USUAL_FEED_ROWS));
+        let below = below.below(below.origin.y + gap);
         (below, status.feed(below.size))
     } else {
         let ceiling = picture.below(picture.origin.y + 1);
-        let rows = rows_to_read(ceiling.size.width.max(2)).min(ceiling.size.height / 4);
+        let rows = tallest(ceiling.size.width).max(USUAL_FEED_ROWS).min(ceiling.size.height / 4);
         let feed = status.feed(Size::new(ceiling.size.width, rows));
         let Size { width, height } = feed.size();
         let size = Size::new((width + 1).min(ceiling.size.width), height.min(rows));
