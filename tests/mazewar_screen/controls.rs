@@ -22,7 +22,7 @@ const RELEASE_RIGHT: &str = "\x1b[<2;9;9m";
 fn letters_digits_and_arrows_all_steer() {
     let ann = Arena::new().join("ann 5 6 n");
     for [forward, back, left, right, about] in
-        [["d", " ", "s", "f", "a"], ["6", "\x1b", "5", ",", "4"], [UP, DOWN, LEFT, RIGHT, "ff"]]
+        [["d", " ", "s", "f", "a"], ["6", "\x1b", "5", ",", "4"], [UP, DOWN, LEFT, RIGHT, "a"]]
     {
         let steps = [
             (forward, 6, '►'),

@@ -210,7 +210,7 @@ fn a_player_that_dates_every_datagram_too_early_does_not_hurry_the_clock() {
 
 #[test]
 fn a_match_outlives_a_caller_whom_only_one_player_heard() {
-    let (mut lan, [ann, bob, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
+    let (mut lan, [ann, _, cat]) = Lan::with([at(1, NORTH), at(3, SOUTH), at(5, SOUTH)]);
     lan.net.cut(&[ann], &[cat]);
     lan.call_match(ann, "5s");
     lan.crash(ann);
