@@ -1,6 +1,6 @@
 //! A player's name, in either game.
 
-use std::{env, fmt, str::FromStr};
+use std::{env, fmt, str::FromStr, sync::Arc};
 
 use nix::unistd::{User, getuid};
 
@@ -8,7 +8,7 @@ use crate::plain_text;
 
 /// Short text that is harmless on a terminal. Two players may have the same name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Name(String);
+pub struct Name(Arc<str>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadName {

@@ -17,11 +17,11 @@ impl Field {
     pub fn of(map: &Grid) -> Option<Self> {
         let size = map.size();
         let is_exit = |&pos: &Pos| size.way_off(pos).is_some();
-        let ranked = map.regions().map(|it| (it.iter().any(is_exit), it.len(), it[0]));
-        let (has_exit, cells, start) = ranked.max()?;
+        let ranked = map.regions().map(|it| (it.iter().any(is_exit), it.len(), it));
+        let (has_exit, cells, region) = ranked.max()?;
 
         let mut inside = vec![false; size.area()];
-        for pos in map.reachable(start) {
+        for pos in region {
             inside[size.index(pos)] = true;
         }
         Some(Self { grid: Grid::from_fn(size, |pos| !inside[size.index(pos)]), cells, has_exit })

@@ -24,7 +24,7 @@ const COURSE_FILE: &str = "mymap.txt";
 pub struct Level {
     pub gold: usize,
     pub grid: Grid,
-    field: Field,
+    pub field: Field,
     adjustments: Vec<Adjustment>,
 }
 

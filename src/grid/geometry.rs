@@ -74,6 +74,7 @@ impl Size {
     }
 
     /// The next cell that way, or `None` off the edge.
+    #[inline]
     pub fn neighbour(self, Pos { x, y }: Pos, dir: Dir) -> Option<Pos> {
         let next = match dir {
             Dir::Up => Pos::new(x, y.checked_sub(1)?),

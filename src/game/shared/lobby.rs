@@ -84,7 +84,7 @@ fn enter(
     let setup = Setup { id: rand::random(), seed, settings };
     let game = SharedGame::create(name, Rc::clone(file), setup)?;
     let semaphore = Semaphore::create(name)?;
-    let member = Member::enter(game, semaphore, Some(&level.grid), newcomer, deadline)?;
+    let member = Member::enter(game, semaphore, Some(level), newcomer, deadline)?;
     Ok((member, Origin::Created))
 }
 
@@ -102,16 +102,17 @@ pub(super) fn leave(game: &SharedGame) -> Result<(), SystemError> {
 /// game that it cannot remove is left for the next time.
 pub fn remove_dead_games() {
     let remove = |name: &GameName| -> Result<(), OpenError> {
-        let file = match segment::open(name)? {
-            Some(file) => Rc::new(file),
-            // A semaphore, too, may be removed only under its segment's lobby lock.
-            None if name.has_semaphore() => Rc::new(segment::open_or_create(name)?),
-            None => return Ok(()),
+        // Closing a file that was open for writing would make its players look for a death.
+        let is_dead = match segment::open_read_only(name)? {
+            Some(file) => !Lock::AllMembers.is_held_by_another(&file)?,
+            None => name.has_semaphore(),
         };
-        if !Lock::AllMembers.is_held_by_another(&file)?
-            && let Some(_lobby) = Lock::Lobby.try_lock(&file)?
-        {
-            remove_if_dead(name, &file)?;
+        if is_dead {
+            // A semaphore, too, may be removed only under its segment's lobby lock.
+            let file = Rc::new(segment::open_or_create(name)?);
+            if let Some(_lobby) = Lock::Lobby.try_lock(&file)? {
+                remove_if_dead(name, &file)?;
+            }
         }
         Ok(())
     };

@@ -18,8 +18,17 @@ use super::{GameName, OpenError, errors::failed_to, layout::Header};
 
 /// The segment, if it exists.
 pub fn open(name: &GameName) -> Result<Option<File>, OpenError> {
+    open_existing(name, libc::O_RDWR)
+}
+
+pub fn open_read_only(name: &GameName) -> Result<Option<File>, OpenError> {
+    // If the file is a FIFO, opening it would wait for a writer.
+    open_existing(name, libc::O_RDONLY | libc::O_NONBLOCK)
+}
+
+fn open_existing(name: &GameName, access: i32) -> Result<Option<File>, OpenError> {
     let not_ours = || OpenError::NotPermitted(name.path().display().to_string());
-    let file = match shm_open(name, 0, Mode::empty()) {
+    let file = match shm_open(name, access, Mode::empty()) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(None),
         Err(why) if why.kind() == ErrorKind::PermissionDenied => return Err(not_ours()),
         opened => opened.map_err(failed_to("open the game"))?,
@@ -35,7 +44,8 @@ pub fn open_or_create(name: &GameName) -> Result<File, OpenError> {
         if let Some(file) = open(name)? {
             return Ok(file);
         }
-        match name.create(|mode| shm_open(name, libc::O_CREAT | libc::O_EXCL, mode)) {
+        let flags = libc::O_RDWR | libc::O_CREAT | libc::O_EXCL;
+        match name.create(|mode| shm_open(name, flags, mode)) {
             Err(why) if why.kind() == ErrorKind::AlreadyExists => {}
             created => return Ok(created.map_err(failed_to("create the game"))?),
         }
@@ -50,7 +60,7 @@ pub fn unlink(name: &GameName) {
 
 fn shm_open(name: &GameName, flags: i32, mode: Mode) -> io::Result<File> {
     // SAFETY: the name is a C string.
-    let fd = unsafe { libc::shm_open(name.segment().as_ptr(), libc::O_RDWR | flags, mode.bits()) };
+    let fd = unsafe { libc::shm_open(name.segment().as_ptr(), flags, mode.bits()) };
     let fd = Errno::result(fd)?;
     // SAFETY: the descriptor is new, so nothing else owns it.
     Ok(unsafe { File::from_raw_fd(fd) })

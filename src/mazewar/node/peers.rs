@@ -1,7 +1,7 @@
 //! The other players, as each last described itself, and those who have just gone.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::VecDeque,
     time::{Duration, Instant},
 };
 
@@ -92,9 +92,7 @@ impl Peer {
         };
         self.missiles = state.shots.iter().map(missile).collect();
         self.rank.joining = state.joining;
-        if self.name != state.name {
-            self.name = state.name.clone();
-        }
+        self.name = state.name.clone();
         (self.pose, self.score) = (state.pose, state.score);
         (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
 
@@ -134,24 +132,27 @@ pub struct Accepted {
 
 #[derive(Debug, Default)]
 pub struct Peers {
-    playing: BTreeMap<Id, Peer>,
+    /// In order of id. It is scanned far more often than it changes, so it is a plain list.
+    playing: Vec<Peer>,
     /// With the time at which each went, oldest first. A late duplicate must not bring one back.
     departed: VecDeque<(Instant, Peer)>,
 }
 
 impl Peers {
     pub fn iter(&self) -> impl Iterator<Item = &Peer> {
-        self.playing.values()
+        self.playing.iter()
     }
 
     pub fn get(&self, id: Id) -> Option<&Peer> {
-        self.playing.get(&id)
+        Some(&self.playing[self.index(id).ok()?])
     }
 
     /// A player who is here, or has just gone.
     pub fn known_mut(&mut self, id: Id) -> Option<&mut Peer> {
-        let departed = self.departed.iter_mut().map(|(_, peer)| peer);
-        self.playing.get_mut(&id).into_iter().chain(departed).find(|peer| peer.rank.id == id)
+        match self.index(id) {
+            Ok(index) => Some(&mut self.playing[index]),
+            Err(_) => self.departed.iter_mut().map(|(_, peer)| peer).find(|it| it.rank.id == id),
+        }
     }
 
     pub fn is_occupied(&self, pos: Pos) -> bool {
@@ -164,19 +165,21 @@ impl Peers {
         // Signed, so that the count may wrap around.
         let advance = |peer: &mut Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
         let advance = self.known_mut(id).map_or(1, advance);
-        let was_playing = self.playing.contains_key(&id);
+        let place = self.index(id);
+        let was_playing = place.is_ok();
         if advance <= 0 || (!was_playing && self.playing.len() == MAX_PEERS) {
             return None;
         }
 
-        let peer = self.playing.entry(id).or_insert_with(|| {
+        let (Ok(place) | Err(place)) = place;
+        if !was_playing {
             let index = self.departed.iter().position(|(_, peer)| peer.rank.id == id);
             let returning = index.and_then(|index| self.departed.remove(index));
             let peer = returning.map_or_else(|| Peer::new(state, arrived), |(_, peer)| peer);
             let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
-            Peer { contact, ..peer }
-        });
-        peer.update(state, arrived);
+            self.playing.insert(place, Peer { contact, ..peer });
+        }
+        self.playing[place].update(state, arrived);
         // A state that waited in our queue for seconds is no sign that its sender is still there.
         let is_playing = !state.leaving && (was_playing || now < arrived + DROPPED_AFTER);
         if !is_playing {
@@ -187,8 +190,8 @@ impl Peers {
 
     /// Takes a missile out of the air, because it has hit somebody.
     pub fn mark_claimed(&mut self, Claim { shooter, number }: Claim) {
-        let Some(peer) = self.playing.get_mut(&shooter) else { return };
-        for missile in &mut peer.missiles {
+        let Ok(index) = self.index(shooter) else { return };
+        for missile in &mut self.playing[index].missiles {
             missile.is_claimed |= missile.number == number;
         }
     }
@@ -199,7 +202,7 @@ impl Peers {
             let is_lagging = peer.is_lagging(now);
             Some(Contact { peer: peer.rank.id, hearing: peer.contact.as_mut()?.poll(is_lagging)? })
         };
-        self.playing.values_mut().filter_map(contact).collect()
+        self.playing.iter_mut().filter_map(contact).collect()
     }
 
     /// Drops the peers that have been silent for too long, and returns who they were.
@@ -220,8 +223,15 @@ impl Peers {
         self.iter().map(|peer| peer.heard + timeout(peer)).min()
     }
 
+    /// Where this peer is in the list, or else where it would go.
+    fn index(&self, id: Id) -> Result<usize, usize> {
+        self.playing.binary_search_by_key(&id, |peer| peer.rank.id)
+    }
+
     fn depart(&mut self, id: Id, now: Instant) {
-        self.departed.extend(self.playing.remove(&id).map(|peer| (now, peer)));
+        if let Ok(index) = self.index(id) {
+            self.departed.push_back((now, self.playing.remove(index)));
+        }
         if self.departed.len() > MAX_DEPARTED {
             self.departed.pop_front();
         }

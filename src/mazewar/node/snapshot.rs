@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Node, observer::Observer};
+use super::{Node, observer::Observer, peers::Peer};
 use crate::{
     grid::Pos,
     mazewar::{
@@ -66,8 +66,25 @@ impl Observer {
         }
     }
 
-    /// A peer that has yet to give up a shared cell is shown where it is about to go.
     fn rats(&self, my_cell: Option<Pos>, now: Instant) -> Vec<Rat> {
+        let mut placed = self.place_peers(my_cell);
+        placed.sort_unstable_by_key(|&(peer, _)| (&peer.name, peer.rank.id));
+        let rat = |(peer, pos): (&Peer, Pos)| Rat {
+            id: peer.rank.id,
+            name: peer.name.clone(),
+            pose: Pose { pos, ..peer.pose },
+            score: peer.score,
+            tally: peer.tally,
+            lagging: peer.is_lagging(now),
+            // A spectator never asks, so it is never answered.
+            cannot_hear_us: self.me.is_some() && peer.cannot_hear_us(now),
+        };
+        placed.into_iter().map(rat).collect()
+    }
+
+    /// Where to show each peer. One that has yet to give up a shared cell is shown where it is
+    /// about to go.
+    fn place_peers(&self, my_cell: Option<Pos>) -> Vec<(&Peer, Pos)> {
         let mut peers: Vec<_> = self.peers.iter().collect();
         peers.sort_by_key(|peer| peer.rank);
 
@@ -79,7 +96,7 @@ impl Observer {
         if let Some(pos) = my_cell {
             is_shown[cell(pos)] = true;
         }
-        let mut rats = Vec::with_capacity(peers.len());
+        let mut placed = Vec::with_capacity(peers.len());
         for peer in peers {
             let mut pos = peer.pose.pos;
             if is_shown[cell(pos)] {
@@ -88,18 +105,8 @@ impl Observer {
                 pos = free;
             }
             is_shown[cell(pos)] = true;
-            rats.push(Rat {
-                id: peer.rank.id,
-                name: peer.name.clone(),
-                pose: Pose { pos, ..peer.pose },
-                score: peer.score,
-                tally: peer.tally,
-                lagging: peer.is_lagging(now),
-                // A spectator never asks, so it is never answered.
-                cannot_hear_us: self.me.is_some() && peer.cannot_hear_us(now),
-            });
+            placed.push((peer, pos));
         }
-        rats.sort_unstable_by(|one, other| (&one.name, one.id).cmp(&(&other.name, other.id)));
-        rats
+        placed
     }
 }

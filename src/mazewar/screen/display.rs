@@ -12,9 +12,6 @@ use crate::{
     },
 };
 
-/// In a crowd the scene changes hundreds of times a second. Only a key is answered sooner.
-const FRAME_TIME: Duration = Duration::from_millis(70);
-
 /// Frames and their places, from the bottom up.
 pub type Layers = Vec<(Area, Frame)>;
 
@@ -92,7 +89,13 @@ impl<Scene: PartialEq> Display<Scene> {
             let layers = views(&scene, self.surface());
             self.compositor.show(&self.screen, layers.iter().map(|(area, frame)| (*area, frame)));
             self.shown = Some(scene);
-            self.next_frame = Some(now + FRAME_TIME);
+            self.next_frame = Some(now + frame_time(self.screen.size()));
         }
     }
+}
+
+/// The least time between frames, since in a crowd the scene changes hundreds of times a second.
+/// A large window's frames cost more, but it too gets two for each step of a missile.
+fn frame_time(window: Size) -> Duration {
+    Duration::from_millis((window.area() as u64 / 100).clamp(60, 100))
 }

@@ -20,7 +20,8 @@ pub struct Point {
 
 impl Point {
     pub fn distance_to(self, x: f32, y: f32) -> f32 {
-        (self.x - x).hypot(self.y - y)
+        // `hypot` is several times slower, and nothing here is large enough to overflow.
+        ((self.x - x).powi(2) + (self.y - y).powi(2)).sqrt()
     }
 }
 
