@@ -1,5 +1,6 @@
 //! Times mazehost against OpenSSH's `sshd`, and weighs it under many guests. All on loopback.
 
+#[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/mazehost/harness/mod.rs"]
 mod harness;
 #[path = "../tests/support/mod.rs"]
@@ -67,9 +68,9 @@ fn scenes() -> [Scene; 2] {
         Scene {
             game: "goldchase",
             program: GOLDCHASE,
-            option: "",
-            // With no gold. Of two keys in a room of two cells, at most the first is blocked.
-            map: "0\n****\n*  *\n****\n".into(),
+            // With this seed, the gold is out of the way of the two steps.
+            option: "--seed=1 ",
+            map: format!("1\n{wall}{}{wall}", format!("*{:30}*\n", "").repeat(16)),
             keys: ["h", "l"],
             keystrokes: 1000,
             pause: Duration::ZERO,

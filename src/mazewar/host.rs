@@ -189,15 +189,17 @@ impl Host {
 #[derive(Debug)]
 struct Throttle {
     rest: Duration,
-    /// When the bucket will have drained. Each datagram adds one [`Self::REST`].
+    /// When the bucket will have drained. Each datagram adds one [`Self::DRAIN_TIME`].
     empty_at: Instant,
     resting_until: Option<Instant>,
 }
 
 impl Throttle {
-    const REST: Duration = Duration::from_millis(10);
+    const REST: Duration = Duration::from_millis(20);
     /// For a host that may be a relay, since the rests along a route add up.
     const SHORT_REST: Duration = Duration::from_millis(3);
+    /// The bucket loses one datagram in this time.
+    const DRAIN_TIME: Duration = Duration::from_millis(10);
     /// The bucket holds this many datagrams.
     const BURST: u32 = 24;
 
@@ -207,8 +209,8 @@ impl Throttle {
 
     fn count_datagram(&mut self, now: Instant) {
         self.handle_timeout(now);
-        let full = now + Self::REST * Self::BURST;
-        self.empty_at = full.min(self.empty_at.max(now) + Self::REST);
+        let full = now + Self::DRAIN_TIME * Self::BURST;
+        self.empty_at = full.min(self.empty_at.max(now) + Self::DRAIN_TIME);
         if self.empty_at == full {
             self.resting_until.get_or_insert(now + self.rest);
         }

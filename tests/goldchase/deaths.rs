@@ -3,7 +3,10 @@
 use std::fs;
 
 use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD};
-use nix::sys::signal::Signal;
+use nix::sys::{
+    inotify::{AddWatchFlags, InitFlags, Inotify},
+    signal::Signal,
+};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{
@@ -147,6 +150,16 @@ fn any_start_removes_this_users_dead_games_and_no_living_one() {
     half_removed.wait_until_gone();
     assert_eq!(living.files().len(), 2);
     living.assert_can_move(&player);
+}
+
+#[test]
+fn a_start_gives_living_players_no_sign_of_a_death() {
+    let [living, other] = [(); 2].map(|()| Table::new(ROOM));
+    let _player = living.join();
+    let closings = Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).unwrap();
+    closings.add_watch(&living.segment(), AddWatchFlags::IN_CLOSE_WRITE).unwrap();
+    let _newcomers = [living.join(), other.join()];
+    assert_eq!(closings.read_events().unwrap_or_default().len(), 0);
 }
 
 #[test]

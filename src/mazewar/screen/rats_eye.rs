@@ -55,7 +55,12 @@ fn draw_sprites(canvas: &mut Canvas, farthest_first: &[(usize, Sprite)]) {
 
 /// Warns of a missile in view that is flying this way, which may be tiny or behind a rat.
 fn draw_red_rim(canvas: &mut Canvas) {
-    let size = canvas.size();
-    let reddest = Material::Fire.shaded(u8::MAX);
-    canvas.draw(0..size.width, 0..size.height, |pixel| size.way_off(pixel).map(|_| reddest));
+    let Size { width, height } = canvas.size();
+    let reddest = |_| Some(Material::Fire.shaded(u8::MAX));
+    for y in [0, height.saturating_sub(1)] {
+        canvas.draw(0..width, y..y + 1, reddest);
+    }
+    for x in [0, width.saturating_sub(1)] {
+        canvas.draw(x..x + 1, 0..height, reddest);
+    }
 }

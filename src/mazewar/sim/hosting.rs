@@ -50,7 +50,7 @@ fn a_small_game_hears_of_each_move_at_once() {
 }
 
 #[test]
-fn in_a_crowd_a_host_wakes_at_most_once_in_ten_milliseconds_and_misses_nothing() {
+fn in_a_crowd_a_host_wakes_at_most_once_in_twenty_milliseconds_and_misses_nothing() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     let crowd = [(); 12].map(|()| lan.join("rat", None));
     let spin_for_a_second = |lan: &mut Lan| {
@@ -62,8 +62,8 @@ fn in_a_crowd_a_host_wakes_at_most_once_in_ten_milliseconds_and_misses_nothing()
     spin_for_a_second(&mut lan);
     let before = lan.hosts[ann].wake_ups;
     spin_for_a_second(&mut lan);
-    assert!(lan.hosts[ann].wake_ups - before <= 100);
-    assert!(lan.time_until(|lan| lan.survivors_agree().is_ok()) <= ms(21));
+    assert!(lan.hosts[ann].wake_ups - before <= 50);
+    assert!(lan.time_until(|lan| lan.survivors_agree().is_ok()) <= ms(41));
 }
 
 #[test]
