@@ -39,16 +39,7 @@ const LAYOUTS: [Layout; 4] = [Layout::FullMesh, Layout::Star, Layout::TwoLans, L
 
 #[test]
 fn storms_heal_in_every_layout() {
-    run_storms(storm::chosen_seeds().unwrap_or(QUICK_BATCH));
-}
-
-#[test]
-#[ignore = "it takes an hour"]
-fn ten_thousand_storms_heal() {
-    run_storms(0..10_000);
-}
-
-fn run_storms(seeds: Range<u64>) {
+    let seeds = storm::chosen_seeds().unwrap_or(QUICK_BATCH);
     let (mut tags, mut survivors, mut stranded) = (0, 0, 0);
     for seed in seeds.clone() {
         let layout = LAYOUTS[seed as usize % LAYOUTS.len()];
