@@ -52,9 +52,9 @@ fn main() {
         for _ in 0..ROUNDS {
             echo.extend(time_echoes());
             for _ in 0..KEYSTROKES {
-                let [mover, onlooker] = game.time_step();
+                let [mover, other_player] = game.time_step();
                 own.extend(mover);
-                other.extend(onlooker);
+                other.extend(other_player);
             }
             typed_ahead.push(game.time_typing_ahead());
         }

@@ -5,7 +5,7 @@
 //! calls [`Client::refresh`], and then polls until there are no more events.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeSet, VecDeque},
     iter,
     os::fd::BorrowedFd,
     rc::Rc,
@@ -17,6 +17,7 @@ use super::{
     rules::{Action, Command, Event, Message, PlayerId, Reply, Seat, State, View},
     shared::{ChangeWatcher, EventReader, Holder, Member, PlayError, SharedGame, Wake},
 };
+use crate::grid::Pos;
 
 /// Commands beyond this many waiting are dropped. Only a long stall lets so many pile up.
 const MAX_WAITING: usize = 4096;
@@ -73,6 +74,12 @@ impl Client {
     /// Where gold and players land. `None` for a spectator who only reads, and after leaving.
     pub fn field(&self) -> Option<&Field> {
         Some(self.member.as_ref()?.field())
+    }
+
+    /// The cells on the edge that players can reach.
+    pub fn exits(&self) -> BTreeSet<Pos> {
+        let field = self.field().cloned().or_else(|| Field::of(&self.game.walls()));
+        field.iter().flat_map(Field::exits).collect()
     }
 
     /// Queues a command. Each is answered by one [`Event::Reply`], in order, once the countdown,

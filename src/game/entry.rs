@@ -3,16 +3,17 @@
 use std::error::Error;
 
 use super::{
-    bot,
+    PROGRAM, bot,
     client::Client,
     level::{Level, LevelError},
     options::{GameChoice, JoinOptions, WatchOptions},
     rules::{Format, Kind, Newcomer, Seat, State},
     shared::{self, GameName, JoinError, NewGame, OpenError, Origin, SharedGame, TOKEN_LIMIT},
+    warn_of_map,
 };
-use crate::name::Name;
+use crate::{io::warn, name::Name};
 
-const SHARED_HINT: &str = "a shared game is running: add --shared to join it";
+const SHARED_HINT: &str = "--shared joins a running game";
 
 /// A request to join, with the map already read.
 pub struct Entry<'a> {
@@ -26,6 +27,16 @@ pub struct Admission {
     pub warnings: Vec<String>,
     /// How the game differs from what was asked for.
     pub notes: Vec<String>,
+}
+
+impl Admission {
+    /// For a front end that has no screen to show them on.
+    pub fn print_remarks(&self) {
+        warn_of_map(&self.warnings);
+        for note in &self.notes {
+            warn(PROGRAM, note);
+        }
+    }
 }
 
 impl<'a> Entry<'a> {

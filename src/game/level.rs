@@ -200,33 +200,33 @@ mod tests {
     }
 
     proptest! {
-           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-           #[test]
-           fn editors_habits_change_nothing(clean in clean_map(), pad in 0..4usize) {
-               let (spaces, blanks) = (" ".repeat(pad), "\n".repeat(pad));
-               let rows = &clean[2..];
-               let stripped: String = clean.lines().map(|row| format!("{}\n", row.trim_end())).collect();
-               for saved in [
-                   clean.replace('\n', "\r\n"),
-    clean.replace('\n', "\r"),
-                   clean.trim_end_matches('\n').into(),
-                   format!("{blanks}{spaces}1{spaces}\n{blanks}{rows}{blanks}"),
-                   format!("1\n{}", rows.replacen('\n', &format!("{spaces}\n"), 1)),
-                   stripped,
-               ] {
-                   prop_assert_eq!(&Level::parse(&saved).unwrap().to_string(), &clean);
-               }
-           }
+        #[test]
+        fn editors_habits_change_nothing(clean in clean_map(), pad in 0..4usize) {
+            let (spaces, blanks) = (" ".repeat(pad), "\n".repeat(pad));
+            let rows = &clean[2..];
+            let stripped: String = clean.lines().map(|row| format!("{}\n", row.trim_end())).collect();
+            for saved in [
+                clean.replace('\n', "\r\n"),
+                clean.replace('\n', "\r"),
+                clean.trim_end_matches('\n').into(),
+                format!("{blanks}{spaces}1{spaces}\n{blanks}{rows}{blanks}"),
+                format!("1\n{}", rows.replacen('\n', &format!("{spaces}\n"), 1)),
+                stripped,
+            ] {
+                prop_assert_eq!(&Level::parse(&saved).unwrap().to_string(), &clean);
+            }
+        }
 
-           #[test]
-           fn any_text_is_refused_or_prints_a_map_that_reads_back(
-               text in prop_oneof!["[0-3]\n[* \n]{0,60}", "[0-9* \t\r\n]{0,40}", "(?s).*"],
-           ) {
-               if let Ok(level) = Level::parse(&text) {
-                   let again = Level::parse(&level.to_string()).unwrap();
-                   prop_assert_eq!((again.gold, again.grid), (level.gold, level.grid));
-               }
-           }
-       }
+        #[test]
+        fn any_text_is_refused_or_prints_a_map_that_reads_back(
+            text in prop_oneof!["[0-3]\n[* \n]{0,60}", "[0-9* \t\r\n]{0,40}", "(?s).*"],
+        ) {
+            if let Ok(level) = Level::parse(&text) {
+                let again = Level::parse(&level.to_string()).unwrap();
+                prop_assert_eq!((again.gold, again.grid), (level.gold, level.grid));
+            }
+        }
+    }
 }

@@ -14,11 +14,11 @@ use crate::io::warn;
 
 #[derive(Serialize)]
 struct Listing {
-    games: Vec<GameEntry>,
+    games: Vec<ListedGame>,
 }
 
 #[derive(Serialize)]
-struct GameEntry {
+struct ListedGame {
     name: String,
     shared: bool,
     rounds: bool,
@@ -26,11 +26,11 @@ struct GameEntry {
     first_to: Option<u32>,
     width: usize,
     height: usize,
-    players: Vec<PlayerEntry>,
+    players: Vec<ListedPlayer>,
 }
 
 #[derive(Serialize)]
-struct PlayerEntry {
+struct ListedPlayer {
     number: u8,
     bot: bool,
     wins: u32,
@@ -45,7 +45,7 @@ pub fn list(choice: &GameChoice, as_json: bool) -> Result<String, Box<dyn Error>
     };
     let mut games = Vec::new();
     for name in GameName::all()?.into_iter().filter(is_wanted) {
-        match GameEntry::of(&name) {
+        match ListedGame::of(&name) {
             Ok(entry) => games.extend(entry),
             Err(why) => warn(PROGRAM, format_args!("{}: {why}", name.name)),
         }
@@ -54,7 +54,7 @@ pub fn list(choice: &GameChoice, as_json: bool) -> Result<String, Box<dyn Error>
     Ok(if as_json { serde_json::to_string(&listing)? + "\n" } else { listing.to_string() })
 }
 
-impl GameEntry {
+impl ListedGame {
     /// `None` if the game is not running.
     fn of(name: &GameName) -> Result<Option<Self>, OpenError> {
         let Some(game) = SharedGame::open(name)? else { return Ok(None) };
@@ -64,7 +64,7 @@ impl GameEntry {
             if let Some(player) = view.player(who.seat)
                 && game.is_alive(player.id)?
             {
-                players.push(PlayerEntry {
+                players.push(ListedPlayer {
                     number: who.seat.number(),
                     bot: kind.is_bot(),
                     wins,
@@ -92,7 +92,7 @@ impl fmt::Display for Listing {
         if self.games.is_empty() {
             return writeln!(out, "No games are running.");
         }
-        for GameEntry { name, shared, rounds, chase, first_to, width, height, players } in
+        for ListedGame { name, shared, rounds, chase, first_to, width, height, players } in
             &self.games
         {
             let access = if *shared { "shared" } else { "private" };
@@ -100,7 +100,7 @@ impl fmt::Display for Listing {
             let chase = if *chase { ", a chase" } else { "" };
             let target = first_to.map(|wins| format!(", first to {wins}")).unwrap_or_default();
             writeln!(out, "{name}: {access}, {width}x{height}{format}{chase}{target}")?;
-            for PlayerEntry { number, bot, wins, name, headless } in players {
+            for ListedPlayer { number, bot, wins, name, headless } in players {
                 let kind = match (bot, headless) {
                     (true, _) => "bot",
                     (_, true) => "program",

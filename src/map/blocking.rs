@@ -3,7 +3,7 @@
 use std::{iter, thread, time::Duration};
 
 use super::{Answer, Dialog, EXITING, Map, cell::G_ANYP};
-use crate::term::{Decoder, Wake, wait_for_key};
+use crate::term::{Decoder, Interruption, wait_for_key};
 
 /// Course programs call `getKey` until it returns `Q`. When no key can ever come, this pause keeps
 /// such a loop from using a whole core.
@@ -110,9 +110,9 @@ impl Waiter {
             return false;
         }
         match wait_for_key() {
-            Wake::Input => self.false_alarms += 1,
-            Wake::Signal => {}
-            Wake::Interrupted => self.was_interrupted = true,
+            Interruption::Input => self.false_alarms += 1,
+            Interruption::Signal => {}
+            Interruption::Interrupted => self.was_interrupted = true,
         }
         true
     }

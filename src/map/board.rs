@@ -1,6 +1,7 @@
 //! The board on the screen. It plots only the cells that changed.
 
 use std::{
+    collections::BTreeSet,
     mem,
     sync::atomic::{AtomicU8, Ordering::Relaxed},
 };
@@ -31,6 +32,8 @@ pub struct BoardPanel {
     panel: Panel,
     theme: Theme,
     highlights: Highlights,
+    /// The cells that a solid board shows as openings.
+    exits: BTreeSet<Pos>,
 }
 
 enum Theme {
@@ -52,12 +55,14 @@ impl BoardPanel {
             panel: Panel::new(screen),
             theme: Theme::Libmap(Paint::ALL.map(|paint| Pen::new(paint.style()))),
             highlights: Highlights::default(),
+            exits: BTreeSet::new(),
         }
     }
 
     /// Changes the look, from the next [`Self::fit`] on.
-    pub fn make_solid(&mut self, palette: Palette) {
-        self.theme = Theme::Solid(palette, FrameMarks::default());
+    pub fn make_solid(&mut self, palette: Palette, exits: BTreeSet<Pos>) {
+        self.theme = Theme::Solid(palette, FrameMarks::new(&exits, self.size));
+        self.exits = exits;
     }
 
     /// On the screen, with the frame.
@@ -141,7 +146,7 @@ impl BoardPanel {
 
     fn reread_view(&mut self, live: &[AtomicU8]) {
         self.occupied = None;
-        // A board with no target is libmap's. A resize may uncover more of it before it is next read.
+        // libmap's board has no target. All of it is read, because a resize may uncover more.
         let whole = Viewport::open(self.size, self.size);
         let area = if self.target.is_some() { self.view } else { whole };
         for pos in area.positions() {
@@ -229,7 +234,8 @@ impl BoardPanel {
             }
             Theme::Solid(palette, _) => {
                 let cell = self.known[self.size.index(pos)];
-                self.put(at, palette.look(cell, pos, self.size, &self.highlights));
+                let way_out = self.size.way_off(pos).filter(|_| self.exits.contains(&pos));
+                self.put(at, palette.look(cell, pos, way_out, &self.highlights));
             }
         }
     }

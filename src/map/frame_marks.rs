@@ -1,12 +1,12 @@
 //! The frame round a solid board that scrolls, with marks that point to what is out of view.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::atomic::{AtomicU8, Ordering::Relaxed},
 };
 
 use super::{
-    cell::{G_FOOL, G_GOLD, G_WALL},
+    cell::{G_FOOL, G_GOLD},
     solid::{Carrier, Palette},
     viewport::Viewport,
 };
@@ -16,7 +16,6 @@ use crate::{
 };
 
 /// Where the gold and the exits are on the whole board, and their marks for the current view.
-#[derive(Default)]
 pub struct FrameMarks {
     gold: Vec<Pos>,
     exits: Vec<Pos>,
@@ -25,25 +24,30 @@ pub struct FrameMarks {
 }
 
 impl FrameMarks {
-    /// Reads the whole board, so call it only when the gold may have changed.
-    pub fn scan(&mut self, cells: &[AtomicU8], size: Size) {
-        let has = |pos, bits| cells[size.index(pos)].load(Relaxed) & bits != 0;
-        self.gold = size.positions().filter(|&pos| has(pos, G_GOLD | G_FOOL)).collect();
+    /// A wide gap in the wall gets one mark, for its middle.
+    pub fn new(exits: &BTreeSet<Pos>, size: Size) -> Self {
         let rows = [0, size.height - 1].map(|y| (0..size.width).map(|x| Pos::new(x, y)).collect());
         let columns =
             [0, size.width - 1].map(|x| (0..size.height).map(|y| Pos::new(x, y)).collect());
-        self.exits.clear();
+        let mut middles = Vec::new();
         for edge in rows.into_iter().chain::<[Vec<Pos>; 2]>(columns) {
-            let gaps = edge.split(|&pos| has(pos, G_WALL));
-            self.exits.extend(gaps.filter_map(|gap| gap.get(gap.len() / 2)));
+            let gaps = edge.split(|pos| !exits.contains(pos));
+            middles.extend(gaps.filter_map(|gap| gap.get(gap.len() / 2)));
         }
+        Self { gold: Vec::new(), exits: middles, marks: BTreeMap::new() }
+    }
+
+    /// Reads the whole board, so call it only when the gold may have changed.
+    pub fn scan(&mut self, cells: &[AtomicU8], size: Size) {
+        let has_gold = |&pos: &Pos| cells[size.index(pos)].load(Relaxed) & (G_GOLD | G_FOOL) != 0;
+        self.gold = size.positions().filter(has_gold).collect();
     }
 
     /// Once the real gold is being carried, the rest is known to be fool's gold and gets no marks.
     pub fn project(&mut self, view: Viewport, palette: &Palette, is_gold_carried: bool) {
         let exits = self.exits.iter().map(|&pos| (pos, palette.exit_mark()));
         let gold =
-            self.gold.iter().filter(|_| !is_gold_carried).map(|&pos| (pos, palette.gold_cell()));
+            self.gold.iter().filter(|_| !is_gold_carried).map(|&pos| (pos, palette.gold_mark()));
         self.marks.clear();
         self.marks.extend(exits.chain(gold).filter_map(|(pos, it)| Some((view.towards(pos)?, it))));
     }
@@ -68,7 +72,10 @@ impl FrameMarks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{map::cell::G_PLR2, term::Charset};
+    use crate::{
+        map::cell::{G_PLR2, G_WALL},
+        term::Charset,
+    };
 
     /// The frame round a 9x3 view of the middle of a 41x21 board.
     fn frame(carrier: Option<Carrier>) -> Vec<String> {
@@ -81,7 +88,8 @@ mod tests {
         };
         let cells: Vec<_> = size.positions().map(|pos| AtomicU8::new(cell(pos))).collect();
         let view = Viewport::open(size, Size::new(11, 5)).following(Pos::new(20, 10));
-        let (mut marks, palette) = (FrameMarks::default(), Palette::new(8, Charset::Ascii));
+        let exits = (19..=21).map(|x| Pos::new(x, 0)).collect();
+        let (mut marks, palette) = (FrameMarks::new(&exits, size), Palette::new(8, Charset::Ascii));
         marks.scan(&cells, size);
         marks.project(view, &palette, carrier.is_some());
         let look = |x, y| marks.look(Pos::new(x, y), view, &palette, carrier).character;
@@ -92,7 +100,7 @@ mod tests {
     fn marks_point_to_exits_and_to_gold_of_both_kinds() {
         assert_eq!(
             frame(None),
-            ["+----E----+", "|         |", "G         |", "|         |", "+--------G+"]
+            ["+----E----+", "|         |", "g         |", "|         |", "+--------g+"]
         );
     }
 

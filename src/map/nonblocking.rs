@@ -3,7 +3,7 @@
 //! The public methods are these steps with a wait between them. The game calls them itself,
 //! because it must also hear the other players while a dialog is open.
 
-use std::sync::atomic::AtomicU8;
+use std::{collections::BTreeSet, sync::atomic::AtomicU8};
 
 use super::{Answer, BoardPanel, Dialog, DialogPanel, Highlights, Map, Palette};
 use crate::{
@@ -40,9 +40,10 @@ impl<'board> Map<'board> {
         board: &'board [AtomicU8],
         size: Size,
         palette: Palette,
+        exits: BTreeSet<Pos>,
     ) -> Self {
         let mut map = Self::scrolling(screen, board, size);
-        map.board.make_solid(palette);
+        map.board.make_solid(palette, exits);
         map
     }
 

@@ -76,7 +76,12 @@ impl Palette {
         Style::new(self.gold, Colour::BLACK).bold()
     }
 
-    pub(super) fn gold_cell(&self) -> Cell {
+    /// Unlike a piece of gold, so that nobody runs at the frame.
+    pub(super) fn gold_mark(&self) -> Cell {
+        Cell::new('g', self.gold())
+    }
+
+    fn gold_cell(&self) -> Cell {
         let filled = Style::new(Colour::BLACK, self.gold);
         Cell::new('G', if self.has_colour { filled } else { Style::PLAIN.bold() })
     }
@@ -118,8 +123,14 @@ impl Palette {
         }
     }
 
-    /// What the cell at `pos` looks like, on a board of this size.
-    pub(super) fn look(&self, cell: u8, pos: Pos, size: Size, highlights: &Highlights) -> Cell {
+    /// What the cell at `pos` looks like. `way_out` is given for an exit.
+    pub(super) fn look(
+        &self,
+        cell: u8,
+        pos: Pos,
+        way_out: Option<Dir>,
+        highlights: &Highlights,
+    ) -> Cell {
         let players = cell & G_ANYP;
         if players != 0 {
             let lowest = 1 << players.trailing_zeros();
@@ -137,7 +148,7 @@ impl Palette {
                 Cell::new(character, Style::new(ink, paper).bold())
             }
             None if is_wall => self.wall(),
-            None => size.way_off(pos).map_or(Cell::BLANK, |dir| self.exit(dir)),
+            None => way_out.map_or(Cell::BLANK, |dir| self.exit(dir)),
         }
     }
 
@@ -166,7 +177,10 @@ mod tests {
     /// The middle row of a board that is three rows high.
     fn row(cells: &[u8], highlights: Highlights) -> String {
         let (palette, size) = (Palette::new(0, Charset::Ascii), Size::new(cells.len(), 3));
-        let look = |(x, &cell)| palette.look(cell, Pos::new(x, 1), size, &highlights).character;
+        let look = |(x, &cell)| {
+            let pos = Pos::new(x, 1);
+            palette.look(cell, pos, size.way_off(pos), &highlights).character
+        };
         cells.iter().enumerate().map(look).collect()
     }
 

@@ -84,9 +84,9 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
             Endpoint::open(&network, &maze)?;
             Ok(ExitCode::SUCCESS)
         }
-        Mode::Watch => look_on(&network, &maze, screen::watch),
-        Mode::List => look_on(&network, &maze, inspect::list),
-        Mode::Sniff => look_on(&network, &maze, inspect::sniff),
+        Mode::Watch => spectate(&network, &maze, screen::watch),
+        Mode::List => spectate(&network, &maze, inspect::list),
+        Mode::Sniff => spectate(&network, &maze, inspect::sniff),
     }
 }
 
@@ -129,7 +129,7 @@ fn join(
 }
 
 /// Runs a front end that takes no seat.
-fn look_on<Failure: Into<Box<dyn Error>>>(
+fn spectate<Failure: Into<Box<dyn Error>>>(
     network: &net::Options,
     maze: &Maze,
     front_end: impl FnOnce(&mut Endpoint, &Maze) -> Result<ExitCode, Failure>,
@@ -143,7 +143,7 @@ fn look_on<Failure: Into<Box<dyn Error>>>(
 
 fn load_maze(path: &Path) -> Result<Maze, String> {
     let file = path.display();
-    let (maze, adjustments) = Maze::load(path).map_err(|flaw| format!("{file}: {flaw}"))?;
+    let (maze, adjustments) = Maze::load(path).map_err(|why| format!("{file}: {why}"))?;
     for adjustment in adjustments {
         warn(PROGRAM, format_args!("{file}: {adjustment}"));
     }

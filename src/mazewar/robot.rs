@@ -31,14 +31,14 @@ pub struct Robot {
 
 /// All that the robot is told of the world, so it cannot cheat by accident.
 #[derive(Debug)]
-struct Sight {
+struct Perception {
     me: Pose,
     can_fire: bool,
     nearest_rat: Option<Pos>,
     is_under_fire: bool,
 }
 
-impl Sight {
+impl Perception {
     fn new(maze: &Maze, world: &World, eye: Pose) -> Self {
         let has_rat = |pos| world.others.iter().any(|rat| rat.pose.pos == pos);
         let has_incoming = |pos| {
@@ -83,30 +83,30 @@ impl Robot {
         let me = world.me.pose;
         // A peek ends if the rat is tagged meanwhile.
         let peek = self.peeking.take().filter(|eye| maze.step(me.pos, me.dir) == Some(eye.pos));
-        let sight = Sight::new(maze, world, peek.unwrap_or(me));
+        let seen = Perception::new(maze, world, peek.unwrap_or(me));
         match peek {
-            Some(_) if sight.is_under_fire => None,
+            Some(_) if seen.is_under_fire => None,
             Some(_) => {
-                self.goal = sight.nearest_rat.or(self.goal);
+                self.goal = seen.nearest_rat.or(self.goal);
                 self.walk(maze, me)
             }
-            None => self.act(maze, &sight),
+            None => self.act(maze, &seen),
         }
     }
 
-    fn act(&mut self, maze: &Maze, sight: &Sight) -> Option<Command> {
-        let me = sight.me;
-        if sight.nearest_rat.is_some() && sight.can_fire {
-            self.goal = sight.nearest_rat;
+    fn act(&mut self, maze: &Maze, seen: &Perception) -> Option<Command> {
+        let me = seen.me;
+        if seen.nearest_rat.is_some() && seen.can_fire {
+            self.goal = seen.nearest_rat;
             return self.rng.random_bool(FIRE_CHANCE).then_some(Command::Fire);
         }
-        if sight.is_under_fire && self.rng.random_bool(DODGE_CHANCE) {
+        if seen.is_under_fire && self.rng.random_bool(DODGE_CHANCE) {
             let is_out_of_line = |pos: &Pos| match me.dir {
                 Dir::Left | Dir::Right => pos.y != me.pos.y,
                 Dir::Up | Dir::Down => pos.x != me.pos.x,
             };
             self.goal = maze.reachable(me.pos).find(is_out_of_line);
-        } else if sight.nearest_rat.is_none() && self.rng.random_bool(PEEK_CHANCE) {
+        } else if seen.nearest_rat.is_none() && self.rng.random_bool(PEEK_CHANCE) {
             let peeks = [Side::Left, Side::Right].map(|side| rules::peek(maze, me, side));
             let openings =
                 peeks.into_iter().flatten().filter(|&eye| maze.corridor(eye).count() > 1);

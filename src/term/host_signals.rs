@@ -64,7 +64,7 @@ fn let_through() {
 
 /// Why a wait for a key ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wake {
+pub enum Interruption {
     /// There is a key to read, or input has ended.
     Input,
     /// A signal came that a blocking `read` would have slept through.
@@ -74,19 +74,19 @@ pub enum Wake {
 }
 
 /// Sleeps until there is input or a signal, and lets the signal's handler run.
-pub fn wait_for_key() -> Wake {
+pub fn wait_for_key() -> Interruption {
     let _held = HeldSignals::new();
     let host_mask = HOST_MASK.get().unwrap_or_else(SigSet::empty);
     // `poll` fails on any handler, restartable or not. To tell them apart we watch signals
     // arrive, without reading them, and look at their handlers before letting them through.
     let expected = complement(&host_mask);
     let Ok(arrivals) = SignalFd::with_flags(&expected, SfdFlags::SFD_CLOEXEC) else {
-        return Wake::Input;
+        return Interruption::Input;
     };
     let mut fds = [STDIN, arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
     while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
     if fds[1].any() != Some(true) {
-        return Wake::Input;
+        return Interruption::Input;
     }
     // The handler may never return, so leave nothing open.
     drop(arrivals);
@@ -100,7 +100,7 @@ pub fn wait_for_key() -> Wake {
     let interrupted = members(&expected).any(|it| contains(&pending, it) && interrupts(it));
     let_through();
     hold();
-    if interrupted { Wake::Interrupted } else { Wake::Signal }
+    if interrupted { Interruption::Interrupted } else { Interruption::Signal }
 }
 
 fn interrupts(signal: c_int) -> bool {

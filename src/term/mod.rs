@@ -24,7 +24,7 @@ mod terminfo;
 mod text;
 
 pub use glyph::Glyph;
-pub use host_signals::{HeldSignals, Wake, wait_for_key};
+pub use host_signals::{HeldSignals, Interruption, wait_for_key};
 pub use input::{Button, Click, Decoder, Key, LineEditor, RESIZE_CODE};
 pub use locale::Charset;
 pub use owner::releasing_if_exiting;

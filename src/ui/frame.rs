@@ -58,6 +58,15 @@ pub struct Frame {
     pub rows: Vec<Row>,
 }
 
+/// The name with `~` for its middle, if it is too long. Its end often tells it from another.
+pub fn shortened(name: &str, columns: usize) -> String {
+    const TAIL: usize = 3;
+    if term::width(name) <= columns || columns <= TAIL + 1 {
+        return term::clip(name, columns).into();
+    }
+    format!("{}~{}", term::clip(name, columns - TAIL - 1), term::tail(name, TAIL))
+}
+
 impl Frame {
     /// The smallest size that holds every row.
     pub fn size(&self) -> Size {

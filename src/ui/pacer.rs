@@ -17,7 +17,9 @@ const QUICK: Duration = Duration::from_millis(60);
 /// macOS repeats every 90 ms, as a fast tapper might. That is quick only after a repeat delay.
 const SLOWEST_REPEAT: Duration = Duration::from_millis(95);
 const REPEAT_DELAY: RangeInclusive<Duration> =
-    Duration::from_millis(200)..=Duration::from_millis(700);
+    Duration::from_millis(220)..=Duration::from_millis(700);
+/// Nobody taps this fast, so after a repeat delay one such gap shows that the key is held.
+const USUAL_REPEAT: Duration = Duration::from_millis(45);
 /// So many quick presses in a row mean that the key is held. Fewer may be taps that were delayed.
 const PRESSES_OF_A_HOLD: usize = 4;
 /// The longest that a quick press waits to learn whether it begins a hold.
@@ -36,6 +38,8 @@ const MAX_QUEUED: usize = 256;
 pub struct KeyPacer<Action> {
     /// Each with the earliest time to act on it.
     taps: VecDeque<(Action, Instant)>,
+    /// The most taps of one key that may wait in a row.
+    max_alike: usize,
     repeat: Option<Repeat<Action>>,
     streak: Option<Streak<Action>>,
     /// The last action given out, and when.
@@ -102,13 +106,21 @@ impl<Action> Streak<Action> {
     }
 
     fn is_held(&self) -> bool {
-        self.is_quick() && self.before_burst + 1 >= PRESSES_OF_A_HOLD
+        let is_second_repeat = self.follows_delay && self.gap <= USUAL_REPEAT;
+        is_second_repeat || self.is_quick() && self.before_burst + 1 >= PRESSES_OF_A_HOLD
     }
 }
 
 impl<Action> Default for KeyPacer<Action> {
     fn default() -> Self {
-        Self { taps: VecDeque::new(), repeat: None, streak: None, last: None }
+        Self::with_max_alike(MAX_QUEUED)
+    }
+}
+
+impl<Action> KeyPacer<Action> {
+    /// For a caller that takes actions slowly, and would go on long after a flurry of one key.
+    pub fn with_max_alike(max_alike: usize) -> Self {
+        Self { taps: VecDeque::new(), max_alike, repeat: None, streak: None, last: None }
     }
 }
 
@@ -125,14 +137,14 @@ impl<Action: Copy + Eq> KeyPacer<Action> {
         let last = self.last.filter(|&(last, _)| last == action);
         let paced = last.map_or(now, |(_, at)| now.max(at + interval));
         self.repeat = None;
+        let alike = self.taps.iter().rev().take_while(|(queued, _)| *queued == action).count();
         if streak.is_held() {
             // What was queued as taps was the start of this hold.
-            let same = self.taps.iter().rev().take_while(|(queued, _)| *queued == action).count();
-            self.taps.truncate(self.taps.len() - same.min(streak.before_burst + streak.in_burst));
+            self.taps.truncate(self.taps.len() - alike.min(streak.before_burst + streak.in_burst));
             // Half a period more allows for jitter.
             let expires = now + streak.gap.min(SLOWEST_REPEAT).mul_f32(1.5);
             self.repeat = Some(Repeat { action, due: paced, expires });
-        } else if self.taps.len() < MAX_QUEUED {
+        } else if self.taps.len() < MAX_QUEUED && alike < self.max_alike {
             let due = if streak.is_quick() { paced.min(now + MAX_DOUBT) } else { now };
             self.taps.push_back((action, due));
         }
@@ -237,6 +249,25 @@ mod tests {
             assert!(running.windows(2).all(|it| it[1] - it[0] == INTERVAL), "{period}: {steps:?}");
             assert!(steps.iter().all(|&at| at <= 3000 + 2 * period as u64), "{period}: {steps:?}");
         }
+    }
+
+    #[test]
+    fn a_short_hold_stops_at_once_too() {
+        for repeats in 1..12 {
+            let presses: Vec<_> = hold(33).take(1 + repeats).collect();
+            let (released, steps) = (presses[repeats].0, play(presses));
+            assert!(steps.iter().all(|&(at, _)| at <= released + 50), "{repeats}: {steps:?}");
+            assert!(steps.len() <= 2 + repeats * 33 / INTERVAL as usize + 1, "{steps:?}");
+        }
+    }
+
+    #[test]
+    fn a_flurry_of_one_key_can_be_cut_short_without_losing_the_next_key() {
+        let (mut pacer, now) = (KeyPacer::with_max_alike(3), Instant::now());
+        for key in "ddddddddf".chars() {
+            pacer.press(now, key, Duration::ZERO);
+        }
+        assert_eq!(String::from_iter(std::iter::from_fn(|| pacer.poll(now))), "dddf");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Output};
 
-use crate::table::{BINARY, text};
+use crate::game::{BINARY, text};
 
 fn run(arguments: &str) -> Output {
     Command::new(BINARY).args(arguments.split(' ')).output().unwrap()

@@ -7,22 +7,22 @@ use nix::sys::signal::{Signal, kill};
 use serde_json::{Value, json};
 
 use crate::{
+    game::{BINARY, EXIT, ROOM, TestGame, text},
     program::{Program, cell_of, gold_of},
     support::happens,
-    table::{BINARY, EXIT, ROOM, Table, text},
 };
 
 #[test]
 fn start_describes_the_board_with_all_gold_alike() {
-    let table = Table::new(ROOM);
-    let (_ann, bob) = (Program::join(&table, "--name ann"), Program::join(&table, "--name bob"));
+    let game = TestGame::new(ROOM);
+    let (_ann, bob) = (Program::join(&game, "--name ann"), Program::join(&game, "--name bob"));
     let player = |number: u8, name| {
-        let (y, x) = table.only(1 << (number - 1));
+        let (y, x) = game.only(1 << (number - 1));
         json!({"number": number, "x": x, "y": y, "name": name, "bot": false, "wins": 0})
     };
     let expected = json!({
         "event": "start", "me": 2, "walls": Vec::from_iter(ROOM.lines().skip(1)),
-        "gold": Vec::from_iter(table.find(G_GOLD | G_FOOL).into_iter().map(|(y, x)| [x, y])),
+        "gold": Vec::from_iter(game.find(G_GOLD | G_FOOL).into_iter().map(|(y, x)| [x, y])),
         "players": [player(1, "ann"), player(2, "bob")],
         "carrier": null, "round": 1, "starts_in_ms": 0,
         "rounds": false, "chase": false, "first_to": null,
@@ -32,12 +32,12 @@ fn start_describes_the_board_with_all_gold_alike() {
 
 #[test]
 fn a_plain_game_gives_each_result_and_tells_the_others_no_secret() {
-    let table = Table::new(ROOM);
-    let (mut winner, other) = (Program::join(&table, "--name ann"), Program::join(&table, ""));
-    assert_eq!(winner.walk(&table, table.find(G_FOOL)[0]), "fools_gold");
-    assert_eq!(winner.walk(&table, EXIT), "moved");
+    let game = TestGame::new(ROOM);
+    let (mut winner, other) = (Program::join(&game, "--name ann"), Program::join(&game, ""));
+    assert_eq!(winner.walk(&game, game.find(G_FOOL)[0]), "fools_gold");
+    assert_eq!(winner.walk(&game, EXIT), "moved");
     assert_eq!(winner.ask("left"), json!({"event": "reply", "result": "blocked", "x": 0, "y": 3}));
-    winner.win(&table);
+    winner.win(&game);
     assert!(winner.wait_for_exit().success());
 
     let mut news = other.lines_until("left");
@@ -49,13 +49,13 @@ fn a_plain_game_gives_each_result_and_tells_the_others_no_secret() {
 
 #[test]
 fn events_follow_another_player_from_arrival_to_death() {
-    let table = Table::new(ROOM);
-    let (observer, other) = (Program::join(&table, ""), Program::join(&table, "--name Zoë"));
+    let game = TestGame::new(ROOM);
+    let (observer, other) = (Program::join(&game, ""), Program::join(&game, "--name Zoë"));
     let joined = observer.next();
-    assert_eq!((&joined["name"], cell_of(&joined)), (&json!("Zoë"), table.only(other.bit())));
-    let gold = other.take_real_gold(&table);
+    assert_eq!((&joined["name"], cell_of(&joined)), (&json!("Zoë"), game.only(other.bit())));
+    let gold = other.take_real_gold(&game);
     assert_eq!(cell_of(&observer.wait_for("found")), gold);
-    other.walk(&table, EXIT);
+    other.walk(&game, EXIT);
     while cell_of(&observer.wait_for("moved")) != EXIT {}
     drop(other);
     assert_eq!(observer.wait_for("left")["dropped"], json!([0, 3]));
@@ -63,9 +63,9 @@ fn events_follow_another_player_from_arrival_to_death() {
 
 #[test]
 fn every_line_gets_one_reply_in_order_and_bad_ones_an_error() {
-    let table = Table::new(ROOM);
-    let mut program = Program::join(&table, "");
-    program.walk(&table, EXIT);
+    let game = TestGame::new(ROOM);
+    let mut program = Program::join(&game, "");
+    program.walk(&game, EXIT);
     let (overlong, wordy) = ("x".repeat(100_000), format!("say {}", "é".repeat(111)));
     let bad = ["", "LEFT", "left left", "say", "\0\x1b[2J", &overlong, &wordy];
     program.send(&format!("{}\nleft\r\n right \nsay hi\nquit\nup", bad.join("\n")));
@@ -76,25 +76,25 @@ fn every_line_gets_one_reply_in_order_and_bad_ones_an_error() {
     for result in ["blocked", "moved", "said", "quit"] {
         assert_eq!(program.next()["result"], result);
     }
-    assert!(program.wait_for_exit().success() && table.files().is_empty());
+    assert!(program.wait_for_exit().success() && game.files().is_empty());
 }
 
 #[test]
 fn the_end_of_input_leaves_the_game_after_the_last_reply() {
-    let table = Table::new(ROOM);
-    let mut program = Program::join(&table, "--rounds");
+    let game = TestGame::new(ROOM);
+    let mut program = Program::join(&game, "--rounds");
     program.take_input().write_all(b"up\ndown\nup").unwrap();
-    table.skip_countdown();
+    game.skip_countdown();
     assert!((0..3).all(|_| program.next()["event"] == "reply"));
-    assert!(program.wait_for_exit().success() && table.files().is_empty());
+    assert!(program.wait_for_exit().success() && game.files().is_empty());
 }
 
 #[test]
 fn what_is_said_reaches_the_others_as_text() {
     for format in ["", "--rounds"] {
-        let table = Table::new(ROOM);
-        let ann = Program::join(&table, &format!("--name ann {format}"));
-        let bob = Program::join(&table, "");
+        let game = TestGame::new(ROOM);
+        let ann = Program::join(&game, &format!("--name ann {format}"));
+        let bob = Program::join(&game, "");
         assert_eq!(ann.ask("say 100% \x1b[2J\"金\"")["result"], "said");
         let text = "100% ?[2J\"金\"";
         let said =
@@ -104,8 +104,8 @@ fn what_is_said_reaches_the_others_as_text() {
 }
 
 /// Has a second player say far more than a pipe and the ring of events hold.
-fn flood(table: &Table) -> Program {
-    let talker = Program::join(table, "");
+fn flood(game: &TestGame) -> Program {
+    let talker = Program::join(game, "");
     let line = format!("say {}", "金".repeat(110));
     assert!((0..1000).all(|_| talker.ask(&line)["result"] == "said"));
     talker
@@ -113,14 +113,14 @@ fn flood(table: &Table) -> Program {
 
 #[test]
 fn a_program_that_stops_reading_holds_nobody_up_and_catches_up_from_the_board() {
-    let table = Table::new(ROOM);
-    let sleeper = Program::join(&table, "--rounds");
-    let talker = flood(&table);
-    let gold = talker.take_real_gold(&table);
+    let game = TestGame::new(ROOM);
+    let sleeper = Program::join(&game, "--rounds");
+    let talker = flood(&game);
+    let gold = talker.take_real_gold(&game);
     loop {
         let board = sleeper.wait_for("board");
         if board["carrier"] == 2 {
-            assert_eq!(gold_of(&board), table.find(G_FOOL));
+            assert_eq!(gold_of(&board), game.find(G_FOOL));
             return assert_eq!(cell_of(&board["players"][1]), gold);
         }
     }
@@ -128,8 +128,8 @@ fn a_program_that_stops_reading_holds_nobody_up_and_catches_up_from_the_board() 
 
 #[test]
 fn a_program_that_only_writes_is_not_read_without_bound_and_can_be_stopped() {
-    let table = Table::new(ROOM);
-    let mut program = Program::join(&table, "");
+    let game = TestGame::new(ROOM);
+    let mut program = Program::join(&game, "");
     let mut input = program.take_input();
     let writer = thread::spawn(move || {
         (0..1_000_000).take_while(|_| input.write_all(b"?\n").is_ok()).count()
@@ -142,27 +142,38 @@ fn a_program_that_only_writes_is_not_read_without_bound_and_can_be_stopped() {
     assert!(happens(|| written() > 110_000));
     kill(program.pid(), Signal::SIGTERM).unwrap();
     assert_eq!(program.wait_for_exit().code(), Some(143));
-    assert!(writer.join().unwrap() < 100_000 && table.files().is_empty());
+    assert!(writer.join().unwrap() < 100_000 && game.files().is_empty());
 }
 
 #[test]
 fn the_example_bot_wins_every_kind_of_game() {
     for arguments in ["mine", "--chase --bots 1 --pace 600000"] {
-        let table = Table::new(ROOM);
+        let game = TestGame::new(ROOM);
         let mut python = Command::new("python3");
         python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/goldchase_bot.py")).arg(BINARY);
-        python.args(table.command(&format!("--headless {arguments}")).get_args());
-        let output = python.current_dir(&table.folder).output().unwrap();
+        python.args(game.command(&format!("--headless {arguments}")).get_args());
+        let output = python.current_dir(&game.folder).output().unwrap();
         assert_eq!(text(&output.stdout), "won\n", "{}", text(&output.stderr));
-        table.wait_until_gone();
+        game.wait_until_gone();
     }
 }
 
 #[test]
 fn a_private_message_is_marked_as_such() {
-    let table = Table::new(ROOM);
-    let (program, human) = (Program::join(&table, ""), table.join());
+    let game = TestGame::new(ROOM);
+    let (program, human) = (Program::join(&game, ""), game.join());
     human.send("m1psst\r");
     let said = program.wait_for("said");
     assert_eq!((&said["text"], &said["private"]), (&json!("psst"), &Value::Bool(true)));
+}
+
+#[test]
+fn a_player_who_came_and_went_unseen_is_announced_before_leaving() {
+    let game = TestGame::new(ROOM);
+    let observer = Program::join(&game, "");
+    kill(observer.pid(), Signal::SIGSTOP).unwrap();
+    assert!(game.output("--headless --name ann").status.success());
+    kill(observer.pid(), Signal::SIGCONT).unwrap();
+    let lines = observer.lines_until("left");
+    assert_eq!([&lines[0]["event"], &lines[0]["name"]], ["joined", "ann"]);
 }

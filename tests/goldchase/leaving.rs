@@ -6,17 +6,17 @@ use goldchase::cell::G_GOLD;
 use nix::sys::signal::Signal;
 
 use crate::{
+    game::{ROOM, TestGame},
     player::Player,
     support::Terminal,
-    table::{ROOM, Table},
 };
 
 /// One player leaves from behind a notice, with the real gold; the other then leaves last.
 fn leave_by(how: impl Fn(&mut Terminal), status: i32) -> [Player; 2] {
-    let table = Table::new(ROOM);
-    let (mut first, mut last) = (table.join(), table.join());
-    let gold = table.only(G_GOLD);
-    table.walk(&first, gold);
+    let game = TestGame::new(ROOM);
+    let (mut first, mut last) = (game.join(), game.join());
+    let gold = game.only(G_GOLD);
+    game.walk(&first, gold);
     first.wait_for("real gold");
     how(&mut first);
     assert_eq!(first.wait_for_exit().code(), Some(status));
@@ -25,7 +25,7 @@ fn leave_by(how: impl Fn(&mut Terminal), status: i32) -> [Player; 2] {
 
     how(&mut last);
     assert_eq!(last.wait_for_exit().code(), Some(status));
-    assert!(table.files().is_empty());
+    assert!(game.files().is_empty());
     assert_eq!(first.stderr() + &last.stderr(), "");
     [first, last]
 }
@@ -61,8 +61,8 @@ fn closing_the_terminal() {
 #[test]
 fn a_crash_restores_the_terminal_and_frees_the_seat() {
     for crash in [Signal::SIGABRT, Signal::SIGBUS] {
-        let table = Table::new(ROOM);
-        let (mut crasher, other) = (table.join(), table.join());
+        let game = TestGame::new(ROOM);
+        let (mut crasher, other) = (game.join(), game.join());
         crasher.signal(crash);
         assert_eq!(crasher.wait_for_exit().signal(), Some(crash as i32));
         crasher.wait_until("it restored", Terminal::is_restored);
@@ -70,8 +70,8 @@ fn a_crash_restores_the_terminal_and_frees_the_seat() {
     }
 }
 
-fn suspended(table: &Table) -> Player {
-    let player = Player::seated(Terminal::spawn_as_job(&table.command(""), 24, 80));
+fn suspended(game: &TestGame) -> Player {
+    let player = Player::seated(Terminal::spawn_as_job(&game.command(""), 24, 80));
     player.send("\x1a");
     player.wait_until("the shell", |it| it.shows("suspended") && it.is_restored());
     player
@@ -79,31 +79,31 @@ fn suspended(table: &Table) -> Player {
 
 #[test]
 fn a_suspended_player_holds_nobody_up_and_comes_back_to_the_present() {
-    let table = Table::new(ROOM);
-    let (sleeper, other) = (suspended(&table), table.join());
-    table.take_real_gold(&other);
-    table.assert_can_move(&other);
+    let game = TestGame::new(ROOM);
+    let (sleeper, other) = (suspended(&game), game.join());
+    game.take_real_gold(&other);
+    game.assert_can_move(&other);
 
     sleeper.send("fg\n");
-    sleeper.wait_to_see('2', table.only(other.bit()));
-    table.assert_can_move(&sleeper);
+    sleeper.wait_to_see('2', game.only(other.bit()));
+    game.assert_can_move(&sleeper);
     sleeper.quit();
 }
 
 #[test]
 fn a_player_sent_to_the_background_stays_off_the_terminal_and_can_be_killed() {
-    let table = Table::new(ROOM);
-    let sleeper = suspended(&table);
+    let game = TestGame::new(ROOM);
+    let sleeper = suspended(&game);
     let until_stopped = "until jobs >jobs; grep -q Stopped jobs; do :; done";
     sleeper.send(format!("bg; {until_stopped}; kill %1; kill -CONT %1; read line\n"));
-    table.wait_until_gone();
+    game.wait_until_gone();
     assert!(sleeper.is_restored());
 }
 
 #[test]
 fn ctrl_z_with_no_shell_to_return_from_is_ignored() {
-    let table = Table::new(ROOM);
-    let player = table.join();
+    let game = TestGame::new(ROOM);
+    let player = game.join();
     player.wait_for("Q quit");
     let drawn = player.output().len();
     player.signal(Signal::SIGTSTP);
@@ -111,6 +111,6 @@ fn ctrl_z_with_no_shell_to_return_from_is_ignored() {
     player.wait_until("a repaint", |it| {
         String::from_utf8_lossy(&it.output()[drawn..]).contains("Q quit")
     });
-    table.assert_can_move(&player);
+    game.assert_can_move(&player);
     player.quit();
 }

@@ -3,12 +3,12 @@
 mod bots;
 mod command_line;
 mod deaths;
+mod game;
 mod handout;
 mod headless;
 mod leaving;
 mod map_files;
 mod messages;
-mod onlookers;
 mod player;
 mod program;
 mod races;
@@ -17,8 +17,8 @@ mod rounds;
 mod rounds_screen;
 mod screen;
 mod sharing;
+mod spectators;
 mod status;
 #[path = "../support/mod.rs"]
 mod support;
-mod table;
 mod tracer;

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Output},
 };
 
-use crate::table::{BINARY, ROOM, text, yard};
+use crate::game::{BINARY, ROOM, open_map, text};
 
 fn run(arguments: &[&str]) -> Output {
     let nowhere = tempfile::tempdir().unwrap();
@@ -69,10 +69,10 @@ fn other_peoples_text_never_reaches_the_terminal_raw() {
 
 #[test]
 fn the_limit_is_1000_by_1000_even_when_nearly_full_of_gold() {
-    let largest = yard(1000, 1000).replacen('1', "995000", 1);
+    let largest = open_map(1000, 1000).replacen('1', "995000", 1);
     assert_eq!(text(&check(&largest).stdout), largest);
-    assert_refused(check(yard(1001, 3)), "the limit is 1000x1000");
-    assert_refused(check(yard(3, 1001)), "the limit is 1000x1000");
+    assert_refused(check(open_map(1001, 3)), "the limit is 1000x1000");
+    assert_refused(check(open_map(3, 1001)), "the limit is 1000x1000");
     assert_refused(run(&["--check", "/dev/zero"]), "the limit is 1000x1000");
 }
 

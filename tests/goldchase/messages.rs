@@ -1,14 +1,14 @@
 //! The `m` and `b` keys.
 
 use crate::{
-    table::{ROOM, Table, yard},
+    game::{ROOM, TestGame, open_map},
     tracer::Tracer,
 };
 
 #[test]
 fn m_reaches_one_player_and_b_reaches_all() {
-    let table = Table::new(ROOM);
-    let [first, second, third] = [(); 3].map(|()| table.join());
+    let game = TestGame::new(ROOM);
+    let [first, second, third] = [(); 3].map(|()| game.join());
     first.wait_for_players("123");
     first.send("m");
     first.wait_for("Player?");
@@ -17,19 +17,19 @@ fn m_reaches_one_player_and_b_reaches_all() {
     first.send("bto all\r");
     second.wait_for("Player 1 says: to all");
     third.wait_for("Player 1 says: to all");
-    table.assert_can_move(&first);
+    game.assert_can_move(&first);
 }
 
 #[test]
 fn a_message_is_not_for_whoever_takes_the_chosen_players_seat() {
     for mode in ["", "--rounds"] {
-        let table = Table::new(ROOM);
-        let (sender, leaver) = (table.join_with(mode), table.join());
+        let game = TestGame::new(ROOM);
+        let (sender, leaver) = (game.join_with(mode), game.join());
         sender.wait_for_players("12");
         sender.send("m2secret");
         sender.wait_for("secret");
         leaver.quit();
-        let newcomer = table.join();
+        let newcomer = game.join();
         sender.send("\r");
         sender.wait_for("Player 2 did not get that");
         assert!(newcomer.digit == '2' && !newcomer.shows("secret"));
@@ -38,27 +38,27 @@ fn a_message_is_not_for_whoever_takes_the_chosen_players_seat() {
 
 #[test]
 fn bots_are_not_written_to() {
-    let table = Table::new(ROOM);
-    let human = table.join_with("--bots 1 --pace 600000");
+    let game = TestGame::new(ROOM);
+    let human = game.join_with("--bots 1 --pace 600000");
     human.wait_for_players("12");
     human.send("m");
     human.wait_for("There is nobody to tell.");
     human.quit();
-    table.wait_until_gone();
+    game.wait_until_gone();
 }
 
 #[test]
 fn a_message_stays_text() {
-    let table = Table::new(ROOM);
-    let (sender, reader) = (table.join(), table.join());
+    let game = TestGame::new(ROOM);
+    let (sender, reader) = (game.join(), game.join());
     sender.send("b100% %s%n é金 \x07\u{202e}end\r");
     reader.wait_for("Player 1 says: 100% %s%n é金 ?end");
 }
 
 #[test]
 fn escape_cancels_and_an_empty_line_sends_nothing() {
-    let table = Table::new(&yard(9, 5));
-    let (sender, reader) = (table.join(), table.join());
+    let game = TestGame::new(&open_map(9, 5));
+    let (sender, reader) = (game.join(), game.join());
     sender.send("bnever mind");
     sender.wait_until("the way out", |it| it.shows("never mind") && it.shows("Esc cancels"));
     sender.send("\x1b");
@@ -69,12 +69,12 @@ fn escape_cancels_and_an_empty_line_sends_nothing() {
 
 #[test]
 fn a_notice_waits_for_a_half_typed_message() {
-    let table = Table::new(&yard(78, 21));
-    let (typist, other) = (table.join(), table.join());
+    let game = TestGame::new(&open_map(78, 21));
+    let (typist, other) = (game.join(), game.join());
     typist.send("bhalf");
     typist.wait_for("half");
     other.send("binterruption\r");
-    table.walk(&other, (1, 2));
+    game.walk(&other, (1, 2));
     typist.wait_to_see('2', (1, 2));
     typist.send(" and half\r");
     other.wait_for("Player 1 says: half and half");
@@ -83,18 +83,18 @@ fn a_notice_waits_for_a_half_typed_message() {
 
 #[test]
 fn a_stopped_recipient_blocks_nobody_and_reads_up_later() {
-    let table = Table::new(ROOM);
-    let (sender, sleeper) = (table.join(), table.join());
+    let game = TestGame::new(ROOM);
+    let (sender, sleeper) = (game.join(), game.join());
     let tracer = Tracer::hold_asleep(&sleeper);
     for number in 1..=9 {
         sender.send(format!("bmessage {number}\r"));
     }
     sender.dismiss("Player 2 did not get that");
-    table.assert_can_move(&sender);
+    game.assert_can_move(&sender);
 
     drop(tracer);
     for number in 1..=8 {
         sleeper.dismiss(&format!("says: message {number}"));
     }
-    table.assert_can_move(&sleeper);
+    game.assert_can_move(&sleeper);
 }

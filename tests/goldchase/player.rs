@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{support::Terminal, table::Cell};
+use crate::{game::Cell, support::Terminal};
 
 /// The walls of a game with rounds, with and without colour.
 const SOLID_WALLS: [char; 2] = ['█', '▒'];

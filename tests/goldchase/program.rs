@@ -12,8 +12,8 @@ use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::{
+    game::{Cell, EXIT, TestGame},
     support::{PATIENCE, happens},
-    table::{Cell, EXIT, Table},
 };
 
 /// Dropping it kills the process.
@@ -25,8 +25,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn join(table: &Table, arguments: &str) -> Self {
-        let mut command = table.command(&format!("--headless {arguments}"));
+    pub fn join(game: &TestGame, arguments: &str) -> Self {
+        let mut command = game.command(&format!("--headless {arguments}"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let (output, (sender, lines)) = (child.stdout.take().unwrap(), sync_channel(0));
@@ -87,8 +87,8 @@ impl Program {
     }
 
     /// Walks up to the cell, touching no gold, and returns the command for the last step.
-    pub fn approach(&self, table: &Table, to: Cell) -> &'static str {
-        let keys = table.route(table.only(self.bit()), to);
+    pub fn approach(&self, game: &TestGame, to: Cell) -> &'static str {
+        let keys = game.route(game.only(self.bit()), to);
         let mut commands: Vec<_> = keys.chars().map(command_for).collect();
         let last = commands.pop().unwrap();
         for command in commands {
@@ -98,26 +98,26 @@ impl Program {
     }
 
     /// Returns the last step's result.
-    pub fn walk(&self, table: &Table, to: Cell) -> Value {
-        self.ask(self.approach(table, to))["result"].take()
+    pub fn walk(&self, game: &TestGame, to: Cell) -> Value {
+        self.ask(self.approach(game, to))["result"].take()
     }
 
-    pub fn take_real_gold(&self, table: &Table) -> Cell {
-        let gold = table.only(G_GOLD);
-        table.skip_countdown();
-        assert_eq!(self.walk(table, gold), "real_gold");
+    pub fn take_real_gold(&self, game: &TestGame) -> Cell {
+        let gold = game.only(G_GOLD);
+        game.skip_countdown();
+        assert_eq!(self.walk(game, gold), "real_gold");
         gold
     }
 
     /// Takes the real gold to the exit of `ROOM`, from where `left` wins.
-    pub fn prepare_to_win(&self, table: &Table) {
-        if self.take_real_gold(table) != EXIT {
-            self.walk(table, EXIT);
+    pub fn prepare_to_win(&self, game: &TestGame) {
+        if self.take_real_gold(game) != EXIT {
+            self.walk(game, EXIT);
         }
     }
 
-    pub fn win(&self, table: &Table) {
-        self.prepare_to_win(table);
+    pub fn win(&self, game: &TestGame) {
+        self.prepare_to_win(game);
         assert_eq!(self.ask("left")["result"], "won");
     }
 

@@ -10,22 +10,22 @@ use goldchase::cell::{G_FOOL, G_GOLD};
 use nix::sys::signal::Signal;
 
 use crate::{
+    game::{EXIT, ROOM, TestGame, beside, open_map},
     player::{Player, board_rows, mark_at, place_on_screen, players_on},
     support::Terminal,
-    table::{EXIT, ROOM, Table, beside, yard},
 };
 
 /// The players are named ann, bob and so on, and the first round has begun.
-fn start<const COUNT: usize>(table: &Table, arguments: &str) -> [Player; COUNT] {
+fn start<const COUNT: usize>(game: &TestGame, arguments: &str) -> [Player; COUNT] {
     let mut names = ["ann", "bob", "cy", "dee", "eve"].into_iter();
-    let join = |()| table.join_with(&format!("{arguments} --name {}", names.next().unwrap()));
+    let join = |()| game.join_with(&format!("{arguments} --name {}", names.next().unwrap()));
     let players = [(); COUNT].map(join);
-    skip_countdown(table, &players);
+    skip_countdown(game, &players);
     players
 }
 
-fn skip_countdown(table: &Table, players: &[Player]) {
-    table.skip_countdown();
+fn skip_countdown(game: &TestGame, players: &[Player]) {
+    game.skip_countdown();
     for player in players {
         // Nothing announces the skip, so a key that does nothing wakes the screen.
         player.send(".");
@@ -34,34 +34,51 @@ fn skip_countdown(table: &Table, players: &[Player]) {
 }
 
 /// Whether every wall and every `G` of `ROOM` is on the screen.
-fn shows_whole_board(table: &Table, terminal: &Terminal) -> bool {
+fn shows_whole_board(game: &TestGame, terminal: &Terminal) -> bool {
     let rows = board_rows(terminal).concat();
     rows.matches('█').count() == ROOM.matches('*').count()
-        && rows.matches('G').count() == table.find(G_GOLD | G_FOOL).len()
+        && rows.matches('G').count() == game.find(G_GOLD | G_FOOL).len()
 }
 
 #[test]
 fn walls_are_solid_exits_are_open_and_the_board_is_centred() {
-    let table = Table::new(ROOM);
-    let player = Player::seated(Terminal::spawn(&mut table.command("--rounds"), 55, 200));
-    player.wait_until("the board", |it| shows_whole_board(&table, it));
+    let game = TestGame::new(ROOM);
+    let player = Player::seated(Terminal::spawn(&mut game.command("--rounds"), 55, 200));
+    player.wait_until("the board", |it| shows_whole_board(&game, it));
     assert_eq!(board_rows(&player)[0], "█".repeat(16));
     assert_eq!(mark_at(&player, EXIT), Some('◄'));
     assert_eq!(place_on_screen(&player, (0, 0)), Some(((55 - 8) / 2, (200 - 16) / 2)));
 }
 
 #[test]
+fn floor_on_the_edge_that_nobody_can_reach_is_not_shown_as_an_exit() {
+    let game = TestGame::new("1\n*********  \n        *  \n*       *  \n*********  \n");
+    let watcher = game.launch("--watch --bots 1 --pace 600000");
+    watcher.wait_for("Round 1");
+    assert!(!"▲►▼".chars().any(|arrow| watcher.shows(&arrow.to_string())));
+}
+
+#[test]
+fn a_footer_of_one_row_holds_both_the_goal_and_the_news() {
+    let game = TestGame::new(ROOM);
+    let ann = Player::seated(Terminal::spawn(&mut game.command("mine --rounds"), 23, 80));
+    skip_countdown(&game, std::slice::from_ref(&ann));
+    let _bob = game.join_with("--name bob");
+    ann.wait_until("both", |it| it.shows("find the real gold") && it.shows("bob joined"));
+}
+
+#[test]
 fn each_player_has_a_colour_and_only_your_own_digit_is_filled() {
-    let table = Table::new(ROOM);
-    let players = start::<4>(&table, "--rounds");
+    let game = TestGame::new(ROOM);
+    let players = start::<4>(&game, "--rounds");
     for (variable, value, colours) in
         [("TERM", "xterm-256color", 5), ("TERM", "xterm", 5), ("NO_COLOR", "1", 1)]
     {
-        let me = Player::seated(Terminal::spawn(table.command("").env(variable, value), 24, 80));
+        let me = Player::seated(Terminal::spawn(game.command("").env(variable, value), 24, 80));
         me.wait_for_players("12345");
         let screen = me.screen();
         let cell_of = |player: &Player| {
-            let (row, column) = place_on_screen(&me, table.only(player.bit())).unwrap();
+            let (row, column) = place_on_screen(&me, game.only(player.bit())).unwrap();
             screen.cell(row as u16, column as u16).unwrap()
         };
         let cells: Vec<_> = players.iter().chain([&me]).map(cell_of).collect();
@@ -75,8 +92,8 @@ fn each_player_has_a_colour_and_only_your_own_digit_is_filled() {
 
 #[test]
 fn without_unicode_everything_is_ascii() {
-    let table = Table::new(ROOM);
-    let player = Terminal::spawn(table.command("--chase --name ann").env("LC_ALL", "C"), 24, 80);
+    let game = TestGame::new(ROOM);
+    let player = Terminal::spawn(game.command("--chase --name ann").env("LC_ALL", "C"), 24, 80);
     player.wait_for(&"#".repeat(16));
     player.wait_for("1 ann *0");
     player.send("?");
@@ -86,8 +103,8 @@ fn without_unicode_everything_is_ascii() {
 
 #[test]
 fn the_default_map_shows_whole_in_80x24_beside_the_longest_message() {
-    let table = Table::new(ROOM);
-    let [ann, bob] = start(&table, "mine --rounds");
+    let game = TestGame::new(ROOM);
+    let [ann, bob] = start(&game, "mine --rounds");
     ann.wait_for_players("12");
     let board = board_rows(&ann);
     assert_eq!(board.len(), 21);
@@ -101,22 +118,22 @@ fn the_default_map_shows_whole_in_80x24_beside_the_longest_message() {
 
 #[test]
 fn news_goes_to_the_feed_and_neither_covers_the_board_nor_eats_a_key() {
-    let table = Table::new(ROOM);
-    let [ann] = start(&table, "--rounds");
+    let game = TestGame::new(ROOM);
+    let [ann] = start(&game, "--rounds");
     let plays_on_after = |news| {
         ann.wait_for(news);
-        ann.wait_until("the whole board", |it| shows_whole_board(&table, it));
-        table.assert_can_move(&ann);
+        ann.wait_until("the whole board", |it| shows_whole_board(&game, it));
+        game.assert_can_move(&ann);
     };
-    let bob = table.join_with("--name bob");
+    let bob = game.join_with("--name bob");
     plays_on_after("bob joined");
-    table.walk(&bob, table.find(G_FOOL)[0]);
+    game.walk(&bob, game.find(G_FOOL)[0]);
     plays_on_after("bob found fool's gold");
-    table.walk(&ann, table.find(G_FOOL)[0]);
+    game.walk(&ann, game.find(G_FOOL)[0]);
     plays_on_after("You found fool's gold");
     bob.send("b100% %s \u{202e}Quick\r");
     plays_on_after("bob: 100% %s ?Quick");
-    table.take_real_gold(&bob);
+    game.take_real_gold(&bob);
     ann.wait_for("bob found the real gold!");
     bob.quit();
     plays_on_after("bob left and dropped the gold");
@@ -124,12 +141,12 @@ fn news_goes_to_the_feed_and_neither_covers_the_board_nor_eats_a_key() {
 
 #[test]
 fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
-    let table = Table::new(&yard(30, 6));
-    let [ann, bob, cy] = start(&table, "--rounds");
+    let game = TestGame::new(&open_map(30, 6));
+    let [ann, bob, cy] = start(&game, "--rounds");
     ann.send("m");
     ann.wait_for("2 bob  3 cy");
     ann.send("3hjkl Q?");
-    let here = table.only(ann.bit());
+    let here = game.only(ann.bit());
     let (arrow, key) = if here.1 > 1 { ("\x1b[D", 'h') } else { ("\x1b[C", 'l') };
     ann.send(arrow);
     ann.wait_to_see('1', beside(here, key));
@@ -142,34 +159,34 @@ fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
 
 #[test]
 fn a_countdown_points_to_you_and_ends_by_itself_with_no_false_start() {
-    let table = Table::new(ROOM);
-    let [ann] = start(&table, "--rounds");
-    table.win(&ann);
+    let game = TestGame::new(ROOM);
+    let [ann] = start(&game, "--rounds");
+    game.win(&ann);
     ann.wait_for("You won round 1! Round 2 starts in");
     ann.send("ll");
     ann.wait_until("the pointer", |it| it.shows("1«") || it.shows("1G"));
     ann.wait_for("Round 2: find the real gold");
     assert!(ann.shows("1 ann ★1") && !ann.shows("«"));
-    assert_eq!(table.only(ann.bit()), EXIT);
+    assert_eq!(game.only(ann.bit()), EXIT);
 }
 
 #[test]
 fn a_match_ends_on_a_podium_and_another_begins() {
-    let table = Table::new(ROOM);
-    let players = start::<2>(&table, "--first-to 1");
+    let game = TestGame::new(ROOM);
+    let players = start::<2>(&game, "--first-to 1");
     let [ann, bob] = &players;
-    table.win(bob);
+    game.win(bob);
     ann.wait_for("Match over");
     ann.wait_until("the ranks", |it| it.shows("1st  bob     1") && it.shows("2nd  ann     0"));
-    skip_countdown(&table, &players);
-    ann.wait_until("the board", |it| shows_whole_board(&table, it) && it.shows("2 bob ★0/1"));
+    skip_countdown(&game, &players);
+    ann.wait_until("the board", |it| shows_whole_board(&game, it) && it.shows("2 bob ★0/1"));
 }
 
 #[test]
 fn leaving_prints_the_standings_on_the_restored_terminal() {
-    let table = Table::new(ROOM);
-    let [mut ann, mut bob] = start(&table, "--rounds");
-    table.win(&bob);
+    let game = TestGame::new(ROOM);
+    let [mut ann, mut bob] = start(&game, "--rounds");
+    game.win(&bob);
     ann.send("Q");
     assert!(ann.wait_for_exit().success());
     ann.wait_for("2nd  ann     0  (you)");
@@ -181,18 +198,18 @@ fn leaving_prints_the_standings_on_the_restored_terminal() {
 
 #[test]
 fn players_and_spectators_see_the_carrier_and_a_steal() {
-    let table = Table::new(ROOM);
-    let [ann, bob] = start(&table, "--chase");
-    let watcher = table.launch("--watch");
+    let game = TestGame::new(ROOM);
+    let [ann, bob] = start(&game, "--chase");
+    let watcher = game.launch("--watch");
     watcher.wait_for("Watching round 1");
-    let gold = table.take_real_gold(&ann);
+    let gold = game.take_real_gold(&ann);
     for terminal in [&*bob, &watcher] {
         terminal.wait_for("ann found the real gold!");
         terminal.wait_until("the protection end", |it| {
             it.shows("$1 ann") && board_rows(it).concat().contains('$')
         });
     }
-    table.walk(&bob, gold);
+    game.walk(&bob, gold);
     watcher.wait_for("bob stole the gold from ann");
     ann.wait_for("bob stole the gold from you");
     watcher.wait_for("$2 bob");
@@ -200,10 +217,10 @@ fn players_and_spectators_see_the_carrier_and_a_steal() {
 
 #[test]
 fn a_spectator_of_bots_sees_a_person_take_a_seat_and_gets_the_standings() {
-    let table = Table::new(ROOM);
-    let mut watcher = table.launch("--watch --bots 4 --pace 600000");
+    let game = TestGame::new(ROOM);
+    let mut watcher = game.launch("--watch --bots 4 --pace 600000");
     watcher.wait_until("the bots", |it| players_on(it) == "1234");
-    let _people = ["ann", "bob"].map(|name| table.join_with(&format!("--name {name}")));
+    let _people = ["ann", "bob"].map(|name| game.join_with(&format!("--name {name}")));
     watcher.wait_until("the change", |it| it.shows("gave up its seat") && it.shows("bob joined"));
     watcher.send("Q");
     assert!(watcher.wait_for_exit().success());
@@ -212,21 +229,21 @@ fn a_spectator_of_bots_sees_a_person_take_a_seat_and_gets_the_standings() {
 
 #[test]
 fn marks_on_the_frame_point_to_the_exit_the_gold_and_the_carrier() {
-    let table = Table::new(&yard(20, 9));
-    let [ann] = start(&table, "--rounds");
+    let game = TestGame::new(&open_map(20, 9));
+    let [ann] = start(&game, "--rounds");
     // It has room for two cells of the board.
-    let tiny = Terminal::spawn(&mut table.command("--watch"), 5, 4);
+    let tiny = Terminal::spawn(&mut game.command("--watch"), 5, 4);
     let marks = |terminal: &Terminal| terminal.lines()[1..4].concat();
-    tiny.wait_until("G and E", |it| marks(it).contains('G') && marks(it).contains('E'));
+    tiny.wait_until("g and E", |it| marks(it).contains('g') && marks(it).contains('E'));
 
-    let bob = table.join_with("--name bob");
-    table.take_real_gold(&bob);
-    table.walk(&ann, (4, 10));
-    table.walk(&bob, (4, 16));
+    let bob = game.join_with("--name bob");
+    game.take_real_gold(&bob);
+    game.walk(&ann, (4, 10));
+    game.walk(&bob, (4, 16));
     tiny.send("1");
     tiny.wait_until("the carrier on the right", |it| it.lines()[2].ends_with("1$"));
-    assert!(!marks(&tiny).contains('G'));
-    table.walk(&bob, (4, 5));
+    assert!(!marks(&tiny).contains('g'));
+    game.walk(&bob, (4, 5));
     tiny.wait_until("it on the left", |it| {
         it.lines()[2].starts_with('$') && marks(it).matches('$').count() == 1
     });
@@ -234,9 +251,9 @@ fn marks_on_the_frame_point_to_the_exit_the_gold_and_the_carrier() {
 
 #[test]
 fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards() {
-    let table = Table::new(&yard(200, 5));
-    let [ann] = start(&table, "--rounds");
-    let start = table.only(ann.bit());
+    let game = TestGame::new(&open_map(200, 5));
+    let [ann] = start(&game, "--rounds");
+    let start = game.only(ann.bit());
     let key = if start.1 < 100 { "l" } else { "h" };
     let pressed = Instant::now();
     for _ in 0..70 {
@@ -249,29 +266,29 @@ fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards
     ann.wait_until("the step aside", |it| {
         it.send(aside);
         thread::sleep(Duration::from_millis(150));
-        table.only(ann.bit()).0 != start.0
+        game.only(ann.bit()).0 != start.0
     });
-    let steps = table.only(ann.bit()).1.abs_diff(start.1) as u128;
-    assert!((1..=held.as_millis() / 100 + 12).contains(&steps), "{steps} steps in {held:?}");
+    let steps = game.only(ann.bit()).1.abs_diff(start.1) as u128;
+    assert!((1..=held.as_millis() / 100 + 4).contains(&steps), "{steps} steps in {held:?}");
 }
 
 #[test]
 fn taps_that_arrive_together_all_count() {
-    let table = Table::new(&yard(200, 5));
-    let [ann] = start(&table, "--rounds");
-    let (row, column) = table.only(ann.bit());
+    let game = TestGame::new(&open_map(200, 5));
+    let [ann] = start(&game, "--rounds");
+    let (row, column) = game.only(ann.bit());
     let (keys, to) = if column < 100 { ("lll", column + 3) } else { ("hhh", column - 3) };
     ann.send(keys);
-    ann.wait_until("three steps", |_| table.find(ann.bit()) == [(row, to)]);
+    ann.wait_until("three steps", |_| game.find(ann.bit()) == [(row, to)]);
 }
 
 #[test]
 fn a_step_sends_few_bytes_and_a_quiet_game_sleeps() {
-    let table = Table::new(ROOM);
-    let [ann] = start(&table, "--rounds");
-    table.assert_can_move(&ann);
+    let game = TestGame::new(ROOM);
+    let [ann] = start(&game, "--rounds");
+    game.assert_can_move(&ann);
     let before = ann.output().len();
-    table.assert_can_move(&ann);
+    game.assert_can_move(&ann);
     assert!(ann.output().len() - before < 120, "{:?}", &ann.output()[before..]);
 
     let wake_ups = || {
@@ -287,8 +304,8 @@ fn a_step_sends_few_bytes_and_a_quiet_game_sleeps() {
 
 #[test]
 fn no_size_loses_a_half_typed_message() {
-    let table = Table::new(ROOM);
-    let [ann] = start(&table, "--chase");
+    let game = TestGame::new(ROOM);
+    let [ann] = start(&game, "--chase");
     ann.send("bhalf");
     ann.wait_for("To all: half");
     let before = ann.lines();

@@ -10,17 +10,17 @@ use std::{
 use nix::unistd::geteuid;
 
 use crate::{
+    game::{BINARY, ROOM, TestGame, text},
     player::Player,
     program::Program,
     support::Terminal,
-    table::{BINARY, ROOM, Table, text},
 };
 
 const HOST: u32 = 61_001;
 const GUEST: u32 = 61_002;
 
 struct Machine {
-    table: Table,
+    game: TestGame,
     binary: PathBuf,
 }
 
@@ -30,17 +30,17 @@ impl Machine {
             eprintln!("skipped: only root can act as other users");
             return None;
         }
-        let table = Table::new(ROOM);
-        fs::set_permissions(&table.folder, Permissions::from_mode(0o755)).unwrap();
+        let game = TestGame::new(ROOM);
+        fs::set_permissions(&game.folder, Permissions::from_mode(0o755)).unwrap();
         // The build may be in a folder that only root can enter. A child makes the copy: a file
         // that this process had open for writing could leak into another test's fork, and be busy.
-        let binary = table.folder.path().join("goldchase");
+        let binary = game.folder.path().join("goldchase");
         assert!(Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
-        Some(Self { table, binary })
+        Some(Self { game, binary })
     }
 
     fn command(&self, user: u32, arguments: &str) -> Command {
-        let mut command = self.table.command_of(&self.binary, arguments);
+        let mut command = self.game.command_of(&self.binary, arguments);
         command.uid(user).gid(user);
         command
     }
@@ -56,7 +56,7 @@ fn private_games_neither_collide_nor_show() {
     let _host = machine.join(HOST, "");
     let status = machine.command(GUEST, "--status").output().unwrap();
     assert_eq!(text(&status.stdout), "No games are running.\n");
-    for file in machine.table.files() {
+    for file in machine.game.files() {
         assert!(!Command::new("cat").arg(file).uid(GUEST).output().unwrap().status.success());
     }
     assert_eq!(machine.join(GUEST, "").digit, '1');
@@ -88,13 +88,13 @@ fn a_shared_game_starts_afresh_whoever_left_last() {
     assert!(host.lines()[0].chars().count() > 60, "it kept the old map");
     guest.quit();
     host.quit();
-    assert!(machine.table.files().is_empty());
+    assert!(machine.game.files().is_empty());
 }
 
 #[test]
 fn a_file_planted_under_a_private_name_is_not_trusted() {
     let Some(machine) = Machine::new() else { return };
-    let planted = format!("/dev/shm/goldchase.{HOST}.{}", machine.table.name);
+    let planted = format!("/dev/shm/goldchase.{HOST}.{}", machine.game.name);
     fs::write(&planted, "").unwrap();
     fs::set_permissions(&planted, Permissions::from_mode(0o666)).unwrap();
     let output = machine.command(HOST, "--bot").output().unwrap();
@@ -103,8 +103,8 @@ fn a_file_planted_under_a_private_name_is_not_trusted() {
 
 #[test]
 fn a_shared_game_by_a_private_games_name_is_pointed_out() {
-    let table = Table::new(ROOM);
-    let _private = Program::join(&table, "");
-    let _shared = Program::join(&table, "--shared");
-    table.join().wait_for("a shared game is running: add --shared to join it");
+    let game = TestGame::new(ROOM);
+    let _private = Program::join(&game, "");
+    let _shared = Program::join(&game, "--shared");
+    game.join().wait_for("--shared joins a running game");
 }

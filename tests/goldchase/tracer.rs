@@ -12,7 +12,7 @@ use nix::{
     unistd::Pid,
 };
 
-use crate::{program::Program, support::Terminal, table::Table};
+use crate::{game::TestGame, program::Program, support::Terminal};
 
 // The first byte and the length of these locks, as docs/shared-memory.md gives them.
 const LOBBY: (libc::off_t, libc::off_t) = (0, 1);
@@ -36,46 +36,46 @@ impl Tracer {
     }
 
     /// Holds a process once it has let go of the lobby lock and the semaphore.
-    pub fn hold_idle(table: &Table, pid: Pid) -> Self {
+    pub fn hold_idle(game: &TestGame, pid: Pid) -> Self {
         let tracer = Self::hold(pid);
-        while is_locked(table, LOBBY) || is_locked(table, WRITERS) {
+        while is_locked(game, LOBBY) || is_locked(game, WRITERS) {
             assert!(tracer.to_next_system_call());
         }
         tracer
     }
 
     /// Types a move, and holds the player just after they have taken the semaphore for it.
-    pub fn hold_with_semaphore(table: &Table, player: &Terminal, key: char) -> Self {
+    pub fn hold_with_semaphore(game: &TestGame, player: &Terminal, key: char) -> Self {
         let tracer = Self::hold_asleep(player);
         player.send(key.to_string());
-        tracer.to_semaphore(table);
+        tracer.to_semaphore(game);
         tracer
     }
 
     /// Sends a command, and holds the program just after it has taken the semaphore for it.
-    pub fn hold_program_with_semaphore(table: &Table, program: &Program, command: &str) -> Self {
+    pub fn hold_program_with_semaphore(game: &TestGame, program: &Program, command: &str) -> Self {
         let tracer = Self::hold(program.pid());
         program.send(command);
-        tracer.to_semaphore(table);
+        tracer.to_semaphore(game);
         tracer
     }
 
-    fn to_semaphore(&self, table: &Table) {
-        while !is_locked(table, WRITERS) {
+    fn to_semaphore(&self, game: &TestGame) {
+        while !is_locked(game, WRITERS) {
             assert!(self.to_next_system_call());
         }
-        while table.tokens() > 0 {
+        while game.semaphore_value() > 0 {
             self.step();
         }
     }
 
     /// Runs until the segment changes. False if the semaphore is given back first.
-    pub fn to_next_store(&self, table: &Table) -> bool {
-        let segment = fs::File::open(table.segment()).unwrap();
+    pub fn to_next_store(&self, game: &TestGame) -> bool {
+        let segment = fs::File::open(game.segment()).unwrap();
         let mut before = vec![0; segment.metadata().unwrap().len() as usize];
         segment.read_exact_at(&mut before, 0).unwrap();
         let mut now = before.clone();
-        while now == before && table.tokens() == 0 {
+        while now == before && game.semaphore_value() == 0 {
             self.step();
             segment.read_exact_at(&mut now, 0).unwrap();
         }
@@ -109,9 +109,9 @@ impl Drop for Tracer {
     }
 }
 
-fn is_locked(table: &Table, (l_start, l_len): (libc::off_t, libc::off_t)) -> bool {
+fn is_locked(game: &TestGame, (l_start, l_len): (libc::off_t, libc::off_t)) -> bool {
     let mut probe =
         libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start, l_len, l_pid: 0 };
-    fcntl(fs::File::open(table.segment()).unwrap(), FcntlArg::F_OFD_GETLK(&mut probe)).unwrap();
+    fcntl(fs::File::open(game.segment()).unwrap(), FcntlArg::F_OFD_GETLK(&mut probe)).unwrap();
     i32::from(probe.l_type) != libc::F_UNLCK
 }

@@ -125,7 +125,7 @@ fn no_wheel_or_side_button_peeks_or_fires() {
 }
 
 #[test]
-fn a_held_key_is_paced_and_leaves_no_steps_queued() {
+fn a_held_key_is_paced() {
     let ann = Arena::new().join("ann 1 6 n");
     // These sleeps are the keyboard's auto-repeat.
     for _ in 0..40 {
@@ -167,7 +167,7 @@ fn ctrl_s_does_not_freeze_the_game() {
 }
 
 #[test]
-fn a_paste_is_played_to_its_last_key() {
+fn keys_typed_ahead_are_played_to_the_last() {
     let ann = Arena::new().join("ann 5 6 n");
     ann.send("d sfjé".repeat(2000) + "dd");
     ann.wait_for_arrow(7, 6, '►');

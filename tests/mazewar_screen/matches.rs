@@ -9,7 +9,7 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
     bob.send("k");
     cy.wait_for_score("bob", -1);
     let ann = arena.join("ann 5 6 n --match 5s");
-    bob.wait_for("Match starts in");
+    bob.wait_for("Match in");
     bob.wait_for("Match 0:0");
     bob.wait_for_score("bob", 0);
 
@@ -21,13 +21,33 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
         player.wait_for("Match over");
         player.wait_for("1st  cy       0  (left)");
     }
+    bob.send("\rtgg\r");
+    bob.wait_for("bob: gg");
+    assert!(bob.shows("Match over"));
     bob.send("m");
-    ann.wait_for("Match starts in");
+    ann.wait_for("Match in");
 }
 
 #[test]
-fn the_m_key_calls_five_minutes() {
+fn the_m_key_twice_calls_five_minutes() {
     let ann = Arena::new().join("ann");
     ann.send("m");
+    ann.wait_for("m again calls a match of 5m");
+    ann.send("m");
     ann.wait_for("Match 4:5");
+    ann.send("m");
+    ann.wait_for("A match is already on");
+}
+
+#[test]
+fn the_parting_standings_keep_a_player_who_scored_and_left_first() {
+    let arena = Arena::new();
+    let (mut ann, bob) = (arena.join("ann 5 6 n"), arena.join("bob 1 14 s"));
+    bob.send("k");
+    ann.wait_for_score("bob", -1);
+    bob.send("q");
+    ann.wait_for("bob left");
+    ann.send("q");
+    assert!(ann.wait_for_exit().success());
+    ann.wait_for("2nd  bob     -1  (left)");
 }

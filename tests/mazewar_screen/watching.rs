@@ -5,33 +5,33 @@ use crate::{
     support::Terminal,
 };
 
-/// What an onlooker's map shows in a cell of the maze, at 80x24.
-fn cell(onlooker: &Terminal, x: usize, y: usize) -> String {
-    onlooker.lines()[y].chars().skip(2 * x).take(2).collect()
+/// What a spectator's map shows in a cell of the maze, at 80x24.
+fn cell(spectator: &Terminal, x: usize, y: usize) -> String {
+    spectator.lines()[y].chars().skip(2 * x).take(2).collect()
 }
 
 #[test]
-fn an_onlooker_sees_every_rat_its_missile_the_scores_and_the_feed() {
+fn a_spectator_sees_every_rat_its_missile_the_scores_and_the_feed() {
     let arena = Arena::new();
-    let mut onlooker = arena.join("--watch");
+    let mut spectator = arena.join("--watch");
     let (ann, _bob) = (arena.join("ann 5 6 n"), arena.join("bob 15 6 s"));
     let _cy = arena.join("cy 10 2 e");
-    onlooker.wait_until("three rats", |it| {
+    spectator.wait_until("three rats", |it| {
         [cell(it, 5, 6), cell(it, 15, 6), cell(it, 10, 2)] == ["►a", "◄b", "▼c"]
     });
     ann.wait_to_see("bob");
     ann.send("k");
-    onlooker.wait_until("the missile", |it| it.lines()[6].contains('•'));
-    onlooker.wait_for("ann tagged bob");
-    onlooker.wait_until("ann in the lead", |it| it.lines()[1].ends_with(" ann         10"));
+    spectator.wait_until("the missile", |it| it.lines()[6].contains('•'));
+    spectator.wait_for("ann tagged bob");
+    spectator.wait_until("ann in the lead", |it| it.lines()[1].ends_with(" ann         10"));
     ann.send("thello\r");
-    onlooker.wait_for("ann: hello");
-    onlooker.send("\t");
-    onlooker.wait_for("tags  shots  tagged");
+    spectator.wait_for("ann: hello");
+    spectator.send("\t");
+    spectator.wait_for("tags  shots  tagged");
 
-    onlooker.send("q");
-    assert!(onlooker.wait_for_exit().success());
-    onlooker.wait_until("it restored", Terminal::is_restored);
+    spectator.send("q");
+    assert!(spectator.wait_for_exit().success());
+    spectator.wait_until("it restored", Terminal::is_restored);
 }
 
 #[test]
@@ -39,11 +39,11 @@ fn a_full_game_can_be_watched_at_any_size() {
     let arena = Arena::new();
     let ann = arena.join("ann --bots 63 --time-interval 60000");
     ann.wait_for("and 58 more");
-    let onlooker = Terminal::spawn(&mut arena.command("--watch"), 2, 2);
+    let spectator = Terminal::spawn(&mut arena.command("--watch"), 2, 2);
     for (rows, columns) in [(2, 200), (200, 2), (17, 50), (70, 220)] {
-        onlooker.resize(rows, columns);
+        spectator.resize(rows, columns);
     }
-    onlooker.wait_until("64 arrows", |it| {
+    spectator.wait_until("64 arrows", |it| {
         it.lines().concat().matches(['▲', '►', '▼', '◄']).count() == 64
     });
 }

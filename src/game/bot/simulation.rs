@@ -20,7 +20,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 const JITTER: u64 = 2000;
 
 #[derive(Debug, Default)]
-struct Tally {
+struct Totals {
     rounds: u32,
     first_finder_wins: u32,
     rounds_with_a_steal: u32,
@@ -30,16 +30,16 @@ struct Tally {
     longest: Duration,
 }
 
-impl Tally {
+impl Totals {
     fn percent(&self, count: u32) -> f64 {
         100.0 * f64::from(count) / f64::from(self.rounds)
     }
 }
 
 /// Plays one round for each seed from 0, each in a new game.
-fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Tally {
+fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Totals {
     let level = Level::find(Some(Path::new(map))).unwrap();
-    let mut tally = Tally { rounds, ..Tally::default() };
+    let mut tally = Totals { rounds, ..Totals::default() };
     for seed in 0..rounds.into() {
         let mut game = Model::new(&level, format, None, seed);
         let (winner, time) = play_round(&mut game, strengths, seed);

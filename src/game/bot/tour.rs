@@ -13,7 +13,7 @@ const HORIZON: usize = 6;
 /// How much more a piece counts if no rival is nearer to it, since it will probably still be there.
 const UNCONTESTED_WEIGHT: u32 = 4;
 
-struct Stop {
+struct Waypoint {
     pos: Pos,
     weight: u32,
     from_start: u32,
@@ -32,14 +32,14 @@ pub fn first_stop(view: View, grid: &Grid, here: Pos) -> Option<Pos> {
         let mut players = view.players().filter_map(|player| distances.get(player.pos));
         let weight = if players.any(|steps| steps < from_start) { 1 } else { UNCONTESTED_WEIGHT };
         let legs = gold.iter().map(|&other| distances.get(other)).collect::<Option<_>>()?;
-        stops.push(Stop { pos, weight, from_start, legs });
+        stops.push(Waypoint { pos, weight, from_start, legs });
     }
     let best = (0..stops.len()).min_by_key(|&it| cost(&stops, it, stops[it].from_start, 0))?;
     Some(stops[best].pos)
 }
 
 /// The least weighted sum of arrival times, for stop `at` and then those not in the mask `visited`.
-fn cost(stops: &[Stop], at: usize, arrival: u32, visited: u32) -> u32 {
+fn cost(stops: &[Waypoint], at: usize, arrival: u32, visited: u32) -> u32 {
     let visited = visited | 1 << at;
     let onward = (0..stops.len())
         .filter(|next| visited & 1 << next == 0)

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    game::rules::{Event, Format, Gold, Kind, Message, Phase, Reply, Seat, Standing, View, Who},
+    game::rules::{Event, Format, Gold, Message, Phase, Reply, Seat, Standing, View, Who},
     grid::Pos,
 };
 
@@ -84,22 +84,18 @@ pub struct PlayerEntry {
 }
 
 impl PlayerEntry {
-    fn new(who: &Who, Pos { x, y }: Pos, kind: Kind, wins: u32) -> Self {
-        Self {
-            number: who.seat.number(),
-            x,
-            y,
-            name: who.name.to_string(),
-            bot: kind.is_bot(),
-            wins,
-        }
+    fn new(who: &Who, Pos { x, y }: Pos, bot: bool, wins: u32) -> Self {
+        Self { number: who.seat.number(), x, y, name: who.name.to_string(), bot, wins }
     }
 }
 
 impl Board {
     fn of(view: View) -> Self {
+        // A podium shows the last match's wins, but this board is the next match's.
+        let is_podium = matches!(view.phase(), Phase::Podium(_));
         let entry = |Standing { who, kind, wins, .. }| {
-            Some(PlayerEntry::new(&who, view.position(who.seat)?, kind, wins))
+            let wins = if is_podium { 0 } else { wins };
+            Some(PlayerEntry::new(&who, view.position(who.seat)?, kind.is_bot(), wins))
         };
         let mut players: Vec<_> = view.standings().into_iter().filter_map(entry).collect();
         players.sort_by_key(|player| player.number);
@@ -157,13 +153,12 @@ impl Line {
         Self::Said { number, name, text, private: is_private }
     }
 
-    /// `None` for a reply, and for the arrival of a player who has already left again.
+    /// `None` for a reply.
     pub fn event(event: Event, view: View) -> Option<Self> {
         Some(match event {
             Event::Reply(_) => return None,
-            Event::Joined { who } => {
-                let player = view.player(who.seat)?;
-                Self::Joined(PlayerEntry::new(&who, player.pos, player.kind, 0))
+            Event::Joined { who, at, is_bot } => {
+                Self::Joined(PlayerEntry::new(&who, at, is_bot, 0))
             }
             Event::Left { who, dropped, .. } => Self::Left {
                 number: who.seat.number(),

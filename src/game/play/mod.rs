@@ -58,7 +58,7 @@ pub fn show(admission: Admission, mut terminal: Terminal) -> Outcome {
     let game = Rc::clone(client.game());
     let (screen, cells, view) = (terminal.screen(), game.cells(), client.view());
     let mut front_end: Box<dyn FrontEnd> = match client.me() {
-        _ if view.format().has_rounds() => Box::new(Rounds::new(screen, cells, view, &notes)),
+        _ if view.format().has_rounds() => Box::new(Rounds::new(screen, cells, &client, &notes)),
         Some(me) => Box::new(PlainPlayer::new(screen, cells, view, me, notes)),
         None => Box::new(PlainSpectator::new(screen, cells, view, notes)),
     };

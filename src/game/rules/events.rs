@@ -43,6 +43,8 @@ pub enum Event {
     Reply(Reply),
     Joined {
         who: Who,
+        at: Pos,
+        is_bot: bool,
     },
     Left {
         who: Who,

@@ -11,8 +11,8 @@ use crate::grid::Pos;
 pub(super) const COUNTDOWN: Duration = Duration::from_secs(3);
 /// How long a match's result shows, before the next countdown.
 pub(super) const PODIUM: Duration = Duration::from_secs(5);
-/// A fair way out in a chase, as a share of the side of a square with as much floor as the field.
-/// The rivals' distance from the finder grows with that side too.
+/// How far from an exit a chase hides its gold, as a percentage of the square root of the number of
+/// floor cells. The distance between players grows with that root too.
 const FAIR_RUN_PERCENT: usize = 90;
 
 impl Rules<'_> {

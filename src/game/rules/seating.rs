@@ -34,7 +34,7 @@ impl Rules<'_> {
         let (id, ready_at, score) = (PlayerId { seat, token }, Time::ZERO, Score::default());
         let player = Player { id, kind, pos, has_own_pace, ready_at, score };
         self.effect(Effect::Admit(player, name.clone()));
-        self.event(Event::Joined { who: Who { seat, name } });
+        self.event(Event::Joined { who: Who { seat, name }, at: pos, is_bot: kind.is_bot() });
         Ok(())
     }
 

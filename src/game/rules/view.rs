@@ -103,6 +103,10 @@ impl<'a> View<'a> {
         self.state.name(seat)
     }
 
+    pub fn who(self, seat: Seat) -> Who {
+        self.state.who(seat)
+    }
+
     /// Who has the real gold. In a plain game, only that player knows.
     pub fn carrier(self) -> Option<Seat> {
         self.state.carrier().filter(|&seat| self.format().has_rounds() || Some(seat) == self.me)
@@ -123,8 +127,8 @@ impl<'a> View<'a> {
     pub fn phase(self) -> Phase {
         match time_left(self.state.round().starts_at, self.now) {
             Duration::ZERO => Phase::Playing,
-            // Only a match's first round follows a podium. In another, `now` was read just before
-            // the winner read theirs.
+            // The time left is not enough to tell. It is also a little over a countdown's if this
+            // view was made just before the round was won.
             left if left > COUNTDOWN && self.follows_a_match() => Phase::Podium(left - COUNTDOWN),
             left => Phase::Countdown(left.min(COUNTDOWN)),
         }

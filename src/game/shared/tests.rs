@@ -124,7 +124,7 @@ fn every_kind_of_event_reads_back_from_the_ring() {
     let (ann, bob) = (who(4, &"é".repeat(16)), who(1, "bob"));
     let mut reader = EventReader::new(game);
     for event in [
-        Event::Joined { who: ann.clone() },
+        Event::Joined { who: ann.clone(), at: Pos::new(1, 1), is_bot: true },
         Event::Left { who: bob.clone(), dropped: Some(at), is_evicted: true },
         Event::Left { who: bob.clone(), dropped: None, is_evicted: false },
         Event::Found { who: ann.clone(), at, gold: None },

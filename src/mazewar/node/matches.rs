@@ -165,7 +165,6 @@ impl Matches {
             phase: schedule.phase(now),
             length: schedule.length,
             remaining: schedule.remaining(now),
-            since_end: now.saturating_duration_since(schedule.end()),
             standings: standings.ranked(is_here),
         })
     }

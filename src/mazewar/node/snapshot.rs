@@ -29,7 +29,6 @@ impl Node {
             score: tally.score(),
             tally: Some(tally),
             lagging: false,
-            cannot_hear_us: false,
         };
         World {
             me,
@@ -76,8 +75,6 @@ impl Observer {
             score: peer.score,
             tally: peer.tally,
             lagging: peer.is_lagging(now),
-            // A spectator never asks, so it is never answered.
-            cannot_hear_us: self.me.is_some() && peer.cannot_hear_us(now),
         };
         placed.into_iter().map(rat).collect()
     }

@@ -49,8 +49,13 @@ impl Overlay {
 }
 
 /// Whether the user pressed a key or a button, as against resizing, pasting or letting go.
-pub fn is_press(key: Key) -> bool {
+fn is_press(key: Key) -> bool {
     !matches!(key, Key::Resize | Key::Pasted(_) | Key::Mouse(Click::Released(_)))
+}
+
+/// Looking at the scores or the help, or starting to chat, leaves the podium open.
+pub fn closes_podium(key: Key) -> bool {
+    is_press(key) && !matches!(key.lowercase(), Key::Tab | Key::Char('?' | 't'))
 }
 
 pub fn is_quit(key: Key) -> bool {

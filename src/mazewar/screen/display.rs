@@ -36,7 +36,7 @@ impl Surface {
     }
 }
 
-pub struct Display<Scene> {
+pub struct SceneDisplay<Scene> {
     compositor: Compositor,
     screen: Screen,
     /// What the terminal shows. Most datagrams leave it as it is.
@@ -45,7 +45,7 @@ pub struct Display<Scene> {
     next_frame: Option<Instant>,
 }
 
-impl<Scene: PartialEq> Display<Scene> {
+impl<Scene: PartialEq> SceneDisplay<Scene> {
     pub fn new(screen: Screen) -> Self {
         Self { compositor: Compositor::default(), screen, shown: None, next_frame: None }
     }

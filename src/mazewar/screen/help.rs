@@ -22,17 +22,17 @@ pub const PLAYER_HELP: Help = Help {
         ("Mouse", "left and right peek, middle fires"),
         ("t", "chat"),
         ("Tab", "the whole scoreboard"),
-        ("m", "call a match"),
+        ("m m", "call a match"),
         ("?", "rules and keys"),
         ("q", "quit"),
     ],
 };
 
-pub const ONLOOKER_HELP: Help = Help {
+pub const SPECTATOR_HELP: Help = Help {
     title: "Watching Mazewar",
     about: &[
         "Each arrow is a rat and each dot a missile, in its owner's colour. A rat scores +11 \
-              for a tag, -5 for being tagged, and -1 for each shot. The players cannot see you.",
+         for a tag, -5 for being tagged, and -1 for each shot. The players cannot see you.",
     ],
     keys: &[("Tab", "the whole scoreboard"), ("Ctrl-L", "repaint"), ("q", "quit")],
 };
@@ -55,7 +55,7 @@ pub const PLAYER_HINTS: &[Hint] = &[
     HELP,
     QUIT,
 ];
-pub const ONLOOKER_HINTS: &[Hint] = &[SCORES, HELP, QUIT];
+pub const SPECTATOR_HINTS: &[Hint] = &[SCORES, HELP, QUIT];
 pub const OVERLAY_HINTS: &[Hint] = &[Hint::new("Esc", "close", 11), QUIT];
 
 /// The keys as plain text, for `--help`.

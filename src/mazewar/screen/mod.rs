@@ -1,4 +1,4 @@
-//! Mazewar on a terminal, for a player and for an onlooker.
+//! Mazewar on a terminal, for a player and for a spectator.
 //!
 //! ```text
 //! keys --> Controls --commands--> Session --World, events--> Scene --> views --> Display

@@ -14,6 +14,7 @@ use crate::{
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 const CHAT_TIME: Duration = Duration::from_secs(30);
+pub const ANSWER_TIME: Duration = Duration::from_secs(4);
 const BANNER_TIME: Duration = Duration::from_millis(1500);
 /// How long a player is shown where it was tagged from, and where it is now.
 const RESPAWN_TIME: Duration = Duration::from_secs(3);
@@ -45,7 +46,7 @@ pub struct News {
 }
 
 impl News {
-    /// `me` is `None` for an onlooker, whose events are all about others.
+    /// `me` is `None` for a spectator, whose events are all about others.
     pub fn record(
         &mut self,
         now: Instant,
@@ -56,10 +57,11 @@ impl News {
         let mut name = |Identity { id, name }: &Identity| {
             roster.add(*id, name);
             let label = roster.label(*id, name);
-            frame::row([(&*label.text(), label.style)])
+            frame::row([(&*label.text, label.style)])
         };
         let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
         let my_name = me.map(&mut name).unwrap_or_default();
+        let notice = |text: &str| frame::row([(text, NOTICE)]);
         let line = match &event {
             Event::Tagged(victim) => {
                 let victim = name(victim);
@@ -83,21 +85,25 @@ impl News {
                 let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
                 [name(&line.from), plain(": "), text].concat()
             }
-            Event::MatchCalled(_) | Event::MatchStarted | Event::MatchOver => {
-                self.podium_since = (event == Event::MatchOver).then_some(now);
-                frame::row([(&*event.to_string(), NOTICE)])
-            }
+            Event::MatchCalled(length) => notice(&format!("A match of {length} is called")),
+            Event::MatchStarted => notice("The match is on"),
+            Event::MatchOver => notice("The match is over"),
         };
+        match event {
+            Event::MatchCalled(_) | Event::MatchStarted => self.podium_since = None,
+            Event::MatchOver => self.podium_since = Some(now),
+            _ => {}
+        }
         if moves_our_rat(&event) {
             self.spotlight_until = Some(now + RESPAWN_TIME);
         }
         let time = if matches!(event, Event::Chat(_)) { CHAT_TIME } else { NEWS_TIME };
-        self.feed.push(line, now + time);
+        self.feed.push(line, now, time);
     }
 
-    /// Adds a line to the feed about something that the player asked for in vain.
-    pub fn refuse(&mut self, now: Instant, reason: &str) {
-        self.feed.push(frame::row([(reason, NOTICE)]), now + NEWS_TIME);
+    /// Adds a line to the feed in answer to a key.
+    pub fn answer(&mut self, now: Instant, text: &str) {
+        self.feed.push(frame::row([(text, NOTICE)]), now, ANSWER_TIME);
     }
 
     /// Closes the podium, if there has been time to read it.

@@ -4,11 +4,11 @@ use std::{error::Error, iter, ops::ControlFlow, process::ExitCode, time::Instant
 
 use super::{
     controls::{self, Controls, Request},
-    display::Display,
+    display::SceneDisplay,
     news,
     rats_eye::RatsEye,
     roster::Roster,
-    scene::{Memory, PlayerScene},
+    scene::{PlayerScene, SceneBuilder},
     views,
 };
 use crate::{
@@ -39,22 +39,25 @@ struct PlayerScreen {
     session: Session,
     me: Identity,
     controls: Controls,
-    memory: Memory,
+    scenes: SceneBuilder,
     rats_eye: RatsEye,
-    display: Display<PlayerScene>,
+    display: SceneDisplay<PlayerScene>,
+    /// Until when another `m` calls a match.
+    confirm_until: Option<Instant>,
 }
 
 impl PlayerScreen {
     fn new(session: Session, terminal: &Terminal) -> Self {
-        let (display, me) = (Display::new(terminal.screen()), session.world().me);
+        let (display, me) = (SceneDisplay::new(terminal.screen()), session.world().me);
         let roster = Roster::new(display.surface().palette, Some((me.id, &me.name)));
         Self {
             session,
             me: Identity { id: me.id, name: me.name },
             controls: Controls::default(),
-            memory: Memory::new(roster),
+            scenes: SceneBuilder::new(roster),
             rats_eye: RatsEye::default(),
             display,
+            confirm_until: None,
         }
     }
 
@@ -72,7 +75,7 @@ impl PlayerScreen {
             self.draw(now);
 
             let timers =
-                [self.controls.deadline(), self.memory.news.deadline(), self.display.deadline()];
+                [self.controls.deadline(), self.scenes.news.deadline(), self.display.deadline()];
             let deadline =
                 timers.into_iter().flatten().fold(self.session.next_deadline(), Instant::min);
             let interests = self.session.fds().map(Interest::Read);
@@ -89,7 +92,7 @@ impl PlayerScreen {
     }
 
     fn record_events(&mut self, now: Instant) {
-        let Memory { roster, news } = &mut self.memory;
+        let SceneBuilder { roster, news, .. } = &mut self.scenes;
         news.expire(now);
         for event in self.session.events() {
             if news::moves_our_rat(&event) {
@@ -102,25 +105,43 @@ impl PlayerScreen {
     /// Breaks when the player quits.
     fn handle_key(&mut self, now: Instant, key: Key) -> ControlFlow<()> {
         self.display.handle_key(key);
-        if controls::is_press(key) {
-            self.memory.news.close_podium(now);
+        let has_podium = self.scenes.news.has_podium();
+        let is_busy = self.controls.draft().is_some() || self.controls.overlay().is_some();
+        if has_podium && !is_busy && controls::closes_podium(key) {
+            self.scenes.news.close_podium(now);
+            // These are meant for the podium, and must not also step back or fire.
+            if matches!(key, Key::Escape | Key::Enter) {
+                return ControlFlow::Continue(());
+            }
         }
         match self.controls.press(now, key) {
             Some(Request::Quit) => return ControlFlow::Break(()),
             Some(Request::Say(text)) => {
                 if let Err(backlog) = self.session.act(|node, now| node.say(now, text)) {
-                    self.memory.news.refuse(now, &backlog.to_string());
+                    self.scenes.news.answer(now, &backlog.to_string());
                 }
             }
-            Some(Request::CallMatch) => {
-                let latest = self.session.world().current_match;
-                let length = latest.map_or(MatchLength::DEFAULT, |latest| latest.length);
-                self.session.act(|node, now| node.call_match(now, length));
-            }
+            Some(Request::CallMatch) => self.call_match(now, has_podium),
             None => {}
         }
         self.apply_commands(now);
         ControlFlow::Continue(())
+    }
+
+    /// The key is next to those that turn and fire, and a match binds everybody. So except on the
+    /// podium, it must be pressed twice.
+    fn call_match(&mut self, now: Instant, has_podium: bool) {
+        let latest = self.session.world().current_match;
+        let length = latest.as_ref().map_or(MatchLength::DEFAULT, |latest| latest.length);
+        let is_confirmed = self.confirm_until.take().is_some_and(|until| now < until);
+        if latest.is_some_and(|latest| latest.phase != Phase::Over) {
+            self.scenes.news.answer(now, "A match is already on");
+        } else if is_confirmed || has_podium {
+            self.session.act(|node, now| node.call_match(now, length));
+        } else {
+            self.confirm_until = Some(now + news::ANSWER_TIME);
+            self.scenes.news.answer(now, &format!("m again calls a match of {length}"));
+        }
     }
 
     /// Carries out the steps, turns and shots that are due.
@@ -138,29 +159,18 @@ impl PlayerScreen {
 
     fn draw(&mut self, now: Instant) {
         if self.display.is_due(now) {
-            let Self { session, controls, memory, rats_eye, display, .. } = self;
+            let Self { session, controls, scenes, rats_eye, display, .. } = self;
             let maze = session.maze();
-            let scene = memory.player_scene(maze, &session.world(), controls, &session.notices());
+            let scene = scenes.player_scene(maze, &session.world(), controls, &session.notices());
             display
                 .show(now, scene, |scene, surface| views::player(scene, maze, rats_eye, surface));
         }
     }
 
-    /// The running totals, and then the latest match's standings if there has been one.
     fn standings(&mut self) -> String {
         let world = self.session.world();
         let rats: Vec<_> = iter::once(&world.me).chain(&world.others).collect();
-        let mut table =
-            |of_match| self.memory.scores(&rats, Some(self.me.id), of_match).standings();
-        let text = match world.current_match.as_ref().filter(|it| it.phase != Phase::Countdown) {
-            Some(latest) => {
-                let which = if latest.phase == Phase::Over { "last match" } else { "match so far" };
-                let (in_match, totals) = (table(Some(latest)), table(None));
-                format!("Running totals\n{totals}\nStandings in the {which}\n{in_match}")
-            }
-            None => format!("Standings\n{}", table(None)),
-        };
         let charset = self.display.surface().charset;
-        text.lines().map(|line| charset.render(line) + "\n").collect()
+        self.scenes.parting_text(&rats, Some(self.me.id), world.current_match.as_ref(), charset)
     }
 }

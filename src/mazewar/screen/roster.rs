@@ -6,7 +6,7 @@ use super::picture::{Coat, Material, Palette};
 use crate::{
     mazewar::player::Id,
     name::Name,
-    term::{self, Colour, Style},
+    term::{Colour, Style},
 };
 
 /// The player's own rat is never in view, and so needs no coat.
@@ -17,33 +17,20 @@ const SUFFIX_DIGITS: usize = 2;
 /// How a player's name is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
-    name: Name,
-    /// Empty, or the start of the id, such as `#3f`. It is the same on every player's screen.
-    suffix: String,
+    /// A shared name ends in the start of the id, as in `ann#3f`, which is the same on every screen.
+    pub text: String,
     pub style: Style,
-}
-
-impl Label {
-    pub fn text(&self) -> String {
-        format!("{}{}", self.name, self.suffix)
-    }
-
-    /// The text in at most so many columns. The name is cut before the suffix is.
-    pub fn clipped(&self, columns: usize) -> String {
-        let name = term::clip(self.name.as_str(), columns.saturating_sub(self.suffix.len()));
-        format!("{name}{}", term::clip(&self.suffix, columns))
-    }
 }
 
 /// The players that a screen knows of. Each keeps its coat for as long as it is listed.
 #[derive(Debug)]
 pub struct Roster {
     palette: Palette,
-    players: BTreeMap<Id, Member>,
+    players: BTreeMap<Id, Listing>,
 }
 
 #[derive(Debug)]
-struct Member {
+struct Listing {
     name: Name,
     /// `None` for our own rat.
     coat: Option<Coat>,
@@ -51,7 +38,7 @@ struct Member {
 
 impl Roster {
     pub fn new(palette: Palette, me: Option<(Id, &Name)>) -> Self {
-        let me = me.map(|(id, name)| (id, Member { name: name.clone(), coat: None }));
+        let me = me.map(|(id, name)| (id, Listing { name: name.clone(), coat: None }));
         Self { palette, players: me.into_iter().collect() }
     }
 
@@ -68,7 +55,7 @@ impl Roster {
     pub fn add(&mut self, id: Id, name: &Name) {
         if !self.players.contains_key(&id) {
             let coat = Some(self.least_worn_coat(name));
-            self.players.insert(id, Member { name: name.clone(), coat });
+            self.players.insert(id, Listing { name: name.clone(), coat });
         }
     }
 
@@ -89,11 +76,11 @@ impl Roster {
         let suffix = common_digits.map_or_else(String::new, |common| {
             format!("#{}", &id.to_string()[..SUFFIX_DIGITS.max(common as usize + 1)])
         });
-        Label { name: name.clone(), suffix, style: self.style(id) }
+        Label { text: format!("{name}{suffix}"), style: self.style(id) }
     }
 
-    /// The search starts from a coat that follows from the name. So a rat usually looks the same
-    /// to everyone, and in every game.
+    /// The search starts from a coat that follows from the name. So a rat keeps its look from game
+    /// to game, unless that coat is already worn on this screen.
     fn least_worn_coat(&self, name: &Name) -> Coat {
         let count = usize::from(self.palette.coats());
         let first = name.as_str().bytes().map(usize::from).sum::<usize>() % (count / 2);

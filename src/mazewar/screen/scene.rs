@@ -1,13 +1,13 @@
-//! All that a player or an onlooker may be shown at one moment, as plain data.
+//! All that a player or a spectator may be shown at one moment, as plain data.
 
-use std::iter;
+use std::{collections::BTreeMap, iter};
 
 use super::{
     birds_eye::{MINE, Mark},
     controls::{Controls, Overlay, Peek},
     news::News,
     roster::Roster,
-    scores::Scores,
+    scores::{Remark, Scores},
     sight::Sight,
     status::{Clock, Status},
 };
@@ -20,9 +20,12 @@ use crate::{
         rules::{self, Missile, Phase},
         world::{Match, Overview, Rat, Stranger, World},
     },
-    term::{Colour, Style},
+    term::{Charset, Colour, Style},
     ui::frame::Row,
 };
+
+/// The most players who are remembered for the standings after they have gone.
+const MAX_SEEN: usize = 256;
 
 /// It holds nothing of where a hidden rat is, so such a rat's moves cost no drawing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,21 +43,23 @@ pub struct PlayerScene {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OnlookerScene {
+pub struct SpectatorScene {
     pub marks: Vec<Mark>,
     pub status: Status,
 }
 
-/// What a screen remembers from one scene to the next.
+/// Makes scenes, and holds what a screen remembers from one to the next.
 #[derive(Debug)]
-pub struct Memory {
+pub struct SceneBuilder {
     pub roster: Roster,
     pub news: News,
+    /// Each player as last shown, whether or not they are still here.
+    seen: BTreeMap<Id, Rat>,
 }
 
-impl Memory {
+impl SceneBuilder {
     pub fn new(roster: Roster) -> Self {
-        Self { roster, news: News::default() }
+        Self { roster, news: News::default(), seen: BTreeMap::new() }
     }
 
     pub fn player_scene(
@@ -87,12 +92,12 @@ impl Memory {
         }
     }
 
-    pub fn onlooker_scene(
+    pub fn spectator_scene(
         &mut self,
         overview: &Overview,
         overlay: Option<Overlay>,
         network: &[Notice],
-    ) -> OnlookerScene {
+    ) -> SpectatorScene {
         let rats: Vec<_> = overview.rats.iter().collect();
         let mut status = self.status(&rats, None, overview.current_match.as_ref());
         status.overlay = overlay;
@@ -102,17 +107,52 @@ impl Memory {
         let missiles =
             overview.missiles.iter().map(|it| Mark::missile(it.pose.pos, style(it.owner)));
         let rats = rats.iter().map(|rat| Mark::rat(rat.pose, style(rat.id), rat.name.to_string()));
-        OnlookerScene { marks: missiles.chain(rats).collect(), status }
+        SpectatorScene { marks: missiles.chain(rats).collect(), status }
+    }
+
+    /// What to print on leaving: the running totals, with those who scored and have gone, and then
+    /// the latest match's standings if there has been one.
+    pub fn parting_text(
+        &mut self,
+        rats: &[&Rat],
+        me: Option<Id>,
+        latest: Option<&Match>,
+        charset: Charset,
+    ) -> String {
+        let is_here = |id| rats.iter().any(|rat| rat.id == id);
+        let gone = self.seen.values().filter(|rat| rat.score != 0 && !is_here(rat.id));
+        let gone: Vec<_> = gone.cloned().collect();
+        let everybody: Vec<_> = rats.iter().copied().chain(&gone).collect();
+        let mut totals = self.scores(&everybody, me, None);
+        for entry in totals.0.iter_mut().filter(|entry| !is_here(entry.id)) {
+            entry.remark = Some(Remark::Left);
+        }
+        let totals = totals.standings();
+        let text = match latest.filter(|it| it.phase != Phase::Countdown) {
+            Some(latest) => {
+                let which = if latest.phase == Phase::Over { "last match" } else { "match so far" };
+                let in_match = self.scores(rats, me, Some(latest)).standings();
+                format!("Running totals\n{totals}\nStandings in the {which}\n{in_match}")
+            }
+            None if everybody.is_empty() => String::new(),
+            None => format!("Standings\n{totals}"),
+        };
+        text.lines().map(|line| charset.render(line) + "\n").collect()
     }
 
     /// The scores of the match if one is given, or else the running totals.
-    pub fn scores(&mut self, rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>) -> Scores {
+    fn scores(&mut self, rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>) -> Scores {
         let in_match = of_match.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
         self.roster.update(rats.iter().map(|rat| (rat.id, &rat.name)).chain(in_match));
         Scores::new(rats, me, of_match, &self.roster)
     }
 
     fn status(&mut self, rats: &[&Rat], me: Option<Id>, latest: Option<&Match>) -> Status {
+        for &rat in rats {
+            if self.seen.len() < MAX_SEEN || self.seen.contains_key(&rat.id) {
+                self.seen.insert(rat.id, rat.clone());
+            }
+        }
         let phase = latest.map(|it| it.phase);
         let has_podium = phase == Some(Phase::Over) && self.news.has_podium();
         let shown_match = latest.filter(|_| has_podium || phase == Some(Phase::Playing));

@@ -1,6 +1,6 @@
 //! The whole scoreboard, which Tab opens. It goes into columns, so that 64 players fit in 80x24.
 
-use super::scores::{Entry, Remark, Scores};
+use super::scores::{Remark, ScoreEntry, Scores};
 use crate::{
     grid::Size,
     mazewar::rules::Tally,
@@ -13,11 +13,9 @@ use crate::{
 
 /// Narrower than this, a column of players is not worth having.
 const LEAST_COLUMN: usize = 24;
-/// A name that is cut keeps so many of its last columns, which often hold a number.
-const NAME_TAIL: usize = 3;
 
 /// A column of numbers: its heading, and what it holds.
-type Figure = (&'static str, fn(&Entry) -> Option<i64>);
+type Figure = (&'static str, fn(&ScoreEntry) -> Option<i64>);
 
 const ROOMY: &[Figure] = &[
     ("score", |entry| Some(entry.score.into())),
@@ -27,7 +25,7 @@ const ROOMY: &[Figure] = &[
 ];
 const TIGHT: &[Figure] = &[("pts", ROOMY[0].1), ROOMY[1], ROOMY[2]];
 
-fn count(entry: &Entry, pick: fn(Tally) -> u32) -> Option<i64> {
+fn count(entry: &ScoreEntry, pick: fn(Tally) -> u32) -> Option<i64> {
     entry.tally.map(|tally| pick(tally).into())
 }
 
@@ -72,7 +70,7 @@ impl Table {
     /// The width of a rank and the space after it.
     const RANK: usize = 3;
 
-    fn new(entries: &[&Entry], figures: &[Figure], gap: usize, name_columns: usize) -> Self {
+    fn new(entries: &[&ScoreEntry], figures: &[Figure], gap: usize, name_columns: usize) -> Self {
         let width = |(heading, value): Figure| {
             entries.iter().map(|entry| number(value(entry)).len()).fold(heading.len(), usize::max)
         };
@@ -85,7 +83,7 @@ impl Table {
     }
 
     /// The entries run down each column in turn, and every column has the heading.
-    fn in_columns(&self, entries: &[&Entry], columns: usize) -> Frame {
+    fn in_columns(&self, entries: &[&ScoreEntry], columns: usize) -> Frame {
         let rows = entries.len().div_ceil(columns);
         let gap = frame::row([(&*" ".repeat(self.gap), Style::PLAIN)]);
         let heading = self.row("#", "name", |(heading, _)| heading.into(), KEY);
@@ -97,10 +95,10 @@ impl Table {
         frame
     }
 
-    fn entry_row(&self, entry: &Entry) -> Row {
+    fn entry_row(&self, entry: &ScoreEntry) -> Row {
         let mut name = name_and_remark(entry);
         if term::width(&name) > self.name_columns {
-            name = shortened(&entry.label.text(), self.name_columns);
+            name = frame::shortened(&entry.label.text, self.name_columns);
         }
         let style = if entry.is_me() { entry.label.style.standout() } else { entry.label.style };
         let rank = number(entry.rank.map(|rank| rank as i64));
@@ -120,17 +118,9 @@ fn number(value: Option<i64>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
 
-fn name_and_remark(entry: &Entry) -> String {
+fn name_and_remark(entry: &ScoreEntry) -> String {
     match entry.remark.map(Remark::text) {
-        Some(remark) => format!("{} {remark}", entry.label.text()),
-        None => entry.label.text(),
+        Some(remark) => format!("{} {remark}", entry.label.text),
+        None => entry.label.text.clone(),
     }
-}
-
-/// The name with `~` for its middle, if it is too long.
-fn shortened(name: &str, columns: usize) -> String {
-    if term::width(name) <= columns || columns <= NAME_TAIL + 1 {
-        return name.into();
-    }
-    format!("{}~{}", term::clip(name, columns - NAME_TAIL - 1), term::tail(name, NAME_TAIL))
 }

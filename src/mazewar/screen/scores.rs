@@ -12,20 +12,20 @@ use crate::{
     },
     term::{self, Style},
     ui::{
-        Standing, Standings,
+        Contestant, Leaderboard,
         frame::{self, Frame, Row},
     },
 };
 
-/// A remark is dropped if it would leave a name fewer columns than this.
+/// A remark shrinks to a `*` if it would leave a name fewer columns than this.
 const LEAST_NAME_COLUMNS: usize = 6;
 
 /// From the leader down.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scores(pub Vec<Entry>);
+pub struct Scores(pub Vec<ScoreEntry>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct ScoreEntry {
     pub id: Id,
     pub label: Label,
     /// Equal scores share a rank. A player who is outside the match has none.
@@ -60,7 +60,7 @@ impl Remark {
 impl Scores {
     /// The match's scores if one is given, or else the running totals.
     pub fn new(rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>, roster: &Roster) -> Self {
-        let entry = |id, name, score, tally, remark: Option<Remark>| Entry {
+        let entry = |id, name, score, tally, remark: Option<Remark>| ScoreEntry {
             id,
             label: roster.label(id, name),
             rank: None,
@@ -101,20 +101,20 @@ impl Scores {
         }
     }
 
-    pub fn me(&self) -> Option<&Entry> {
+    pub fn me(&self) -> Option<&ScoreEntry> {
         self.0.iter().find(|entry| entry.is_me())
     }
 
     /// The ranked players, for a podium or for printing.
-    pub fn standings(&self) -> Standings {
-        let standing = |entry: &Entry| Standing {
-            name: entry.label.text(),
+    pub fn standings(&self) -> Leaderboard {
+        let standing = |entry: &ScoreEntry| Contestant {
+            name: entry.label.text.clone(),
             style: entry.label.style,
             score: entry.score.into(),
             remark: if entry.remark == Some(Remark::Left) { "(left)" } else { "" }.into(),
             is_me: entry.is_me(),
         };
-        Standings::new("score", self.0.iter().filter(|entry| entry.rank.is_some()).map(standing))
+        Leaderboard::new("score", self.0.iter().filter(|entry| entry.rank.is_some()).map(standing))
     }
 
     /// The player first, then as many of the others as fit, from the leader down.
@@ -132,7 +132,7 @@ impl Scores {
     }
 }
 
-impl Entry {
+impl ScoreEntry {
     pub fn is_me(&self) -> bool {
         self.remark == Some(Remark::You)
     }
@@ -142,10 +142,12 @@ impl Entry {
         let remark = self.remark.map_or("", Remark::text);
         let mut right = format!(" {remark} {:>4} ", self.score);
         if width <= right.len() + LEAST_NAME_COLUMNS {
-            right = format!(" {:>4} ", self.score);
+            let mark = if self.remark.is_some() && !self.is_me() { "*" } else { "" };
+            right = format!(" {:>4} ", format!("{mark}{}", self.score));
         }
         let columns = width.saturating_sub(term::width(&right) + 1);
-        let line = format!(" {}{right}", frame::fit(&self.label.clipped(columns), columns));
+        let name = frame::shortened(&self.label.text, columns);
+        let line = format!(" {}{right}", frame::fit(&name, columns));
         let style = self.label.style;
         frame::row([(&*line, if self.is_in_view { style.standout() } else { style })])
     }

@@ -1,4 +1,4 @@
-//! What players and onlookers are both shown: scores, the match, the feed and anything amiss.
+//! What players and spectators are both shown: scores, the match, the feed and anything amiss.
 
 use super::{
     controls::Overlay,
@@ -53,7 +53,7 @@ impl Clock {
 
     pub fn row(self) -> Row {
         let (text, is_urgent) = match self {
-            Self::Countdown(seconds) => (format!(" Match starts in {seconds} "), false),
+            Self::Countdown(seconds) => (format!(" Match in {seconds} "), false),
             Self::Playing(seconds) => {
                 (format!(" Match {}:{:02} ", seconds / 60, seconds % 60), seconds <= LAST_SECONDS)
             }
@@ -64,6 +64,12 @@ impl Clock {
 }
 
 impl Status {
+    /// What the scores are.
+    pub fn title(&self) -> &'static str {
+        let is_match = self.has_podium || matches!(self.clock, Some(Clock::Playing(_)));
+        if is_match { "This match" } else { "Running totals" }
+    }
+
     /// The notices, in the bottom right of the area. Each row covers no more than its own text.
     pub fn notices(&self, area: Area) -> Layers {
         let lines = self.notices.iter().flat_map(|notice| ui::wrap(notice, area.size.width));
@@ -84,12 +90,10 @@ impl Status {
     /// countdown in the middle of the main view.
     pub fn cover(&self, help: &Help, main_view: Area, surface: Surface) -> Option<(Area, Frame)> {
         let (room, charset) = (surface.above_bar(), surface.charset);
-        let is_match = self.has_podium || matches!(self.clock, Some(Clock::Playing(_)));
         let (area, frame) = match (self.overlay, self.clock) {
             (Some(Overlay::Help), _) => (room, help.frame(room.size, charset)),
             (Some(Overlay::Scoreboard), _) => {
-                let title = if is_match { "This match" } else { "Scores" };
-                (room, scoreboard::view(&self.scores, title, room.size, charset))
+                (room, scoreboard::view(&self.scores, self.title(), room.size, charset))
             }
             _ if self.has_podium => {
                 let footer = if self.scores.me().is_some() { "m calls another match" } else { "" };
@@ -111,7 +115,7 @@ impl Status {
             (overlay, self.scores.me().and_then(|me| me.rank))
         {
             let ranked = self.scores.0.iter().filter(|entry| entry.rank.is_some()).count();
-            let text = format!("You are {} of {ranked}", ui::ordinal(rank));
+            let text = format!("{}: you are {} of {ranked}", self.title(), ui::ordinal(rank));
             row = frame::row([(&*text, Style::PLAIN.bold()), ("    ", Style::PLAIN)]);
         }
         row.extend(ui::key_bar(OVERLAY_HINTS, columns.saturating_sub(frame::width(&row))));

@@ -4,11 +4,11 @@ use super::{
     birds_eye,
     controls::{Peek, Until},
     display::{Layers, Surface},
-    help::{ONLOOKER_HELP, ONLOOKER_HINTS, PLAYER_HELP, PLAYER_HINTS},
+    help::{PLAYER_HELP, PLAYER_HINTS, SPECTATOR_HELP, SPECTATOR_HINTS},
     layout::{Layout, WatchLayout},
     news::NOTICE,
     rats_eye::RatsEye,
-    scene::{OnlookerScene, PlayerScene},
+    scene::{PlayerScene, SpectatorScene},
     status::Status,
 };
 use crate::{
@@ -72,7 +72,7 @@ pub fn player(
     layers
 }
 
-pub fn onlooker(scene: &OnlookerScene, maze: &Maze, surface: Surface) -> Layers {
+pub fn spectator(scene: &SpectatorScene, maze: &Maze, surface: Surface) -> Layers {
     let (status, width) = (&scene.status, surface.size.width);
     let room = surface.above_bar();
     let WatchLayout { birds_eye: map, scores, feed } = WatchLayout::new(room.size);
@@ -83,10 +83,10 @@ pub fn onlooker(scene: &OnlookerScene, maze: &Maze, surface: Surface) -> Layers 
     let heading = match status.clock {
         Some(clock) => clock.row(),
         None if status.scores.0.is_empty() => frame::row([("Nobody yet", Style::PLAIN)]),
-        None => frame::row([("Scores", KEY)]),
+        None => frame::row([(status.title(), KEY)]),
     };
     let list = scores.below(1);
-    let bar = frame::centred(status.key_bar(ONLOOKER_HINTS, width), width);
+    let bar = frame::centred(status.key_bar(SPECTATOR_HINTS, width), width);
     let mut layers = vec![
         (map, birds_eye::view(maze, &scene.marks, None, map.size, surface.palette)),
         (list, status.scores.list(list.size)),
@@ -95,7 +95,7 @@ pub fn onlooker(scene: &OnlookerScene, maze: &Maze, surface: Surface) -> Layers 
         centred(scores, 0, heading),
     ];
     layers.extend(notices);
-    layers.extend(status.cover(&ONLOOKER_HELP, map, surface));
+    layers.extend(status.cover(&SPECTATOR_HELP, map, surface));
     layers
 }
 

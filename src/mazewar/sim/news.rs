@@ -32,7 +32,7 @@ impl Lan {
     }
 
     fn is_unheard(&self, who: Who) -> bool {
-        self.world(who).others.iter().any(|rat| rat.cannot_hear_us)
+        self.hosts[who].host.node().unheard_by().next().is_some()
     }
 }
 

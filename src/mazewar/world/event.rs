@@ -1,7 +1,5 @@
 //! What a player or a spectator is told as it happens.
 
-use std::fmt;
-
 use super::{ChatLine, Identity};
 use crate::mazewar::rules::{MatchLength, Pose};
 
@@ -40,8 +38,10 @@ pub struct Hit {
     pub victim: Pose,
 }
 
-impl fmt::Display for Event {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+/// For the simulator's tests. The screen has words of its own, with names in colour.
+#[cfg(test)]
+impl std::fmt::Display for Event {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Tagged(victim) => write!(out, "You tagged {}", victim.name),
             Self::TaggedBy(hit) => write!(out, "Tagged by {}", hit.shooter.name),

@@ -1,9 +1,6 @@
 //! Writing a message on the status row, while the game goes on.
 
-use super::{
-    scores::{label, who},
-    status::with_hints,
-};
+use super::{scores::label, status::with_hints};
 use crate::{
     game::{
         play::{keys, messages},
@@ -44,7 +41,7 @@ impl Chat {
     /// `None` if there is nobody to choose.
     pub fn to_one(view: View) -> Option<Self> {
         let offered: Vec<_> =
-            messages::recipients(view).map(|it| (it.id, who(it.seat(), view))).collect();
+            messages::recipients(view).map(|it| (it.id, view.who(it.seat()))).collect();
         (!offered.is_empty()).then_some(Self::Choosing(offered))
     }
 
@@ -75,7 +72,10 @@ impl Chat {
         match self {
             Self::Choosing(offered) => {
                 let mut row = frame::row([("To which number?", KEY)]);
+                // Each name has four columns before it, and Esc's hint takes twelve.
+                let each = columns.saturating_sub(frame::width(&row) + 12) / offered.len();
                 for (_, Who { seat, name }) in offered {
+                    let name = frame::shortened(name.as_str(), each.saturating_sub(4));
                     row.extend(frame::row([(
                         &*format!("  {seat} {name}"),
                         palette.player(seat.bit()),

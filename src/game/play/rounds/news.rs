@@ -20,11 +20,13 @@ use crate::{
 const SMALL_NEWS_TIME: Duration = Duration::from_secs(5);
 const WIN_TIME: Duration = Duration::from_secs(7);
 const CHAT_TIME: Duration = Duration::from_secs(12);
+/// How long a player takes to notice a line of chat.
+const NOTICING_TIME: Duration = Duration::from_secs(2);
 
 pub struct News {
     pub feed: Feed,
-    /// When the latest line that somebody wrote leaves the feed.
-    chat_until: Option<Instant>,
+    /// When there will have been time to read the latest line that somebody wrote.
+    chat_read_by: Option<Instant>,
     /// The latest win in words, and the round that it ended.
     last_win: Option<(String, u32)>,
     palette: Palette,
@@ -32,11 +34,21 @@ pub struct News {
 
 impl News {
     pub fn new(palette: Palette) -> Self {
-        Self { feed: Feed::default(), chat_until: None, last_win: None, palette }
+        Self { feed: Feed::default(), chat_read_by: None, last_win: None, palette }
     }
 
-    pub fn has_chat(&self, now: Instant) -> bool {
-        self.chat_until.is_some_and(|until| now < until)
+    pub fn has_unread_chat(&self) -> bool {
+        self.chat_read_by.is_some()
+    }
+
+    /// Lets time pass, and says whether that changes what to show.
+    pub fn expire(&mut self, now: Instant) -> bool {
+        let is_read = self.chat_read_by.take_if(|time| *time <= now).is_some();
+        self.feed.expire(now) || is_read
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.feed.deadline().into_iter().chain(self.chat_read_by).min()
     }
 
     /// Who won the round before this one, if we saw it.
@@ -68,7 +80,9 @@ impl News {
             [self.name(who, view, "You"), frame::row([(deed, style)])].concat()
         };
         let line = match event {
-            Event::Joined { who } if Some(who.seat) != view.me() => line(&who, " joined", plain),
+            Event::Joined { who, .. } if Some(who.seat) != view.me() => {
+                line(&who, " joined", plain)
+            }
             Event::Left { who, dropped: Some(_), .. } => {
                 line(&who, " left and dropped the gold", gold)
             }
@@ -85,7 +99,8 @@ impl News {
                 let and_match = if ends_match { " and the match" } else { "" };
                 let line = line(&who, &format!(" won round {round}{and_match}!"), gold);
                 self.last_win = Some((frame::text(&line), round));
-                return self.feed.push(line, now + WIN_TIME);
+                self.feed.push(line, now, WIN_TIME);
+                return;
             }
             Event::Said { who, text } => {
                 let message = Message { from: who, text, is_private: false };
@@ -101,11 +116,11 @@ impl News {
                 return;
             }
         };
-        self.feed.push(line, now + SMALL_NEWS_TIME);
+        self.feed.push(line, now, SMALL_NEWS_TIME);
     }
 
     fn push_chat(&mut self, line: Row, now: Instant) {
-        self.feed.push(line, *self.chat_until.insert(now + CHAT_TIME));
+        self.chat_read_by = Some(self.feed.push(line, now, CHAT_TIME) + NOTICING_TIME);
     }
 
     /// In the player's colour. `you` stands for the player at this terminal.

@@ -1,21 +1,19 @@
 //! Who is playing and who is winning: the scoreboard, and the standings.
 
 use crate::{
-    game::rules::{self, Seat, View, Who},
+    game::rules::{Standing, View, Who},
     map::Palette,
     term::{self, Charset, Style},
     ui::{
-        Standing, Standings,
+        Contestant, Leaderboard,
         frame::{self, Row},
     },
 };
 
 /// The columns between two players on the scoreboard, when there is room and when there is not.
 const GAPS: [usize; 2] = [2, 0];
-
-pub fn who(seat: Seat, view: View) -> Who {
-    Who { seat, name: view.name(seat) }
-}
+/// Names are cut shorter than this only after all else.
+const LEAST_NAME_COLUMNS: usize = 3;
 
 /// The name, with the digit if another player has the same one, as those on one account do.
 pub fn label(who: &Who, view: View) -> String {
@@ -28,14 +26,16 @@ pub fn label(who: &Who, view: View) -> String {
 }
 
 /// Every player's digit, name and wins, in the order of their seats so that nobody jumps about.
-/// In a narrow terminal the longest names are cut.
+/// In a narrow terminal the longest names are cut, and then the wins that end a match are left out.
 pub fn scoreboard(view: View, palette: &Palette, charset: Charset, columns: usize) -> Row {
     let mut standings = view.standings();
     standings.sort_by_key(|it| it.who.seat);
     let star = if charset == Charset::Unicode { '★' } else { '*' };
     let target = view.first_to().map_or(String::new(), |wins| format!("/{wins}"));
+    let longest = standings.iter().map(|it| term::width(it.who.name.as_str())).max().unwrap_or(0);
 
-    let entry = |rules::Standing { who, wins, .. }: &rules::Standing, name_columns| {
+    let entry = |Standing { who, wins, .. }: &Standing, name_columns| {
+        let target = if name_columns >= LEAST_NAME_COLUMNS.min(longest) { &target } else { "" };
         let colour = palette.player(who.seat.bit());
         let is_me = Some(who.seat) == view.me();
         let [name, score] = if is_me { [colour.standout(); 2] } else { [colour, Style::PLAIN] };
@@ -50,23 +50,51 @@ pub fn scoreboard(view: View, palette: &Palette, charset: Charset, columns: usiz
         let entries: Vec<_> = standings.iter().map(|it| entry(it, name_columns)).collect();
         entries.join(&vec![frame::Cell::BLANK; gap][..])
     };
-    let longest = standings.iter().map(|it| term::width(it.who.name.as_str())).max().unwrap_or(0);
     let mut choices = (0..=longest).rev().flat_map(|names| GAPS.map(|gap| (names, gap)));
     let fitting = choices.find(|&choice| frame::width(&lay_out(choice)) <= columns);
     frame::centred(lay_out(fitting.unwrap_or((0, 0))), columns)
 }
 
-pub fn standings(view: View, palette: &Palette) -> Standings {
-    let standing = |rules::Standing { who, wins, matches, .. }| Standing {
-        name: label(&who, view),
-        style: palette.player(who.seat.bit()),
-        score: wins.into(),
-        remark: match matches {
-            0 => String::new(),
-            1 => "1 match won".into(),
-            _ => format!("{matches} matches won"),
-        },
-        is_me: Some(who.seat) == view.me(),
+/// By the wins in this match.
+pub fn standings(view: View, palette: &Palette) -> Leaderboard {
+    ranked_by(view, palette, "wins", |it| (it.wins, counted(it.matches, "match", "matches", "won")))
+}
+
+/// By the matches won, once there are any.
+pub fn overall(view: View, palette: &Palette) -> Leaderboard {
+    if view.standings().iter().all(|it| it.matches == 0) {
+        return standings(view, palette);
+    }
+    ranked_by(view, palette, "matches", |it| {
+        (it.matches, counted(it.wins, "win", "wins", "in the latest"))
+    })
+}
+
+/// `figures` gives a player's score, and a remark.
+fn ranked_by(
+    view: View,
+    palette: &Palette,
+    unit: &'static str,
+    figures: impl Fn(&Standing) -> (u32, String),
+) -> Leaderboard {
+    let entry = |standing: Standing| {
+        let ((score, remark), who) = (figures(&standing), standing.who);
+        Contestant {
+            name: label(&who, view),
+            style: palette.player(who.seat.bit()),
+            score: score.into(),
+            remark,
+            is_me: Some(who.seat) == view.me(),
+        }
     };
-    Standings::new("wins", view.standings().into_iter().map(standing))
+    Leaderboard::new(unit, view.standings().into_iter().map(entry))
+}
+
+/// Such as "2 matches won". It is empty for none.
+fn counted(count: u32, one: &str, many: &str, rest: &str) -> String {
+    match count {
+        0 => String::new(),
+        1 => format!("1 {one} {rest}"),
+        _ => format!("{count} {many} {rest}"),
+    }
 }

@@ -2,10 +2,7 @@
 
 use std::iter;
 
-use super::{
-    Stage,
-    scores::{label, who},
-};
+use super::{Stage, scores::label};
 use crate::{
     game::rules::{Format, View},
     map::Palette,
@@ -54,7 +51,7 @@ pub fn status_row(
     with_hints(text, hints, columns)
 }
 
-fn objective(view: View, palette: &Palette) -> Row {
+pub fn objective(view: View, palette: &Palette) -> Row {
     let (is_player, gold) = (view.me().is_some(), palette.gold());
     let Some(carrier) = view.carrier() else {
         let text = if is_player { "find the real gold" } else { "the real gold is hidden" };
@@ -68,7 +65,7 @@ fn objective(view: View, palette: &Palette) -> Row {
         Format::Chase if is_player => ": steal it!",
         _ => "",
     };
-    let name = label(&who(carrier, view), view);
+    let name = label(&view.who(carrier), view);
     frame::row([(&*name, palette.player(carrier.bit())), (" has the gold", gold), (advice, gold)])
 }
 

@@ -50,9 +50,19 @@ fn long_names_are_cut_so_that_every_score_shows() {
         game(Some(3), &["ann", "Bartholomew Cubbins", "金金金金金金金金", "dee", "Evangeline"]);
     for columns in 50..120 {
         let row = scoreboard(&model, columns);
-        assert!(crate::term::width(&row) <= columns && row.matches("*0/3").count() == 5, "{row}");
+        assert!(crate::term::width(&row) <= columns && row.matches("*0").count() == 5, "{row}");
     }
     assert!(scoreboard(&model, 78).contains("1 ann *0/3  2 Bartholom *0/3"));
+}
+
+#[test]
+fn the_parting_standings_rank_by_matches_once_one_is_won() {
+    let mut model = game(Some(3), &["ann", "bob"]);
+    model.player_mut(seat(1)).score.wins = 1;
+    let table = |model: &Model| scores::overall(model.view(None), &palette()).to_string();
+    assert!(table(&model).contains("1st  ann     1\n"));
+    model.player_mut(seat(2)).score.matches_won = 2;
+    assert!(table(&model).contains("1st  bob        2\n 2nd  ann        0  1 win in the latest"));
 }
 
 #[test]
@@ -60,7 +70,7 @@ fn equal_names_are_told_apart_and_we_are_you() {
     let model = game(None, &["ann", "ann", "ann"]);
     let (view, mut news) = (model.view(Some(seat(1))), News::new(palette()));
     for (thief, victim) in [(2, 3), (3, 1), (1, 2)] {
-        let [who, from] = [thief, victim].map(|number| scores::who(seat(number), view));
+        let [who, from] = [thief, victim].map(|number| view.who(seat(number)));
         news.report(Event::Stole { who, from }, view, Instant::now());
     }
     let expected = "ann (2) stole the gold from ann (3)\nann (3) stole the gold from you\n\

@@ -43,7 +43,8 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid, from: Pos, facing: Dir) {
         Column { slope, wall, shade: shade(wall.depth), shows_mortar }
     };
     let columns: Vec<_> = (0..size.width).map(column).collect();
-    let rows: Vec<_> = (0..size.height).map(|y| Row::new(lens.slope(Pos::new(0, y)).y)).collect();
+    let rows: Vec<_> =
+        (0..size.height).map(|y| Scanline::new(lens.slope(Pos::new(0, y)).y)).collect();
     let mut bricks = Vec::with_capacity(size.area());
     for row in &rows {
         bricks.extend(columns.iter().map(|column| brick(column, row)));
@@ -88,7 +89,7 @@ fn cast(grid: &Grid, mut cell: Pos, facing: Dir, slope: f32) -> Wall {
 }
 
 /// The course and place of the brick that a ray meets, unless floor or ceiling comes first.
-fn brick(&Column { slope, wall, .. }: &Column, row: &Row) -> Option<(f32, f32)> {
+fn brick(&Column { slope, wall, .. }: &Column, row: &Scanline) -> Option<(f32, f32)> {
     let height = row.slope * wall.depth;
     // The picture's diagonals run exactly along the wall's edges. Rounding must not fray them.
     if height.abs() >= 0.5001 {
@@ -103,7 +104,7 @@ fn brick(&Column { slope, wall, .. }: &Column, row: &Row) -> Option<(f32, f32)> 
 }
 
 /// What the pixels of one row have in common: their rays meet floor or ceiling at one depth.
-struct Row {
+struct Scanline {
     slope: f32,
     depth: f32,
     shade: u8,
@@ -112,7 +113,7 @@ struct Row {
     crosses_lamp: bool,
 }
 
-impl Row {
+impl Scanline {
     fn new(slope: f32) -> Self {
         let depth = 0.5 / slope.abs();
         let ahead = depth - SETBACK;

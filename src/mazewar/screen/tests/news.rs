@@ -47,7 +47,7 @@ fn the_feed_tells_of_everybody_and_then_clears() {
     }
     assert_golden("200x60", &viewer.text(200, 60));
     assert_eq!(viewer.wait(60).text(200, 60), quiet);
-    assert_eq!(viewer.memory.news.deadline(), None);
+    assert_eq!(viewer.scenes.news.deadline(), None);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn the_podium_outlasts_the_keys_of_the_last_fight_but_not_a_later_one() {
         let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
         viewer.learn(Event::MatchOver).wait(seconds);
         if presses_a_key {
-            viewer.memory.news.close_podium(viewer.now);
+            viewer.scenes.news.close_podium(viewer.now);
         }
         viewer.text(80, 24).contains("Match over")
     };

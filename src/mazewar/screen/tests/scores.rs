@@ -62,7 +62,7 @@ fn equal_names_end_in_as_much_of_their_ids_as_tells_them_apart() {
         list(world(rats.map(|(name, id)| Rat { id: Id(id), ..hidden(name) })), 7).to_string();
     let names: Vec<_> = text.lines().filter_map(|line| line.split_whitespace().next()).collect();
     assert_eq!(names[..5], ["ann", "bob#1a", "bob#2b31", "bob#2b32", "cy"]);
-    assert!(names[5].ends_with("x#44") && names[6].ends_with("x#55"), "{text}");
+    assert!(names[5].ends_with("x~#44") && names[6].ends_with("x~#55"), "{text}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The views together, as a player or an onlooker sees them.
+//! The views together, as a player or a spectator sees them.
 
 use proptest::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::{
         rules::Phase,
         screen::{
             controls::Overlay, layout::Layout, picture::Palette, rats_eye::RatsEye, roster::Roster,
-            scene::Memory, views,
+            scene::SceneBuilder, views,
         },
         world::{Event, MissileInFlight, Overview, Stranger, World},
     },
@@ -21,16 +21,16 @@ use crate::{
     ui::frame::Area,
 };
 
-/// What an onlooker is shown of Ann's world.
+/// What a spectator is shown of Ann's world.
 fn watched(world: World, overlay: Option<Overlay>, width: usize, height: usize) -> String {
     let World { me, others, missiles, strangers, current_match, .. } = world;
     let overview =
         Overview { rats: [vec![me], others].concat(), missiles, strangers, current_match };
-    let mut memory = Memory::new(Roster::new(Palette::Plain, None));
+    let mut scenes = SceneBuilder::new(Roster::new(Palette::Plain, None));
     let tag = Event::Tag { shooter: who("cy"), victim: who("bob") };
-    memory.news.record(std::time::Instant::now(), tag, None, &mut memory.roster);
-    let scene = memory.onlooker_scene(&overview, overlay, &[]);
-    let layers = views::onlooker(&scene, &maze(), surface(width, height, Palette::Plain));
+    scenes.news.record(std::time::Instant::now(), tag, None, &mut scenes.roster);
+    let scene = scenes.spectator_scene(&overview, overlay, &[]);
+    let layers = views::spectator(&scene, &maze(), surface(width, height, Palette::Plain));
     flatten(layers, width, height).to_string()
 }
 
@@ -60,7 +60,7 @@ fn the_rules_and_all_the_keys_fit_in_80_by_24() {
 }
 
 #[test]
-fn an_onlooker_sees_every_rat_and_missile() {
+fn a_spectator_sees_every_rat_and_missile() {
     let mut world = World { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
     world.missiles.push(missile("cy", 20, Dir::Left));
     let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), None, x, y));

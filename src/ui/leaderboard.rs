@@ -20,7 +20,7 @@ const STEPS: Size = Size::new(3 * STEP_COLUMNS + 2, TOP_STEP_ROWS + 1);
 const NAME_COLUMNS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Standing {
+pub struct Contestant {
     pub name: String,
     pub style: Style,
     pub score: i64,
@@ -31,22 +31,22 @@ pub struct Standing {
 
 /// Players from the highest score down. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Standings {
+pub struct Leaderboard {
     /// The heading of the scores.
     unit: &'static str,
-    players: Vec<Standing>,
+    players: Vec<Contestant>,
 }
 
-impl Standings {
+impl Leaderboard {
     /// Players with equal scores keep their order.
-    pub fn new(unit: &'static str, players: impl IntoIterator<Item = Standing>) -> Self {
+    pub fn new(unit: &'static str, players: impl IntoIterator<Item = Contestant>) -> Self {
         let mut players: Vec<_> = players.into_iter().collect();
         players.sort_by_key(|player| Reverse(player.score));
         Self { unit, players }
     }
 
     /// Each player with their rank. Equal scores share one, and the next is skipped: 1, 2, 2, 4.
-    pub fn ranked(&self) -> impl Iterator<Item = (usize, &Standing)> {
+    pub fn ranked(&self) -> impl Iterator<Item = (usize, &Contestant)> {
         let ahead_of = |score| self.players.partition_point(|other| other.score > score);
         self.players.iter().map(move |player| (ahead_of(player.score) + 1, player))
     }
@@ -85,7 +85,7 @@ impl Standings {
                     _ if level < top => (String::new(), player.style.standout()),
                     _ => (String::new(), Style::PLAIN),
                 };
-                let text = term::clip(&text, STEP_COLUMNS);
+                let text = &frame::shortened(&text, STEP_COLUMNS);
                 let margin = " ".repeat((STEP_COLUMNS - term::width(text)) / 2);
                 frame::row([(&*frame::fit(&(margin + text), STEP_COLUMNS), style)])
             });
@@ -109,7 +109,7 @@ impl Standings {
             let right = format!("  {score:>score_columns$}  {remark}");
             frame::row([
                 (&*format!("{rank:>4}  "), Style::PLAIN),
-                (&*frame::fit(name, name_columns), style),
+                (&*frame::fit(&frame::shortened(name, name_columns), name_columns), style),
                 (right.trim_end(), Style::PLAIN),
             ])
         };
@@ -123,7 +123,7 @@ impl Standings {
     }
 }
 
-impl fmt::Display for Standings {
+impl fmt::Display for Leaderboard {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.table(usize::MAX, usize::MAX).fmt(out)
     }
@@ -155,15 +155,15 @@ pub fn ordinal(rank: usize) -> String {
 mod tests {
     use super::*;
 
-    fn standings(players: impl IntoIterator<Item = (String, i64)>) -> Standings {
+    fn standings(players: impl IntoIterator<Item = (String, i64)>) -> Leaderboard {
         let standing = |(name, score): (String, i64)| {
             let is_me = name == "me";
-            Standing { name, style: Style::PLAIN, score, remark: String::new(), is_me }
+            Contestant { name, style: Style::PLAIN, score, remark: String::new(), is_me }
         };
-        Standings::new("wins", players.into_iter().map(standing))
+        Leaderboard::new("wins", players.into_iter().map(standing))
     }
 
-    fn four() -> Standings {
+    fn four() -> Leaderboard {
         standings([("cy", 2), ("me", -1), ("ann", 5), ("金", 2)].map(|(a, b)| (a.into(), b)))
     }
 
