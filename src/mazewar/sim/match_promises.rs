@@ -103,5 +103,6 @@ fn assert_same(one: &Match, other: &Match) {
     assert_eq!(one.standings, other.standings, "promise 7: the standings differ");
     // Once a match is over its clock is no longer reported, and no longer matters.
     let skew = one.remaining.abs_diff(other.remaining);
-    assert!(skew <= ms(2), "promise 7: the clocks differ by {skew:?}");
+    // Each hop between the two may add its delay, and a millisecond of rounding.
+    assert!(skew <= ms(10), "promise 7: the clocks differ by {skew:?}");
 }

@@ -129,8 +129,9 @@ fn traffic_on_bridged_lans() {
     assert!(idle <= 60.0 && moving <= 300.0);
 }
 
-/// From the founder's death until those for whom it relayed see each other's moves again.
-fn failover_time(loss: f64, seed: u64) -> Duration {
+/// From the founder's death until those for whom it relayed see each other's moves again, and
+/// whether any of them dropped another meanwhile.
+fn failover(loss: f64, seed: u64) -> (Duration, bool) {
     let mut lan = game(&[SymmetricNat; 4], loss, seed);
     lan.join_alone(Open, &[FOUNDER]);
     let pause = lan.rng.random_range(6000..7000);
@@ -141,28 +142,33 @@ fn failover_time(loss: f64, seed: u64) -> Duration {
         lan.command(who, Command::Left);
     }
     let pairs = || players.iter().flat_map(|&one| players.iter().map(move |&other| (one, other)));
-    lan.time_until(|lan| {
-        let has_everybody = |&who: &Who| lan.world(who).others.len() == players.len();
-        assert!(players.iter().all(has_everybody), "somebody was dropped");
+    let ids: Vec<_> = players.iter().map(|&who| lan.world(who).me.id).collect();
+    let mut has_dropped = false;
+    let time = lan.time_until(|lan| {
+        let living = |who| lan.world(who).others.iter().filter(|it| ids.contains(&it.id)).count();
+        has_dropped |= players.iter().any(|&who| living(who) + 1 < players.len());
         pairs().all(|(one, other)| one == other || lan.sees(one, other))
-    })
+    });
+    (time, has_dropped)
 }
 
 #[test]
 fn time_for_another_relay_to_take_over() {
-    let worst = (0..3).map(|seed| failover_time(0.0, seed)).max().unwrap();
-    assert!(worst <= ms(3000), "{worst:?}");
+    for (time, has_dropped) in (0..3).map(|seed| failover(0.0, seed)) {
+        assert!(time <= ms(3000) && !has_dropped, "{time:?}, {has_dropped}");
+    }
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn time_for_another_relay_to_take_over_many_times() {
     for loss in [0.0, 0.3] {
-        let mut times: Vec<_> = (0..200).map(|seed| failover_time(loss, seed)).collect();
-        times.sort();
-        let (median, worst) = (times[100], times[199]);
-        println!("a relay dies, loss {loss}: median {median:?}, worst {worst:?}; nobody dropped");
-        assert!(loss > 0.0 || worst <= ms(3000));
+        let mut runs: Vec<_> = (0..200).map(|seed| failover(loss, seed)).collect();
+        runs.sort();
+        let (median, worst) = (runs[100].0, runs[199].0);
+        let drops = runs.iter().filter(|&&(_, has_dropped)| has_dropped).count();
+        println!("a relay dies, loss {loss}: median {median:?}, worst {worst:?}; drops in {drops}");
+        assert!(loss > 0.0 || (worst <= ms(3000) && drops == 0));
     }
 }
 
