@@ -76,6 +76,8 @@ fn friends_join_a_shared_game_by_name_and_outlive_a_killed_host() {
 
 #[test]
 fn a_shared_game_starts_afresh_whoever_left_last() {
+    // A user of its own, or another test's start could clear away the files that it leaves.
+    const HOST: u32 = 61_003;
     let Some(machine) = Machine::new() else { return };
     let (host, guest) = (machine.join(HOST, "--shared"), machine.join(GUEST, "--shared"));
     host.quit();

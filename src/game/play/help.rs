@@ -16,7 +16,7 @@ const ROUNDS: &str = "That wins the round, and fresh gold is hidden. A $ marks w
     gold. Everybody has the same top speed, so hold a key to run.";
 const CHASE: &str = "Whoever has the real gold is marked $ and is a little slower. Step onto them \
     to steal it, except in the moment after it changes hands, while they are in (brackets).";
-const MARKS: &str = "On a map that scrolls, G, E and $ on the frame point to gold, exits and the \
+const MARKS: &str = "On a map that scrolls, g, E and $ on the frame point to gold, exits and the \
     carrier.";
 
 const PLAIN: &str = "You are the underlined digit. Space dismisses a notice.";
