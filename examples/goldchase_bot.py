@@ -87,7 +87,9 @@ def play(lines: IO[str], commands: IO[str]) -> bool:
 
 def main() -> int:
     command = sys.argv[1:] or ["goldchase", "--headless"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as game:
         assert game.stdin and game.stdout
         has_won = play(game.stdout, game.stdin)
     print("won" if has_won else "lost")
