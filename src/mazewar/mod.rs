@@ -135,7 +135,7 @@ fn look_on<Failure: Into<Box<dyn Error>>>(
     front_end: impl FnOnce(&mut Endpoint, &Maze) -> Result<ExitCode, Failure>,
 ) -> Result<ExitCode, Box<dyn Error>> {
     let (mut endpoint, maze) = connect(network, maze)?;
-    endpoint.links.become_onlooker();
+    endpoint.links.become_spectator();
     let outcome = front_end(&mut endpoint, &maze);
     endpoint.leave();
     outcome.map_err(Into::into)

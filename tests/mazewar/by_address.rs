@@ -83,7 +83,7 @@ fn a_joiner_learns_the_maze_and_starts_where_that_maze_has_floor() {
 }
 
 #[test]
-fn an_onlooker_can_listen_for_others_and_can_join() {
+fn a_spectator_can_listen_for_others_and_can_join() {
     let lans = [(); 4].map(|()| Game::new());
     let relay = Process::spawn(&mut lans[0].command(&format!("--sniff {LISTEN}")));
     let through_it = relay.join_options();
@@ -97,7 +97,7 @@ fn an_onlooker_can_listen_for_others_and_can_join() {
 }
 
 #[test]
-fn an_onlooker_beside_a_listener_sees_the_players_who_joined_it() {
+fn a_spectator_beside_a_listener_sees_the_players_who_joined_it() {
     let (here, there) = (Game::new(), Game::new());
     let mut ann = here.join(&format!("ann {LISTEN}"));
     let mut bob = there.join(&format!("bob {}", join_through(&ann)));

@@ -110,16 +110,16 @@ fn a_signal_ends_list_and_sniff_though_nobody_reads_their_output() {
         let [stdout, stderr] = [(); 2].map(|()| pipe.try_clone().unwrap());
         game.command(mode).stdout(stdout).stderr(stderr).spawn().unwrap()
     };
-    let onlookers = ["--list", "--sniff"].map(start);
+    let spectators = ["--list", "--sniff"].map(start);
     let _ann = game.join("ann");
     // By the time that a second one has ended, the first `--list` has something to print.
     for _ in 0..2 {
         Process::spawn(&mut game.command("--list")).finish();
     }
-    for mut onlooker in onlookers {
-        kill(Pid::from_raw(onlooker.id() as i32), Signal::SIGTERM).unwrap();
-        assert!(happens(|| onlooker.try_wait().unwrap().is_some()));
-        assert_eq!(onlooker.wait().unwrap().code(), Some(143));
+    for mut spectator in spectators {
+        kill(Pid::from_raw(spectator.id() as i32), Signal::SIGTERM).unwrap();
+        assert!(happens(|| spectator.try_wait().unwrap().is_some()));
+        assert_eq!(spectator.wait().unwrap().code(), Some(143));
     }
 }
 

@@ -19,14 +19,14 @@ const FIRST_WAIT: Range<Duration> = Duration::from_millis(10)..Duration::from_mi
 const STANDBY_WAIT: Range<Duration> = Duration::from_millis(300)..Duration::from_millis(600);
 
 /// "Somebody on this LAN is watching." A bridge repeats nothing on a LAN where it hears nobody, and
-/// an onlooker is otherwise silent.
-pub const ONLOOKER: &[u8] = b"MZO\x01";
+/// a spectator is otherwise silent.
+pub const SPECTATOR: &[u8] = b"MZO\x01";
 /// Somewhat less than a heartbeat, so that each heartbeat of a bridge can be answered.
-pub const ONLOOKER_GAP: Duration = Duration::from_millis(900);
+pub const SPECTATOR_GAP: Duration = Duration::from_millis(900);
 
 /// Where a state has its flags.
 const FLAGS_AT: usize = 23;
-/// The flag by which a host tells onlookers that it could bridge for them.
+/// The flag by which a host tells spectators that it could bridge for them.
 const LINKED: u8 = 0x08;
 
 pub fn set_linked(state: &mut [u8]) {

@@ -84,7 +84,7 @@ pub struct Hello {
 
 /// A player whom the sender hears, and so could relay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct RosterEntry {
     pub id: Id,
     /// Where that player's host is, if the sender hears it straight from there.
     pub address: Option<SocketAddr>,
@@ -98,7 +98,7 @@ pub enum Message<'bytes> {
     /// A state of another host's player.
     Relayed(Digest, &'bytes [u8]),
     Ping(Digest),
-    Roster(Vec<Entry>),
+    Roster(Vec<RosterEntry>),
     /// "Relay these players to me, and no others."
     Want(Vec<Id>),
     /// "Send me your roster."
@@ -113,9 +113,10 @@ impl<'bytes> Message<'bytes> {
             Self::Own(digest, state) => [&[kind::OWN][..], &digest.0, state].concat(),
             Self::Relayed(digest, state) => [&[kind::RELAYED][..], &digest.0, state].concat(),
             Self::Ping(digest) => [&[kind::PING][..], &digest.0].concat(),
-            Self::Roster(entries) => {
-                [kind::ROSTER].into_iter().chain(entries.iter().flat_map(Entry::encode)).collect()
-            }
+            Self::Roster(entries) => [kind::ROSTER]
+                .into_iter()
+                .chain(entries.iter().flat_map(RosterEntry::encode))
+                .collect(),
             Self::Want(ids) => {
                 let ids = ids.iter().flat_map(|id| id.0.to_be_bytes());
                 [kind::WANT].into_iter().chain(ids).collect()
@@ -135,7 +136,7 @@ impl<'bytes> Message<'bytes> {
             kind::OWN => Self::Own(Digest(rest.array()?), rest.0),
             kind::RELAYED => Self::Relayed(Digest(rest.array()?), rest.0),
             kind::PING => Self::Ping(Digest(rest.array()?)),
-            kind::ROSTER => Self::Roster(rest.list(Entry::decode)?),
+            kind::ROSTER => Self::Roster(rest.list(RosterEntry::decode)?),
             kind::WANT => Self::Want(rest.list(|rest| rest.u32().map(Id))?),
             kind::ASK => Self::Ask,
             kind::BYE => Self::Bye(HostId(rest.u32()?)),
@@ -178,7 +179,7 @@ impl Hello {
     }
 }
 
-impl Entry {
+impl RosterEntry {
     fn encode(&self) -> Vec<u8> {
         let id = self.id.0.to_be_bytes();
         let Some(address) = self.address else { return [&id[..], &[0]].concat() };

@@ -25,9 +25,9 @@ const LANES: u32 = 1;
 
 /// What the players of one private game have in common.
 #[derive(Clone)]
-pub struct Key(XChaCha20Poly1305);
+pub struct GameKey(XChaCha20Poly1305);
 
-impl Key {
+impl GameKey {
     /// Slow on purpose, so that guessing the phrase is slow too.
     pub fn derive(passphrase: &[u8]) -> Self {
         let params = Params::new(MEMORY_KIB, PASSES, LANES, None).expect("the costs are in range");
@@ -52,9 +52,9 @@ impl Key {
     }
 }
 
-impl fmt::Debug for Key {
+impl fmt::Debug for GameKey {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("Key(..)")
+        out.write_str("GameKey(..)")
     }
 }
 

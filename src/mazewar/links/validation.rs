@@ -50,7 +50,10 @@ impl Validator {
         nonce[..16].copy_from_slice(&ip.octets());
         nonce[16..18].copy_from_slice(&address.port().to_be_bytes());
         nonce[20..].copy_from_slice(&self.period_at(now).to_be_bytes());
-        let tag = self.secret.encrypt(&nonce.into(), &[][..]).expect("nothing is not too long");
+        let tag = self
+            .secret
+            .encrypt(&nonce.into(), &[][..])
+            .expect("an empty message is within the cipher's limit");
         *tag.first_chunk().expect("a tag has 16 bytes")
     }
 

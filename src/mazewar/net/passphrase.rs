@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::mazewar::links::Key;
+use crate::mazewar::links::GameKey;
 
 const VARIABLE: &str = "MAZEWAR_PASSPHRASE";
 const MAX_BYTES: usize = 1024;
@@ -26,7 +26,7 @@ pub enum PassphraseError {
 }
 
 /// The key made from the file, or else from the environment. `None` means an open game.
-pub fn key(file: Option<&Path>) -> Result<Option<Key>, PassphraseError> {
+pub fn key(file: Option<&Path>) -> Result<Option<GameKey>, PassphraseError> {
     let (source, text) = match (file, env::var_os(VARIABLE)) {
         (Some(path), _) => {
             let text =
@@ -41,7 +41,7 @@ pub fn key(file: Option<&Path>) -> Result<Option<Key>, PassphraseError> {
         // Playing in the open instead would be a nasty surprise.
         [] => Err(PassphraseError::Empty(source)),
         phrase if phrase.len() > MAX_BYTES => Err(PassphraseError::TooLong(source)),
-        phrase => Ok(Some(Key::derive(phrase))),
+        phrase => Ok(Some(GameKey::derive(phrase))),
     }
 }
 

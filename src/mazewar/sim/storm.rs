@@ -115,7 +115,9 @@ pub fn heal_and_check(lan: &mut Lan) {
     lan.trace(format_args!("the storm ends"));
     lan.net.heal();
     lan.net.conditions = Conditions::default();
-    lan.all(Life::Suspended).into_iter().for_each(|who| lan.resume(who));
+    for who in lan.all(Life::Suspended) {
+        lan.resume(who);
+    }
 
     // Whoever wakes up may have a missile still to land, and the start of a match moves everybody.
     let is_still =

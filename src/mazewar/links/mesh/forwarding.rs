@@ -14,7 +14,7 @@ use crate::mazewar::{
     links::{
         Route,
         bridge::Standby,
-        message::{Entry, HostId, MAX_ROSTER_ENTRIES, Message},
+        message::{HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry},
         neighbours::Neighbours,
         origins::{MAX_ORIGINS, Origin, Origins, Source},
         validation,
@@ -71,9 +71,9 @@ impl Mesh {
         now: Instant,
         host: HostId,
         from: SocketAddr,
-        entries: &[Entry],
+        entries: &[RosterEntry],
     ) {
-        for &Entry { id, address } in entries {
+        for &RosterEntry { id, address } in entries {
             let standby = || Standby::new(&mut self.rng);
             let Some(origin) = self.origins.entry(now, id, standby) else { continue };
             if origin.is_local || origin.direct_host(now).is_some() {
@@ -142,8 +142,8 @@ impl Mesh {
         self.origins.live().any(|(_, origin)| origin.relay.is_some())
     }
 
-    /// An onlooker on the LAN has asked us to bridge.
-    pub fn note_onlooker(&mut self, heard: Instant) {
+    /// A spectator on the LAN has asked us to bridge.
+    pub fn note_spectator(&mut self, heard: Instant) {
         self.lan_occupied_until = self.lan_occupied_until.max(heard + LAN_EMPTY_AFTER);
     }
 
@@ -225,13 +225,13 @@ fn roster_for(
     host: HostId,
     origins: &Origins,
     neighbours: &Neighbours,
-) -> Vec<Entry> {
+) -> Vec<RosterEntry> {
     let mut roster = Vec::new();
     for (id, origin) in origins.live() {
         let direct = origin.direct_host(now);
         if !origin.is_local && direct != Some(host) && origin.relay_host() != Some(host) {
             let address = direct.and_then(|direct| neighbours.get(direct)).map(|it| it.address());
-            roster.push(Entry { id, address });
+            roster.push(RosterEntry { id, address });
         }
     }
     roster

@@ -8,7 +8,7 @@ use super::{Host, KEY, address, converse, is_heard, seconds, state};
 use crate::mazewar::{
     links::{
         Received, Route,
-        message::{Entry, HELLO_BYTES, Message},
+        message::{HELLO_BYTES, Message, RosterEntry},
         neighbours::MAX_NEIGHBOURS,
         origins::MAX_ORIGINS,
         validation::{ATTEMPTS, MAX_ANSWERED, MAX_DIALS},
@@ -19,7 +19,10 @@ use crate::mazewar::{
 const BYSTANDER: u16 = 999;
 
 fn introduce(host: &mut Host, introducer: SocketAddr, address: SocketAddr) {
-    host.tell(introducer, &Message::Roster(vec![Entry { id: Id(77), address: Some(address) }]));
+    host.tell(
+        introducer,
+        &Message::Roster(vec![RosterEntry { id: Id(77), address: Some(address) }]),
+    );
 }
 
 #[test]

@@ -31,21 +31,21 @@ fn with_no_options_states_go_to_the_lan_unchanged_and_nothing_else_is_sent() {
 }
 
 #[test]
-fn an_onlooker_speaks_only_to_have_a_linked_host_bridge_for_it() {
+fn a_spectator_speaks_only_to_have_a_linked_host_bridge_for_it() {
     let (mut listener, mut joiner) = Host::linked(None);
-    let mut onlooker = Host::new(3, Config::default(), &Maze::built_in());
-    onlooker.links.become_onlooker();
-    onlooker.receive(Route::Lan, &state(9, 1));
-    assert_eq!(onlooker.run(Duration::ZERO), []);
+    let mut spectator = Host::new(3, Config::default(), &Maze::built_in());
+    spectator.links.become_spectator();
+    spectator.receive(Route::Lan, &state(9, 1));
+    assert_eq!(spectator.run(Duration::ZERO), []);
 
     assert!(is_heard(&mut joiner, &mut listener, &state(2, 1)));
     listener.links.send(listener.now, &state(1, 1));
     let multicast = listener.sends_to(Route::Lan, seconds(1));
     assert_eq!(multicast.len(), 1, "it bridged for nobody");
     for _ in 0..3 {
-        onlooker.receive(Route::Lan, &multicast[0]);
+        spectator.receive(Route::Lan, &multicast[0]);
     }
-    let [request] = onlooker.sends_to(Route::Lan, Duration::ZERO).try_into().unwrap();
+    let [request] = spectator.sends_to(Route::Lan, Duration::ZERO).try_into().unwrap();
     assert_eq!(listener.receive(Route::Lan, &request), None);
     assert_eq!(listener.sends_to(Route::Lan, Duration::ZERO), [state(2, 1)]);
 }

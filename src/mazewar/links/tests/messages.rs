@@ -3,7 +3,7 @@
 use super::KEY;
 use crate::mazewar::{
     links::{
-        message::{Entry, HELLO_BYTES, Hello, HostId, MAX_ROSTER_ENTRIES, Message, Walls},
+        message::{HELLO_BYTES, Hello, HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry, Walls},
         origins::MAX_ORIGINS,
         seal::OVERHEAD,
     },
@@ -40,8 +40,8 @@ fn the_specifications_examples_mean_what_it_says() {
         Message::Hello(hello),
         Message::Ping([ann, bob].into_iter().collect()),
         Message::Roster(vec![
-            Entry { id: ann, address: "192.0.2.1:5245".parse().ok() },
-            Entry { id: bob, address: None },
+            RosterEntry { id: ann, address: "192.0.2.1:5245".parse().ok() },
+            RosterEntry { id: bob, address: None },
         ]),
         Message::Want(vec![cat]),
     ];
@@ -62,7 +62,7 @@ fn the_specifications_sealed_example_opens() {
 
 #[test]
 fn the_longest_messages_survive_the_trip_and_fit_when_sealed() {
-    let entry = Entry { id: Id(1), address: "[2001:db8::1]:5245".parse().ok() };
+    let entry = RosterEntry { id: Id(1), address: "[2001:db8::1]:5245".parse().ok() };
     for message in
         [Message::Roster(vec![entry; MAX_ROSTER_ENTRIES]), Message::Want(vec![Id(1); MAX_ORIGINS])]
     {

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use super::{Host, KEY, OTHER_KEY, converse, is_heard, seconds, state};
 use crate::mazewar::{
-    links::{Config, Joining, Key, Mismatch, Route, message::Refusal, seal::OVERHEAD},
+    links::{Config, GameKey, Joining, Mismatch, Route, message::Refusal, seal::OVERHEAD},
     maze::Maze,
 };
 
-fn on_the_lan(number: u16, key: Option<&Key>) -> Host {
+fn on_the_lan(number: u16, key: Option<&GameKey>) -> Host {
     Host::new(number, Config { key: key.cloned(), unicast: None }, &Maze::built_in())
 }
 
@@ -18,7 +18,7 @@ fn multicast(host: &mut Host, state: &[u8]) -> Vec<u8> {
 }
 
 /// Ours, theirs, and what we are told.
-fn mismatches() -> [(Option<&'static Key>, Option<&'static Key>, Mismatch); 3] {
+fn mismatches() -> [(Option<&'static GameKey>, Option<&'static GameKey>, Mismatch); 3] {
     [
         (Some(&OTHER_KEY), Some(&KEY), Mismatch::Different),
         (None, Some(&KEY), Mismatch::WeHaveNone),
