@@ -97,7 +97,9 @@ impl Host {
     }
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &Received) {
-        self.throttle.count_datagram(now);
+        if !datagram.is_copy {
+            self.throttle.count_datagram(now);
+        }
         if let Some(state) = self.links.handle_datagram(now, datagram) {
             self.deliver(now, datagram.arrived, &state);
         }

@@ -1,17 +1,24 @@
-//! Bridging: repeating on the LAN the states that came by unicast, for players who have no link.
+//! Bridging: repeating on each LAN the states that came another way, for players who have no link.
 //!
 //! Several hosts on one LAN may be able to do it, and the player itself may be there too. They need
 //! no election: each waits a random time before it repeats a state, and keeps quiet if it hears
-//! that state on the LAN meanwhile. The first to speak waits no more, until it hears somebody else.
+//! that state on that LAN meanwhile. The first to speak waits no more, until it hears somebody else.
 
 use std::{
+    collections::BTreeMap,
     ops::Range,
     time::{Duration, Instant},
 };
 
 use rand::{Rng, RngExt};
 
+use super::{LanId, is_after};
 use crate::mazewar::wire::State;
+
+const MAX_LANS: usize = 256;
+/// How long a player may be silent before it is dropped. A LAN or link that is silent for as long
+/// has nobody left to bridge for.
+const EMPTY_AFTER: Duration = Duration::from_secs(5);
 
 /// The wait for a player whom nobody has put on the LAN yet.
 const FIRST_WAIT: Range<Duration> = Duration::from_millis(10)..Duration::from_millis(40);
@@ -39,37 +46,87 @@ pub fn is_linked(state: &[u8]) -> bool {
     state.get(FLAGS_AT).is_some_and(|flags| flags & LINKED != 0) && State::decode(state).is_ok()
 }
 
-/// Our part in putting one player's states on the LAN.
+/// Decides on which LANs we bridge: those where we hear somebody, while we have a link.
+#[derive(Debug, Default)]
+pub struct Audience {
+    /// When each LAN will count as empty.
+    lans: BTreeMap<LanId, Instant>,
+    /// It outlasts a BYE, so that the farewells which came just before are still bridged.
+    linked_until: Option<Instant>,
+}
+
+impl Audience {
+    /// A player or a spectator is on this LAN. False if the table has no room for it.
+    pub fn note_heard(&mut self, lan: LanId, heard: Instant) -> bool {
+        let has_room = self.lans.len() < MAX_LANS || self.lans.contains_key(&lan);
+        if has_room {
+            let until = self.lans.entry(lan).or_insert(heard);
+            *until = (*until).max(heard + EMPTY_AFTER);
+        }
+        has_room
+    }
+
+    pub fn note_linked(&mut self, now: Instant) {
+        self.linked_until = Some(now + EMPTY_AFTER);
+    }
+
+    pub fn lans(&self, now: Instant) -> impl Iterator<Item = LanId> {
+        let is_linked = self.linked_until.is_some_and(|until| now < until);
+        self.lans.iter().filter(move |&(_, &until)| is_linked && now < until).map(|(&lan, _)| lan)
+    }
+
+    /// Removes and returns a LAN that has fallen silent, if there is one.
+    pub fn pop_empty(&mut self, now: Instant) -> Option<LanId> {
+        let (&lan, _) = self.lans.iter().find(|&(_, &until)| until <= now)?;
+        self.lans.remove(&lan);
+        Some(lan)
+    }
+}
+
+/// Our part in putting one player's states on the LANs.
 #[derive(Debug)]
 pub struct Standby {
-    /// The latest sequence number that has been on the LAN.
-    carried: Option<u32>,
+    first_wait: Duration,
+    /// For the LANs of the [`Audience`] that have carried this player.
+    lans: BTreeMap<LanId, Carried>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Carried {
+    /// The latest that has been on the LAN.
+    sequence: u32,
+    /// How long we hold a later one back.
     wait: Duration,
 }
 
 impl Standby {
     pub fn new(rng: &mut impl Rng) -> Self {
-        Self { carried: None, wait: rng.random_range(FIRST_WAIT) }
+        Self { first_wait: rng.random_range(FIRST_WAIT), lans: BTreeMap::new() }
     }
 
-    /// When a state must go on the LAN, unless it has been there.
-    pub fn due(&self, sequence: u32, arrived: Instant) -> Option<Instant> {
-        self.lacks(sequence).then(|| arrived + self.wait)
-    }
-
-    /// Somebody else has put this state on the LAN.
-    pub fn note_heard(&mut self, sequence: u32, rng: &mut impl Rng) {
-        if self.lacks(sequence) {
-            self.carried = Some(sequence);
+    /// When a state must go on this LAN, unless it has been there.
+    pub fn due(&self, lan: LanId, sequence: u32, arrived: Instant) -> Option<Instant> {
+        match self.lans.get(&lan) {
+            None => Some(arrived + self.first_wait),
+            Some(latest) => is_after(sequence, latest.sequence).then(|| arrived + latest.wait),
         }
-        self.wait = rng.random_range(STANDBY_WAIT);
     }
 
-    pub fn note_sent(&mut self, sequence: u32) {
-        *self = Self { carried: Some(sequence), wait: Duration::ZERO };
+    /// Somebody else has put this state on this LAN.
+    pub fn note_heard(&mut self, lan: LanId, sequence: u32, rng: &mut impl Rng) {
+        let wait = rng.random_range(STANDBY_WAIT);
+        let latest = self.lans.entry(lan).or_insert(Carried { sequence, wait });
+        latest.wait = wait;
+        if is_after(sequence, latest.sequence) {
+            latest.sequence = sequence;
+        }
     }
 
-    fn lacks(&self, sequence: u32) -> bool {
-        self.carried.is_none_or(|carried| super::is_after(sequence, carried))
+    pub fn note_sent(&mut self, lan: LanId, sequence: u32) {
+        self.lans.insert(lan, Carried { sequence, wait: Duration::ZERO });
+    }
+
+    pub fn forget(&mut self, lan: LanId) {
+        self.lans.remove(&lan);
     }
 }

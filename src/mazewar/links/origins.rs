@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    STALE_AFTER,
+    LanId, STALE_AFTER,
     bridge::Standby,
     is_after,
     message::{Digest, HostId},
@@ -29,7 +29,11 @@ const REDUNDANT_AFTER: Duration = Duration::from_secs(2);
 pub enum Source {
     /// From one of our own players.
     Local,
-    Lan,
+    Lan {
+        lan: LanId,
+        /// It never left this machine, so that LAN still lacks it.
+        is_confined: bool,
+    },
     /// Straight from its player's host.
     Direct(HostId),
     Relayed(HostId),

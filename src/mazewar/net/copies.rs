@@ -1,8 +1,8 @@
 //! Tells new datagrams from copies.
 //!
-//! One datagram can come in on several interfaces, and each of our own comes back on all of them.
+//! One datagram can come in on several interfaces, and each of our own comes back where it left.
 //! A sender may also really repeat itself, as a leaving player does. So the same bytes count as
-//! often as they arrived on any one interface, less the times that we sent them ourselves.
+//! often as they arrived on any one interface, less the times that we sent them there.
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
@@ -10,52 +10,71 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crate::mazewar::links::LanId;
+
 /// Copies arrive close together. The same bytes after this long were sent again.
 const WINDOW: Duration = Duration::from_secs(2);
 /// How many of the latest datagrams are remembered. A copy that slips through is only a duplicate,
 /// which a node ignores.
 const CAPACITY: usize = 1024;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    New,
+    /// Another process sent it, and it has already come in on another interface.
+    Copy,
+    /// We sent it.
+    Echo,
+}
+
 #[derive(Debug, Default)]
 pub struct CopyFilter {
     hasher: RandomState,
     /// By the hash of a datagram's bytes.
-    counts: HashMap<u64, Counts>,
+    counts: HashMap<u64, Sightings>,
     /// The keys of `counts`, oldest first.
     order: VecDeque<u64>,
 }
 
 #[derive(Debug)]
-struct Counts {
+struct Sightings {
     since: Instant,
-    /// How often the bytes were sent by us or passed as new.
-    accounted: u32,
+    /// How often the bytes have passed as new.
+    passed: u32,
+    /// How often we sent them, by destination.
+    sent: BTreeMap<LanId, u32>,
     /// How often they arrived, by the index of the interface.
     arrivals: BTreeMap<u32, u32>,
 }
 
-impl Counts {
+impl Sightings {
     fn new(since: Instant) -> Self {
-        Self { since, accounted: 0, arrivals: BTreeMap::new() }
+        Self { since, passed: 0, sent: BTreeMap::new(), arrivals: BTreeMap::new() }
     }
 }
 
 impl CopyFilter {
-    pub fn note_sent(&mut self, now: Instant, bytes: &[u8]) {
-        self.counts_of(now, bytes).accounted += 1;
+    pub fn note_sent(&mut self, now: Instant, to: LanId, bytes: &[u8]) {
+        *self.counts_of(now, bytes).sent.entry(to).or_default() += 1;
     }
 
-    /// Counts an arrival, and says whether it is more than a copy.
-    pub fn admit(&mut self, arrived: Instant, interface: u32, bytes: &[u8]) -> bool {
-        let Counts { accounted, arrivals, .. } = self.counts_of(arrived, bytes);
-        let here = arrivals.entry(interface).or_default();
+    /// Sightings an arrival on a LAN, by the interface with this index.
+    pub fn admit(&mut self, arrived: Instant, (lan, index): (LanId, u32), bytes: &[u8]) -> Novelty {
+        let Sightings { passed, sent, arrivals, .. } = self.counts_of(arrived, bytes);
+        let here = arrivals.entry(index).or_default();
         *here += 1;
-        let is_new = *here > *accounted;
-        *accounted += u32::from(is_new);
-        is_new
+        let ours = sent.iter().filter(|(to, _)| to.includes(lan)).map(|(_, count)| count).sum();
+        match here.saturating_sub(ours) {
+            0 => Novelty::Echo,
+            theirs if theirs <= *passed => Novelty::Copy,
+            _ => {
+                *passed += 1;
+                Novelty::New
+            }
+        }
     }
 
-    fn counts_of(&mut self, time: Instant, bytes: &[u8]) -> &mut Counts {
+    fn counts_of(&mut self, time: Instant, bytes: &[u8]) -> &mut Sightings {
         let key = self.hasher.hash_one(bytes);
         if !self.counts.contains_key(&key) {
             self.order.push_back(key);
@@ -65,9 +84,9 @@ impl CopyFilter {
         {
             self.counts.remove(&oldest);
         }
-        let counts = self.counts.entry(key).or_insert_with(|| Counts::new(time));
+        let counts = self.counts.entry(key).or_insert_with(|| Sightings::new(time));
         if counts.since + WINDOW < time {
-            *counts = Counts::new(time);
+            *counts = Sightings::new(time);
         }
         counts
     }
@@ -75,29 +94,44 @@ impl CopyFilter {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Novelty::*, *};
 
-    #[test]
-    fn a_repeat_passes_and_its_copies_on_other_interfaces_do_not() {
-        let (mut filter, now) = (CopyFilter::default(), Instant::now());
-        let admitted = [1, 2, 2, 1, 3, 1].map(|interface| filter.admit(now, interface, b"bye"));
-        assert_eq!(admitted, [true, false, true, false, false, true]);
-        assert!(filter.admit(now, 2, b"other"));
-        assert!(filter.admit(now + 2 * WINDOW, 3, b"bye"));
+    /// An interface with a LAN to itself.
+    fn on(index: u32) -> (LanId, u32) {
+        (LanId(index), index)
     }
 
     #[test]
-    fn our_own_datagram_is_dropped_once_on_each_interface() {
+    fn a_repeat_is_new_and_its_copies_on_other_interfaces_are_not() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
-        filter.note_sent(now, b"ours");
-        let admitted = [1, 2, 2].map(|interface| filter.admit(now, interface, b"ours"));
-        assert_eq!(admitted, [false, false, true]);
+        let admitted = [1, 2, 2, 1, 3, 1].map(|index| filter.admit(now, on(index), b"bye"));
+        assert_eq!(admitted, [New, Copy, New, Copy, Copy, New]);
+        assert_eq!(filter.admit(now, on(2), b"other"), New);
+        assert_eq!(filter.admit(now + 2 * WINDOW, on(3), b"bye"), New);
+    }
+
+    #[test]
+    fn our_own_datagram_is_an_echo_once_on_each_interface() {
+        let (mut filter, now) = (CopyFilter::default(), Instant::now());
+        filter.note_sent(now, LanId::ALL, b"ours");
+        let admitted = [1, 2, 2].map(|index| filter.admit(now, on(index), b"ours"));
+        assert_eq!(admitted, [Echo, Echo, New]);
+    }
+
+    #[test]
+    fn what_we_bridge_onto_one_lan_is_no_echo_on_another() {
+        let (mut filter, now) = (CopyFilter::default(), Instant::now());
+        assert_eq!(filter.admit(now, on(1), b"theirs"), New);
+        filter.note_sent(now, LanId(2), b"theirs");
+        assert_eq!([2, 3].map(|index| filter.admit(now, on(index), b"theirs")), [Echo, Copy]);
     }
 
     #[test]
     fn a_flood_does_not_grow_the_table() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
-        assert!((0..3 * CAPACITY).all(|number| filter.admit(now, 1, &number.to_be_bytes())));
+        for number in 0..3 * CAPACITY {
+            assert_eq!(filter.admit(now, on(1), &number.to_be_bytes()), New);
+        }
         assert_eq!((filter.counts.len(), filter.order.len()), (CAPACITY, CAPACITY));
     }
 }

@@ -11,12 +11,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use nix::errno::Errno;
+use nix::{
+    errno::Errno,
+    sys::socket::{setsockopt, sockopt},
+};
 use socket2::{Domain, InterfaceIndexOrAddress, Socket, Type};
 
-use super::{interfaces::Interface, udp::StampedSocket};
+use super::{
+    interfaces::{Interface, Kind},
+    udp::{Datagram, StampedSocket},
+};
 use crate::mazewar::{
-    links::{Received, Route},
+    links::{LanId, Received, Route},
     notice::{Notice, errno},
 };
 
@@ -31,6 +37,8 @@ const MAX_SENDERS: usize = 128;
 #[derive(Debug)]
 pub struct Membership {
     pub interface: Interface,
+    /// Interfaces in one subnet have the same.
+    pub lan: LanId,
     group: SocketAddrV4,
     socket: StampedSocket,
     /// The machines heard here, and when each was last.
@@ -50,12 +58,14 @@ impl Membership {
         // second. With neither, the game still works.
         let _ = socket.set_multicast_all_v4(false);
         let _ = socket.bind_device(Some(interface.name.as_bytes()));
+        let _ = setsockopt(&socket, sockopt::Ipv4RecvTtl, &true);
         // Bound to 0.0.0.0, it would also hear unicast, and other groups that use this port.
         socket.bind(&group.into())?;
         socket.join_multicast_v4_n(group.ip(), &InterfaceIndexOrAddress::Index(interface.index))?;
 
         let (interface, socket) = (interface.clone(), StampedSocket::new(socket.into())?);
-        Ok(Self { interface, group, socket, senders: BTreeMap::new(), failure: None })
+        let lan = LanId(interface.index);
+        Ok(Self { interface, lan, group, socket, senders: BTreeMap::new(), failure: None })
     }
 
     /// Says whether the kernel took the datagram.
@@ -68,7 +78,12 @@ impl Membership {
     }
 
     pub fn receive(&mut self) -> Vec<Received> {
-        self.socket.receive(|_, _| Route::Lan)
+        let leads_outward = self.interface.kind != Kind::Loopback;
+        let received = |Datagram { bytes, sender, arrived, ttl, .. }| Received {
+            is_confined: leads_outward && ttl == Some(0),
+            ..Received::new(Route::Lan(self.lan), sender, arrived, bytes)
+        };
+        self.socket.receive().into_iter().map(received).collect()
     }
 
     pub fn note_sender(&mut self, sender: IpAddr, arrived: Instant) {

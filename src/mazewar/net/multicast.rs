@@ -1,4 +1,4 @@
-//! The multicast group on all of this machine's networks, presented as one link.
+//! The multicast group on all of this machine's networks.
 
 use std::{
     collections::BTreeSet,
@@ -12,13 +12,13 @@ use clap::value_parser;
 use nix::errno::Errno;
 
 use super::{
-    copies::CopyFilter,
+    copies::{CopyFilter, Novelty},
     interfaces::{self, Interface, Kind},
     membership::Membership,
     netlink::NetlinkWatcher,
 };
 use crate::mazewar::{
-    links::Received,
+    links::{LanId, Received},
     notice::{Notice, Place, errno},
 };
 
@@ -140,6 +140,9 @@ impl Multicast {
             };
             match membership {
                 Ok(mut membership) => {
+                    let mut earlier = self.memberships.iter();
+                    let twin = earlier.find(|it| it.interface.shares_subnet_with(&interface));
+                    membership.lan = twin.map_or(LanId(interface.index), |twin| twin.lan);
                     membership.interface = interface;
                     self.memberships.push(membership);
                 }
@@ -157,19 +160,19 @@ impl Multicast {
         }
     }
 
-    /// Sends once on each network.
-    pub fn send(&mut self, bytes: &[u8]) {
+    /// Sends once on this network, or on each.
+    pub fn send(&mut self, to: LanId, bytes: &[u8]) {
         let now = Instant::now();
-        self.copies.note_sent(now, bytes);
+        self.copies.note_sent(now, to, bytes);
         let mut used = Vec::new();
-        for membership in &mut self.memberships {
+        for membership in self.memberships.iter_mut().filter(|it| to.includes(it.lan)) {
             if !membership.is_covered_by(&used, now) && membership.send(now, bytes) {
                 used.push(&*membership);
             }
         }
     }
 
-    /// Takes what other processes have sent, each datagram once, in order of arrival.
+    /// Takes what other processes have sent, in order of arrival, with the copies marked.
     pub fn receive(&mut self) -> Vec<Received> {
         let mut arrivals = Vec::new();
         for (position, membership) in self.memberships.iter_mut().enumerate() {
@@ -185,14 +188,14 @@ impl Multicast {
             if self.ttl == 0 && !is_local {
                 continue;
             }
-            let index = membership.interface.index;
-            let is_new = self.copies.admit(datagram.arrived, index, &datagram.bytes);
+            let place = (membership.lan, membership.interface.index);
+            let novelty = self.copies.admit(datagram.arrived, place, &datagram.bytes);
             // A copy from this machine is ours, or from a player who is already reached elsewhere.
-            if is_new || !is_local {
+            if novelty == Novelty::New || !is_local {
                 membership.note_sender(sender, datagram.arrived);
             }
-            if is_new {
-                datagrams.push(datagram);
+            if novelty != Novelty::Echo {
+                datagrams.push(Received { is_copy: novelty == Novelty::Copy, ..datagram });
             }
         }
         datagrams

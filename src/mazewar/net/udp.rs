@@ -2,7 +2,8 @@
 
 use std::{
     io::{self, IoSliceMut},
-    net::{Ipv6Addr, SocketAddr, UdpSocket},
+    iter,
+    net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket},
     os::fd::AsRawFd,
     time::{Duration, Instant, SystemTime},
 };
@@ -16,10 +17,7 @@ use nix::{
 };
 
 use super::address::canonical;
-use crate::mazewar::{
-    links::{MAX_OVERHEAD, Received, Route},
-    wire::MAX_DATAGRAM,
-};
+use crate::mazewar::{links::MAX_OVERHEAD, wire::MAX_DATAGRAM};
 
 /// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.
 const BATCH: usize = 256;
@@ -42,56 +40,55 @@ impl StampedSocket {
         Ok(Self { udp, last_empty: Instant::now() })
     }
 
-    /// Takes what has arrived, oldest first. `route` says which way each sender is reached. It is
-    /// also told which of our addresses the sender used, if the socket has `IPV6_RECVPKTINFO`.
-    pub fn receive(
-        &mut self,
-        mut route: impl FnMut(SocketAddr, Option<Ipv6Addr>) -> Route,
-    ) -> Vec<Received> {
+    /// Takes what has arrived, oldest first.
+    pub fn receive(&mut self) -> Vec<Datagram> {
         let started = Instant::now();
-        let mut datagrams = Vec::new();
-        while datagrams.len() < BATCH {
-            let Some(Datagram { bytes, sender, local, stamp }) = self.read() else {
-                self.last_empty = started;
-                break;
-            };
-            let now = Instant::now();
-            let age = stamp.and_then(|stamp| stamp.elapsed().ok());
-            let arrived = now - plausible(age, now - self.last_empty);
-            datagrams.push(Received { from: route(sender, local), sender, arrived, bytes });
+        let datagrams: Vec<_> = iter::from_fn(|| self.read()).take(BATCH).collect();
+        if datagrams.len() < BATCH {
+            self.last_empty = started;
         }
         datagrams
     }
 
     fn read(&self) -> Option<Datagram> {
-        let (mut buffer, mut control) = ([0; BUFFER], cmsg_space!(TimeVal, libc::in6_pktinfo));
+        let mut buffer = [0; BUFFER];
+        let mut control = cmsg_space!(TimeVal, libc::in6_pktinfo, libc::c_int);
         let mut parts = [IoSliceMut::new(&mut buffer)];
         let (fd, flags) = (self.udp.as_raw_fd(), MsgFlags::empty());
         let message = recvmsg::<SockaddrStorage>(fd, &mut parts, Some(&mut control), flags).ok()?;
-        let (mut local, mut micros) = (None, None);
+        let (mut local, mut ttl, mut micros) = (None, None, None);
         for control in message.cmsgs().into_iter().flatten() {
             match control {
                 ControlMessageOwned::ScmTimestamp(time) => {
                     micros = time.num_microseconds().try_into().ok();
                 }
+                ControlMessageOwned::Ipv4PacketInfo(info) => {
+                    local = Some(Ipv4Addr::from(info.ipi_spec_dst.s_addr.to_ne_bytes()).into());
+                }
                 ControlMessageOwned::Ipv6PacketInfo(info) => {
                     local = Some(info.ipi6_addr.s6_addr.into());
                 }
+                ControlMessageOwned::Ipv4Ttl(hops) => ttl = Some(hops),
                 _ => {}
             }
         }
         let stamp = micros.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros));
+        let (age, now) = (stamp.and_then(|stamp| stamp.elapsed().ok()), Instant::now());
+        let arrived = now - plausible(age, now - self.last_empty);
         let (length, sender) = (message.bytes, canonical(socket_address(&message.address?)?));
-        Some(Datagram { bytes: buffer[..length].to_vec(), sender, local, stamp })
+        Some(Datagram { bytes: buffer[..length].to_vec(), sender, arrived, local, ttl })
     }
 }
 
 /// What one `recvmsg` returns.
-struct Datagram {
-    bytes: Vec<u8>,
-    sender: SocketAddr,
-    local: Option<Ipv6Addr>,
-    stamp: Option<SystemTime>,
+pub struct Datagram {
+    pub bytes: Vec<u8>,
+    pub sender: SocketAddr,
+    pub arrived: Instant,
+    /// Which of our addresses the sender used, if the socket has `IP_PKTINFO` or its IPv6 twin.
+    pub local: Option<IpAddr>,
+    /// Known if the socket has `IP_RECVTTL`.
+    pub ttl: Option<i32>,
 }
 
 /// A datagram's age by the wall clock, or zero if that clock must have been set meanwhile: nothing

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, IoSlice},
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     os::fd::{AsFd, AsRawFd, BorrowedFd},
     path::PathBuf,
 };
@@ -16,7 +16,7 @@ use socket2::{Domain, Socket, Type};
 
 use super::{
     address::{self, ResolveError, Target},
-    udp::StampedSocket,
+    udp::{Datagram, StampedSocket},
 };
 use crate::{
     io::warn,
@@ -83,7 +83,7 @@ pub struct Unicast {
     named: BTreeMap<SocketAddr, Option<Errno>>,
     /// Which of our addresses each sender used. The answer must come from that same one, or the
     /// sender's NAT or firewall drops it, and left to itself the kernel might pick another.
-    local_addresses: BTreeMap<SocketAddr, Ipv6Addr>,
+    local_addresses: BTreeMap<SocketAddr, IpAddr>,
 }
 
 impl Unicast {
@@ -131,22 +131,33 @@ impl Unicast {
 
     /// Takes what has arrived, without waiting.
     pub fn receive(&mut self) -> Vec<Received> {
-        self.socket.receive(|sender, local| {
+        let mut datagrams = Vec::new();
+        for Datagram { bytes, sender, arrived, local, .. } in self.socket.receive() {
             // Each entry comes back with its sender's next datagram.
             if self.local_addresses.len() == MAX_LOCAL_ADDRESSES {
                 self.local_addresses.clear();
             }
             self.local_addresses.extend(local.map(|local| (sender, local)));
-            Route::Unicast(sender)
-        })
+            datagrams.push(Received::new(Route::Unicast(sender), sender, arrived, bytes));
+        }
+        datagrams
     }
 
     pub fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
-        let source = self.local_addresses.get(&to).map(|local| libc::in6_pktinfo {
-            ipi6_addr: libc::in6_addr { s6_addr: local.octets() },
-            ipi6_ifindex: 0,
-        });
-        let control = source.as_ref().map(ControlMessage::Ipv6PacketInfo);
+        let (v4, v6);
+        let control = match self.local_addresses.get(&to) {
+            Some(IpAddr::V4(local)) => {
+                let source = libc::in_addr { s_addr: u32::from_ne_bytes(local.octets()) };
+                v4 = libc::in_pktinfo { ipi_ifindex: 0, ipi_spec_dst: source, ipi_addr: source };
+                Some(ControlMessage::Ipv4PacketInfo(&v4))
+            }
+            Some(IpAddr::V6(local)) => {
+                let source = libc::in6_addr { s6_addr: local.octets() };
+                v6 = libc::in6_pktinfo { ipi6_addr: source, ipi6_ifindex: 0 };
+                Some(ControlMessage::Ipv6PacketInfo(&v6))
+            }
+            None => None,
+        };
         let destination = SockaddrStorage::from(match to {
             SocketAddr::V4(to) if self.bound.is_ipv6() => {
                 (to.ip().to_ipv6_mapped(), to.port()).into()
@@ -206,6 +217,8 @@ fn bind(address: SocketAddr) -> io::Result<(StampedSocket, SocketAddr)> {
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
         setsockopt(&socket, sockopt::Ipv6RecvPacketInfo, &true)?;
+    } else {
+        setsockopt(&socket, sockopt::Ipv4PacketInfo, &true)?;
     }
     socket.bind(&address.into())?;
     let socket = StampedSocket::new(socket.into())?;

@@ -101,12 +101,12 @@ impl Network {
     }
 
     /// Carries a multicast state.
-    pub fn carry(&mut self, now: Instant, link: Link, state: &State, datagram: &Rc<[u8]>) {
+    pub fn carry(&mut self, now: Instant, link: Link, state: &State, arrival: Arrival) {
         let delivery = self
             .interceptor
             .as_mut()
             .map_or(Delivery::Normal, |interceptor| interceptor(link, state));
-        self.dispatch(now, LATENCY, link, delivery, (Route::Lan, Rc::clone(datagram)));
+        self.dispatch(now, LATENCY, link, delivery, arrival);
     }
 
     pub fn carry_unicast(&mut self, now: Instant, link: Link, source: SocketAddr, datagram: &[u8]) {

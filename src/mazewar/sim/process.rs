@@ -13,7 +13,7 @@ use super::{
 };
 use crate::mazewar::{
     host::Host,
-    links::{Received, Route},
+    links::{LanId, Received, Route},
     world::Event,
 };
 
@@ -24,9 +24,9 @@ fn received(from: Route, arrived: Instant, bytes: &[u8]) -> Received {
     let sender = match from {
         Route::Unicast(sender) => sender,
         // On the LAN a sender's address means nothing, so all have the same.
-        Route::Lan => SocketAddr::from((Ipv4Addr::LOCALHOST, 5244)),
+        Route::Lan(_) => SocketAddr::from((Ipv4Addr::LOCALHOST, 5244)),
     };
-    Received { from, sender, arrived, bytes: bytes.to_vec() }
+    Received::new(from, sender, arrived, bytes.to_vec())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub struct Process {
     /// While there is one, `host` is only a placeholder, and is never run.
     pub joiner: Option<Joiner>,
     pub site: Site,
+    /// A LAN that it is on besides its site's.
+    pub second_lan: Option<usize>,
     pub life: Life,
     pub deadline: Instant,
     pub inbox: Vec<Received>,
@@ -61,6 +63,7 @@ impl Process {
             host,
             joiner: None,
             site: Site::default(),
+            second_lan: None,
             life: Life::Running,
             deadline: now,
             inbox: Vec::new(),
@@ -70,6 +73,10 @@ impl Process {
             bytes_sent: 0,
             datagrams_sent: 0,
         }
+    }
+
+    pub fn lans(&self) -> impl Iterator<Item = usize> + use<> {
+        iter::once(self.site.lan).chain(self.second_lan)
     }
 }
 
@@ -142,7 +149,7 @@ impl Lan {
 
     /// Hands a player bytes that no honest node sent.
     pub(super) fn inject(&mut self, to: Who, datagram: &[u8]) {
-        self.hosts[to].inbox.push(received(Route::Lan, self.now, datagram));
+        self.hosts[to].inbox.push(received(Route::Lan(LanId(0)), self.now, datagram));
         self.wake(to);
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use nix::sys::signal::Signal;
 
-use super::lab::{Host, Switch};
+use super::lab::{Host, Lab, Switch};
 use crate::harness::{Player, wait_for_agreement};
 
 /// Networks are numbered. Host or router `n` is 203.0.113.`n` on the Internet, and 2001:db8::`n`.
@@ -174,6 +174,43 @@ fn a_listener_relays_between_ipv4_and_ipv6_and_answers_from_the_address_that_was
     let mut cat = v6_only.join("cat 14 6 s --join [2001:db8::99]:6000");
     wait_for_agreement([&mut ann, &mut bob, &mut cat]);
     tag(&mut bob, &mut cat);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_listener_on_ipv4_alone_answers_from_the_address_that_was_called() {
+    let internet = Internet::new();
+    let [server, client] = [1, 2].map(|number| internet.server(number));
+    server.run("ip address add 203.0.113.99/24 dev eth0");
+    let mut ann = server.join("ann --listen=0.0.0.0:6000");
+    wait_for_agreement([&mut ann, &mut client.join("bob --join 203.0.113.99:6000")]);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_container_that_joins_its_host_meets_a_released_player_on_the_hosts_lan() {
+    let (lab, docker, container) = (Lab::new(2, 0), Switch::new(), Host::offline());
+    docker.plug(&lab.hosts[0], "docker0", "172.17.0.1/16");
+    docker.plug(&container, "eth0", "172.17.0.2/16");
+    let mut ann = lab.hosts[0].join("ann 3 1 n --listen");
+    let mut bob = lab.hosts[1].join_released("bob 12 6 n");
+    let mut cat = container.join("cat 14 6 s --join 172.17.0.1");
+    wait_for_agreement([&mut ann, &mut bob, &mut cat]);
+    tag(&mut bob, &mut cat);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_bridge_with_a_ttl_of_0_leaves_the_lan_to_another() {
+    let internet = Internet::new();
+    let (server, home) = (internet.server(1), internet.home(2, CONE));
+    let [shared, other] = [10, 11].map(|number| home.host(number));
+    let mut ann = server.join("ann --listen");
+    let mut bob = shared.join("bob --ttl 0 --join 203.0.113.1");
+    let mut cat = shared.join("cat");
+    wait_for_agreement([&mut ann, &mut bob, &mut cat]);
+    let (mut dan, mut eve) = (shared.join("dan --join 203.0.113.1"), other.join_released("eve"));
+    wait_for_agreement([&mut ann, &mut bob, &mut cat, &mut dan, &mut eve]);
 }
 
 #[test]

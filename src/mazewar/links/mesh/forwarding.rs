@@ -3,16 +3,12 @@
 //! A state is forwarded only the first time that it comes, so none can go round a loop. It goes
 //! only to neighbours that asked for its player, so nobody is sent what it has anyway.
 
-use std::{
-    collections::BTreeSet,
-    net::SocketAddr,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeSet, net::SocketAddr, time::Instant};
 
 use super::{ASK_EVERY, FAREWELLS, Mesh};
 use crate::mazewar::{
     links::{
-        Route,
+        LanId, Route,
         bridge::Standby,
         message::{HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry},
         neighbours::Neighbours,
@@ -22,9 +18,6 @@ use crate::mazewar::{
     player::Id,
     wire::State,
 };
-
-/// We stop bridging once the LAN has been silent for as long as it takes to drop a player.
-const LAN_EMPTY_AFTER: Duration = Duration::from_secs(5);
 
 impl Mesh {
     pub(super) fn handle_state(&mut self, now: Instant, source: Source, bytes: &[u8]) {
@@ -40,9 +33,11 @@ impl Mesh {
         if origin.is_local && source != Source::Local {
             return;
         }
-        if source == Source::Lan {
-            origin.standby.note_heard(state.sequence, &mut self.rng);
-            self.lan_occupied_until = now + LAN_EMPTY_AFTER;
+        if let Source::Lan { lan, is_confined } = source
+            && self.audience.note_heard(lan, now)
+            && !is_confined
+        {
+            origin.standby.note_heard(lan, state.sequence, &mut self.rng);
         }
 
         let (was_live, old_relay) = (origin.is_live, origin.relay_host());
@@ -142,22 +137,26 @@ impl Mesh {
         self.origins.live().any(|(_, origin)| origin.relay.is_some())
     }
 
-    /// A spectator on the LAN has asked us to bridge.
-    pub fn note_spectator(&mut self, heard: Instant) {
-        self.lan_occupied_until = self.lan_occupied_until.max(heard + LAN_EMPTY_AFTER);
+    /// A spectator on this LAN has asked us to bridge.
+    pub fn note_spectator(&mut self, lan: LanId, heard: Instant) {
+        self.audience.note_heard(lan, heard);
     }
 
     pub(super) fn bridge_due_states(&mut self, now: Instant) {
-        if self.lan_occupied_until <= now {
-            return;
+        while let Some(lan) = self.audience.pop_empty(now) {
+            for origin in self.origins.values_mut() {
+                origin.standby.forget(lan);
+            }
         }
-        for origin in self.origins.values_mut().filter(|origin| !origin.is_local) {
-            for recent in &origin.backlog {
-                if origin.standby.due(recent.sequence, recent.arrived).is_some_and(|due| due <= now)
-                {
-                    origin.standby.note_sent(recent.sequence);
-                    for _ in 0..copies(recent.is_leaving) {
-                        self.outbox.push(Route::Lan, recent.bytes.clone());
+        for lan in self.audience.lans(now) {
+            for origin in self.origins.values_mut().filter(|origin| !origin.is_local) {
+                for recent in &origin.backlog {
+                    let due = origin.standby.due(lan, recent.sequence, recent.arrived);
+                    if due.is_some_and(|due| due <= now) {
+                        origin.standby.note_sent(lan, recent.sequence);
+                        for _ in 0..copies(recent.is_leaving) {
+                            self.outbox.push(Route::Lan(lan), recent.bytes.clone());
+                        }
                     }
                 }
             }
@@ -165,14 +164,14 @@ impl Mesh {
     }
 
     pub(super) fn next_bridging(&self, now: Instant) -> Option<Instant> {
-        let first_due = |Origin { backlog, standby, .. }: &Origin| {
-            backlog.iter().find_map(|recent| standby.due(recent.sequence, recent.arrived))
+        let first_due = |lan, Origin { backlog, standby, .. }: &Origin| {
+            backlog.iter().find_map(|recent| standby.due(lan, recent.sequence, recent.arrived))
         };
-        if self.lan_occupied_until <= now {
-            return None;
-        }
-        let remote = self.origins.iter().filter(|(_, origin)| !origin.is_local);
-        remote.filter_map(|(_, origin)| first_due(origin)).min()
+        let first_due_on = |lan| {
+            let remote = self.origins.iter().filter(|(_, origin)| !origin.is_local);
+            remote.filter_map(|(_, origin)| first_due(lan, origin)).min()
+        };
+        self.audience.lans(now).filter_map(first_due_on).min()
     }
 
     /// Our own players' states go to every neighbour, and others' to those that asked for them.
@@ -180,7 +179,7 @@ impl Mesh {
         let digest = self.origins.digest();
         let (message, sender) = match source {
             Source::Local => (Message::Own(digest, bytes), None),
-            Source::Lan => (Message::Relayed(digest, bytes), None),
+            Source::Lan { .. } => (Message::Relayed(digest, bytes), None),
             Source::Direct(host) | Source::Relayed(host) => {
                 (Message::Relayed(digest, bytes), Some(host))
             }
@@ -202,7 +201,7 @@ impl Mesh {
         for (_, neighbour) in self.neighbours.up(now) {
             let may_be_unaware = match source {
                 Source::Local => false,
-                Source::Lan | Source::Direct(_) => true,
+                Source::Lan { .. } | Source::Direct(_) => true,
                 Source::Relayed(_) => !neighbour.wants.is_empty(),
             };
             if may_be_unaware {

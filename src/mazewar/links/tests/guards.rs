@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, net::SocketAddr, time::Duration};
 
 use proptest::prelude::*;
 
-use super::{Host, KEY, address, converse, is_heard, seconds, state};
+use super::{Host, KEY, LAN, address, converse, is_heard, seconds, state};
 use crate::mazewar::{
     links::{
         Received, Route,
@@ -116,7 +116,7 @@ fn a_full_table_of_neighbours_makes_room_only_by_forgetting_a_silent_one() {
 fn invented_players_fill_a_roster_only_so_far_and_do_not_silence_our_own() {
     let (mut listener, mut joiner) = Host::linked(None);
     for id in 100..100 + 2 * MAX_ORIGINS as u32 {
-        listener.receive(Route::Lan, &state(id, 1));
+        listener.receive(LAN, &state(id, 1));
     }
     let mut offered = 0;
     for datagram in listener.sends_to(joiner.route(), seconds(1)) {
@@ -134,11 +134,11 @@ fn only_new_and_valid_states_are_relayed() {
     listener.tell(joiner.address, &Message::Want(vec![Id(7)]));
     let cut_short = state(7, 9)[..20].to_vec();
     for datagram in [state(7, 5), state(7, 5), state(7, 4), cut_short, state(8, 1), state(7, 6)] {
-        listener.receive(Route::Lan, &datagram);
+        listener.receive(LAN, &datagram);
     }
     // This one waited in the socket while the process was suspended.
     let (arrived, bytes) = (listener.now - seconds(2), state(7, 7));
-    let old = Received { from: Route::Lan, sender: address(0), arrived, bytes };
+    let old = Received::new(LAN, address(0), arrived, bytes);
     assert_eq!(listener.links.handle_datagram(listener.now, &old), Some(state(7, 7)));
 
     let sent = listener.sends_to(joiner.route(), Duration::ZERO);
@@ -161,7 +161,7 @@ proptest! {
         let (datagram, stranger) = ([start, &rest].concat(), Route::Unicast(address(BYSTANDER)));
         listener.receive(stranger, &datagram);
         listener.receive(joiner.route(), &datagram);
-        listener.receive(Route::Lan, &datagram);
+        listener.receive(LAN, &datagram);
         prop_assert!(listener.sends_to(stranger, seconds(10)).concat().len() <= datagram.len());
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Host, address, converse, is_heard, seconds, state};
+use super::{Host, LAN, address, converse, is_heard, seconds, state};
 use crate::{
     grid::{Grid, Pos},
     mazewar::{
-        links::{Config, Joining, Route, validation::ATTEMPTS},
+        links::{Config, Joining, LanId, Received, Route, validation::ATTEMPTS},
         maze::Maze,
     },
 };
@@ -25,9 +25,9 @@ fn in_other_maze(number: u16, joins: &[u16]) -> Host {
 fn with_no_options_states_go_to_the_lan_unchanged_and_nothing_else_is_sent() {
     let mut host = Host::new(1, Config::default(), &Maze::built_in());
     host.links.send(host.now, &state(1, 1));
-    assert_eq!(host.receive(Route::Lan, &state(2, 1)), Some(state(2, 1)));
+    assert_eq!(host.receive(LAN, &state(2, 1)), Some(state(2, 1)));
     let sent: Vec<_> = host.run(seconds(60)).into_iter().map(|it| (it.to, it.bytes)).collect();
-    assert_eq!(sent, [(Route::Lan, state(1, 1))]);
+    assert_eq!(sent, [(Route::Lan(LanId::ALL), state(1, 1))]);
 }
 
 #[test]
@@ -35,19 +35,33 @@ fn a_spectator_speaks_only_to_have_a_linked_host_bridge_for_it() {
     let (mut listener, mut joiner) = Host::linked(None);
     let mut spectator = Host::new(3, Config::default(), &Maze::built_in());
     spectator.links.become_spectator();
-    spectator.receive(Route::Lan, &state(9, 1));
+    spectator.receive(LAN, &state(9, 1));
     assert_eq!(spectator.run(Duration::ZERO), []);
 
     assert!(is_heard(&mut joiner, &mut listener, &state(2, 1)));
     listener.links.send(listener.now, &state(1, 1));
-    let multicast = listener.sends_to(Route::Lan, seconds(1));
+    let multicast = listener.sends_to(LAN, seconds(1));
     assert_eq!(multicast.len(), 1, "it bridged for nobody");
     for _ in 0..3 {
-        spectator.receive(Route::Lan, &multicast[0]);
+        spectator.receive(LAN, &multicast[0]);
     }
-    let [request] = spectator.sends_to(Route::Lan, Duration::ZERO).try_into().unwrap();
-    assert_eq!(listener.receive(Route::Lan, &request), None);
-    assert_eq!(listener.sends_to(Route::Lan, Duration::ZERO), [state(2, 1)]);
+    let [request] = spectator.sends_to(LAN, Duration::ZERO).try_into().unwrap();
+    assert_eq!(listener.receive(LAN, &request), None);
+    assert_eq!(listener.sends_to(LAN, Duration::ZERO), [state(2, 1)]);
+}
+
+#[test]
+fn a_state_counts_as_heard_on_each_lan_where_it_or_a_copy_left_its_machine() {
+    let (mut listener, _joiner) = Host::linked(None);
+    let mut hear = |lan, is_copy, is_confined| {
+        let plain = Received::new(Route::Lan(LanId(lan)), address(0), listener.now, state(7, 1));
+        listener.links.handle_datagram(listener.now, &Received { is_copy, is_confined, ..plain })
+    };
+    assert_eq!(hear(1, false, false), Some(state(7, 1)));
+    assert_eq!([hear(2, true, false), hear(3, true, true)], [None, None]);
+    let routes = listener.run(seconds(1)).into_iter().map(|sent| sent.to);
+    let lans: Vec<_> = routes.filter(|to| matches!(to, Route::Lan(_))).collect();
+    assert_eq!(lans, [Route::Lan(LanId(3))]);
 }
 
 #[test]
@@ -109,7 +123,7 @@ fn a_host_with_two_addresses_is_sent_each_state_once() {
 
     joiner.links.send(joiner.now, &state(2, 1));
     let sent = joiner.run(Duration::ZERO);
-    assert_eq!(sent.iter().filter(|sent| sent.to != Route::Lan).count(), 1);
+    assert_eq!(sent.iter().filter(|sent| matches!(sent.to, Route::Unicast(_))).count(), 1);
 }
 
 #[test]

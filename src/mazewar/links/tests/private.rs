@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Host, KEY, OTHER_KEY, converse, is_heard, seconds, state};
+use super::{Host, KEY, LAN, OTHER_KEY, converse, is_heard, seconds, state};
 use crate::mazewar::{
-    links::{Config, GameKey, Joining, Mismatch, Route, message::Refusal, seal::OVERHEAD},
+    links::{Config, GameKey, Joining, Mismatch, message::Refusal, seal::OVERHEAD},
     maze::Maze,
 };
 
@@ -14,7 +14,7 @@ fn on_the_lan(number: u16, key: Option<&GameKey>) -> Host {
 
 fn multicast(host: &mut Host, state: &[u8]) -> Vec<u8> {
     host.links.send(host.now, state);
-    host.sends_to(Route::Lan, Duration::ZERO).remove(0)
+    host.sends_to(LAN, Duration::ZERO).remove(0)
 }
 
 /// Ours, theirs, and what we are told.
@@ -33,20 +33,20 @@ fn a_sealed_state_opens_only_with_the_same_key_and_never_looks_the_same() {
     assert_eq!(first.len(), plain.len() + OVERHEAD);
     assert!(first != second && !first.windows(8).any(|bytes| bytes == &plain[..8]));
 
-    assert_eq!(on_the_lan(2, Some(&KEY)).receive(Route::Lan, &first), Some(plain));
-    assert_eq!(on_the_lan(3, Some(&OTHER_KEY)).receive(Route::Lan, &first), None);
+    assert_eq!(on_the_lan(2, Some(&KEY)).receive(LAN, &first), Some(plain));
+    assert_eq!(on_the_lan(3, Some(&OTHER_KEY)).receive(LAN, &first), None);
 }
 
 #[test]
 fn a_state_that_is_unsealed_altered_or_cut_short_is_ignored() {
     let (mut ann, mut bob) = (on_the_lan(1, Some(&KEY)), on_the_lan(2, Some(&KEY)));
-    assert_eq!(bob.receive(Route::Lan, &state(1, 1)), None);
+    assert_eq!(bob.receive(LAN, &state(1, 1)), None);
     let sealed = multicast(&mut ann, &state(1, 1));
     for index in 0..sealed.len() {
         let mut altered = sealed.clone();
         altered[index] ^= 1;
-        assert_eq!(bob.receive(Route::Lan, &altered), None);
-        assert_eq!(bob.receive(Route::Lan, &sealed[..index]), None);
+        assert_eq!(bob.receive(LAN, &altered), None);
+        assert_eq!(bob.receive(LAN, &sealed[..index]), None);
     }
 }
 
@@ -87,11 +87,11 @@ fn a_forged_refusal_neither_stops_a_join_nor_breaks_a_link() {
 fn only_a_player_who_is_alone_is_told_of_another_game_on_the_lan() {
     for (ours, theirs, mismatch) in mismatches() {
         let (mut ann, mut bob) = (on_the_lan(1, ours), on_the_lan(2, ours));
-        ann.receive(Route::Lan, &multicast(&mut on_the_lan(3, theirs), &state(3, 1)));
+        ann.receive(LAN, &multicast(&mut on_the_lan(3, theirs), &state(3, 1)));
         assert_eq!(ann.links.other_game(), None, "her own game has had no time to answer");
         ann.run(seconds(1));
         assert_eq!(ann.links.other_game(), Some(mismatch));
-        ann.receive(Route::Lan, &multicast(&mut bob, &state(2, 1)));
+        ann.receive(LAN, &multicast(&mut bob, &state(2, 1)));
         assert_eq!(ann.links.other_game(), None);
     }
 }

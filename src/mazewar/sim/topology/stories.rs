@@ -190,6 +190,47 @@ fn a_second_bridge_takes_over_without_a_lost_state() {
 }
 
 #[test]
+fn a_linked_host_on_two_lans_puts_each_state_on_each_once() {
+    for seed in 0..4 {
+        // A machine with containers: one joins it, and another only multicasts.
+        let mut lan = Lan::new(seed);
+        let host = lan.join_on(0, Open, &[]);
+        lan.hosts[host].second_lan = Some(1);
+        for (segment, reach) in [(0, LanOnly), (1, Open), (1, LanOnly)] {
+            lan.join_on(segment, reach, &[host]);
+        }
+        lan.settle();
+        assert_eq!(lan.busiest_lan_rate(|lan| lan.run(ms(10_000))), 33.0);
+        lan.turn_about(3);
+        assert_eq!(lan.topology.complaints, 0);
+    }
+}
+
+#[test]
+fn a_bridge_that_reaches_only_one_of_two_lans_leaves_the_other_to_a_second() {
+    let mut lan = Lan::new(0);
+    let remote = lan.join_alone(Open, &[]);
+    for reach in [ConeNat, LanOnly] {
+        lan.join_on(0, reach, &[remote]);
+    }
+    lan.settle();
+    let second = lan.join_on(0, ConeNat, &[remote]);
+    lan.hosts[second].second_lan = Some(1);
+    lan.join_on(1, LanOnly, &[]);
+    lan.settle();
+}
+
+#[test]
+fn a_listener_with_no_link_keeps_its_lans_apart() {
+    let mut lan = Lan::new(0);
+    let host = lan.join_on(0, Open, &[]);
+    lan.hosts[host].second_lan = Some(1);
+    let [ann, bob] = [0, 1].map(|segment| lan.join_on(segment, LanOnly, &[]));
+    lan.run(ms(3000));
+    assert!(lan.sees(ann, host) && !lan.sees(ann, bob) && !lan.sees(bob, ann));
+}
+
+#[test]
 fn nothing_is_bridged_onto_a_lan_with_no_other_player() {
     let mut lan = Lan::new(0);
     let ann = lan.join_on(0, Open, &[]);
