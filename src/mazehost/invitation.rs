@@ -2,13 +2,13 @@
 
 use std::{
     ffi::OsString,
-    net::{IpAddr, SocketAddr},
+    net::{Ipv4Addr, SocketAddr},
 };
 
-use nix::{ifaddrs::getifaddrs, net::if_::InterfaceFlags};
 use russh::keys::{HashAlg, PrivateKey};
 
 use super::{launcher::Launcher, password::Password};
+use crate::mazewar::reachable_ips;
 
 const MAX_ADDRESSES_SHOWN: usize = 4;
 
@@ -18,8 +18,12 @@ pub fn text(
     host_key: &PrivateKey,
     launcher: &Launcher,
 ) -> String {
+    let mut addresses = reachable_ips(listening.ip());
+    if addresses.is_empty() {
+        addresses.push(Ipv4Addr::LOCALHOST.into());
+    }
     let mut rows = Vec::new();
-    for address in reachable_at(listening.ip()).into_iter().take(MAX_ADDRESSES_SHOWN) {
+    for address in addresses.iter().take(MAX_ADDRESSES_SHOWN) {
         let ssh = format!("ssh -p {} NAME@{address}", listening.port());
         rows.push(if rows.is_empty() {
             ("Friends join with:", format!("{ssh}      (any name they like)"))
@@ -34,25 +38,6 @@ pub fn text(
         ("To play here too:", command.join(" ")),
     ]);
     rows.iter().map(|(label, value)| format!("{label:<20}{value}\n")).collect()
-}
-
-/// The addresses that others can use, IPv4 first. With no network, that leaves only loopback.
-fn reachable_at(listening: IpAddr) -> Vec<IpAddr> {
-    if !listening.is_unspecified() {
-        return vec![listening];
-    }
-    let mut addresses = Vec::new();
-    for interface in getifaddrs().into_iter().flatten() {
-        let is_connected = interface.flags.contains(InterfaceFlags::IFF_RUNNING)
-            && !interface.flags.contains(InterfaceFlags::IFF_LOOPBACK);
-        let Some(address) = interface.address.filter(|_| is_connected) else { continue };
-        let ipv6 = address.as_sockaddr_in6().map(|it| it.ip());
-        let ipv6 = ipv6.filter(|it| listening.is_ipv6() && !it.is_unicast_link_local());
-        addresses.extend(address.as_sockaddr_in().map(|it| IpAddr::V4(it.ip())));
-        addresses.extend(ipv6.map(IpAddr::V6));
-    }
-    addresses.sort_by_key(IpAddr::is_ipv6);
-    if addresses.is_empty() { vec![[127, 0, 0, 1].into()] } else { addresses }
 }
 
 fn shell_word(word: &OsString) -> String {

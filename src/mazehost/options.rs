@@ -36,7 +36,7 @@ impl Options {
         let args = iter::once(game.program().into()).chain(args.iter().cloned());
         let (mut command, args): (_, Vec<_>) = match game {
             Game::Goldchase => (game::Cli::command(), args.collect()),
-            Game::Mazewar => (mazewar::Cli::command(), mazewar::with_second_dashes(args).collect()),
+            Game::Mazewar => (mazewar::Cli::command(), mazewar::Cli::prepare(args)),
         };
         let matches = command.try_get_matches_from_mut(args).unwrap_or_else(|error| error.exit());
 

@@ -1,8 +1,8 @@
 //! The command line.
 
-use std::{env, ffi::OsString, path::PathBuf, time::Duration};
+use std::{env, ffi::OsString, net::SocketAddr, path::PathBuf, time::Duration};
 
-use clap::{ArgGroup, Args, Parser, value_parser};
+use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
     host::Lineup,
@@ -49,10 +49,10 @@ pub struct Cli {
     /// Print who is playing, and exit
     #[arg(long, group = "seatless", help_heading = "Without a screen")]
     list: bool,
-    /// Print each datagram decoded, or why it is invalid
+    /// Print each state decoded, or why it is invalid
     #[arg(long, group = "seatless", help_heading = "Without a screen")]
     sniff: bool,
-    /// Check the other options and open the sockets, but send nothing
+    /// Check the other options and open the sockets and try --join, but do not play
     #[arg(long, hide = true, conflicts_with = "seatless")]
     dry_run: bool,
 }
@@ -121,7 +121,17 @@ impl Cli {
     /// Parses the process's arguments, or exits. Unlike [`Parser::parse`], it also takes `-robot`
     /// and `-time_interval` with one dash, as the course's framework spells them.
     pub fn from_env() -> Self {
-        manual::parse_or_exit(with_second_dashes(env::args_os()))
+        manual::parse_or_exit(Self::prepare(env::args_os()).into_iter())
+    }
+
+    /// Does what clap cannot do to the arguments, and exits if they are wrong.
+    pub(crate) fn prepare(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
+        let args: Vec<_> = with_second_dashes(args).collect();
+        if let Some(value) = detached_listen_value(&args) {
+            let advice = format!("write --listen={value}, with the equals sign");
+            Self::command().error(ErrorKind::NoEquals, advice).exit();
+        }
+        args
     }
 
     pub(super) fn into_invocation(self) -> Invocation {
@@ -173,7 +183,7 @@ fn keys_and_examples() -> String {
 }
 
 /// Turns the framework's `-robot` and `-time_interval` into options that clap understands.
-pub fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     let mut are_options = true;
     args.map(move |arg| {
         are_options &= arg != "--";
@@ -184,6 +194,14 @@ pub fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator
             _ => arg,
         }
     })
+}
+
+/// The port in `--listen 6000`. Its value is optional, so clap would take this for the rat's name.
+fn detached_listen_value(args: &[OsString]) -> Option<&str> {
+    let mut options = args.iter().take_while(|&arg| arg != "--");
+    options.find(|&arg| arg == "--listen")?;
+    let next = options.next()?.to_str()?;
+    (next.parse::<u16>().is_ok() || next.parse::<SocketAddr>().is_ok()).then_some(next)
 }
 
 fn direction(text: &str) -> Result<Dir, &'static str> {

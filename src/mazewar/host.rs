@@ -23,6 +23,9 @@ use super::{
 const PLAYER: usize = 0;
 const FIRST_BOT: usize = 1;
 
+/// How long a player who brought bots is taken to be looking for other people too.
+const LOOKING_FOR: Duration = Duration::from_secs(10);
+
 /// Who plays in this process.
 #[derive(Clone, Debug)]
 pub struct Lineup {
@@ -43,6 +46,7 @@ pub struct Host {
     rats: Vec<LocalRat>,
     links: Links,
     throttle: Throttle,
+    started: Instant,
 }
 
 /// A rat's node, and the robot that steers it unless a person or a script does.
@@ -71,7 +75,7 @@ impl Host {
         let mut rats = vec![rat(PLAYER, lineup.name, lineup.start, lineup.is_robot)];
         rats.extend((1..=lineup.bots).map(|n| rat(n, Name::numbered("bot", n), None, true)));
         let rest = if links.has_unicast() { Throttle::SHORT_REST } else { Throttle::REST };
-        Self { rats, links, throttle: Throttle::new(rest, now) }
+        Self { rats, links, throttle: Throttle::new(rest, now), started: now }
     }
 
     /// The player's node.
@@ -81,6 +85,11 @@ impl Host {
 
     pub fn links(&self) -> &Links {
         &self.links
+    }
+
+    /// Whether the player needs to be told that no other process is heard.
+    pub fn wants_company(&self, now: Instant) -> bool {
+        self.rats[FIRST_BOT..].is_empty() || now < self.started + LOOKING_FOR
     }
 
     /// Does something to the player's node, such as giving it a command, and tells the others.

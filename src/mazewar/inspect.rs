@@ -63,7 +63,8 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Prints a line for each datagram: the time in seconds, the sender, the size and the meaning.
+/// Prints a line for each datagram that a node would be given: the time in seconds, the sender, the
+/// size and the meaning.
 pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     let (mut poller, started) = (Poller::new()?, Instant::now());
     let (mut output, mut reporter) = (LineWriter::default(), Reporter::default());

@@ -41,7 +41,7 @@ use std::{
 
 pub use cli::Cli;
 #[cfg(feature = "mazehost")]
-pub(crate) use cli::with_second_dashes;
+pub(crate) use net::reachable_ips;
 
 use self::{
     cli::{BadStart, Invocation, Mode, PlayerOptions},
@@ -81,7 +81,7 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
         Mode::Headless(players) => headless::play(join(&players, &network, &maze)?, !players.robot),
         Mode::DryRun(players) => {
             check_start(&players, &network, &maze)?;
-            Endpoint::open(&network, &maze)?;
+            connect(&network, &maze)?.0.leave();
             Ok(ExitCode::SUCCESS)
         }
         Mode::Watch => look_on(&network, &maze, screen::watch),

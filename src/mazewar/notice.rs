@@ -26,13 +26,16 @@ pub enum Notice {
         interface: String,
         cause: Errno,
     },
+    /// To a host that we play with by address.
+    CannotSendTo(SocketAddr, Errno),
     NobodyHeard(Place),
     /// We hear this player, but it does not hear us.
     NotHeardBy(Name),
-    /// With what friends can give to `--join`.
-    Listening(Vec<String>),
-    /// With the host that `--join` named. No other is in contact by unicast either.
-    LostContact(SocketAddr),
+    Listening(Invitation),
+    /// With the host that `--join` named, and why if it has said. No other is in contact by unicast.
+    LostContact(SocketAddr, Option<Mismatch>),
+    /// Another host that `--join` named plays another game.
+    LeftOut(SocketAddr, Mismatch),
     /// We are alone, but a game with another passphrase is on the LAN.
     OtherGame(Mismatch),
 }
@@ -50,17 +53,50 @@ impl fmt::Display for Notice {
                 write!(out, "cannot join the multicast group on {interface}: {}", cause.desc())
             }
             Self::CannotSend { interface, cause } => {
-                let hint = if *cause == Errno::EPERM { " (a firewall?)" } else { "" };
-                write!(out, "cannot send on {interface}: {}{hint}", cause.desc())
+                write!(out, "cannot send on {interface}: {}", send_failure(*cause))
+            }
+            Self::CannotSendTo(host, cause) => {
+                write!(out, "cannot send to {host}: {}", send_failure(*cause))
             }
             Self::NobodyHeard(place) => write!(out, "nobody heard yet on {place}"),
             Self::NotHeardBy(name) => write!(out, "{name} cannot hear you"),
-            Self::Listening(hosts) => {
-                write!(out, "friends can join with: mazewar --join {}", hosts.join(" or "))
+            Self::Listening(invitation) => invitation.fmt(out),
+            Self::LostContact(host, None) => write!(out, "lost contact with {host}; still trying"),
+            Self::LostContact(host, Some(mismatch)) => {
+                write!(out, "lost contact with {host}; the game there now {mismatch}")
             }
-            Self::LostContact(host) => write!(out, "lost contact with {host}; still trying"),
+            Self::LeftOut(host, mismatch) => {
+                write!(out, "not joined: the game at {host} {mismatch}")
+            }
             Self::OtherGame(mismatch) => write!(out, "the game on this network {mismatch}"),
         }
+    }
+}
+
+fn send_failure(cause: Errno) -> String {
+    let hint = if cause == Errno::EPERM { " (a firewall?)" } else { "" };
+    format!("{}{hint}", cause.desc())
+}
+
+/// What a listener tells its friends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invitation {
+    /// Our addresses, as `--join` takes them.
+    pub targets: Vec<String>,
+    pub is_private: bool,
+}
+
+/// It ends with a command that works as it stands, since a joiner needs only one target to answer.
+impl fmt::Display for Invitation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let who = if self.is_private { "friends who have the passphrase" } else { "friends" };
+        write!(out, "{who} can join with: mazewar")?;
+        for target in &self.targets {
+            // A shell would take the brackets of an IPv6 address for a pattern.
+            let quote = if target.starts_with('[') { "'" } else { "" };
+            write!(out, " --join {quote}{target}{quote}")?;
+        }
+        Ok(())
     }
 }
 
@@ -110,6 +146,16 @@ impl Reporter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_invitation_ends_with_a_command_and_mentions_a_passphrase() {
+        let targets = vec!["192.0.2.1:7".into(), "[2001:db8::1]:7".into()];
+        assert_eq!(
+            Invitation { targets, is_private: true }.to_string(),
+            "friends who have the passphrase can join with: \
+             mazewar --join 192.0.2.1:7 --join '[2001:db8::1]:7'"
+        );
+    }
 
     #[test]
     fn a_place_stays_short_however_many_interfaces_there_are() {

@@ -92,8 +92,12 @@ impl Session {
 
     /// What is wrong with the network right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
-        let unheard = self.node().unheard_by().cloned().map(Notice::NotHeardBy);
-        self.sockets.notices(self.host.links()).into_iter().chain(unheard).collect()
+        let mut notices = self.sockets.notices(self.host.links());
+        if !self.host.wants_company(Instant::now()) {
+            notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
+        }
+        notices.extend(self.node().unheard_by().cloned().map(Notice::NotHeardBy));
+        notices
     }
 
     fn flush(&mut self) {

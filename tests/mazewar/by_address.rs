@@ -116,6 +116,24 @@ fn one_listener_that_answers_is_enough_and_it_may_be_named() {
 }
 
 #[test]
+fn a_joiner_says_which_of_its_listeners_is_in_another_maze() {
+    let lans = [Game::new(), Game::in_maze(corridor(30)), Game::new()];
+    let [ann, bob] = [0, 1].map(|lan| lans[lan].join(&format!("ann {LISTEN}")));
+    let both = format!("cat {} --join {}", join_through(&ann), bob.process.invitation());
+    lans[2].join(&both).process.wait_for_warning("is in another maze");
+}
+
+#[test]
+fn a_refusal_is_blamed_on_the_listener_that_sent_it() {
+    let (lans, (_silent, nowhere)) = ([Game::new(), Game::new()], silent_socket());
+    let listen = lans[0].command(&format!("ann {LISTEN}"));
+    let ann = Player::start(&mut with_passphrase(listen, "open sesame"));
+    ann.process.wait_for_warning("friends who have the passphrase can join");
+    let error = failure(&mut lans[1].command(&format!("--join {nowhere} {}", join_through(&ann))));
+    assert!(error.contains(&format!("the game at {} needs", ann.process.invitation())), "{error}");
+}
+
+#[test]
 fn a_joiner_says_when_it_has_lost_contact_and_finds_a_restarted_listener() {
     let lans = [Game::new(), Game::new()];
     let mut ann = lans[0].join(&format!("ann {LISTEN}"));
@@ -125,6 +143,10 @@ fn a_joiner_says_when_it_has_lost_contact_and_finds_a_restarted_listener() {
     ann.process.signal(Signal::SIGTERM);
     ann.process.finish();
     bob.process.wait_for_warning(&format!("lost contact with {address}"));
+
+    let stranger = lans[0].join(&format!("eve --listen={address} --maze rings"));
+    bob.process.wait_for_warning("the game there now is in another maze");
+    drop(stranger);
 
     let mut cat = lans[0].join(&format!("cat --listen={address}"));
     wait_for_agreement([&mut bob, &mut cat]);
@@ -147,6 +169,10 @@ fn bad_addresses_and_a_busy_port_are_refused() {
     for (arguments, cause) in [
         ("--listen=0".into(), "from 1 to 65535"),
         ("--listen=65536".into(), "from 1 to 65535"),
+        ("--listen=127.0.0.1".into(), "an IP address and a port"),
+        ("--listen=192.0.2.99:5245".into(), "cannot listen on 192.0.2.99"),
+        ("--listen 6000".into(), "write --listen=6000"),
+        ("ann --listen 127.0.0.1:6000".into(), "write --listen=127.0.0.1:6000"),
         (format!("--listen={taken}"), "another program has it"),
         ("--join ann:port".into(), "from 1 to 65535"),
         ("--join [::1".into(), "name or address"),

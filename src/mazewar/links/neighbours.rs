@@ -61,6 +61,10 @@ impl Neighbour {
         self.addresses[0]
     }
 
+    pub fn addresses(&self) -> &[SocketAddr] {
+        &self.addresses
+    }
+
     pub fn is_up(&self, now: Instant) -> bool {
         now < self.up_until
     }

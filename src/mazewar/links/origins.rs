@@ -191,16 +191,16 @@ impl Origins {
         wanted.map(|(id, _)| id).collect()
     }
 
-    /// Lets time pass. True if a live player has gone stale.
-    pub fn expire(&mut self, now: Instant) -> bool {
+    /// Lets time pass. Returns the live players who have gone stale.
+    pub fn expire(&mut self, now: Instant) -> Vec<Id> {
         self.0.retain(|_, origin| now < origin.heard + FORGOTTEN_AFTER);
-        let mut has_lost_one = false;
-        for origin in self.values_mut().filter(|origin| origin.heard + STALE_AFTER <= now) {
-            has_lost_one |= origin.is_live;
+        let mut lost = Vec::new();
+        for (&id, origin) in self.0.iter_mut().filter(|(_, it)| it.heard + STALE_AFTER <= now) {
+            lost.extend(origin.is_live.then_some(id));
             origin.is_live = false;
             origin.backlog.clear();
         }
-        has_lost_one
+        lost
     }
 
     /// When the next one goes stale.

@@ -14,15 +14,12 @@ use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
 
 use super::message::Cookie;
 
-/// How many HELLOs an address is sent unasked, and how many answers it gets in one period.
+/// How many HELLOs a dial starts with, and how many answers an address gets in one period.
 pub const ATTEMPTS: u32 = 12;
 pub const RETRY: Duration = Duration::from_millis(400);
 /// A cookie is good until the end of the period in which it was made.
 const PERIOD: Duration = Duration::from_secs(60);
-/// An address that never answered is left alone for this long, whoever introduces it again.
-const COOL_OFF: Duration = Duration::from_secs(600);
 
-pub const MAX_DIALS: usize = 256;
 pub const MAX_ANSWERED: usize = 1024;
 
 /// Makes cookies and rations answers. Cookies are computed rather than stored, so a flood of forged
@@ -78,56 +75,6 @@ impl Validator {
 impl fmt::Debug for Validator {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("Validator").field("answers", &self.answers).finish_non_exhaustive()
-    }
-}
-
-/// The addresses that we are trying to reach for the first time, or have lately failed to reach.
-#[derive(Debug, Default)]
-pub struct Dials(BTreeMap<SocketAddr, Dial>);
-
-#[derive(Debug)]
-struct Dial {
-    attempts_left: u32,
-    /// The time of the next attempt. After the last attempt, the time at which the dial has failed.
-    next: Instant,
-}
-
-impl Dials {
-    /// Does nothing if the address has been tried lately, or if the table is full.
-    pub fn start(&mut self, now: Instant, address: SocketAddr) {
-        self.0.retain(|_, dial| now < dial.next + COOL_OFF);
-        if self.0.len() < MAX_DIALS {
-            self.0.entry(address).or_insert(Dial { attempts_left: ATTEMPTS, next: now });
-        }
-    }
-
-    pub fn finish(&mut self, address: SocketAddr) {
-        self.0.remove(&address);
-    }
-
-    /// Leaves one more attempt. A refusal can be forged, so a real answer still gets its chance.
-    pub fn cut_short(&mut self, address: SocketAddr) {
-        if let Some(dial) = self.0.get_mut(&address) {
-            dial.attempts_left = dial.attempts_left.min(1);
-        }
-    }
-
-    /// The addresses to which a HELLO must go now.
-    pub fn take_due(&mut self, now: Instant) -> Vec<SocketAddr> {
-        let mut due = Vec::new();
-        for (&address, dial) in &mut self.0 {
-            if dial.attempts_left > 0 && dial.next <= now {
-                *dial = Dial { attempts_left: dial.attempts_left - 1, next: now + RETRY };
-                due.push(address);
-            }
-        }
-        due
-    }
-
-    /// When the next HELLO is due, or the last one times out. `None` once every dial has failed.
-    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
-        let pending = self.0.values().filter(|dial| dial.attempts_left > 0 || now < dial.next);
-        pending.map(|dial| dial.next).min()
     }
 }
 

@@ -16,6 +16,10 @@ const MAX_RESOLVED: usize = 8;
 const MAX_HOST_BYTES: usize = 253;
 /// How many of our addresses an invitation lists.
 const MAX_INVITED: usize = 3;
+/// How the names begin of the interfaces that lead only to this machine's containers and virtual
+/// machines. No flag tells them from a real LAN's.
+const INWARD_INTERFACES: [&str; 9] =
+    ["br-", "cni", "docker", "lxcbr", "lxdbr", "podman", "vboxnet", "virbr", "vmnet"];
 
 /// What `--join` was given: a name or an address, and a port.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +86,10 @@ impl fmt::Display for Target {
 
 /// What `--listen` takes: `PORT` for every address, or `ADDRESS:PORT`, where port 0 is any.
 pub fn parse_listen(text: &str) -> Result<SocketAddr, &'static str> {
-    text.parse().or_else(|_| parse_port(text).map(everywhere))
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return parse_port(text).map(everywhere);
+    }
+    text.parse().map_err(|_| "give a port, or an IP address and a port, such as 192.0.2.1:5245")
 }
 
 /// Every address of this machine, IPv4 and IPv6.
@@ -100,8 +107,7 @@ pub fn canonical(address: SocketAddr) -> SocketAddr {
 
 /// What friends can give to `--join`, to reach a socket that is bound to this address.
 pub fn invitations(bound: SocketAddr) -> Vec<Target> {
-    let mut ips = if bound.ip().is_unspecified() { own_ips() } else { vec![bound.ip()] };
-    ips.retain(|ip| ip.is_ipv4() || bound.is_ipv6());
+    let mut ips = reachable_ips(bound.ip());
     // IPv4 is shorter to type, and more friends have it.
     if ips.iter().any(IpAddr::is_ipv4) {
         ips.retain(IpAddr::is_ipv4);
@@ -113,17 +119,24 @@ pub fn invitations(bound: SocketAddr) -> Vec<Target> {
     hosts.into_iter().map(|host| Target { host, port: bound.port() }).collect()
 }
 
-/// Those that another machine could use.
-fn own_ips() -> Vec<IpAddr> {
-    let entries = getifaddrs().into_iter().flatten();
-    let running = entries.filter(|entry| entry.flags.contains(InterfaceFlags::IFF_RUNNING));
-    let ips = running.filter_map(|entry| {
-        let address = entry.address?;
-        let v4 = address.as_sockaddr_in().map(|v4| v4.ip().into());
+/// The addresses at which other machines can reach a socket that is bound to this one, the most
+/// useful first. There are none if it is unspecified and only loopback is up.
+pub fn reachable_ips(bound: IpAddr) -> Vec<IpAddr> {
+    if !bound.is_unspecified() {
+        return vec![bound];
+    }
+    let mut found = Vec::new();
+    for entry in getifaddrs().into_iter().flatten() {
+        let is_running = entry.flags.contains(InterfaceFlags::IFF_RUNNING);
+        let Some(address) = entry.address.filter(|_| is_running) else { continue };
+        let v4 = address.as_sockaddr_in().map(|v4| IpAddr::V4(v4.ip()));
         let v6 = address.as_sockaddr_in6().map(|v6| v6.ip());
-        v4.or(v6.filter(|ip| !ip.is_unicast_link_local()).map(IpAddr::from))
-    });
-    ips.filter(|ip| !ip.is_loopback()).collect()
+        let v6 = v6.filter(|ip| bound.is_ipv6() && !ip.is_unicast_link_local()).map(IpAddr::V6);
+        let is_inward = INWARD_INTERFACES.iter().any(|it| entry.interface_name.starts_with(it));
+        found.extend(v4.or(v6).filter(|ip| !ip.is_loopback()).map(|ip| (is_inward, ip)));
+    }
+    found.sort_by_key(|&(is_inward, ip)| (ip.is_ipv6(), is_inward));
+    found.into_iter().map(|(_, ip)| ip).collect()
 }
 
 fn parse_port(text: &str) -> Result<u16, &'static str> {

@@ -107,16 +107,18 @@ impl Multicast {
         self.memberships.iter().map(AsFd::as_fd).chain(self.watcher.iter().map(AsFd::as_fd))
     }
 
+    /// Whether any interface, address or route has changed since the last call.
+    pub fn take_change(&mut self) -> bool {
+        self.watcher.as_ref().is_some_and(NetlinkWatcher::drain)
+    }
+
     /// Joins and leaves as interfaces have come and gone. Says whether we are now somewhere else.
     pub fn follow_interfaces(&mut self) -> bool {
-        if self.watcher.as_ref().is_some_and(NetlinkWatcher::drain)
-            && let Ok(interfaces) = interfaces::list(self.group)
-        {
-            let before = self.place();
+        let before = self.place();
+        if let Ok(interfaces) = interfaces::list(self.group) {
             self.update(interfaces);
-            return self.place() != before;
         }
-        false
+        self.place() != before
     }
 
     fn update(&mut self, mut interfaces: Vec<Interface>) {

@@ -63,6 +63,7 @@ impl NetlinkWatcher {
     pub fn new() -> nix::Result<Self> {
         let groups = libc::RTMGRP_LINK
             | libc::RTMGRP_IPV4_IFADDR
+            | libc::RTMGRP_IPV6_IFADDR
             | libc::RTMGRP_IPV4_ROUTE
             | libc::RTMGRP_IPV4_RULE;
         let fd = open()?;

@@ -22,13 +22,14 @@ use crate::{
     io::warn,
     mazewar::{
         PROGRAM,
-        links::{Mismatch, Received, Route},
+        links::{Mismatch, Rebuff, Received, Route},
         notice::errno,
     },
 };
 
 const MAX_TARGETS: usize = 16;
 const MAX_LOCAL_ADDRESSES: usize = 1024;
+const MAX_FAILURES: usize = 1024;
 
 /// How to reach players beyond the LAN, and how to keep others out.
 #[derive(Debug, clap::Args)]
@@ -55,11 +56,13 @@ pub enum UnicastError {
     Resolve(#[from] ResolveError),
     #[error("cannot listen on UDP port {0}: another program has it; choose one with --listen=PORT")]
     PortTaken(u16),
+    #[error("cannot listen on {0}: this machine does not have that address")]
+    NotOurs(IpAddr),
     #[error("cannot listen on UDP port {}: {}", .0, .1.desc())]
     Bind(u16, Errno),
 }
 
-/// Why `--join` failed. Each names the hosts that were tried.
+/// Why `--join` failed. Each names the host that refused, or else all that were tried.
 #[derive(Debug, thiserror::Error)]
 pub enum JoinError {
     #[error("the game at {0} {1}")]
@@ -79,8 +82,10 @@ pub struct Unicast {
     bound: SocketAddr,
     is_listening: bool,
     targets: Vec<Target>,
-    /// What the targets resolved to, each with the error of the latest send to it.
-    named: BTreeMap<SocketAddr, Option<Errno>>,
+    /// What the targets resolved to, each with its target's index.
+    named: BTreeMap<SocketAddr, usize>,
+    /// The addresses to which the latest send failed, and why.
+    failures: BTreeMap<SocketAddr, Errno>,
     /// Which of our addresses each sender used. The answer must come from that same one, or the
     /// sender's NAT or firewall drops it, and left to itself the kernel might pick another.
     local_addresses: BTreeMap<SocketAddr, IpAddr>,
@@ -92,10 +97,11 @@ impl Unicast {
         if options.listen.is_none() && options.join.is_empty() {
             return Ok(None);
         }
-        let (targets, addresses) = resolve(&options.join)?;
+        let (targets, named) = resolve(&options.join)?;
         let wanted = options.listen.unwrap_or(address::everywhere(0));
         let (socket, bound) = bind(wanted).map_err(|error| match errno(&error) {
             Errno::EADDRINUSE => UnicastError::PortTaken(wanted.port()),
+            Errno::EADDRNOTAVAIL => UnicastError::NotOurs(wanted.ip()),
             cause => UnicastError::Bind(wanted.port(), cause),
         })?;
         Ok(Some(Self {
@@ -103,7 +109,8 @@ impl Unicast {
             bound,
             is_listening: options.listen.is_some(),
             targets,
-            named: addresses.into_iter().map(|address| (address, None)).collect(),
+            named,
+            failures: BTreeMap::new(),
             local_addresses: BTreeMap::new(),
         }))
     }
@@ -119,12 +126,21 @@ impl Unicast {
         targets.iter().map(Target::to_string).collect()
     }
 
-    pub fn join_error(&self, refusal: Option<Mismatch>) -> JoinError {
+    /// Why the latest send to this address failed, if it did.
+    pub fn failure(&self, to: SocketAddr) -> Option<Errno> {
+        self.failures.get(&to).copied()
+    }
+
+    pub fn join_error(&self, rebuff: Option<Rebuff>) -> JoinError {
+        if let Some(Rebuff { address, mismatch, .. }) = rebuff
+            && let Some(&index) = self.named.get(&address)
+        {
+            return JoinError::Refused(self.targets[index].to_string(), mismatch);
+        }
         let hosts = self.targets.iter().map(Target::to_string).collect::<Vec<_>>().join(" or ");
-        let all_failures: Option<Vec<_>> = self.named.values().copied().collect();
-        match (refusal, all_failures.as_deref()) {
-            (Some(mismatch), _) => JoinError::Refused(hosts, mismatch),
-            (None, Some(&[cause, ..])) => JoinError::CannotSend(hosts, cause),
+        let all_failures: Option<Vec<_>> = self.named.keys().map(|&to| self.failure(to)).collect();
+        match all_failures.as_deref() {
+            Some(&[cause, ..]) => JoinError::CannotSend(hosts, cause),
             _ => JoinError::NoAnswer(hosts, self.targets[0].port),
         }
     }
@@ -167,13 +183,17 @@ impl Unicast {
         let (fd, parts) = (self.socket.udp.as_raw_fd(), [IoSlice::new(datagram)]);
         let outcome =
             sendmsg(fd, &parts, control.as_slice(), MsgFlags::empty(), Some(&destination));
-        if outcome.is_err() {
-            // We may no longer have that address, so the kernel chooses next time.
-            self.local_addresses.remove(&to);
+        let Err(cause) = outcome else {
+            self.failures.remove(&to);
+            return;
+        };
+        // We may no longer have that address, so the kernel chooses next time.
+        self.local_addresses.remove(&to);
+        // Each entry that matters comes back with the next send.
+        if self.failures.len() == MAX_FAILURES {
+            self.failures.clear();
         }
-        if let Some(failure) = self.named.get_mut(&to) {
-            *failure = outcome.err();
-        }
+        self.failures.insert(to, cause);
     }
 }
 
@@ -184,16 +204,16 @@ impl AsFd for Unicast {
 }
 
 /// The targets that are known, and their addresses. One is enough, so the rest get only a warning.
-fn resolve(targets: &[Target]) -> Result<(Vec<Target>, Vec<SocketAddr>), UnicastError> {
+fn resolve(targets: &[Target]) -> Result<(Vec<Target>, BTreeMap<SocketAddr, usize>), UnicastError> {
     if targets.len() > MAX_TARGETS {
         return Err(UnicastError::TooManyTargets);
     }
-    let (mut known, mut addresses) = (Vec::new(), Vec::new());
+    let (mut known, mut addresses) = (Vec::new(), BTreeMap::new());
     for (index, target) in targets.iter().enumerate() {
         match target.resolve() {
             Ok(found) => {
+                addresses.extend(found.into_iter().map(|address| (address, known.len())));
                 known.push(target.clone());
-                addresses.extend(found);
             }
             Err(error) if known.is_empty() && index + 1 == targets.len() => {
                 return Err(error.into());

@@ -17,6 +17,16 @@ fn bots_play_on_when_the_network_loses_everything() {
 }
 
 #[test]
+fn a_player_with_bots_soon_stops_looking_for_company_and_one_without_never_does() {
+    let mut lan = Lan::new(0);
+    let players = [0, 3].map(|bots| lan.join_with_bots("ann", None, bots));
+    for (time, expected) in [(9_999, [true, true]), (1, [true, false])] {
+        lan.run(ms(time));
+        assert_eq!(players.map(|who| lan.hosts[who].host.wants_company(lan.now)), expected);
+    }
+}
+
+#[test]
 fn bots_are_ordinary_players_to_others_and_leave_with_their_owner() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     let bob = lan.join_with_bots("bob", None, 2);

@@ -251,6 +251,41 @@ fn eight_direct_peers_send_each_other_nothing_but_their_states() {
 
 #[test]
 #[ignore = "needs root"]
+fn the_invitation_follows_the_addresses_and_puts_a_vpn_before_the_containers() {
+    let (switch, host) = (Switch::new(), Host::offline());
+    switch.plug(&host, "vpn0", "100.64.0.7/32");
+    host.run("ip link set vpn0 multicast off");
+    let ann = host.join("ann --listen");
+    let invites = |targets| ann.process.wait_for_warning(&format!("with: mazewar {targets}\n"));
+    invites("--join 100.64.0.7");
+    assert!(!ann.process.stderr().contains("no network"));
+
+    host.run("ip address add 2001:db8::7/64 dev vpn0 nodad; ip -4 address flush dev vpn0");
+    invites("--join 2001:db8::7");
+    host.run(
+        "ip address add 2001:db8::8/64 dev vpn0 nodad; ip address del 2001:db8::7/64 dev vpn0",
+    );
+    invites("--join 2001:db8::8");
+    switch.plug(&host, "docker0", "172.17.0.1/16");
+    switch.plug(&host, "vpn1", "100.64.0.8/32");
+    invites("--join 100.64.0.8 --join 172.17.0.1");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_send_that_fails_after_joining_is_explained() {
+    let internet = Internet::new();
+    let hosts = [1, 2].map(|number| internet.server(number));
+    let mut ann = hosts[0].join("ann --listen");
+    let mut bob = hosts[1].join("bob --join 203.0.113.1");
+    wait_for_agreement([&mut ann, &mut bob]);
+    hosts[1].filter("output", "udp dport 5245 drop");
+    let cause = "cannot send to 203.0.113.1:5245: Operation not permitted (a firewall?)";
+    bob.process.wait_for_warning(cause);
+}
+
+#[test]
+#[ignore = "needs root"]
 fn an_unknown_host_and_a_missing_route_are_named() {
     let host = Host::offline();
     for (target, cause) in [

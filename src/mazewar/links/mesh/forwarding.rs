@@ -10,6 +10,7 @@ use crate::mazewar::{
     links::{
         LanId, Route,
         bridge::Standby,
+        dials::Introduction,
         message::{HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry},
         neighbours::Neighbours,
         origins::{MAX_ORIGINS, Origin, Origins, Source},
@@ -77,7 +78,7 @@ impl Mesh {
             if let Some(address) = address.and_then(|it| validation::introduced(it, from))
                 && self.neighbours.at(address).is_none()
             {
-                self.dials.start(now, address);
+                self.dials.introduce(now, address, Introduction { by: from, player: id });
             }
             let (old_relay, is_up) = (origin.relay_host(), |it| self.neighbours.is_up(now, it));
             if origin.consider_offer(now, host, address.is_some(), is_up) {
@@ -101,8 +102,10 @@ impl Mesh {
 
     /// Sends the messages that keep the routes right. While nothing changes, there are none.
     pub(super) fn send_due_repairs(&mut self, now: Instant) {
-        // Our digest has changed, and whoever still hears that player will answer it with a roster.
-        let has_lost_a_player = self.origins.expire(now);
+        let lost = self.origins.expire(now);
+        for &player in &lost {
+            self.dials.retry(player);
+        }
         let must_ask = self.next_ask <= now && self.depends_on_a_relay();
         if self.next_ask <= now {
             self.next_ask = now + ASK_EVERY;
@@ -114,7 +117,8 @@ impl Mesh {
             if neighbour.want_timer.take_due(now) {
                 self.outbox.send(to, &Message::Want(self.origins.wanted_from(host)));
             }
-            if has_lost_a_player || neighbour.is_ping_due(now) {
+            // A loss changes our digest, which whoever still hears that player answers with a roster.
+            if !lost.is_empty() || neighbour.is_ping_due(now) {
                 self.outbox.send(to, &Message::Ping(self.origins.digest()));
                 neighbour.note_digest_sent(now);
             }
@@ -229,8 +233,13 @@ fn roster_for(
     for (id, origin) in origins.live() {
         let direct = origin.direct_host(now);
         if !origin.is_local && direct != Some(host) && origin.relay_host() != Some(host) {
-            let address = direct.and_then(|direct| neighbours.get(direct)).map(|it| it.address());
-            roster.push(RosterEntry { id, address });
+            // The receiver may have only IPv4 or only IPv6, so it is told every address.
+            match direct.and_then(|direct| neighbours.get(direct)) {
+                Some(its_host) => roster.extend(
+                    its_host.addresses().iter().map(|&at| RosterEntry { id, address: Some(at) }),
+                ),
+                None => roster.push(RosterEntry { id, address: None }),
+            }
         }
     }
     roster

@@ -21,10 +21,18 @@ use crate::mazewar::links::{
 /// How far `--join` has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Joining {
-    /// With the reason for the latest refusal, if there was one.
-    Waiting(Option<Mismatch>),
-    Failed(Option<Mismatch>),
+    Waiting,
+    Failed,
     Done,
+}
+
+/// Why the host at an address that the user named makes no link with us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rebuff {
+    pub address: SocketAddr,
+    pub mismatch: Mismatch,
+    /// When it first gave this reason.
+    pub since: Instant,
 }
 
 impl Mesh {
@@ -34,11 +42,24 @@ impl Mesh {
         }
     }
 
-    pub fn handle_refusal(&mut self, from: SocketAddr, reason: Mismatch) {
-        if matches!(self.joining, Joining::Waiting(_)) && self.named.contains(&from) {
-            self.joining = Joining::Waiting(Some(reason));
-            self.dials.cut_short(from);
+    /// The host at this address plays another game than ours.
+    pub fn handle_mismatch(&mut self, now: Instant, address: SocketAddr, mismatch: Mismatch) {
+        if !self.named.contains(&address) {
+            return;
         }
+        if self.rebuffs.get(&address).is_none_or(|known| known.mismatch != mismatch) {
+            self.rebuffs.insert(address, Rebuff { address, mismatch, since: now });
+        }
+        if self.joining == Joining::Waiting {
+            self.dials.cut_short(address);
+        }
+    }
+
+    /// A refusal can be forged, so one from a neighbour whose link is up counts for nothing.
+    pub fn rebuffs(&self, now: Instant) -> impl Iterator<Item = Rebuff> {
+        self.rebuffs.values().copied().filter(move |rebuff| {
+            self.neighbours.at(rebuff.address).is_none_or(|host| !self.neighbours.is_up(now, host))
+        })
     }
 
     pub(super) fn handle_hello(&mut self, now: Instant, from: SocketAddr, hello: &Hello) {
@@ -55,9 +76,12 @@ impl Mesh {
         if needs_answer && (is_validated || self.may_answer(now, from)) {
             self.send_hello(now, from, hello.cookie, is_validated);
         }
-        let shares_our_maze = hello.joining || hello.walls == self.walls;
-        if is_validated && shares_our_maze && self.joining == Joining::Done {
-            self.link(now, from, hello);
+        if is_validated && self.joining == Joining::Done {
+            if hello.joining || hello.walls == self.walls {
+                self.link(now, from, hello);
+            } else {
+                self.handle_mismatch(now, from, Mismatch::OtherMaze);
+            }
         }
     }
 
@@ -70,20 +94,20 @@ impl Mesh {
         for address in due {
             self.send_hello(now, address, Cookie::default(), false);
         }
-        if let Joining::Waiting(refusal) = self.joining
-            && self.dials.next_deadline(now).is_none()
-        {
-            self.joining = Joining::Failed(refusal);
+        if self.joining == Joining::Waiting && self.dials.next_deadline(now).is_none() {
+            self.joining = Joining::Failed;
         }
     }
 
     /// Takes the other's maze. If two hosts join each other, the one with the lower id keeps its own.
     fn finish_joining(&mut self, hello: &Hello) {
-        if hello.joining && self.host < hello.host {
-            self.joining = Joining::Done;
-        } else if let Some(maze) = hello.walls.maze() {
-            (self.maze, self.walls, self.joining) = (maze, hello.walls, Joining::Done);
+        let keeps_ours = hello.joining && self.host < hello.host;
+        if !keeps_ours {
+            let Some(maze) = hello.walls.maze() else { return };
+            (self.maze, self.walls) = (maze, hello.walls);
         }
+        self.joining = Joining::Done;
+        self.dials.allow_slow_attempts();
     }
 
     fn link(&mut self, now: Instant, address: SocketAddr, hello: &Hello) {

@@ -1,6 +1,6 @@
 //! Nobody can aim the game at a third party, or make a table grow without end.
 
-use std::{collections::BTreeSet, net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use proptest::prelude::*;
 
@@ -8,10 +8,11 @@ use super::{Host, KEY, LAN, address, converse, is_heard, seconds, state};
 use crate::mazewar::{
     links::{
         Received, Route,
+        dials::{MAX_DIALS, MAX_DIALS_PER_INTRODUCER, MAX_DIALS_PER_NETWORK, SPARE_ATTEMPTS},
         message::{HELLO_BYTES, Message, RosterEntry},
         neighbours::MAX_NEIGHBOURS,
         origins::MAX_ORIGINS,
-        validation::{ATTEMPTS, MAX_ANSWERED, MAX_DIALS},
+        validation::{ATTEMPTS, MAX_ANSWERED},
     },
     player::Id,
 };
@@ -72,18 +73,60 @@ fn no_introduction_leads_to_a_group_or_to_our_own_loopback() {
     assert!(listener.run(seconds(1)).iter().all(|sent| sent.to == joiner.route()));
 }
 
-#[test]
-fn only_so_many_introductions_are_followed() {
-    let (mut listener, joiner) = Host::linked(None);
-    let mut dialled = BTreeSet::new();
-    for number in 100..100 + 2 * MAX_DIALS as u16 {
-        introduce(&mut listener, joiner.address, address(number));
-        for sent in listener.run(Duration::from_millis(100)) {
-            dialled.extend(if let Route::Unicast(to) = sent.to { Some(to) } else { None });
+/// How many of the addresses are dialled, when each of so many joiners introduces them all.
+fn dialled(introducers: u16, addresses: &[SocketAddr]) -> usize {
+    let mut listener = Host::unicast(1, &[], None);
+    let mut joiners: Vec<_> =
+        (0..introducers).map(|it| Host::unicast(2 + it, &[1], None)).collect();
+    for joiner in &mut joiners {
+        converse(joiner, &mut listener);
+    }
+    for joiner in &joiners {
+        for &address in addresses {
+            introduce(&mut listener, joiner.address, address);
         }
     }
-    dialled.remove(&joiner.address);
-    assert_eq!(dialled.len(), MAX_DIALS);
+    let routes: Vec<_> = listener.run(Duration::ZERO).into_iter().map(|sent| sent.to).collect();
+    addresses.iter().filter(|&&address| routes.contains(&Route::Unicast(address))).count()
+}
+
+#[test]
+fn only_so_many_introductions_are_followed_for_each_introducer_and_in_all() {
+    let addresses: Vec<_> = (100..100 + 2 * MAX_DIALS as u16).map(address).collect();
+    assert_eq!(dialled(1, &addresses), MAX_DIALS_PER_INTRODUCER);
+    assert_eq!(dialled(6, &addresses), MAX_DIALS);
+}
+
+#[test]
+fn only_a_few_ports_of_one_address_or_addresses_of_one_ipv6_network_are_dialled() {
+    for pattern in ["192.0.2.1:N", "[2001:db8::N]:5245"] {
+        let numbered = |number: u16| pattern.replace('N', &number.to_string()).parse().unwrap();
+        assert_eq!(dialled(3, &Vec::from_iter((1..100).map(numbered))), MAX_DIALS_PER_NETWORK);
+    }
+}
+
+#[test]
+fn players_who_share_an_address_and_answer_are_all_linked() {
+    let (mut listener, joiner) = Host::linked(None);
+    for number in 100..132 {
+        let address = ([192, 0, 2, 1], number).into();
+        let mut player = Host { address, ..Host::unicast(number, &[], None) };
+        introduce(&mut listener, joiner.address, address);
+        converse(&mut listener, &mut player);
+        assert!(is_heard(&mut player, &mut listener, &state(number.into(), 1)));
+    }
+}
+
+#[test]
+fn a_player_that_is_lost_again_and_again_earns_its_address_only_a_few_more_hellos() {
+    let (mut listener, joiner) = Host::linked(None);
+    introduce(&mut listener, joiner.address, address(BYSTANDER));
+    let mut hellos = 0;
+    for sequence in 1..30 {
+        listener.receive(LAN, &state(77, sequence));
+        hellos += listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(3)).len();
+    }
+    assert_eq!(hellos as u32, ATTEMPTS + SPARE_ATTEMPTS);
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Host, LAN, address, converse, is_heard, seconds, state};
+use super::{Host, KEY, LAN, address, converse, is_heard, seconds, state};
 use crate::{
     grid::{Grid, Pos},
     mazewar::{
-        links::{Config, Joining, LanId, Received, Route, validation::ATTEMPTS},
+        links::{
+            Config, Joining, LanId, Mismatch, Received, Route, dials::SLOW_ATTEMPTS,
+            message::Message, validation::ATTEMPTS,
+        },
         maze::Maze,
     },
 };
@@ -67,7 +70,7 @@ fn a_state_counts_as_heard_on_each_lan_where_it_or_a_copy_left_its_machine() {
 #[test]
 fn a_joiner_learns_the_maze() {
     let (mut listener, mut joiner) = (in_other_maze(1, &[]), Host::unicast(2, &[1], None));
-    assert_eq!(joiner.links.joining(), Joining::Waiting(None));
+    assert_eq!(joiner.links.joining(), Joining::Waiting);
     converse(&mut joiner, &mut listener);
     assert_eq!(joiner.links.joining(), Joining::Done);
     assert_eq!([listener.links.maze(), joiner.links.maze()], [Some(&other_maze()); 2]);
@@ -93,13 +96,74 @@ fn a_second_game_in_another_maze_is_not_linked() {
     assert!(!converse(&mut joiner, &mut second).is_empty());
     assert!(is_heard(&mut joiner, &mut first, &state(3, 1)));
     assert!(!is_heard(&mut joiner, &mut second, &state(3, 2)));
+    assert_eq!(joiner.rebuffs(), [(second.address, Mismatch::OtherMaze)]);
+}
+
+#[test]
+fn a_second_listener_that_starts_late_is_found() {
+    let (mut first, mut joiner) = (Host::unicast(1, &[], None), Host::unicast(3, &[1, 2], None));
+    converse(&mut joiner, &mut first);
+    joiner.run(seconds(60));
+    let mut second = Host::unicast(2, &[], None);
+    joiner.now += seconds(60);
+    converse(&mut joiner, &mut second);
+    assert!(is_heard(&mut joiner, &mut second, &state(3, 1)));
+}
+
+#[test]
+fn a_second_listener_that_never_starts_is_given_up_in_the_end() {
+    let (mut first, mut joiner) = (Host::unicast(1, &[], None), Host::unicast(3, &[1, 2], None));
+    converse(&mut joiner, &mut first);
+    let hellos = joiner.sends_to(Route::Unicast(address(2)), seconds(2 * 3600));
+    // The first went while it spoke to the other.
+    assert_eq!(1 + hellos.len() as u32, ATTEMPTS + SLOW_ATTEMPTS);
+}
+
+#[test]
+fn a_joiner_learns_why_its_restarted_listener_makes_no_link() {
+    for (restarted, mismatch) in [
+        (in_other_maze(7, &[]), Mismatch::OtherMaze),
+        (Host::unicast(7, &[], Some(&KEY)), Mismatch::WeHaveNone),
+    ] {
+        let (_, mut joiner) = Host::linked(None);
+        joiner.now += seconds(5);
+        converse(&mut joiner, &mut Host { address: address(1), ..restarted });
+        assert_eq!(joiner.links.lost_contact(), Some(address(1)));
+        assert_eq!(joiner.rebuffs(), [(address(1), mismatch)]);
+
+        joiner.now += seconds(1);
+        converse(&mut joiner, &mut Host { address: address(1), ..Host::unicast(8, &[], None) });
+        joiner.run(seconds(10));
+        assert_eq!(joiner.rebuffs(), []);
+    }
+}
+
+#[test]
+fn a_roster_names_every_address_that_a_host_has_validated() {
+    let (mut listener, asker) = Host::linked(None);
+    let mut dual = Host::unicast(3, &[1], None);
+    let addresses = [dual.address, "[2001:db8::3]:5245".parse().unwrap()];
+    for address in addresses {
+        dual.address = address;
+        converse(&mut dual, &mut listener);
+        dual.now += seconds(2);
+    }
+    assert!(is_heard(&mut dual, &mut listener, &state(3, 1)));
+    let mut named = Vec::new();
+    for datagram in listener.sends_to(asker.route(), seconds(1)) {
+        if let Some(Message::Roster(entries)) = Message::decode(&datagram) {
+            named = entries.iter().filter_map(|entry| entry.address).collect();
+        }
+    }
+    named.sort();
+    assert_eq!(named, addresses);
 }
 
 #[test]
 fn joining_fails_within_five_seconds_if_nobody_answers() {
     let mut joiner = Host::unicast(2, &[1], None);
     assert_eq!(joiner.run(seconds(5)).len(), ATTEMPTS as usize);
-    assert_eq!(joiner.links.joining(), Joining::Failed(None));
+    assert_eq!(joiner.links.joining(), Joining::Failed);
     assert_eq!(joiner.run(seconds(3600)), []);
 }
 
@@ -110,7 +174,7 @@ fn a_host_does_not_join_itself() {
         host.receive(host.route(), &hello);
     }
     assert_eq!(host.run(Duration::ZERO), []);
-    assert_eq!(host.links.joining(), Joining::Waiting(None));
+    assert_eq!(host.links.joining(), Joining::Waiting);
 }
 
 #[test]

@@ -120,6 +120,26 @@ fn a_relay_stands_in_for_a_direct_link_only_while_that_is_cut() {
 }
 
 #[test]
+fn players_whose_dials_failed_try_again_when_their_relay_goes() {
+    for end in [Lan::quit, Lan::crash] {
+        let mut lan = Lan::new(0);
+        let relay = lan.join_alone(Open, &[]);
+        let [ann, bob] = [ConeNat; 2].map(|reach| lan.join_alone(reach, &[relay]));
+        lan.net.split(&[ann], &[bob]);
+        lan.run(ms(8000));
+        lan.net.heal();
+        lan.run(ms(60_000));
+        assert!(!lan.have_linked(ann, bob));
+
+        end(&mut lan, relay);
+        for _ in 0..100 {
+            lan.run(ms(100));
+            assert!(lan.sees(ann, bob) && lan.sees(bob, ann));
+        }
+    }
+}
+
+#[test]
 fn states_cross_a_chain_of_relays() {
     let mut lan = Lan::new(0);
     let mut chain = vec![lan.join_alone(Open, &[])];
