@@ -16,8 +16,8 @@ use tokio::{
 pub const MAX_GUESTS: usize = 80;
 const MAX_PENDING: usize = 48;
 const MAX_PENDING_PER_ADDRESS: usize = 16;
-/// From connecting until the game starts.
-pub const TIME_TO_LOG_IN: Duration = Duration::from_secs(60);
+/// From connecting until the game starts, as in OpenSSH. A first visit has a host key to compare.
+pub const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
 
 /// After a wrong password, no guess from the same address is checked for this long.
 pub const ADDRESS_PAUSE: Duration = Duration::from_secs(1);

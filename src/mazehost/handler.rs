@@ -10,7 +10,9 @@ use russh::{
 };
 use tokio::sync::oneshot;
 
-use super::{admission::Guesses, log::log, server::Host, terminal::TerminalRequest};
+use super::{
+    PROGRAM, admission::Guesses, log::log, relay::STDERR, server::Host, terminal::TerminalRequest,
+};
 use crate::name::{BadName, Name};
 
 /// How many bytes of requests, such as environment variables, a client may send. russh queues them.
@@ -74,6 +76,25 @@ impl Handler {
     fn refuse(&mut self, bytes: usize, id: ChannelId, session: &mut Session) -> Result<(), Error> {
         self.count_request(bytes)?;
         session.channel_failure(id)
+    }
+
+    /// Refuses a command or a subsystem, and ends the channel unless a game is running on it.
+    /// Dropbear asks for no reply to such a request, and would otherwise wait for ever.
+    fn refuse_to_run(
+        &mut self,
+        bytes: usize,
+        id: ChannelId,
+        session: &mut Session,
+    ) -> Result<(), Error> {
+        self.refuse(bytes, id, session)?;
+        if self.request.take().is_some() {
+            let reason = format!("{PROGRAM}: only the game is served here; give no command\n");
+            session.extended_data(id, STDERR, reason.into_bytes())?;
+            session.exit_status_request(id, 1)?;
+            session.eof(id)?;
+            session.close(id)?;
+        }
+        Ok(())
     }
 }
 
@@ -156,7 +177,7 @@ impl server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         log(format_args!("{} was refused a command", self.peer));
-        self.refuse(command.len(), id, session)
+        self.refuse_to_run(command.len(), id, session)
     }
 
     async fn subsystem_request(
@@ -166,7 +187,7 @@ impl server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         log(format_args!("{} was refused a subsystem", self.peer));
-        self.refuse(name.len(), id, session)
+        self.refuse_to_run(name.len(), id, session)
     }
 
     async fn env_request(

@@ -76,7 +76,6 @@ impl Launcher {
                 .arg("--sniff"),
             _ => return None,
         };
-        command.stdin(Stdio::null()).stdout(Stdio::null());
         Some(command)
     }
 

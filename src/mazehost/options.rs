@@ -6,7 +6,11 @@ use std::{
     path::Path,
 };
 
-use clap::{Arg, ArgMatches, CommandFactory, parser::ValueSource};
+use clap::{
+    Arg, ArgMatches, CommandFactory,
+    error::{ContextKind, ErrorKind},
+    parser::ValueSource,
+};
 
 use super::cli::Game;
 use crate::{game, mazewar};
@@ -17,9 +21,16 @@ const NOT_FOR_GUESTS: [&str; 13] = [
     "sniff", "status", "watch",
 ];
 
+/// Those of `mazehost` itself.
+const SERVER_OPTIONS: [&str; 2] = ["--listen", "--open"];
+
 #[derive(Debug, thiserror::Error)]
-#[error("{0} is not for a hosted game: guests play, under their login names")]
-pub struct NotForGuests(String);
+pub enum BadOption {
+    #[error("{0} is not for a hosted game: guests play, under their login names")]
+    NotForGuests(String),
+    #[error("{0} is an option of mazehost, so it goes before the game's name")]
+    Misplaced(String),
+}
 
 pub struct Options(Vec<GivenOption>);
 
@@ -32,13 +43,21 @@ struct GivenOption {
 
 impl Options {
     /// Exits as the game would if the arguments are wrong, or ask for its help.
-    pub fn parse(game: Game, args: &[OsString]) -> Result<Self, NotForGuests> {
+    pub fn parse(game: Game, args: &[OsString]) -> Result<Self, BadOption> {
         let args = iter::once(game.program().into()).chain(args.iter().cloned());
         let (mut command, args): (_, Vec<_>) = match game {
             Game::Goldchase => (game::Cli::command(), args.collect()),
             Game::Mazewar => (mazewar::Cli::command(), mazewar::Cli::prepare(args)),
         };
-        let matches = command.try_get_matches_from_mut(args).unwrap_or_else(|error| error.exit());
+        let matches = command.try_get_matches_from_mut(args).map_err(|error| {
+            let culprit = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+            match culprit.filter(|it| SERVER_OPTIONS.contains(&it.as_str())) {
+                Some(option) if error.kind() == ErrorKind::UnknownArgument => {
+                    BadOption::Misplaced(option)
+                }
+                _ => error.exit(),
+            }
+        })?;
 
         let mut options = Vec::new();
         for arg in command.get_arguments() {
@@ -48,7 +67,8 @@ impl Options {
             }
             let name = arg.get_long().unwrap_or(id);
             if NOT_FOR_GUESTS.contains(&name) {
-                return Err(NotForGuests(arg.to_string()));
+                let what = if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
+                return Err(BadOption::NotForGuests(what));
             }
             options.push(GivenOption { name: name.into(), words: words_of(arg, &matches) });
         }
@@ -97,7 +117,7 @@ fn words_of(arg: &Arg, matches: &ArgMatches) -> Vec<OsString> {
 mod tests {
     use super::*;
 
-    fn parse(game: Game, line: &str) -> Result<Options, NotForGuests> {
+    fn parse(game: Game, line: &str) -> Result<Options, BadOption> {
         Options::parse(game, &line.split(' ').map(OsString::from).collect::<Vec<_>>())
     }
 

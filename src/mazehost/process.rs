@@ -1,6 +1,6 @@
 //! A game's process, which never outlives the server.
 
-use std::{io, os::unix::process::ExitStatusExt, path::Path, time::Duration};
+use std::{io, os::unix::process::ExitStatusExt, path::Path, process::Stdio, time::Duration};
 
 use nix::{
     sys::{
@@ -65,7 +65,7 @@ impl Process {
     }
 
     pub fn spawn_piped(command: &mut Command) -> io::Result<(Self, Pipes)> {
-        let piped = std::process::Stdio::piped;
+        let piped = Stdio::piped;
         let Self(mut child) = Self::spawn(command.stdin(piped()).stdout(piped()).stderr(piped()))?;
         match (child.stdin.take(), child.stdout.take(), child.stderr.take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => {
@@ -73,6 +73,14 @@ impl Process {
             }
             _ => unreachable!("all three were piped"),
         }
+    }
+
+    /// With no input or output but its standard error.
+    pub fn spawn_quiet(command: &mut Command) -> io::Result<(Self, ChildStderr)> {
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let Self(mut child) = Self::spawn(command)?;
+        let stderr = child.stderr.take().expect("it was piped");
+        Ok((Self(child), stderr))
     }
 
     /// Waits for its exit status, as a shell would give it: 128 plus the number of a fatal signal.

@@ -23,7 +23,7 @@ use super::{
 /// The most that one read of a pseudo-terminal gives.
 const CHUNK: usize = 4096;
 /// The kind of extended data that is standard error (RFC 4254, section 5.2).
-const STDERR: u32 = 1;
+pub const STDERR: u32 = 1;
 
 /// What a game reads and writes.
 pub enum Stdio {

@@ -11,7 +11,10 @@ use std::{
 use nix::sys::socket::{setsockopt, sockopt};
 use russh::{SshId, keys::PrivateKey, server::Config};
 use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    join,
     net::{TcpListener, TcpSocket, TcpStream},
+    process::ChildStderr,
     select,
     sync::Semaphore,
     task::JoinSet,
@@ -33,7 +36,7 @@ const DEFAULT_PORT: u16 = 2222;
 const BACKLOG: u32 = 128;
 /// The bytes that a guest may send ahead of what their game has read.
 const RECEIVE_WINDOW: u32 = 32 << 10;
-/// For each connection. The opening `none` counts, and so does each key that a client offers.
+/// For each connection. The opening request for the `none` method counts as one.
 const MAX_LOGIN_ATTEMPTS: usize = 8;
 /// Refusals are logged no more often than this, so that a flood cannot fill the log.
 const REFUSAL_LOG_INTERVAL: Duration = Duration::from_secs(1);
@@ -100,7 +103,8 @@ impl Server {
         let stop_signals = StopSignals::catch()?;
         let mut tasks = JoinSet::new();
         if let Some(mut command) = host.launcher.for_background() {
-            tasks.spawn(run_in_background(Arc::clone(&host), Process::spawn(&mut command)?));
+            let (game, stderr) = Process::spawn_quiet(&mut command)?;
+            tasks.spawn(run_in_background(Arc::clone(&host), game, stderr));
         }
         let admission = Admission::new();
         Ok(Self { host, admission, tasks, last_refusal_logged: None, stop_signals })
@@ -139,6 +143,7 @@ impl Server {
     }
 
     /// Says why in a line of text, as a server may before its version (RFC 4253, section 4.2).
+    /// Few clients show it, but `nc` does.
     fn refuse(&mut self, stream: TcpStream, peer: SocketAddr, refusal: &Refusal) {
         if self.last_refusal_logged.is_none_or(|then| then.elapsed() >= REFUSAL_LOG_INTERVAL) {
             self.last_refusal_logged = Some(Instant::now());
@@ -166,13 +171,22 @@ fn ssh_config(host_key: PrivateKey) -> Config {
     config
 }
 
-async fn run_in_background(host: Arc<Host>, mut game: Process) {
-    select! {
-            status = game.wait() => {
-     log(format_args!("the mazewar for --bots and --listen exited with status {status}"));
-    }
-            () = host.shutdown.begun() => {
-                game.end().await;
-            }
+/// Passes the game's messages on to the log, which gives each its time.
+async fn run_in_background(host: Arc<Host>, mut game: Process, stderr: ChildStderr) {
+    let logging = async {
+        let mut lines = BufReader::new(stderr).lines();
+        while let Ok(Some(line)) = lines.next_line().await {
+            log(format_args!("{line}"));
         }
+    };
+    let running = async {
+        select! {
+            status = game.wait() => status,
+            () = host.shutdown.begun() => game.end().await,
+        }
+    };
+    let ((), status) = join!(logging, running);
+    if !host.shutdown.has_begun() {
+        log(format_args!("the background mazewar exited with status {status}"));
+    }
 }

@@ -1,6 +1,6 @@
 //! A guest gets the game and nothing else.
 
-use std::{fs, io, net::TcpListener};
+use std::{fs, io, net::TcpListener, process::Command};
 
 use crate::harness::{Host, Process, Site, environment, on_screen, wait_for_rats};
 
@@ -19,6 +19,19 @@ fn commands_and_subsystems_are_refused() {
     assert!(refusal(&host, "-s sftp").contains("subsystem request failed"));
     assert!(!file.exists() && host.games().is_empty());
     assert!(!host.log().contains("touch"));
+}
+
+#[test]
+fn a_client_that_asks_for_no_reply_to_its_command_is_told_and_let_go() {
+    if Command::new("dbclient").arg("-V").output().is_err() {
+        return println!("skipped: Dropbear is not installed");
+    }
+    let host = Host::start("--open goldchase");
+    let mut dbclient = Command::new("dbclient");
+    dbclient.args(["-y", "-y", "-p", &host.port.to_string(), "ann@127.0.0.1", "id"]);
+    let mut client = Process::spawn(dbclient.env("HOME", host.site.state.path()));
+    assert_eq!(client.finish(), (1, vec![]));
+    assert!(client.stderr().contains("only the game is served"), "{}", client.stderr());
 }
 
 #[test]

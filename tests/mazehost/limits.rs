@@ -134,17 +134,17 @@ fn a_client_that_speaks_no_ssh_is_dropped() {
 
 #[test]
 #[ignore = "it waits out a timeout; run by `make test-network`"]
-fn a_slow_typist_gets_in_but_a_minute_is_the_most() {
+fn a_slow_typist_gets_in_but_two_minutes_are_the_most() {
     let host = Host::start("goldchase");
     let start = Instant::now();
     let mut never_playing = Process::spawn(&mut host.ssh("eve", "-N"));
     let (mut silent, _) = connect(&host, 1);
-    let slow = Process::spawn(host.ssh("ann", "-T").env("TYPING_SECONDS", "40"));
-    assert!(slow.line_within(Duration::from_secs(60)).unwrap().contains("start"));
+    let slow = Process::spawn(host.ssh("ann", "-T").env("TYPING_SECONDS", "100"));
+    assert!(slow.line_within(Duration::from_secs(120)).unwrap().contains("start"));
 
     silent.set_read_timeout(Some(PATIENCE * 2)).unwrap();
     io::copy(&mut silent, &mut io::sink()).unwrap();
-    assert!(start.elapsed() >= Duration::from_secs(60));
+    assert!(start.elapsed() >= Duration::from_secs(120));
     assert_eq!(never_playing.finish().0, 255);
     host.wait_for_log("took too long to log in");
     host.wait_for_people(&["ann"]);

@@ -1,7 +1,7 @@
 //! The command line, finding the games, and the ends that the server can come to.
 
 use std::{
-    net::{Ipv6Addr, TcpListener},
+    net::{Ipv6Addr, TcpListener, UdpSocket},
     path::Path,
     process::Command,
 };
@@ -31,12 +31,31 @@ fn a_bad_option_is_reported_before_it_listens() {
         ("goldchase --name ann", 1, "--name"),
         ("mazewar --maze no-such-maze", 1, "no-such-maze"),
         ("mazewar -robot", 1, "--robot"),
-        ("mazewar ann", 1, "NAME"),
+        ("mazewar ann", 1, "a name is not"),
+        ("mazewar --listen 6000", 2, "write --listen=6000"),
+        ("goldchase --open", 1, "before the game's name"),
+        ("goldchase --listen 127.0.0.1:2200", 1, "before the game's name"),
         ("--listen nowhere mazewar", 2, "IP address"),
     ] {
         let (code, error) = failure(Site::new().command(arguments));
         assert!(code == status && error.contains(cause), "{arguments}: {code}, {error}");
     }
+}
+
+#[test]
+fn a_join_that_fails_is_reported_before_it_listens() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap();
+    let arguments = format!("mazewar --bots 1 --listen=127.0.0.1:0 --join {address}");
+    let (status, error) = failure(Site::new().command(&arguments));
+    assert!(status == 1 && error.contains("no answer"), "{error}");
+}
+
+#[test]
+fn the_background_games_messages_are_logged_with_the_time() {
+    let host = Host::start("mazewar --listen=127.0.0.1:0");
+    host.wait_for_log(" mazewar: friends can join");
+    assert!(host.log().lines().all(|line| line.starts_with(|first: char| first.is_ascii_digit())));
 }
 
 #[test]
