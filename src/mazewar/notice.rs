@@ -32,7 +32,7 @@ pub enum Notice {
     /// We hear this player, but it does not hear us.
     NotHeardBy(Name),
     Listening(Invitation),
-    /// With the host that `--join` named, and why if it has said. No other is in contact by unicast.
+    /// With the host that `--join` named, and the cause if it is known. No other link is up.
     LostContact(SocketAddr, Option<Mismatch>),
     /// Another host that `--join` named plays another game.
     LeftOut(SocketAddr, Mismatch),

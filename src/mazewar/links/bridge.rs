@@ -2,7 +2,7 @@
 //!
 //! Several hosts on one LAN may be able to do it, and the player itself may be there too. They need
 //! no election: each waits a random time before it repeats a state, and keeps quiet if it hears
-//! that state on that LAN meanwhile. The first to speak waits no more, until it hears somebody else.
+//! that state on that LAN meanwhile. The first to speak waits no more, until it hears another.
 
 use std::{
     collections::BTreeMap,

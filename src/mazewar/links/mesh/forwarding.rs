@@ -117,7 +117,7 @@ impl Mesh {
             if neighbour.want_timer.take_due(now) {
                 self.outbox.send(to, &Message::Want(self.origins.wanted_from(host)));
             }
-            // A loss changes our digest, which whoever still hears that player answers with a roster.
+            // Whoever still hears a lost player sees that our digest differs, and sends a roster.
             if !lost.is_empty() || neighbour.is_ping_due(now) {
                 self.outbox.send(to, &Message::Ping(self.origins.digest()));
                 neighbour.note_digest_sent(now);
