@@ -7,7 +7,7 @@ use std::{
 
 use nix::sys::signal::Signal;
 
-use super::lab::{Host, Switch};
+use super::lab::{Host, Lab, Switch};
 use crate::harness::{Player, wait_for_agreement};
 
 /// Networks are numbered. Host or router `n` is 203.0.113.`n` on the Internet, and 2001:db8::`n`.
@@ -178,6 +178,43 @@ fn a_listener_relays_between_ipv4_and_ipv6_and_answers_from_the_address_that_was
 
 #[test]
 #[ignore = "needs root"]
+fn a_listener_on_ipv4_alone_answers_from_the_address_that_was_called() {
+    let internet = Internet::new();
+    let [server, client] = [1, 2].map(|number| internet.server(number));
+    server.run("ip address add 203.0.113.99/24 dev eth0");
+    let mut ann = server.join("ann --listen=0.0.0.0:6000");
+    wait_for_agreement([&mut ann, &mut client.join("bob --join 203.0.113.99:6000")]);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_container_that_joins_its_host_meets_a_released_player_on_the_hosts_lan() {
+    let (lab, docker, container) = (Lab::new(2, 0), Switch::new(), Host::offline());
+    docker.plug(&lab.hosts[0], "docker0", "172.17.0.1/16");
+    docker.plug(&container, "eth0", "172.17.0.2/16");
+    let mut ann = lab.hosts[0].join("ann 3 1 n --listen");
+    let mut bob = lab.hosts[1].join_released("bob 12 6 n");
+    let mut cat = container.join("cat 14 6 s --join 172.17.0.1");
+    wait_for_agreement([&mut ann, &mut bob, &mut cat]);
+    tag(&mut bob, &mut cat);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_bridge_with_a_ttl_of_0_leaves_the_lan_to_another() {
+    let internet = Internet::new();
+    let (server, home) = (internet.server(1), internet.home(2, CONE));
+    let [shared, other] = [10, 11].map(|number| home.host(number));
+    let mut ann = server.join("ann --listen");
+    let mut bob = shared.join("bob --ttl 0 --join 203.0.113.1");
+    let mut cat = shared.join("cat");
+    wait_for_agreement([&mut ann, &mut bob, &mut cat]);
+    let (mut dan, mut eve) = (shared.join("dan --join 203.0.113.1"), other.join_released("eve"));
+    wait_for_agreement([&mut ann, &mut bob, &mut cat, &mut dan, &mut eve]);
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_joiner_plays_on_after_moving_to_another_network() {
     let internet = Internet::new();
     let (server, homes) = (internet.server(1), [2, 3].map(|number| internet.home(number, CONE)));
@@ -210,6 +247,41 @@ fn eight_direct_peers_send_each_other_nothing_but_their_states() {
     let sent = count();
     println!("real hosts: the listener sent 7 idle peers {sent} datagrams in {SECONDS} s");
     assert!((7 * (SECONDS - 1)..=7 * SECONDS * 13 / 10).contains(&sent));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn the_invitation_follows_the_addresses_and_puts_a_vpn_before_the_containers() {
+    let (switch, host) = (Switch::new(), Host::offline());
+    switch.plug(&host, "vpn0", "100.64.0.7/32");
+    host.run("ip link set vpn0 multicast off");
+    let ann = host.join("ann --listen");
+    let invites = |targets| ann.process.wait_for_warning(&format!("with: mazewar {targets}\n"));
+    invites("--join 100.64.0.7");
+    assert!(!ann.process.stderr().contains("no network"));
+
+    host.run("ip address add 2001:db8::7/64 dev vpn0 nodad; ip -4 address flush dev vpn0");
+    invites("--join 2001:db8::7");
+    host.run(
+        "ip address add 2001:db8::8/64 dev vpn0 nodad; ip address del 2001:db8::7/64 dev vpn0",
+    );
+    invites("--join 2001:db8::8");
+    switch.plug(&host, "docker0", "172.17.0.1/16");
+    switch.plug(&host, "vpn1", "100.64.0.8/32");
+    invites("--join 100.64.0.8 --join 172.17.0.1");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_send_that_fails_after_joining_is_explained() {
+    let internet = Internet::new();
+    let hosts = [1, 2].map(|number| internet.server(number));
+    let mut ann = hosts[0].join("ann --listen");
+    let mut bob = hosts[1].join("bob --join 203.0.113.1");
+    wait_for_agreement([&mut ann, &mut bob]);
+    hosts[1].filter("output", "udp dport 5245 drop");
+    let cause = "cannot send to 203.0.113.1:5245: Operation not permitted (a firewall?)";
+    bob.process.wait_for_warning(cause);
 }
 
 #[test]

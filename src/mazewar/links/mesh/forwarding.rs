@@ -3,18 +3,15 @@
 //! A state is forwarded only the first time that it comes, so none can go round a loop. It goes
 //! only to neighbours that asked for its player, so nobody is sent what it has anyway.
 
-use std::{
-    collections::BTreeSet,
-    net::SocketAddr,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeSet, net::SocketAddr, time::Instant};
 
 use super::{ASK_EVERY, FAREWELLS, Mesh};
 use crate::mazewar::{
     links::{
-        Route,
+        LanId, Route,
         bridge::Standby,
-        message::{Entry, HostId, MAX_ROSTER_ENTRIES, Message},
+        dials::Introduction,
+        message::{HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry},
         neighbours::Neighbours,
         origins::{MAX_ORIGINS, Origin, Origins, Source},
         validation,
@@ -22,9 +19,6 @@ use crate::mazewar::{
     player::Id,
     wire::State,
 };
-
-/// We stop bridging once the LAN has been silent for as long as it takes to drop a player.
-const LAN_EMPTY_AFTER: Duration = Duration::from_secs(5);
 
 impl Mesh {
     pub(super) fn handle_state(&mut self, now: Instant, source: Source, bytes: &[u8]) {
@@ -40,9 +34,11 @@ impl Mesh {
         if origin.is_local && source != Source::Local {
             return;
         }
-        if source == Source::Lan {
-            origin.standby.note_heard(state.sequence, &mut self.rng);
-            self.lan_occupied_until = now + LAN_EMPTY_AFTER;
+        if let Source::Lan { lan, is_confined } = source
+            && self.audience.note_heard(lan, now)
+            && !is_confined
+        {
+            origin.standby.note_heard(lan, state.sequence, &mut self.rng);
         }
 
         let (was_live, old_relay) = (origin.is_live, origin.relay_host());
@@ -71,9 +67,9 @@ impl Mesh {
         now: Instant,
         host: HostId,
         from: SocketAddr,
-        entries: &[Entry],
+        entries: &[RosterEntry],
     ) {
-        for &Entry { id, address } in entries {
+        for &RosterEntry { id, address } in entries {
             let standby = || Standby::new(&mut self.rng);
             let Some(origin) = self.origins.entry(now, id, standby) else { continue };
             if origin.is_local || origin.direct_host(now).is_some() {
@@ -82,7 +78,7 @@ impl Mesh {
             if let Some(address) = address.and_then(|it| validation::introduced(it, from))
                 && self.neighbours.at(address).is_none()
             {
-                self.dials.start(now, address);
+                self.dials.introduce(now, address, Introduction { by: from, player: id });
             }
             let (old_relay, is_up) = (origin.relay_host(), |it| self.neighbours.is_up(now, it));
             if origin.consider_offer(now, host, address.is_some(), is_up) {
@@ -106,8 +102,10 @@ impl Mesh {
 
     /// Sends the messages that keep the routes right. While nothing changes, there are none.
     pub(super) fn send_due_repairs(&mut self, now: Instant) {
-        // Our digest has changed, and whoever still hears that player will answer it with a roster.
-        let has_lost_a_player = self.origins.expire(now);
+        let lost = self.origins.expire(now);
+        for &player in &lost {
+            self.dials.retry(player);
+        }
         let must_ask = self.next_ask <= now && self.depends_on_a_relay();
         if self.next_ask <= now {
             self.next_ask = now + ASK_EVERY;
@@ -119,7 +117,8 @@ impl Mesh {
             if neighbour.want_timer.take_due(now) {
                 self.outbox.send(to, &Message::Want(self.origins.wanted_from(host)));
             }
-            if has_lost_a_player || neighbour.is_ping_due(now) {
+            // Whoever still hears a lost player sees that our digest differs, and sends a roster.
+            if !lost.is_empty() || neighbour.is_ping_due(now) {
                 self.outbox.send(to, &Message::Ping(self.origins.digest()));
                 neighbour.note_digest_sent(now);
             }
@@ -142,22 +141,26 @@ impl Mesh {
         self.origins.live().any(|(_, origin)| origin.relay.is_some())
     }
 
-    /// An onlooker on the LAN has asked us to bridge.
-    pub fn note_onlooker(&mut self, heard: Instant) {
-        self.lan_occupied_until = self.lan_occupied_until.max(heard + LAN_EMPTY_AFTER);
+    /// A spectator on this LAN has asked us to bridge.
+    pub fn note_spectator(&mut self, lan: LanId, heard: Instant) {
+        self.audience.note_heard(lan, heard);
     }
 
     pub(super) fn bridge_due_states(&mut self, now: Instant) {
-        if self.lan_occupied_until <= now {
-            return;
+        while let Some(lan) = self.audience.pop_empty(now) {
+            for origin in self.origins.values_mut() {
+                origin.standby.forget(lan);
+            }
         }
-        for origin in self.origins.values_mut().filter(|origin| !origin.is_local) {
-            for recent in &origin.backlog {
-                if origin.standby.due(recent.sequence, recent.arrived).is_some_and(|due| due <= now)
-                {
-                    origin.standby.note_sent(recent.sequence);
-                    for _ in 0..copies(recent.is_leaving) {
-                        self.outbox.push(Route::Lan, recent.bytes.clone());
+        for lan in self.audience.lans(now) {
+            for origin in self.origins.values_mut().filter(|origin| !origin.is_local) {
+                for recent in &origin.backlog {
+                    let due = origin.standby.due(lan, recent.sequence, recent.arrived);
+                    if due.is_some_and(|due| due <= now) {
+                        origin.standby.note_sent(lan, recent.sequence);
+                        for _ in 0..copies(recent.is_leaving) {
+                            self.outbox.push(Route::Lan(lan), recent.bytes.clone());
+                        }
                     }
                 }
             }
@@ -165,14 +168,14 @@ impl Mesh {
     }
 
     pub(super) fn next_bridging(&self, now: Instant) -> Option<Instant> {
-        let first_due = |Origin { backlog, standby, .. }: &Origin| {
-            backlog.iter().find_map(|recent| standby.due(recent.sequence, recent.arrived))
+        let first_due = |lan, Origin { backlog, standby, .. }: &Origin| {
+            backlog.iter().find_map(|recent| standby.due(lan, recent.sequence, recent.arrived))
         };
-        if self.lan_occupied_until <= now {
-            return None;
-        }
-        let remote = self.origins.iter().filter(|(_, origin)| !origin.is_local);
-        remote.filter_map(|(_, origin)| first_due(origin)).min()
+        let first_due_on = |lan| {
+            let remote = self.origins.iter().filter(|(_, origin)| !origin.is_local);
+            remote.filter_map(|(_, origin)| first_due(lan, origin)).min()
+        };
+        self.audience.lans(now).filter_map(first_due_on).min()
     }
 
     /// Our own players' states go to every neighbour, and others' to those that asked for them.
@@ -180,7 +183,7 @@ impl Mesh {
         let digest = self.origins.digest();
         let (message, sender) = match source {
             Source::Local => (Message::Own(digest, bytes), None),
-            Source::Lan => (Message::Relayed(digest, bytes), None),
+            Source::Lan { .. } => (Message::Relayed(digest, bytes), None),
             Source::Direct(host) | Source::Relayed(host) => {
                 (Message::Relayed(digest, bytes), Some(host))
             }
@@ -202,7 +205,7 @@ impl Mesh {
         for (_, neighbour) in self.neighbours.up(now) {
             let may_be_unaware = match source {
                 Source::Local => false,
-                Source::Lan | Source::Direct(_) => true,
+                Source::Lan { .. } | Source::Direct(_) => true,
                 Source::Relayed(_) => !neighbour.wants.is_empty(),
             };
             if may_be_unaware {
@@ -225,13 +228,18 @@ fn roster_for(
     host: HostId,
     origins: &Origins,
     neighbours: &Neighbours,
-) -> Vec<Entry> {
+) -> Vec<RosterEntry> {
     let mut roster = Vec::new();
     for (id, origin) in origins.live() {
         let direct = origin.direct_host(now);
         if !origin.is_local && direct != Some(host) && origin.relay_host() != Some(host) {
-            let address = direct.and_then(|direct| neighbours.get(direct)).map(|it| it.address());
-            roster.push(Entry { id, address });
+            // The receiver may have only IPv4 or only IPv6, so it is told every address.
+            match direct.and_then(|direct| neighbours.get(direct)) {
+                Some(its_host) => roster.extend(
+                    its_host.addresses().iter().map(|&at| RosterEntry { id, address: Some(at) }),
+                ),
+                None => roster.push(RosterEntry { id, address: None }),
+            }
         }
     }
     roster

@@ -1,17 +1,18 @@
 //! Nobody can aim the game at a third party, or make a table grow without end.
 
-use std::{collections::BTreeSet, net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use proptest::prelude::*;
 
-use super::{Host, KEY, address, converse, is_heard, seconds, state};
+use super::{Host, KEY, LAN, address, converse, is_heard, seconds, state};
 use crate::mazewar::{
     links::{
         Received, Route,
-        message::{Entry, HELLO_BYTES, Message},
+        dials::{MAX_DIALS, MAX_DIALS_PER_INTRODUCER, MAX_DIALS_PER_NETWORK, SPARE_ATTEMPTS},
+        message::{HELLO_BYTES, Message, RosterEntry},
         neighbours::MAX_NEIGHBOURS,
         origins::MAX_ORIGINS,
-        validation::{ATTEMPTS, MAX_ANSWERED, MAX_DIALS},
+        validation::{ATTEMPTS, MAX_ANSWERED},
     },
     player::Id,
 };
@@ -19,7 +20,10 @@ use crate::mazewar::{
 const BYSTANDER: u16 = 999;
 
 fn introduce(host: &mut Host, introducer: SocketAddr, address: SocketAddr) {
-    host.tell(introducer, &Message::Roster(vec![Entry { id: Id(77), address: Some(address) }]));
+    host.tell(
+        introducer,
+        &Message::Roster(vec![RosterEntry { id: Id(77), address: Some(address) }]),
+    );
 }
 
 #[test]
@@ -69,18 +73,60 @@ fn no_introduction_leads_to_a_group_or_to_our_own_loopback() {
     assert!(listener.run(seconds(1)).iter().all(|sent| sent.to == joiner.route()));
 }
 
-#[test]
-fn only_so_many_introductions_are_followed() {
-    let (mut listener, joiner) = Host::linked(None);
-    let mut dialled = BTreeSet::new();
-    for number in 100..100 + 2 * MAX_DIALS as u16 {
-        introduce(&mut listener, joiner.address, address(number));
-        for sent in listener.run(Duration::from_millis(100)) {
-            dialled.extend(if let Route::Unicast(to) = sent.to { Some(to) } else { None });
+/// How many of the addresses are dialled, when each of so many joiners introduces them all.
+fn dialled(introducers: u16, addresses: &[SocketAddr]) -> usize {
+    let mut listener = Host::unicast(1, &[], None);
+    let mut joiners: Vec<_> =
+        (0..introducers).map(|it| Host::unicast(2 + it, &[1], None)).collect();
+    for joiner in &mut joiners {
+        converse(joiner, &mut listener);
+    }
+    for joiner in &joiners {
+        for &address in addresses {
+            introduce(&mut listener, joiner.address, address);
         }
     }
-    dialled.remove(&joiner.address);
-    assert_eq!(dialled.len(), MAX_DIALS);
+    let routes: Vec<_> = listener.run(Duration::ZERO).into_iter().map(|sent| sent.to).collect();
+    addresses.iter().filter(|&&address| routes.contains(&Route::Unicast(address))).count()
+}
+
+#[test]
+fn only_so_many_introductions_are_followed_for_each_introducer_and_in_all() {
+    let addresses: Vec<_> = (100..100 + 2 * MAX_DIALS as u16).map(address).collect();
+    assert_eq!(dialled(1, &addresses), MAX_DIALS_PER_INTRODUCER);
+    assert_eq!(dialled(6, &addresses), MAX_DIALS);
+}
+
+#[test]
+fn only_a_few_ports_of_one_address_or_addresses_of_one_ipv6_network_are_dialled() {
+    for pattern in ["192.0.2.1:N", "[2001:db8::N]:5245"] {
+        let numbered = |number: u16| pattern.replace('N', &number.to_string()).parse().unwrap();
+        assert_eq!(dialled(3, &Vec::from_iter((1..100).map(numbered))), MAX_DIALS_PER_NETWORK);
+    }
+}
+
+#[test]
+fn players_who_share_an_address_and_answer_are_all_linked() {
+    let (mut listener, joiner) = Host::linked(None);
+    for number in 100..132 {
+        let address = ([192, 0, 2, 1], number).into();
+        let mut player = Host { address, ..Host::unicast(number, &[], None) };
+        introduce(&mut listener, joiner.address, address);
+        converse(&mut listener, &mut player);
+        assert!(is_heard(&mut player, &mut listener, &state(number.into(), 1)));
+    }
+}
+
+#[test]
+fn a_player_that_is_lost_again_and_again_earns_its_address_only_a_few_more_hellos() {
+    let (mut listener, joiner) = Host::linked(None);
+    introduce(&mut listener, joiner.address, address(BYSTANDER));
+    let mut hellos = 0;
+    for sequence in 1..30 {
+        listener.receive(LAN, &state(77, sequence));
+        hellos += listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(3)).len();
+    }
+    assert_eq!(hellos as u32, ATTEMPTS + SPARE_ATTEMPTS);
 }
 
 #[test]
@@ -113,7 +159,7 @@ fn a_full_table_of_neighbours_makes_room_only_by_forgetting_a_silent_one() {
 fn invented_players_fill_a_roster_only_so_far_and_do_not_silence_our_own() {
     let (mut listener, mut joiner) = Host::linked(None);
     for id in 100..100 + 2 * MAX_ORIGINS as u32 {
-        listener.receive(Route::Lan, &state(id, 1));
+        listener.receive(LAN, &state(id, 1));
     }
     let mut offered = 0;
     for datagram in listener.sends_to(joiner.route(), seconds(1)) {
@@ -131,11 +177,11 @@ fn only_new_and_valid_states_are_relayed() {
     listener.tell(joiner.address, &Message::Want(vec![Id(7)]));
     let cut_short = state(7, 9)[..20].to_vec();
     for datagram in [state(7, 5), state(7, 5), state(7, 4), cut_short, state(8, 1), state(7, 6)] {
-        listener.receive(Route::Lan, &datagram);
+        listener.receive(LAN, &datagram);
     }
     // This one waited in the socket while the process was suspended.
     let (arrived, bytes) = (listener.now - seconds(2), state(7, 7));
-    let old = Received { from: Route::Lan, sender: address(0), arrived, bytes };
+    let old = Received::new(LAN, address(0), arrived, bytes);
     assert_eq!(listener.links.handle_datagram(listener.now, &old), Some(state(7, 7)));
 
     let sent = listener.sends_to(joiner.route(), Duration::ZERO);
@@ -158,7 +204,7 @@ proptest! {
         let (datagram, stranger) = ([start, &rest].concat(), Route::Unicast(address(BYSTANDER)));
         listener.receive(stranger, &datagram);
         listener.receive(joiner.route(), &datagram);
-        listener.receive(Route::Lan, &datagram);
+        listener.receive(LAN, &datagram);
         prop_assert!(listener.sends_to(stranger, seconds(10)).concat().len() <= datagram.len());
     }
 }
