@@ -242,7 +242,14 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
         unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::empty(), SigSet::empty())) }
     });
     style::draw_plain_in_pair_zero();
-    let screen = Screen::start(output, Charset::adopt_users());
+    let charset = Charset::adopt_users();
+    let screen = Screen::start(output, charset).or_else(|_| {
+        // ncurses 6.6 has that last resort only if it may use the variables. It is needed for an
+        // entry with no size, such as the Linux console's.
+        ncurses::use_env(true);
+        use_tioctl(false);
+        Screen::start(output, charset)
+    });
     for (signal, action) in signals.into_iter().zip(previous) {
         // SAFETY: this puts back what was there.
         let _ = action.and_then(|action| unsafe { sigaction(signal, &action) });
