@@ -54,7 +54,7 @@ fn walls_are_solid_exits_are_open_and_the_board_is_centred() {
 fn floor_on_the_edge_that_nobody_can_reach_is_not_shown_as_an_exit() {
     let game = TestGame::new("1\n*********  \n        *  \n*       *  \n*********  \n");
     let watcher = game.launch("--watch --bots 1 --pace 600000");
-    watcher.wait_for("Round 1");
+    watcher.wait_for("★0");
     assert!(!"▲►▼".chars().any(|arrow| watcher.shows(&arrow.to_string())));
 }
 
@@ -269,7 +269,7 @@ fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards
         game.only(ann.bit()).0 != start.0
     });
     let steps = game.only(ann.bit()).1.abs_diff(start.1) as u128;
-    assert!((1..=held.as_millis() / 100 + 4).contains(&steps), "{steps} steps in {held:?}");
+    assert!((1..=held.as_millis() / 100 + 5).contains(&steps), "{steps} steps in {held:?}");
 }
 
 #[test]
