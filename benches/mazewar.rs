@@ -74,7 +74,9 @@ fn full_game(table: &mut Table) {
     let game = Game::new();
     let mut players = crowd(&game, 64);
     for command in ["fire", "forward", "left"].repeat(3) {
-        players.iter_mut().for_each(|player| player.send(command));
+        for player in &mut players {
+            player.send(command);
+        }
         sleep(SETTLING);
     }
     let total = |players: &mut [Player], count: fn(&mut Player) -> i32| -> i32 {

@@ -28,7 +28,7 @@ pub struct Output {
     spool: &'static File,
     /// How much of the spool has been collected.
     collected: u64,
-    /// `None` if we may not open it, as after `su`.
+    /// From [`reopen_terminal`]. `None` if that is not permitted, as after `su`.
     terminal: Option<File>,
     /// What the terminal has yet to take: at most one frame.
     backlog: Vec<u8>,

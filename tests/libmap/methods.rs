@@ -92,7 +92,9 @@ fn a_message_stops_at_the_width_of_its_box() {
 fn a_board_that_is_too_large_is_a_cpp_exception() {
     run_in(5, 8, "open key").wait_for(BOARD[4]);
     let clients = [run_in(4, 80, "open"), run("open-sized 2147483647 2147483647")];
-    clients.iter().for_each(|client| client.wait_for("WINDOW NOT LARGE ENOUGH!"));
+    for client in &clients {
+        client.wait_for("WINDOW NOT LARGE ENOUGH!");
+    }
     for mut client in clients {
         assert_eq!(client.wait_for_exit().code(), Some(3));
         assert_eq!(client.stderr(), "window not large enough\n");

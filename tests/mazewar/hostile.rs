@@ -7,7 +7,9 @@ fn impossible_states_are_ignored_and_a_possible_one_is_believed() {
     let game = Game::new();
     let mut ann = game.join("ann 3 1 n");
     let eve = state(7, 1, (5, 6), b"eve");
-    (0..eve.len()).for_each(|length| game.send(&eve[..length]));
+    for length in 0..eve.len() {
+        game.send(&eve[..length]);
+    }
     for datagram in [
         state(0, 1, (5, 6), b"nobody"),
         state(8, 1, (0, 0), b"in a wall"),
@@ -65,7 +67,9 @@ fn through_a_flood_commands_are_obeyed_and_memory_stays_bounded() {
     let mut flood = (0..).map(flood_datagram);
     for dir in "eswn".chars().cycle().take(40) {
         // No more than her socket holds, so that she has to deal with every one.
-        flood.by_ref().take(100).for_each(|datagram| game.send(&datagram));
+        for datagram in flood.by_ref().take(100) {
+            game.send(&datagram);
+        }
         ann.send("right");
         ann.wait_until("her turn", |view| view.pose() == (3, 1, dir));
     }

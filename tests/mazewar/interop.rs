@@ -93,7 +93,9 @@ fn both_discard_the_same_datagrams() {
     wait_for_agreement(&mut players);
 
     let valid = state(7, 1, (1, 6), b"bad");
-    (0..valid.len()).for_each(|length| game.send(&valid[..length]));
+    for length in 0..valid.len() {
+        game.send(&valid[..length]);
+    }
     // The version, id, fingerprint, x (twice), direction and name (twice).
     for (offset, byte) in [(3, 2), (7, 0), (12, 0), (20, 0), (20, 32), (22, 4), (25, 27), (25, 255)]
     {

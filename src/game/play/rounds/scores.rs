@@ -12,7 +12,7 @@ use crate::{
 
 /// The columns between two players on the scoreboard, when there is room and when there is not.
 const GAPS: [usize; 2] = [2, 0];
-/// Names are cut shorter than this only after all else.
+/// Once names must be cut shorter than this, a score of `2/3` is shown as `2`.
 const LEAST_NAME_COLUMNS: usize = 3;
 
 /// The name, with the digit if another player has the same one, as those on one account do.
@@ -26,7 +26,7 @@ pub fn label(who: &Who, view: View) -> String {
 }
 
 /// Every player's digit, name and wins, in the order of their seats so that nobody jumps about.
-/// In a narrow terminal the longest names are cut, and then the wins that end a match are left out.
+/// In a narrow terminal the longest names are cut.
 pub fn scoreboard(view: View, palette: &Palette, charset: Charset, columns: usize) -> Row {
     let mut standings = view.standings();
     standings.sort_by_key(|it| it.who.seat);

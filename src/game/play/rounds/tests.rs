@@ -50,7 +50,8 @@ fn long_names_are_cut_so_that_every_score_shows() {
         game(Some(3), &["ann", "Bartholomew Cubbins", "金金金金金金金金", "dee", "Evangeline"]);
     for columns in 50..120 {
         let row = scoreboard(&model, columns);
-        assert!(crate::term::width(&row) <= columns && row.matches("*0").count() == 5, "{row}");
+        let score = if columns >= 60 { "*0/3" } else { "*0" };
+        assert!(crate::term::width(&row) <= columns && row.matches(score).count() == 5, "{row}");
     }
     assert!(scoreboard(&model, 78).contains("1 ann *0/3  2 Bartholom *0/3"));
 }
