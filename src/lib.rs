@@ -1,14 +1,28 @@
 //! Gold Chase and Mazewar, two multiplayer maze games for the Linux terminal.
+//!
+//! [`Map`] and [`cell`] are the library. All else serves the programs, and is left out with
+//! `default-features = false`.
 
+// The games use more of the modules beneath them than `Map` does.
+#![cfg_attr(not(feature = "games"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "games")]
+mod address;
+#[cfg(feature = "games")]
+#[doc(hidden)]
 pub mod game;
 mod grid;
 mod io;
+#[cfg(feature = "games")]
 mod manual;
 mod map;
 #[cfg(feature = "mazehost")]
 #[doc(hidden)]
 pub mod mazehost;
+#[cfg(feature = "games")]
+#[doc(hidden)]
 pub mod mazewar;
+#[cfg(feature = "games")]
 mod name;
 mod plain_text;
 mod term;

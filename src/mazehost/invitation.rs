@@ -8,7 +8,7 @@ use std::{
 use russh::keys::{HashAlg, PrivateKey};
 
 use super::{launcher::Launcher, password::Password};
-use crate::mazewar::reachable_ips;
+use crate::address::reachable_ips;
 
 const MAX_ADDRESSES_SHOWN: usize = 4;
 

@@ -40,8 +40,6 @@ use std::{
 };
 
 pub use cli::Cli;
-#[cfg(feature = "mazehost")]
-pub(crate) use net::reachable_ips;
 
 use self::{
     cli::{BadStart, Invocation, Mode, PlayerOptions},

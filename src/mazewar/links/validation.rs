@@ -10,6 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crate::address::is_unicast;
+
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
 
 use super::message::Cookie;
@@ -91,11 +93,4 @@ pub fn introduced(mut address: SocketAddr, introducer: SocketAddr) -> Option<Soc
         link_local.set_scope_id(introducer.scope_id());
     }
     is_unicast(address).then_some(address)
-}
-
-/// Whether the address can be that of one socket.
-pub fn is_unicast(address: SocketAddr) -> bool {
-    let ip = address.ip();
-    let is_broadcast = matches!(ip, IpAddr::V4(ip) if ip.is_broadcast());
-    address.port() != 0 && !ip.is_unspecified() && !ip.is_multicast() && !is_broadcast
 }

@@ -16,7 +16,7 @@ use nix::{
     },
 };
 
-use super::address::canonical;
+use crate::address::canonical;
 use crate::mazewar::{links::MAX_OVERHEAD, wire::MAX_DATAGRAM};
 
 /// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.

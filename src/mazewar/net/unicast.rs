@@ -14,10 +14,8 @@ use nix::{
 };
 use socket2::{Domain, Socket, Type};
 
-use super::{
-    address::{self, ResolveError, Target},
-    udp::{Datagram, StampedSocket},
-};
+use super::udp::{Datagram, StampedSocket};
+use crate::address::{self, ResolveError, Target};
 use crate::{
     io::warn,
     mazewar::{

@@ -8,8 +8,6 @@ use std::{
 
 use nix::{ifaddrs::getifaddrs, net::if_::InterfaceFlags};
 
-use crate::mazewar::links::is_unicast;
-
 pub const DEFAULT_PORT: u16 = 5245;
 /// A name's further addresses are not tried.
 const MAX_RESOLVED: usize = 8;
@@ -90,6 +88,13 @@ pub fn parse_listen(text: &str) -> Result<SocketAddr, &'static str> {
         return parse_port(text).map(everywhere);
     }
     text.parse().map_err(|_| "give a port, or an IP address and a port, such as 192.0.2.1:5245")
+}
+
+/// Whether the address can be that of one socket.
+pub fn is_unicast(address: SocketAddr) -> bool {
+    let ip = address.ip();
+    let is_broadcast = matches!(ip, IpAddr::V4(ip) if ip.is_broadcast());
+    address.port() != 0 && !ip.is_unspecified() && !ip.is_multicast() && !is_broadcast
 }
 
 /// Every address of this machine, IPv4 and IPv6.
