@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::{env, ffi::OsString, net::SocketAddr, path::PathBuf, time::Duration};
+use std::{env, ffi::OsString, net::IpAddr, path::PathBuf, time::Duration};
 
 use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parser};
 
@@ -196,12 +196,14 @@ fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Ite
     })
 }
 
-/// The port in `--listen 6000`. Its value is optional, so clap would take this for the rat's name.
+/// The address in `--listen 6000`. Its value is optional, so clap would take this for the rat's name.
 fn detached_listen_value(args: &[OsString]) -> Option<&str> {
     let mut options = args.iter().take_while(|&arg| arg != "--");
     options.find(|&arg| arg == "--listen")?;
-    let next = options.next()?.to_str()?;
-    (next.parse::<u16>().is_ok() || next.parse::<SocketAddr>().is_ok()).then_some(next)
+    let next = options.next()?.to_str()?.trim();
+    let ends_in_port = next.rsplit(':').next()?.parse::<u16>().is_ok();
+    let is_host = next == "localhost" || next.parse::<IpAddr>().is_ok();
+    (!next.starts_with('-') && (ends_in_port || is_host)).then_some(next)
 }
 
 fn direction(text: &str) -> Result<Dir, &'static str> {

@@ -169,7 +169,8 @@ fn bad_addresses_and_a_busy_port_are_refused() {
     for (arguments, cause) in [
         ("--listen=0".into(), "from 1 to 65535"),
         ("--listen=65536".into(), "from 1 to 65535"),
-        ("--listen=127.0.0.1".into(), "an IP address and a port"),
+        ("--listen=ann/bob".into(), "name or address"),
+        ("--listen localhost:6000".into(), "write --listen=localhost:6000"),
         ("--listen=192.0.2.99:5245".into(), "cannot listen on 192.0.2.99"),
         ("--listen 6000".into(), "write --listen=6000"),
         ("ann --listen 127.0.0.1:6000".into(), "write --listen=127.0.0.1:6000"),

@@ -46,7 +46,7 @@ pub struct Options {
 }
 
 fn multicast_group(text: &str) -> Result<Ipv4Addr, &'static str> {
-    let address = text.parse().ok().filter(Ipv4Addr::is_multicast);
+    let address = text.trim().parse().ok().filter(Ipv4Addr::is_multicast);
     address.ok_or("it must be a multicast address, from 224.0.0.0 to 239.255.255.255")
 }
 
@@ -80,7 +80,7 @@ impl Multicast {
     /// Having no network is no error, since one may appear later.
     pub fn open(options: &Options) -> Result<Self, OpenError> {
         let find = |wanted: &String| {
-            let found = interfaces::find(wanted).map_err(OpenError::ListInterfaces)?;
+            let found = interfaces::find(wanted.trim()).map_err(OpenError::ListInterfaces)?;
             found.ok_or_else(|| OpenError::NoSuchInterface(wanted.clone()))
         };
         let mut multicast = Self {

@@ -14,9 +14,12 @@ use nix::{
 };
 use socket2::{Domain, Socket, Type};
 
-use super::udp::{Datagram, StampedSocket};
-use crate::address::{self, ResolveError, Target};
+use super::{
+    target::{self, DEFAULT_PORT, ResolveError, Target},
+    udp::{Datagram, StampedSocket},
+};
 use crate::{
+    address,
     io::warn,
     mazewar::{
         PROGRAM,
@@ -36,7 +39,8 @@ const MAX_FAILURES: usize = 1024;
 pub struct Options {
     /// Let others join by address [default port: 5245]
     #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "5245", value_parser = address::parse_listen)]
+    #[arg(default_missing_value = "5245")]
+    #[arg(value_parser = |text: &str| address::parse_listen(text, DEFAULT_PORT))]
     listen: Option<SocketAddr>,
     /// Join a player who listens; may be repeated
     #[arg(long, value_name = "HOST[:PORT]")]
@@ -120,7 +124,7 @@ impl Unicast {
 
     /// What friends can give to `--join`. There is nothing without `--listen`.
     pub fn invitations(&self) -> Vec<String> {
-        let targets = if self.is_listening { address::invitations(self.bound) } else { Vec::new() };
+        let targets = if self.is_listening { target::invitations(self.bound) } else { Vec::new() };
         targets.iter().map(Target::to_string).collect()
     }
 
