@@ -3,6 +3,7 @@
 use std::{env, fmt, str::FromStr, sync::Arc};
 
 use nix::unistd::{User, getuid};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::plain_text;
 
@@ -34,8 +35,16 @@ impl Name {
         env::var("LOGNAME").or_else(|_| env::var("USER")).ok().or_else(account)?.parse().ok()
     }
 
+    /// A name exactly as another program sent it. Unlike `parse`, this mends nothing.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BadName> {
-        str::from_utf8(bytes).map_err(|_| BadName::Encoding)?.parse()
+        let text = str::from_utf8(bytes).map_err(|_| BadName::Encoding)?;
+        if !(1..=Self::MAX_BYTES).contains(&text.len()) {
+            return Err(BadName::Length(text.len()));
+        }
+        match text.chars().find(|&letter| plain_text::is_control(letter)) {
+            Some(letter) => Err(BadName::Control(letter)),
+            None => Ok(Self(text.into())),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -46,15 +55,19 @@ impl Name {
 impl FromStr for Name {
     type Err = BadName;
 
+    /// A name as a person gave it. It is trimmed, and shortened if it is too long.
     fn from_str(text: &str) -> Result<Self, BadName> {
-        if !(1..=Self::MAX_BYTES).contains(&text.len()) {
-            return Err(BadName::Length(text.len()));
-        }
-        match text.chars().find(|&letter| plain_text::is_control(letter)) {
-            Some(letter) => Err(BadName::Control(letter)),
-            None => Ok(Self(text.into())),
-        }
+        Self::from_bytes(shorten(plain_text::trim(text)).trim_end().as_bytes())
     }
+}
+
+/// The graphemes that fit in a name. If even the first does not, it is cut between its characters.
+fn shorten(text: &str) -> &str {
+    let graphemes = text.grapheme_indices(true).map(|(start, it)| start + it.len());
+    let characters = text.char_indices().map(|(start, it)| start + it.len_utf8());
+    let fits = |end: &usize| *end <= Name::MAX_BYTES;
+    let end = graphemes.take_while(fits).last().or_else(|| characters.take_while(fits).last());
+    &text[..end.unwrap_or(0)]
 }
 
 impl fmt::Display for Name {
@@ -72,15 +85,35 @@ mod tests {
         for text in ["ann", "Zoë", "鼠", "%s%n", "two words", &"x".repeat(32)] {
             assert_eq!(text.parse::<Name>().unwrap().as_str(), text);
         }
-        assert_eq!("".parse::<Name>(), Err(BadName::Length(0)));
-        assert_eq!("é".repeat(17).parse::<Name>(), Err(BadName::Length(34)));
+        assert_eq!(" \t".parse::<Name>(), Err(BadName::Length(0)));
+    }
+
+    #[test]
+    fn a_given_name_is_trimmed_and_shortened_at_a_whole_character() {
+        let stem = "x".repeat(27);
+        for (given, kept) in [
+            ("\u{feff} ann\r\n", "ann"),
+            ("lantern.keeper@students.example.org", "lantern.keeper@students.example."),
+            ("Повелитель лабиринта", "Повелитель лабир"),
+            (&format!("{stem}🇳🇿"), &stem),
+            (&format!("{stem}    e\u{301}"), &stem),
+            (&format!("e{}", "\u{301}".repeat(40)), &format!("e{}", "\u{301}".repeat(15))),
+        ] {
+            assert_eq!(given.parse::<Name>().unwrap().as_str(), kept);
+        }
+    }
+
+    #[test]
+    fn a_received_name_is_taken_as_it_is_or_refused() {
+        assert_eq!(Name::from_bytes(b" ann ").unwrap().as_str(), " ann ");
+        assert_eq!(Name::from_bytes(&[b'x'; 33]), Err(BadName::Length(33)));
         assert_eq!(Name::from_bytes(b"\xff"), Err(BadName::Encoding));
     }
 
     #[test]
     fn a_name_cannot_control_a_terminal() {
         for letter in ['\0', '\n', '\x1b', '\x7f', '\u{9b}', '\u{202e}'] {
-            assert_eq!(format!("a{letter}").parse::<Name>(), Err(BadName::Control(letter)));
+            assert_eq!(format!("a{letter}b").parse::<Name>(), Err(BadName::Control(letter)));
         }
     }
 }

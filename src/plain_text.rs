@@ -1,8 +1,13 @@
-//! Keeps other people's text from controlling the terminal that shows it.
+//! Cleans other people's text, and keeps it from controlling the terminal that shows it.
 
 /// The text with `?` for each control character.
 pub fn printable(text: &str) -> String {
     text.chars().map(|it| if is_control(it) { '?' } else { it }).collect()
+}
+
+/// The text without the white space around it, or the byte-order mark that some editors add.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}')
 }
 
 /// Control codes, line separators, and the marks that reorder the text around them.

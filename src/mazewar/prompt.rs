@@ -8,12 +8,15 @@ use crate::{
     term::ask,
 };
 
+/// Room for anything that people give as a name, which is then shortened to fit.
+const MAX_ANSWER_BYTES: usize = 256;
+
 /// Asks until the answer will do, or a signal comes. No answer means the login name.
 pub fn ask_name() -> io::Result<ControlFlow<Stop, Name>> {
     let login = login_name();
     print("Welcome to Mazewar!\n")?;
     loop {
-        let answer = match ask(&format!("Your name [{login}]: "), Name::MAX_BYTES)? {
+        let answer = match ask(&format!("Your name [{login}]: "), MAX_ANSWER_BYTES)? {
             ControlFlow::Continue(answer) => answer,
             ControlFlow::Break(stop) => return Ok(ControlFlow::Break(stop)),
         };
