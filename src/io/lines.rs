@@ -3,6 +3,7 @@
 
 use std::{collections::VecDeque, io};
 
+use encoding_rs::{Decoder, UTF_8};
 use nix::{errno::Errno, unistd::read};
 
 use super::{Interest, NonblockingWriter, Ready, STDIN, STDOUT};
@@ -12,18 +13,26 @@ use super::{Interest, NonblockingWriter, Ready, STDIN, STDOUT};
 pub struct LineTooLong(usize);
 
 /// Standard input, a line at a time. It reads on only when every line so far has been taken.
-#[derive(Debug)]
+///
+/// The input is UTF-8, unless a byte-order mark says that it is UTF-16.
 pub struct LineReader {
+    decoder: Decoder,
     max_bytes: usize,
     lines: VecDeque<Result<String, LineTooLong>>,
     /// The line being read, or `None` while the rest of an overlong one is skipped.
-    unfinished: Option<Vec<u8>>,
+    unfinished: Option<String>,
     has_ended: bool,
 }
 
 impl LineReader {
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, lines: VecDeque::new(), unfinished: Some(Vec::new()), has_ended: false }
+        Self {
+            decoder: UTF_8.new_decoder(),
+            max_bytes,
+            lines: VecDeque::new(),
+            unfinished: Some(String::new()),
+            has_ended: false,
+        }
     }
 
     /// What to wait for before [`Self::fill`].
@@ -56,11 +65,16 @@ impl LineReader {
     }
 
     fn split(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
+        let room = self.decoder.max_utf8_buffer_length(bytes.len()).expect("a read is short");
+        let mut text = String::with_capacity(room);
+        let _ = self.decoder.decode_to_string(bytes, &mut text, self.has_ended);
+        for character in text.chars() {
             match &mut self.unfinished {
-                _ if byte == b'\n' => self.finish_line(),
-                Some(line) if line.len() < self.max_bytes => line.push(byte),
-                Some(_) if byte != b'\r' => {
+                _ if character == '\n' => self.finish_line(),
+                Some(line) if line.len() + character.len_utf8() <= self.max_bytes => {
+                    line.push(character)
+                }
+                Some(_) if character != '\r' => {
                     self.unfinished = None;
                     self.lines.push_back(Err(LineTooLong(self.max_bytes)));
                 }
@@ -71,15 +85,15 @@ impl LineReader {
 
     fn end(&mut self) {
         self.has_ended = true;
+        self.split(&[]);
         if self.unfinished.as_ref().is_some_and(|line| !line.is_empty()) {
             self.finish_line();
         }
     }
 
     fn finish_line(&mut self) {
-        if let Some(line) = self.unfinished.replace(Vec::new()) {
-            let line = line.strip_suffix(b"\r").unwrap_or(&line);
-            self.lines.push_back(Ok(String::from_utf8_lossy(line).into_owned()));
+        if let Some(line) = self.unfinished.replace(String::new()) {
+            self.lines.push_back(Ok(line.strip_suffix('\r').unwrap_or(&line).into()));
         }
     }
 }
@@ -133,10 +147,10 @@ impl LineWriter {
 mod tests {
     use super::*;
 
-    fn lines(chunks: &[&str]) -> Vec<Result<String, LineTooLong>> {
+    fn lines(chunks: &[impl AsRef<[u8]>]) -> Vec<Result<String, LineTooLong>> {
         let mut reader = LineReader::new(4);
         for chunk in chunks {
-            reader.split(chunk.as_bytes());
+            reader.split(chunk.as_ref());
         }
         reader.end();
         reader.lines.into()
@@ -147,6 +161,13 @@ mod tests {
         let expected = ["up", "left", "", "down"].map(|line| Ok(line.into()));
         assert_eq!(lines(&["u", "p\r\nleft\r", "\n\ndown"]), expected);
         assert_eq!(lines(&["up\n"]), [Ok("up".into())]);
+    }
+
+    #[test]
+    fn a_byte_order_mark_names_the_encoding() {
+        for input in [&b"\xef\xbb\xbf\xc3\xa9\n"[..], b"\xff\xfe\xe9\0\r\0\n\0"] {
+            assert_eq!(lines(&Vec::from_iter(input.chunks(1))), [Ok("é".into())]);
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::{error::Error, process::ExitCode};
 
 use self::printer::Printer;
 use super::{PROGRAM, notice::Reporter, rules::Command, session::Session, world::Stranger};
-use crate::io::{Interest, LineReader, Poller, warn};
+use crate::io::{Interest, LineReader, Poller, split_command, warn};
 
 const MAX_LINE: usize = 1024;
 /// A person who reads standard error needs no more than these to know what is wrong.
@@ -32,10 +32,12 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
         while printer.holds_commands_until().is_none()
             && let Some(line) = input.next_line()
         {
-            let outcome = match line.as_deref().map(str::trim) {
-                Ok("") => continue,
-                Ok("quit") => break 'play,
-                Ok(line) => obey(&mut session, line),
+            let outcome = match line.as_deref().map(split_command) {
+                Ok((word, rest)) => match (word.as_str(), rest) {
+                    ("", _) => continue,
+                    ("quit", "") => break 'play,
+                    (word, rest) => obey(&mut session, word, rest),
+                },
                 Err(&too_long) => Err(too_long.into()),
             };
             match outcome {
@@ -71,8 +73,8 @@ pub fn play(mut session: Session, ends_with_input: bool) -> Result<ExitCode, Box
     Ok(status)
 }
 
-fn obey(session: &mut Session, line: &str) -> Result<(), Box<dyn Error>> {
-    let command = match line.split_once(' ').unwrap_or((line, "")) {
+fn obey(session: &mut Session, word: &str, rest: &str) -> Result<(), Box<dyn Error>> {
+    let command = match (word, rest) {
         ("forward", "") => Command::Forward,
         ("back", "") => Command::Back,
         ("left", "") => Command::Left,
@@ -85,7 +87,8 @@ fn obey(session: &mut Session, line: &str) -> Result<(), Box<dyn Error>> {
         }
         _ => {
             let commands = "forward, back, left, right, about, fire, say TEXT or quit";
-            return Err(format!("unknown command {line:?}: use {commands}").into());
+            let line = format!("{word} {rest}");
+            return Err(format!("unknown command {:?}: use {commands}", line.trim_end()).into());
         }
     };
     session.command(command);

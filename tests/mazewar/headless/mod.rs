@@ -63,6 +63,18 @@ fn it_prints_a_line_at_the_start_and_for_each_command_and_no_other() {
 }
 
 #[test]
+fn commands_come_in_any_case_with_any_spacing_and_after_a_byte_order_mark() {
+    let input = "\u{feff}FORWARD\r\n\t Left \r\nSay\tGood  luck\r\nQUIT\r\nright\r\n";
+    let utf_16 = Vec::from_iter(input.encode_utf16().flat_map(u16::to_le_bytes));
+    for input in [input.as_bytes(), &utf_16] {
+        let (status, lines, stderr) = run("ann 1 6 n", input);
+        assert_eq!((status, stderr.as_str()), (0, ""));
+        assert_eq!(steps(&lines), "0:1n 1:2n 2:2w 3:2w");
+        assert_eq!(lines[3]["chat"][0]["text"], "Good  luck");
+    }
+}
+
+#[test]
 fn only_the_first_line_has_the_maze() {
     let (_, lines, _) = run("ann 1 6 n", b"left\n");
     let rows: Vec<_> = include_str!("../../../maps/warren.maze").lines().collect();
