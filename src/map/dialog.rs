@@ -3,10 +3,11 @@
 use super::cell::G_ANYP;
 use crate::{
     grid::{Pos, Size},
-    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, tail, width},
+    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, width},
     ui::{frame::Area, wrap},
 };
 
+/// The width of libmap's message box, in a terminal that has room for it.
 pub const MAX_MESSAGE_CHARS: usize = 110;
 const PLAYERS_TITLE: &str = "Player?";
 
@@ -74,10 +75,16 @@ impl Dialog {
             Self::Message(line) => {
                 let columns = message_columns(room);
                 // It can be too long only after the terminal has shrunk.
-                Contents { columns, rows: vec![tail(line.text(), columns).into()] }
+                let (before, after) = line.visible(columns);
+                Contents { columns, rows: vec![[before, after].concat()] }
             }
         }
     }
+}
+
+/// The keys that the course's dialogs know. Its `getMessage` edits only the end of the line.
+fn is_libmap_key(key: Key) -> bool {
+    matches!(key, Key::Char(_) | Key::Pasted(_) | Key::Enter | Key::Backspace | Key::ClearLine)
 }
 
 /// The bit and the digit of each player in the mask.
@@ -143,6 +150,9 @@ impl DialogPanel {
     }
 
     pub fn press(&mut self, screen: &Screen, key: Key) -> Option<Answer> {
+        if screen.is_in_host() && !is_libmap_key(key) {
+            return None;
+        }
         let answer = self.dialog.press(key, screen.size());
         if matches!(self.dialog, Dialog::Message(_)) {
             self.paint(screen);
@@ -177,9 +187,10 @@ impl DialogPanel {
         for (y, row) in (border..).zip(&rows) {
             let indent = if is_message { 0 } else { (columns - width(row)) / 2 };
             self.panel.write(Pos::new(1 + indent, y), row, pen);
-            if is_message {
-                self.panel.park_cursor(Pos::new(1 + width(row), y));
-            }
+        }
+        if let Dialog::Message(line) = &self.dialog {
+            let (before, _) = line.visible(columns);
+            self.panel.park_cursor(Pos::new(1 + width(before), border));
         }
     }
 }

@@ -22,6 +22,7 @@ mod style;
 mod terminal;
 mod terminfo;
 mod text;
+mod window_size;
 
 pub use glyph::Glyph;
 pub use host_signals::{HeldSignals, Interruption, wait_for_key};

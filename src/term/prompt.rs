@@ -8,13 +8,22 @@ use nix::sys::{
 };
 
 use super::{
-    Charset, Decoder, Key, LineEditor,
+    Charset, Decoder, Key, LineEditor, clip,
     input::Keyboard,
     modes::{BRACKETED_PASTE_OFF, BRACKETED_PASTE_ON, key_modes},
     restore::ignoring_job_control,
     width,
+    window_size::window_size,
 };
-use crate::io::{Interest, Poller, STDIN, Stop, print};
+use crate::{
+    grid::Size,
+    io::{Interest, Poller, STDIN, Stop, print},
+};
+
+/// For a terminal that does not tell its size.
+const USUAL_SIZE: Size = Size::new(80, 24);
+/// In a narrow terminal the question is cut short, to leave this many columns for the answer.
+const MIN_ANSWER_COLUMNS: usize = 8;
 
 /// Returns the line, of at most `max_bytes`, or breaks if a signal comes or the terminal closes.
 ///
@@ -33,10 +42,15 @@ pub fn ask(question: &str, max_bytes: usize) -> io::Result<ControlFlow<Stop, Str
             is_entered = key == Key::Enter;
             line.press(key, |text| text.len() <= max_bytes);
         }
-        let text = charset.render(line.text());
-        widest = widest.max(width(&text));
-        let erased = widest - width(&text);
-        print(&format!("\r{question}{text}{}{}", " ".repeat(erased), "\x08".repeat(erased)))?;
+        // The line scrolls and leaves the last column free, since `\r` cannot undo a wrap.
+        let columns = window_size(USUAL_SIZE).width - 1;
+        let question = clip(question, columns.saturating_sub(MIN_ANSWER_COLUMNS));
+        let (before, after) = line.visible(columns - width(question));
+        let to_cursor = charset.render(&[question, before].concat());
+        let used = width(&to_cursor) + width(after);
+        widest = widest.clamp(used, columns);
+        let (after, blanks) = (charset.render(after), " ".repeat(widest - used));
+        print(&format!("\r{to_cursor}{after}{blanks}\r{to_cursor}"))?;
         if is_entered {
             return Ok(ControlFlow::Continue(line.text().into()));
         }

@@ -129,7 +129,7 @@ impl Screen {
     /// Sends the terminal whatever changed in the panels. In our own programs this does nothing,
     /// because [`super::Terminal::wait`] sends each frame when the terminal can take it.
     pub fn refresh(&self) {
-        if self.host_input.is_none() {
+        if !self.is_in_host() {
             return;
         }
         if !restore::is_taken() && !ncurses::isendwin() {
@@ -151,6 +151,11 @@ impl Screen {
     /// In a host program, the ncurses code of the next key, if one has been typed.
     pub fn read_code(&self) -> Option<i32> {
         Some(ncurses::wgetch(self.host_input?)).filter(|&code| code != ncurses::ERR)
+    }
+
+    /// Whether it was opened inside somebody else's program.
+    pub fn is_in_host(&self) -> bool {
+        self.host_input.is_some()
     }
 
     /// False in a process forked from the one that opened the screen.

@@ -89,7 +89,7 @@ fn neither_a_handler_nor_a_resize_sends_a_half_typed_message() {
 fn arrows_and_control_keys_stay_out_of_a_message() {
     let client = run("open message");
     client.wait_for(BOARD[4]);
-    client.send("a\x1bOA\x1bODx\x08\x04\x01\x1b[4~\x1b[1;9D\x1bqb\r");
+    client.send("a\x1bOA\x1bODx\x08\x04\x17\x1b[4~\x01\x1b[3~\x1b[1;9D\x1bqb\r");
     assert_eq!(results(client), ["ab"]);
 }
 

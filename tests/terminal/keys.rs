@@ -73,9 +73,37 @@ fn a_message_takes_a_paste_as_one_line_and_both_forms_of_backspace() {
     for (game, chat_key) in Game::both().iter().zip(["b", "t"]) {
         let (reader, writer) = (game.start(), Terminal::spawn(&mut game.command(), 24, 80));
         writer.wait_for(" quit");
-        writer.send(format!("{chat_key}\x1b[200~at\r\nnoon\x1b[201~xy\x08\x7f\x1b[D বাংলা!\x1bOM"));
+        writer.send(format!("{chat_key}\x1b[200~at\r\nnoon\x1b[201~xy\x08\x7f\x1b[A বাংলা!\x1bOM"));
         reader.wait_for("at noon ব");
     }
+}
+
+#[test]
+fn a_message_is_edited_anywhere_in_its_line() {
+    for (game, chat_key) in Game::both().iter().zip(["b", "t"]) {
+        let (reader, writer) = (game.start(), Terminal::spawn(&mut game.command(), 24, 80));
+        writer.wait_for(" quit");
+        writer.send(format!("{chat_key}xehind me\x17yu\x1bODo\x1bOH\x1b[3~b\x1bOF🇳🇿\x7f!\r"));
+        reader.wait_for("behind you!");
+    }
+}
+
+#[test]
+fn a_long_name_scrolls_in_the_prompt_and_is_then_shortened() {
+    let game = Game::new(Kind::Mazewar);
+    let terminal = Terminal::spawn(game.bare_command().env("LOGNAME", "me"), 24, 40);
+    terminal.wait_for("Your name");
+    terminal.send("antern.keeper@students.example.org");
+    terminal.wait_for("Your name [me]: er@students.example.org");
+    terminal.send("\x01l");
+    terminal.wait_until("the start of the name, with the cursor in it", |it| {
+        it.shows("Your name [me]: lantern.keeper@students")
+            && it.screen().cursor_position() == (1, 17)
+    });
+    terminal.send("\r");
+    terminal.wait_until("the game", |it| it.screen().alternate_screen());
+    let list = game.bare_command().arg("--list").output().unwrap();
+    assert!(String::from_utf8_lossy(&list.stdout).contains("lantern.keeper@students.example. "));
 }
 
 #[test]
@@ -83,7 +111,7 @@ fn the_name_prompt_reads_keys_in_the_same_way() {
     let game = Game::new(Kind::Mazewar);
     let terminal = Terminal::spawn(&mut game.bare_command(), 24, 80);
     terminal.wait_for("Your name");
-    terminal.send("zoxy\x08\x7f\x1b[D\x1b[200~e\rq\x1b[201~");
+    terminal.send("oxy\x08\x7f\x1b[Dz\x05\x1b[200~e\rq\x1b[201~");
     terminal.wait_for(": zoe q");
     terminal.send("\x7f\x7f\r");
     terminal.wait_until("the name in the game", |it| it.shows(" quit") && it.shows("zoe "));

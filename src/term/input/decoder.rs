@@ -191,7 +191,11 @@ impl Decoder {
             // Terminals disagree on what Backspace sends, so both forms count.
             b"\x08" | b"\x7f" => Key::Backspace,
             b"\x0c" => Key::Repaint,
+            b"\x17" => Key::EraseWord,
             b"\x1b[3~" => Key::Delete,
+            // xterm's two forms, then those of the Linux console and of rxvt.
+            b"\x01" | b"\x1b[H" | b"\x1bOH" | b"\x1b[1~" | b"\x1b[7~" => Key::Home,
+            b"\x05" | b"\x1b[F" | b"\x1bOF" | b"\x1b[4~" | b"\x1b[8~" => Key::End,
             // `O` in application cursor mode, and `[` in normal mode.
             [ESC, b'[' | b'O', b'A'] => Key::Arrow(Dir::Up),
             [ESC, b'[' | b'O', b'B'] => Key::Arrow(Dir::Down),

@@ -13,11 +13,17 @@ pub enum Key {
     /// One character of pasted text, in which line ends have become spaces. It is no command.
     Pasted(char),
     Arrow(Dir),
+    /// Home, or Ctrl-A.
+    Home,
+    /// End, or Ctrl-E.
+    End,
     Enter,
     Tab,
     Backspace,
     Delete,
     Escape,
+    /// Ctrl-W.
+    EraseWord,
     /// The terminal's kill character, usually Ctrl-U.
     ClearLine,
     /// Ctrl-L, which a `Terminal` answers itself.

@@ -94,6 +94,8 @@ impl Decoder {
             (c"kcud1", Key::Arrow(Dir::Down)),
             (c"kcuf1", Key::Arrow(Dir::Right)),
             (c"kcub1", Key::Arrow(Dir::Left)),
+            (c"khome", Key::Home),
+            (c"kend", Key::End),
             (c"kdch1", Key::Delete),
             (c"kent", Key::Enter),
         ];

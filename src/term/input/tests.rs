@@ -31,6 +31,8 @@ fn characters_and_editing_keys_are_themselves() {
     assert_eq!(keys("aé金🐀"), ['a', 'é', '金', '🐀'].map(Char));
     assert_eq!(keys("\r\n\x1bOM\t"), [Enter, Enter, Enter, Tab]);
     assert_eq!(keys("\x08\x7f\x15\x1b[3~\x0c"), [Backspace, Backspace, ClearLine, Delete, Repaint]);
+    assert_eq!(keys("\x01\x1b[H\x1bOH\x1b[1~\x1b[7~"), [Home; 5]);
+    assert_eq!(keys("\x05\x1b[F\x1bOF\x1b[4~\x1b[8~"), [End; 5]);
 }
 
 #[test]
@@ -47,8 +49,7 @@ fn any_other_sequence_is_swallowed_whole() {
     for (what, sequence) in [
         ("keypad 1", "\x1bOq"),
         ("keypad space", "\x1bO "),
-        ("Home", "\x1b[H"),
-        ("PuTTY's End", "\x1b[4~"),
+        ("Page Up", "\x1b[5~"),
         ("Ctrl-Up", "\x1b[1;5A"),
         ("Ctrl-Delete", "\x1b[3;5~"),
         ("Shift-F2", "\x1bO2Q"),
@@ -107,13 +108,45 @@ fn a_paste_that_never_ends_gives_the_keyboard_back() {
     assert_eq!(decode(&[b"\x1b[200~a", b"q"]), [Pasted('a'), Char('q')]);
 }
 
-#[test]
-fn a_line_is_edited_within_its_limit() {
+/// The line after this typing, in which `<` and `>` stand for the arrows.
+fn edit(typing: &str, max_bytes: usize) -> LineEditor {
     let mut editor = LineEditor::default();
-    for key in keys("old\x15ab\x08\x1b[Dc\x7f金\x1b[200~x\ry\x1b[201~z") {
-        editor.press(key, |text| text.len() <= 7);
+    for key in keys(&typing.replace('<', "\x1b[D").replace('>', "\x1b[C")) {
+        editor.press(key, |text| text.len() <= max_bytes);
     }
-    assert_eq!(editor.text(), "a金x y");
+    editor
+}
+
+#[test]
+fn a_line_is_edited_at_its_cursor_by_whole_graphemes() {
+    for (typing, before, after) in [
+        ("yu<o", "yo", "u"),
+        ("<\x7fa>>\x1b[3~", "a", ""),
+        ("bc\x01a\x05d", "abcd", ""),
+        ("old<\x15new", "new", ""),
+        ("go  far north \x17\x17", "go  ", ""),
+        ("go north<<\x17", "go ", "th"),
+        ("gg🇳🇿🇫🇷\x7f", "gg🇳🇿", ""),
+        ("🇫🇷<🇳🇿", "🇳🇿", "🇫🇷"),
+        ("ae\u{301}👩\u{200d}🚀<<", "a", "e\u{301}👩\u{200d}🚀"),
+        ("e\u{301}👍🏽!\x01>\x1b[3~", "e\u{301}", "!"),
+    ] {
+        let editor = edit(typing, 99);
+        assert_eq!((editor.before_cursor(), editor.after_cursor()), (before, after), "{typing:?}");
+    }
+}
+
+#[test]
+fn a_line_stays_within_its_limit() {
+    assert_eq!(edit("a金\x1b[200~x\ry\x1b[201~z<!", 7).text(), "a金x y");
+}
+
+#[test]
+fn a_long_line_shows_what_is_around_its_cursor() {
+    assert_eq!(edit("0123456789", 99).visible(6), ("456789", ""));
+    assert_eq!(edit("0123456789<<<", 99).visible(6), ("3456", "78"));
+    assert_eq!(edit("0金23456789\x01>", 99).visible(6), ("0", "金234"));
+    assert_eq!(edit("ab<", 99).visible(0), ("", ""));
 }
 
 proptest! {
