@@ -2,12 +2,16 @@
 
 use std::{
     io,
-    os::fd::{BorrowedFd, RawFd},
+    os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd},
 };
 
 use nix::{
     errno::Errno,
-    fcntl::{FcntlArg, OFlag, fcntl},
+    fcntl::{FcntlArg, OFlag, fcntl, open},
+    sys::{
+        socket::{MsgFlags, send},
+        stat::{Mode, fstat},
+    },
     unistd::write,
 };
 
@@ -22,27 +26,31 @@ const fn standard(fd: RawFd) -> BorrowedFd<'static> {
     unsafe { BorrowedFd::borrow_raw(fd) }
 }
 
-/// Writes to an inherited descriptor without waiting. It is safe to use in a signal handler.
+/// Writes to a standard descriptor without waiting. It is safe to use in a signal handler.
 ///
-/// `O_NONBLOCK` is set only during each write. The shell shares the flag, and would be left with
-/// it if we were stopped or killed.
-#[derive(Clone, Copy, Debug)]
+/// The descriptor's `O_NONBLOCK` is shared with the shell and the rest of the pipeline, whose own
+/// writes would fail while it was set. So a pipe or a terminal is opened anew, with flags of its own.
+#[derive(Debug)]
 pub struct NonblockingWriter {
-    fd: BorrowedFd<'static>,
-    flags: OFlag,
+    shared: BorrowedFd<'static>,
+    reopened: Option<OwnedFd>,
 }
 
 impl NonblockingWriter {
     pub fn new(fd: BorrowedFd<'static>) -> Self {
         // A bad descriptor is reported by the first write.
-        Self { fd, flags: OFlag::from_bits_retain(fcntl(fd, FcntlArg::F_GETFL).unwrap_or(0)) }
+        Self { shared: fd, reopened: reopen(fd) }
     }
 
     /// Writes as many bytes as there is room for, which may be none, and returns their number.
     pub fn write(&self, bytes: &[u8]) -> io::Result<usize> {
-        fcntl(self.fd, FcntlArg::F_SETFL(self.flags | OFlag::O_NONBLOCK))?;
-        let written = write(self.fd, bytes);
-        fcntl(self.fd, FcntlArg::F_SETFL(self.flags))?;
+        let written = match &self.reopened {
+            Some(fd) => write(fd, bytes),
+            None => match send(self.shared.as_raw_fd(), bytes, MsgFlags::MSG_DONTWAIT) {
+                Err(Errno::ENOTSOCK) => write_with_shared_flag(self.shared, bytes),
+                sent => sent,
+            },
+        };
         match written {
             Err(Errno::EAGAIN) => Ok(0),
             written => Ok(written?),
@@ -57,4 +65,29 @@ impl NonblockingWriter {
         }
         Ok(())
     }
+}
+
+/// `None` for a socket, for a file, whose offset must stay shared, and for another user's pipe or
+/// terminal, as after `su`.
+fn reopen(fd: BorrowedFd) -> Option<OwnedFd> {
+    let paths = [c"/proc/self/fd/0", c"/proc/self/fd/1", c"/proc/self/fd/2"];
+    let path = *paths.get(fd.as_raw_fd() as usize)?;
+    if !matches!(fstat(fd).ok()?.st_mode & libc::S_IFMT, libc::S_IFIFO | libc::S_IFCHR) {
+        return None;
+    }
+    let flags = OFlag::O_WRONLY | OFlag::O_NONBLOCK | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+    open(path, flags, Mode::empty()).ok()
+}
+
+/// Only a process that found the flag clear sets it, and it clears it again. However several such
+/// processes interleave, the flag ends as it began.
+fn write_with_shared_flag(fd: BorrowedFd, bytes: &[u8]) -> nix::Result<usize> {
+    let flags = OFlag::from_bits_retain(fcntl(fd, FcntlArg::F_GETFL)?);
+    if flags.contains(OFlag::O_NONBLOCK) {
+        return write(fd, bytes);
+    }
+    fcntl(fd, FcntlArg::F_SETFL(flags | OFlag::O_NONBLOCK))?;
+    let written = write(fd, bytes);
+    fcntl(fd, FcntlArg::F_SETFL(flags))?;
+    written
 }

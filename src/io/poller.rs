@@ -19,7 +19,7 @@ use nix::{
 
 use super::signals::disposition;
 
-const SIGNALS: [Signal; 7] = [
+const SIGNALS: [Signal; 9] = [
     Signal::SIGHUP,
     Signal::SIGINT,
     Signal::SIGQUIT,
@@ -27,6 +27,8 @@ const SIGNALS: [Signal; 7] = [
     Signal::SIGTSTP,
     Signal::SIGCONT,
     Signal::SIGWINCH,
+    Signal::SIGUSR1,
+    Signal::SIGUSR2,
 ];
 
 static ARE_SIGNALS_BLOCKED: AtomicBool = AtomicBool::new(false);
@@ -55,12 +57,14 @@ pub enum Interest<'fd> {
 #[derive(Clone, Debug, Default)]
 pub struct Ready {
     pub stop: Option<Stop>,
+    /// Set when the user has just gone away or come back.
+    pub presence: Option<Presence>,
     fds: Vec<(RawFd, PollFlags)>,
 }
 
 impl Ready {
     pub fn stopped(stop: Stop) -> Self {
-        Self { stop: Some(stop), fds: Vec::new() }
+        Self { stop: Some(stop), ..Self::default() }
     }
 
     /// Whether the descriptor is ready. One that has ended or failed is ready to say so.
@@ -76,6 +80,15 @@ impl Ready {
     fn events(&self, fd: BorrowedFd) -> Option<PollFlags> {
         self.fds.iter().find(|(ready, _)| *ready == fd.as_raw_fd()).map(|&(_, events)| events)
     }
+}
+
+/// What `mazehost` says of a guest's link. If both signals are pending, `Back` is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// SIGUSR1: the link is lost, and nobody sees the terminal.
+    Away,
+    /// SIGUSR2: the guest is back, perhaps at another terminal.
+    Back,
 }
 
 /// A request to leave at once, without a prompt: a signal, or the terminal closing.
@@ -112,8 +125,8 @@ impl Poller {
         self.wait_with(interests, deadline, |_| Ok(()))
     }
 
-    /// Like [`Self::wait`], for the owner of a screen. The observer is told of each SIGWINCH and
-    /// SIGCONT, and of each SIGTSTP before the process is suspended.
+    /// Like [`Self::wait`], for the owner of a screen. The observer is told of each SIGWINCH,
+    /// SIGCONT and SIGUSR2, and of each SIGTSTP before the process is suspended.
     pub fn wait_with<'fd>(
         &mut self,
         interests: impl IntoIterator<Item = Interest<'fd>>,
@@ -127,6 +140,11 @@ impl Poller {
         while let Some(info) = self.signals.read_signal()? {
             match Signal::try_from(info.ssi_signo as i32)? {
                 signal @ (Signal::SIGWINCH | Signal::SIGCONT) => observer(signal)?,
+                Signal::SIGUSR1 => ready.presence = Some(Presence::Away),
+                Signal::SIGUSR2 => {
+                    observer(Signal::SIGUSR2)?;
+                    ready.presence = Some(Presence::Back);
+                }
                 Signal::SIGTSTP => {
                     observer(Signal::SIGTSTP)?;
                     suspend()?;
@@ -168,7 +186,8 @@ impl Poller {
             Err(error) => return Err(error),
         }
         let results = fds.iter().filter_map(|fd| Some((fd.as_fd().as_raw_fd(), fd.revents()?)));
-        Ok(Ready { stop: None, fds: results.filter(|(_, events)| !events.is_empty()).collect() })
+        let fds = results.filter(|(_, events)| !events.is_empty()).collect();
+        Ok(Ready { fds, ..Ready::default() })
     }
 }
 

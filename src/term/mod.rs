@@ -20,9 +20,12 @@ mod restore;
 mod screen;
 mod style;
 mod terminal;
+#[cfg(feature = "mazehost")]
+mod terminal_types;
 mod terminfo;
 mod text;
 mod window_size;
+mod window_text;
 
 pub use glyph::Glyph;
 pub use host_signals::{HeldSignals, Interruption, wait_for_key};
@@ -35,5 +38,5 @@ pub use screen::Screen;
 pub use style::{Colour, Pen, Style};
 pub use terminal::Terminal;
 #[cfg(feature = "mazehost")]
-pub use terminfo::has_terminfo;
+pub use terminal_types::has_terminfo;
 pub use text::{clip, tail, width};

@@ -5,11 +5,8 @@
 
 use std::{
     fs::File,
-    io::{self, ErrorKind, Seek, Write},
-    os::{
-        fd::AsRawFd,
-        unix::fs::{FileExt, OpenOptionsExt},
-    },
+    io::{self, Seek},
+    os::{fd::AsRawFd, unix::fs::FileExt},
     sync::LazyLock,
 };
 
@@ -28,8 +25,7 @@ pub struct Output {
     spool: &'static File,
     /// How much of the spool has been collected.
     collected: u64,
-    /// From [`reopen_terminal`]. `None` if that is not permitted, as after `su`.
-    terminal: Option<File>,
+    terminal: NonblockingWriter,
     /// What the terminal has yet to take: at most one frame.
     backlog: Vec<u8>,
 }
@@ -44,7 +40,8 @@ impl Output {
         if stream.is_null() {
             return Err(io::Error::last_os_error());
         }
-        Ok((Self { spool, collected: 0, terminal: reopen_terminal(), backlog: Vec::new() }, stream))
+        let terminal = NonblockingWriter::new(STDOUT);
+        Ok((Self { spool, collected: 0, terminal, backlog: Vec::new() }, stream))
     }
 
     pub fn is_drained(&self) -> bool {
@@ -76,18 +73,7 @@ impl Output {
 
     /// Writes as much as the terminal has room for.
     pub fn flush(&mut self) -> io::Result<()> {
-        if self.is_drained() {
-            return Ok(());
-        }
-        let written = match &mut self.terminal {
-            Some(terminal) => match terminal.write(&self.backlog) {
-                Err(why) if why.kind() == ErrorKind::WouldBlock => 0,
-                written => written?,
-            },
-            None => NonblockingWriter::new(STDOUT).write(&self.backlog)?,
-        };
-        self.backlog.drain(..written);
-        Ok(())
+        self.terminal.drain(&mut self.backlog)
     }
 
     /// Drops everything that has not been sent.
@@ -101,11 +87,4 @@ impl Output {
         self.spool.set_len(0)?;
         self.spool.rewind()
     }
-}
-
-/// Opened anew, the terminal has an `O_NONBLOCK` that the shell does not share. Leaving it set saves
-/// two system calls a frame.
-fn reopen_terminal() -> Option<File> {
-    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-    File::options().write(true).custom_flags(flags).open("/proc/self/fd/1").ok()
 }

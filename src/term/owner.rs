@@ -39,6 +39,13 @@ impl Drop for NcursesOwner {
     }
 }
 
+/// Does the work while keeping every thread from opening a screen. `None` if one is open.
+#[cfg(feature = "mazehost")]
+pub fn while_no_screen_is_open<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let owners = owners();
+    owners.is_empty().then(work)
+}
+
 /// The thread of each `NcursesOwner`.
 fn owners() -> MutexGuard<'static, Vec<Pid>> {
     static OWNERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());

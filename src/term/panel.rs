@@ -1,15 +1,9 @@
 //! An opaque rectangle of the screen. Newer panels lie on top of older ones.
 
-use std::ffi::c_int;
-
 use ncurses::{PANEL, WINDOW};
 
-use super::{Charset, Glyph, Pen, Screen, Style, clip, screen::note_change};
+use super::{Charset, Glyph, Pen, Screen, Style, clip, screen::note_change, window_text::AddText};
 use crate::grid::{Pos, Size};
-
-/// How text gets into a window. It is a pointer so that libmap.a, which is linked with narrow
-/// ncurses, has no call to the wide function.
-pub(super) type AddText = fn(WINDOW, Pos, &str);
 
 pub struct Panel {
     window: WINDOW,
@@ -109,21 +103,4 @@ impl Drop for Panel {
         ncurses::delwin(self.window);
         note_change();
     }
-}
-
-pub(super) fn add_bytes(window: WINDOW, at: Pos, text: &str) {
-    // It fails only on a NUL, which `Charset::render` has replaced.
-    let _ = ncurses::mvwaddstr(window, at.y as i32, at.x as i32, text);
-}
-
-/// Several times faster than [`add_bytes`] beyond ASCII, where ncurses decodes a byte at a time.
-#[allow(unsafe_code)]
-pub(super) fn add_wide_characters(window: WINDOW, at: Pos, text: &str) {
-    unsafe extern "C" {
-        fn mvwaddwstr(window: WINDOW, y: c_int, x: c_int, text: *const libc::wchar_t) -> c_int;
-    }
-    let mut wide = Vec::with_capacity(text.len() + 1);
-    wide.extend(text.chars().chain(['\0']).map(|character| character as libc::wchar_t));
-    // SAFETY: the window is a panel's own, and the text ends with a NUL.
-    unsafe { mvwaddwstr(window, at.y as c_int, at.x as c_int, wide.as_ptr()) };
 }

@@ -93,7 +93,7 @@ impl PromptModes {
         match signal {
             Signal::SIGTSTP => self.restore(),
             // It fails after a hangup, which the next wait reports.
-            Signal::SIGCONT => _ = self.take_terminal(),
+            Signal::SIGCONT | Signal::SIGUSR2 => _ = self.take_terminal(),
             _ => {}
         }
         Ok(())

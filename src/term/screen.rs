@@ -14,8 +14,8 @@ use nix::sys::termios::tcgetattr;
 use super::{
     Charset, Pen, Style,
     owner::NcursesOwner,
-    panel::{AddText, add_bytes},
     restore, terminfo,
+    window_text::{AddText, add_bytes},
 };
 use crate::{grid::Size, io::STDOUT};
 
@@ -25,6 +25,13 @@ static HAS_CHANGED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn note_change() {
     HAS_CHANGED.store(true, Relaxed);
+}
+
+/// Rings that come between two frames sound as one.
+static IS_BELL_DUE: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn take_bell() -> bool {
+    IS_BELL_DUE.swap(false, Relaxed)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -142,6 +149,12 @@ impl Screen {
         self.render();
     }
 
+    /// Has a [`super::Terminal`] ring the bell with its next frame.
+    #[allow(dead_code, reason = "the games are about to use it")]
+    pub fn ring_bell(&self) {
+        IS_BELL_DUE.store(true, Relaxed);
+    }
+
     pub fn show_cursor(&self, visible: bool) {
         use CURSOR_VISIBILITY::{CURSOR_INVISIBLE, CURSOR_VISIBLE};
         ncurses::curs_set(if visible { CURSOR_VISIBLE } else { CURSOR_INVISIBLE });
@@ -168,7 +181,12 @@ impl Screen {
         let has_changed = HAS_CHANGED.swap(false, Relaxed);
         if has_changed {
             ncurses::update_panels();
-            ncurses::doupdate();
+            if ncurses::isendwin() {
+                // As it takes the terminal back, ncurses resets the palette, which is the user's.
+                terminfo::without(c"oc", ncurses::doupdate);
+            } else {
+                ncurses::doupdate();
+            }
         }
         has_changed
     }

@@ -23,11 +23,11 @@ use super::{
         game_modes,
     },
     output::Output,
-    panel::add_wide_characters,
     restore,
-    screen::{ScreenError, note_change},
+    screen::{ScreenError, note_change, take_bell},
     style, terminfo,
     window_size::window_size,
+    window_text::add_wide_characters,
 };
 use crate::{
     grid::Size,
@@ -70,7 +70,8 @@ impl Terminal {
     }
 
     /// Sends what has been drawn, then sleeps until there is a key, another descriptor is ready, a
-    /// signal comes or the deadline passes. It looks after resizing, Ctrl-Z and `fg` by itself.
+    /// signal comes or the deadline passes. It looks after resizing, Ctrl-Z and `fg` by itself, and
+    /// sets the terminal up afresh for a user who is back.
     pub fn wait<'fd>(
         &mut self,
         interests: impl IntoIterator<Item = Interest<'fd>>,
@@ -85,7 +86,7 @@ impl Terminal {
         let mut may_be_resized = false;
         let mut ready = poller.wait_with(own.chain(interests), deadline, |signal| {
             may_be_resized = true;
-            display.follow_job_control(signal)
+            display.handle_signal(signal)
         })?;
 
         if ready.has_hung_up(STDIN) {
@@ -162,7 +163,7 @@ impl Display {
         Ok(tcsetattr(STDOUT, SetArg::TCSANOW, &self.game_modes)?)
     }
 
-    fn follow_job_control(&mut self, signal: Signal) -> io::Result<()> {
+    fn handle_signal(&mut self, signal: Signal) -> io::Result<()> {
         match signal {
             Signal::SIGTSTP => {
                 discard_keys();
@@ -176,6 +177,8 @@ impl Display {
                 // It fails after a hangup, which the next wait reports.
                 let _ = self.take_terminal();
             }
+            // The terminal may be a new one, which has none of our modes.
+            Signal::SIGUSR2 => _ = self.take_terminal(),
             // The window may have shrunk and grown back, which loses text.
             _ => self.repaint(),
         }
@@ -196,6 +199,9 @@ impl Display {
             // Stray output may have left any colours or character set selected.
             self.output.queue(&terminfo::string(c"sgr0"));
             self.screen.invalidate();
+        }
+        if take_bell() {
+            self.output.queue(&terminfo::string(c"bel"));
         }
         if self.screen.render() {
             self.output.collect()?;

@@ -37,22 +37,18 @@ pub fn is_ansi() -> bool {
     string(c"cup").starts_with(b"\x1b[")
 }
 
-/// Whether this machine has an entry for a kind of terminal. For a program with no screen open.
-#[cfg(feature = "mazehost")]
-pub fn has_terminfo(term: &str) -> bool {
-    use std::ffi::{CString, c_void};
-
-    unsafe extern "C" {
-        fn setupterm(term: *const c_char, fd: c_int, error: *mut c_int) -> c_int;
-        fn set_curterm(entry: *mut c_void) -> *mut c_void;
-        fn del_curterm(entry: *mut c_void) -> c_int;
+/// Does the work with a string capability made empty, so that ncurses cannot send it.
+pub fn without<T>(name: &CStr, work: fn() -> T) -> T {
+    let value = raw_string(name).cast_mut();
+    if value.is_null() {
+        return work();
     }
-    let Ok(term) = CString::new(term) else { return false };
-    // SAFETY: the name is a C string. Given a place for its error, `setupterm` does not exit.
-    let outcome = unsafe { setupterm(term.as_ptr(), -1, &mut 0) };
-    // SAFETY: this takes back the entry that was just loaded, or null, and frees it.
-    unsafe { del_curterm(set_curterm(std::ptr::null_mut())) };
-    outcome == ncurses::OK
+    // SAFETY: it points into ncurses' own writable copy of the entry, at one byte or more.
+    let first = unsafe { value.replace(0) };
+    let result = work();
+    // SAFETY: as above. An entry stays loaded for as long as its screen, which is never deleted.
+    unsafe { value.write(first) };
+    result
 }
 
 fn raw_string(name: &CStr) -> *const c_char {

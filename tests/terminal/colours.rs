@@ -2,6 +2,7 @@
 
 use std::{fs, process::Command};
 
+use nix::sys::signal::Signal;
 use tempfile::TempDir;
 use vt100::Color;
 
@@ -27,6 +28,18 @@ fn no_color_turns_colours_off_unless_it_is_empty() {
             assert_eq!(colours(&terminal).iter().any(|&it| it != Color::Default), has_colours);
             game.quit(terminal);
         }
+    }
+}
+
+#[test]
+fn the_users_own_palette_is_never_reset() {
+    for game in Game::both() {
+        let terminal = game.start();
+        terminal.signal(Signal::SIGCONT);
+        game.assert_steps_right(&terminal, game.keys_for_right().0);
+        terminal.signal(Signal::SIGTERM);
+        terminal.wait_until("it restored", Terminal::is_restored);
+        assert!(!String::from_utf8_lossy(&terminal.output()).contains("\x1b]104"));
     }
 }
 

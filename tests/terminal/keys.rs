@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 
 use crate::{
     game::{Game, Kind},
-    support::Terminal,
+    support::{Terminal, happens},
 };
 
 /// Each would move, turn or quit in one game or both, if it were read as Esc and letters.
@@ -21,6 +21,42 @@ fn unknown_sequences_do_nothing_on_any_terminal() {
             game.assert_steps_right(&terminal, [UNKNOWN, game.keys_for_right().0].concat());
             game.quit(terminal);
         }
+    }
+}
+
+#[test]
+fn an_alt_key_that_looks_like_the_start_of_an_answer_does_not_deafen_the_keyboard() {
+    for game in Game::both() {
+        let (terminal, letter) = (game.start(), game.keys_for_right().0);
+        game.assert_steps_right(&terminal, format!("\x1b]{letter}"));
+        game.assert_steps_right(&terminal, format!("\x1bP{letter}"));
+
+        // With a digit after it, only time can tell, and more keys must not prolong that.
+        terminal.send("\x1b]1");
+        let mut terminal = terminal;
+        assert!(happens(|| {
+            terminal.send(if game.kind == Kind::GoldChase { "Q" } else { "q" });
+            thread::sleep(Duration::from_millis(50));
+            terminal.has_exited()
+        }));
+    }
+}
+
+#[test]
+fn a_user_who_is_back_gets_the_modes_and_the_whole_screen_again() {
+    for game in Game::both() {
+        let terminal = game.start();
+        terminal.scribble("\x1b[?1049l\x1b[?2004l\x1b[?25h\x1b[H\x1b[Ja new login");
+        terminal.wait_for("a new login");
+        terminal.signal(Signal::SIGUSR2);
+        terminal.wait_until("the game", |it| {
+            let screen = it.screen();
+            let has_modes =
+                screen.alternate_screen() && screen.bracketed_paste() && screen.hide_cursor();
+            has_modes && it.shows(" quit")
+        });
+        game.assert_steps_right(&terminal, game.keys_for_right().0);
+        game.quit(terminal);
     }
 }
 
@@ -102,8 +138,10 @@ fn a_long_name_scrolls_in_the_prompt_and_is_then_shortened() {
     });
     terminal.send("\r");
     terminal.wait_until("the game", |it| it.screen().alternate_screen());
-    let list = game.bare_command().arg("--list").output().unwrap();
-    assert!(String::from_utf8_lossy(&list.stdout).contains("lantern.keeper@students.example. "));
+    assert!(happens(|| {
+        let list = game.bare_command().arg("--list").output().unwrap();
+        String::from_utf8_lossy(&list.stdout).contains("lantern.keeper@students.example.\n")
+    }));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Terminals and pipes that nobody reads, and signals at awkward moments.
 
 use std::{
-    io::{self, Write},
+    io::{self, BufRead, BufReader, Write},
     os::unix::process::ExitStatusExt,
     process::Stdio,
     thread,
@@ -9,6 +9,7 @@ use std::{
 };
 
 use nix::{
+    fcntl::{FcntlArg, OFlag, fcntl},
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
@@ -76,6 +77,24 @@ fn a_signal_ends_a_headless_game_whose_output_is_unread() {
             assert!(happens(|| child.try_wait().unwrap().is_some()), "{:?}", game.kind);
             assert_eq!(child.wait().unwrap().code(), Some(128 + signal as i32));
         }
+    }
+}
+
+#[test]
+fn a_shared_pipe_is_not_left_with_a_flag_that_another_process_set_for_a_moment() {
+    for game in Game::both() {
+        let (output, shared) = io::pipe().unwrap();
+        fcntl(&shared, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).unwrap();
+        let mut command = game.command();
+        command.arg("--headless").stdin(Stdio::piped()).stdout(shared.try_clone().unwrap());
+        let mut child = command.spawn().unwrap();
+        let mut output = BufReader::new(output);
+        output.read_line(&mut String::new()).unwrap();
+
+        fcntl(&shared, FcntlArg::F_SETFL(OFlag::empty())).unwrap();
+        child.stdin.take().unwrap().write_all(b"left\n").unwrap();
+        assert!(child.wait().unwrap().success());
+        assert_eq!(fcntl(&shared, FcntlArg::F_GETFL).unwrap() & libc::O_NONBLOCK, 0);
     }
 }
 

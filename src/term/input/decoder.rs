@@ -18,8 +18,9 @@ const MAX_SEQUENCE: usize = 32;
 pub enum Unfinished {
     /// An Esc, which is either the key or the start of a sequence. Only time can tell.
     Escape,
-    /// A sequence, a character or a paste, whose rest should be on its way.
+    /// A sequence or a character, whose rest should be on its way.
     Sequence,
+    Paste,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,7 +64,7 @@ impl Decoder {
 
     pub fn unfinished(&self) -> Option<Unfinished> {
         match self.state {
-            _ if self.is_in_paste => Some(Unfinished::Sequence),
+            _ if self.is_in_paste => Some(Unfinished::Paste),
             State::Ground => None,
             State::Escape | State::TwoEscapes => Some(Unfinished::Escape),
             _ => Some(Unfinished::Sequence),
@@ -79,9 +80,14 @@ impl Decoder {
         self.reset();
     }
 
-    /// Gives up only if all that has come is an Esc.
+    /// Whether the last byte was the first of an unfinished sequence.
+    pub fn has_just_begun(&self) -> bool {
+        self.sequence.len() == 1
+    }
+
+    /// Gives up on an Esc or a control string, for a caller who has no clock to time them by.
     pub fn time_out_escape(&mut self) {
-        if self.unfinished() == Some(Unfinished::Escape) {
+        if self.unfinished() == Some(Unfinished::Escape) || self.state == State::ControlString {
             self.time_out();
         }
     }
@@ -139,6 +145,13 @@ impl Decoder {
                 ([b'[', b'0'..=b'9', ..], b'$') | (b"O", b' ') => Finish,
                 (_, b' '..=b'?') => Continue(State::Parameters),
                 (_, b'@'..=b'~') => Finish,
+                _ => Restart,
+            },
+
+            // Alt-], Alt-Shift-P and Alt-_ send an opener too, but no answer goes on as typing does.
+            (State::ControlString, _) if self.sequence.len() == 2 => match (self.sequence[1], byte)
+            {
+                (b']', b'0'..=b'9') | (b'P', b'!'..=b'>') | (b'_', b'G') => Continue(self.state),
                 _ => Restart,
             },
 

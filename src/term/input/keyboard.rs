@@ -20,7 +20,7 @@ use crate::{
 
 /// How long a lone Esc waits for the rest of a sequence, unless `ESCDELAY` says otherwise.
 const USUAL_ESCAPE_DELAY_MS: u32 = 25;
-/// How long a sequence or a paste may pause, as it can on a poor network.
+/// How long a sequence may take, or a paste may pause, as they can on a poor network.
 const SEQUENCE_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
@@ -31,22 +31,26 @@ pub struct Keyboard {
     /// 4096, so even an endless stream of keys lets the caller draw and hear signals.
     available: usize,
     last_input: Instant,
+    sequence_began: Instant,
 }
 
 impl Keyboard {
     pub fn new(decoder: Decoder) -> Self {
         let delay = env::var("ESCDELAY").ok().and_then(|delay| delay.parse().ok());
         let escape_delay = Duration::from_millis(delay.unwrap_or(USUAL_ESCAPE_DELAY_MS).into());
-        Self { decoder, escape_delay, available: 0, last_input: Instant::now() }
+        let now = Instant::now();
+        Self { decoder, escape_delay, available: 0, last_input: now, sequence_began: now }
     }
 
     /// When to give up on the rest of a key.
     pub fn deadline(&self) -> Option<Instant> {
-        let delay = match self.decoder.unfinished()? {
-            Unfinished::Escape => self.escape_delay,
-            Unfinished::Sequence => self.escape_delay.max(SEQUENCE_DELAY),
-        };
-        Some(self.last_input + delay)
+        let sequence_delay = self.escape_delay.max(SEQUENCE_DELAY);
+        Some(match self.decoder.unfinished()? {
+            Unfinished::Escape => self.last_input + self.escape_delay,
+            // From its start, or keys typed after Alt-] could prolong the wait for ever.
+            Unfinished::Sequence => self.sequence_began + sequence_delay,
+            Unfinished::Paste => self.last_input + sequence_delay,
+        })
     }
 
     /// Call this after each wait for standard input.
@@ -69,6 +73,9 @@ impl Keyboard {
             let mut byte = [0];
             if read(STDIN, &mut byte) == Ok(1) {
                 self.decoder.push(byte[0]);
+                if self.decoder.has_just_begun() {
+                    self.sequence_began = self.last_input;
+                }
             }
         }
     }
