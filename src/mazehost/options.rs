@@ -72,7 +72,18 @@ impl Options {
             }
             options.push(GivenOption { name: name.into(), words: words_of(arg, &matches) });
         }
-        Ok(Self(options))
+        Ok(Self(options).letting_guests_through())
+    }
+
+    /// A player with `--ttl 0` is never bridged, so `--listen` would not reach the guests. Playing
+    /// on loopback keeps their multicast on this machine just as well.
+    fn letting_guests_through(mut self) -> Self {
+        if self.has("listen") && self.number("ttl") == Some(0) {
+            self.0.retain(|option| option.name != "ttl" && option.name != "interface");
+            let words = vec!["--interface".into(), "lo".into()];
+            self.0.push(GivenOption { name: "interface".into(), words });
+        }
+        self
     }
 
     /// The arguments for all the options but those named.
@@ -87,8 +98,11 @@ impl Options {
 
     /// N of `--bots N`, or 0.
     pub fn bots(&self) -> usize {
-        let count = |option: &GivenOption| option.words.last()?.to_str()?.parse().ok();
-        self.0.iter().find(|option| option.name == "bots").and_then(count).unwrap_or(0)
+        self.number("bots").unwrap_or(0)
+    }
+
+    fn number(&self, name: &str) -> Option<usize> {
+        self.0.iter().find(|option| option.name == name)?.words.last()?.to_str()?.parse().ok()
     }
 }
 

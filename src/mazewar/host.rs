@@ -87,8 +87,8 @@ impl Host {
         &self.links
     }
 
-    /// Whether the player needs to be told that no other process is heard.
-    pub fn wants_company(&self, now: Instant) -> bool {
+    /// Whether the player expects other people, and so should be told if none is heard.
+    pub fn expects_others(&self, now: Instant) -> bool {
         self.rats[FIRST_BOT..].is_empty() || now < self.started + LOOKING_FOR
     }
 
@@ -106,9 +106,7 @@ impl Host {
     }
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &Received) {
-        if !datagram.is_copy {
-            self.throttle.count_datagram(now);
-        }
+        self.throttle.count_datagram(now);
         if let Some(state) = self.links.handle_datagram(now, datagram) {
             self.deliver(now, datagram.arrived, &state);
         }

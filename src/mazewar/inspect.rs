@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode, time::Instant};
 
 use super::{
-    PROGRAM,
+    PROGRAM, clock,
     links::{Received, is_sealed},
     maze::Maze,
     net::{Endpoint, HEARD_WITHIN},
@@ -23,7 +23,7 @@ const MAX_DUMPED: usize = 64;
 pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     let mut poller = Poller::new()?;
     let end = Instant::now() + HEARD_WITHIN;
-    let mut spectator = Spectator::new(maze.clone(), Instant::now());
+    let mut spectator = Spectator::new(maze.clone(), clock::now());
     while Instant::now() < end {
         let deadline = endpoint.next_deadline().map_or(end, |deadline| deadline.min(end));
         if let Some(stop) = poller.wait(endpoint.fds().map(Interest::Read), Some(deadline))?.stop {
@@ -31,9 +31,9 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
         }
         for Received { arrived, bytes, .. } in endpoint.pump() {
             // An invalid datagram names no player. `--sniff` explains it.
-            let _ = spectator.handle_datagram(Instant::now(), arrived, &bytes);
+            let _ = spectator.handle_datagram(clock::now(), arrived, &bytes);
         }
-        spectator.handle_timeout(Instant::now());
+        spectator.handle_timeout(clock::now());
     }
 
     let Overview { mut rats, strangers, .. } = spectator.overview();
@@ -66,7 +66,7 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
 /// Prints a line for each datagram that a node would be given: the time in seconds, the sender, the
 /// size and the meaning.
 pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
-    let (mut poller, started) = (Poller::new()?, Instant::now());
+    let (mut poller, started) = (Poller::new()?, clock::now());
     let (mut output, mut reporter) = (LineWriter::default(), Reporter::default());
     // Both count the datagrams since the output was last drained.
     let (mut queued, mut skipped) = (0, 0_u64);

@@ -12,6 +12,7 @@
 //! them and the clock to a host.
 
 mod cli;
+mod clock;
 mod headless;
 mod host;
 mod inspect;

@@ -10,6 +10,8 @@ use crate::{io::warn, name::Name};
 /// A condition that lasts a while. `docs/mazewar-network.md` says what to do about each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Notice {
+    /// `--loss` drops this share, such as "30%".
+    Dropping(String),
     /// No interface is up but loopback.
     OnlyLoopback,
     /// No interface is up at all.
@@ -43,6 +45,7 @@ pub enum Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Dropping(share) => write!(out, "--loss: dropping {share} of what arrives"),
             Self::OnlyLoopback => write!(out, "no network: playing on loopback"),
             Self::NoInterface => write!(out, "no network: even loopback is down"),
             Self::InterfaceDown(name) => {

@@ -10,6 +10,7 @@ use std::{
 };
 
 use super::{
+    clock,
     host::{GameFull, Host, Lineup},
     maze::Maze,
     net::{Endpoint, Sockets},
@@ -32,7 +33,7 @@ impl Session {
     pub fn join(Endpoint { sockets, links }: Endpoint, maze: &Maze, lineup: Lineup) -> Self {
         let ticket =
             Ticket(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
-        let host = Host::new(maze, lineup, links, (ticket, rand::random()), Instant::now());
+        let host = Host::new(maze, lineup, links, (ticket, rand::random()), clock::now());
         Self { sockets, host }
     }
 
@@ -43,7 +44,8 @@ impl Session {
 
     /// The latest time for the next [`Self::pump`].
     pub fn next_deadline(&self) -> Instant {
-        self.sockets.next_deadline().into_iter().fold(self.host.next_deadline(), Instant::min)
+        let sockets = self.sockets.next_deadline();
+        clock::to_monotonic(sockets.into_iter().fold(self.host.next_deadline(), Instant::min))
     }
 
     /// Reads what has arrived, lets time pass and sends what is due. It never blocks.
@@ -51,7 +53,7 @@ impl Session {
     /// It can fail only in the first half second, and the front end then ends with that error.
     pub fn pump(&mut self) -> Result<(), GameFull> {
         let datagrams = self.sockets.receive();
-        let now = Instant::now();
+        let now = clock::now();
         for datagram in &datagrams {
             self.host.handle_datagram(now, datagram);
         }
@@ -67,7 +69,7 @@ impl Session {
 
     /// Does anything else to the player's node, and tells the others.
     pub fn act<T>(&mut self, action: impl FnOnce(&mut Node, Instant) -> T) -> T {
-        let outcome = self.host.act(Instant::now(), action);
+        let outcome = self.host.act(clock::now(), action);
         self.flush();
         outcome
     }
@@ -93,7 +95,7 @@ impl Session {
     /// What is wrong with the network right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.sockets.notices(self.host.links());
-        if !self.host.wants_company(Instant::now()) {
+        if !self.host.expects_others(clock::now()) {
             notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
         }
         notices.extend(self.node().unheard_by().cloned().map(Notice::NotHeardBy));
@@ -109,7 +111,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.host.leave(Instant::now());
+        self.host.leave(clock::now());
         self.flush();
     }
 }

@@ -71,6 +71,38 @@ fn a_link_joins_two_lans_into_one_game() {
 }
 
 #[test]
+fn a_player_with_a_ttl_of_0_is_bridged_neither_way() {
+    let (here, there) = (Game::new(), Game::new());
+    let [mut ann, mut bob, mut cat] = here.with(["ann --ttl 0", &format!("bob {LISTEN}"), "cat"]);
+    let mut dan = there.join(&format!("dan {}", join_through(&bob)));
+    cat.wait_for_names(&["ann", "bob", "cat", "dan"]);
+
+    // Each shot has passed through the bridge, or been stopped there, by the time of the next.
+    for shooter in [&mut ann, &mut dan] {
+        shooter.send("fire");
+        let name = shooter.view.me.rat.name.clone();
+        cat.wait_until("the shot", |view| {
+            view.others.iter().any(|it| it.name == name && it.score != 0)
+        });
+    }
+    cat.send("quit");
+    bob.wait_for_names(&["ann", "bob", "dan"]);
+    ann.wait_for_names(&["ann", "bob"]);
+    dan.wait_for_names(&["bob", "dan"]);
+}
+
+#[test]
+fn a_loss_of_100_percent_deafens_a_player_once_it_has_joined_and_it_says_so() {
+    let (here, there) = (Game::new(), Game::new());
+    let mut ann = here.join(&format!("ann {LISTEN}"));
+    let mut bob = there.join(&format!("bob --loss 100 {}", join_through(&ann)));
+    bob.process.wait_for_warning("--loss: dropping 100% of what arrives");
+    ann.wait_for_names(&["ann", "bob"]);
+    ann.process.wait_for_warning("bob cannot hear you");
+    assert_eq!(bob.catch_up().names(), ["bob"]);
+}
+
+#[test]
 fn a_joiner_learns_the_maze_and_starts_where_that_maze_has_floor() {
     let (there, here) = (Game::in_maze(corridor(30)), Game::new());
     let mut ann = there.join(&format!("ann 1 1 n {LISTEN}"));

@@ -13,7 +13,6 @@ use std::{
 use rand::{Rng, RngExt};
 
 use super::{LanId, is_after};
-use crate::mazewar::wire::State;
 
 const MAX_LANS: usize = 256;
 /// How long a player may be silent before it is dropped. A LAN or link that is silent for as long
@@ -30,21 +29,6 @@ const STANDBY_WAIT: Range<Duration> = Duration::from_millis(300)..Duration::from
 pub const SPECTATOR: &[u8] = b"MZO\x01";
 /// Somewhat less than a heartbeat, so that each heartbeat of a bridge can be answered.
 pub const SPECTATOR_GAP: Duration = Duration::from_millis(900);
-
-/// Where a state has its flags.
-const FLAGS_AT: usize = 23;
-/// The flag by which a host tells spectators that it could bridge for them.
-const LINKED: u8 = 0x08;
-
-pub fn set_linked(state: &mut [u8]) {
-    if let Some(flags) = state.get_mut(FLAGS_AT) {
-        *flags |= LINKED;
-    }
-}
-
-pub fn is_linked(state: &[u8]) -> bool {
-    state.get(FLAGS_AT).is_some_and(|flags| flags & LINKED != 0) && State::decode(state).is_ok()
-}
 
 /// Decides on which LANs we bridge: those where we hear somebody, while we have a link.
 #[derive(Debug, Default)]

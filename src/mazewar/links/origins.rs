@@ -29,11 +29,7 @@ const REDUNDANT_AFTER: Duration = Duration::from_secs(2);
 pub enum Source {
     /// From one of our own players.
     Local,
-    Lan {
-        lan: LanId,
-        /// It never left this machine, so that LAN still lacks it.
-        is_confined: bool,
-    },
+    Lan(LanId),
     /// Straight from its player's host.
     Direct(HostId),
     Relayed(HostId),

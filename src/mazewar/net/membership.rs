@@ -18,7 +18,7 @@ use nix::{
 use socket2::{Domain, InterfaceIndexOrAddress, Socket, Type};
 
 use super::{
-    interfaces::{Interface, Kind},
+    interfaces::Interface,
     udp::{Datagram, StampedSocket},
 };
 use crate::mazewar::{
@@ -33,6 +33,8 @@ const SENDER_MEMORY: Duration = Duration::from_secs(5);
 /// An interface that is this far behind another has missed a heartbeat that the other heard.
 const BEHIND: Duration = Duration::from_millis(900);
 const MAX_SENDERS: usize = 128;
+/// Linux gives loopback the index 1 in every network namespace.
+const LOOPBACK: LanId = LanId(1);
 
 #[derive(Debug)]
 pub struct Membership {
@@ -78,10 +80,11 @@ impl Membership {
     }
 
     pub fn receive(&mut self) -> Vec<Received> {
-        let leads_outward = self.interface.kind != Kind::Loopback;
-        let received = |Datagram { bytes, sender, arrived, ttl, .. }| Received {
-            is_confined: leads_outward && ttl == Some(0),
-            ..Received::new(Route::Lan(self.lan), sender, arrived, bytes)
+        let received = |Datagram { bytes, sender, arrived, ttl, .. }| {
+            // With a TTL of 0 it never left this machine, so a bridge must not think that the
+            // interface's LAN has heard it.
+            let lan = if ttl == Some(0) { LOOPBACK } else { self.lan };
+            Received { from: Route::Lan(lan), sender, arrived, bytes }
         };
         self.socket.receive().into_iter().map(received).collect()
     }

@@ -5,7 +5,6 @@ use std::{
     mem,
     net::{IpAddr, Ipv4Addr, SocketAddrV4},
     os::fd::{AsFd, BorrowedFd},
-    time::Instant,
 };
 
 use clap::value_parser;
@@ -18,6 +17,7 @@ use super::{
     netlink::NetlinkWatcher,
 };
 use crate::mazewar::{
+    clock,
     links::{LanId, Received},
     notice::{Notice, Place, errno},
 };
@@ -38,7 +38,7 @@ pub struct Options {
     interface: Option<String>,
     /// Time to live; 0 keeps to this machine
     #[arg(long, default_value_t = 1)]
-    ttl: u8,
+    pub ttl: u8,
     /// The multicast group
     #[arg(long, value_name = "ADDRESS", default_value = "224.1.1.1")]
     #[arg(value_parser = multicast_group)]
@@ -164,7 +164,7 @@ impl Multicast {
 
     /// Sends once on this network, or on each.
     pub fn send(&mut self, to: LanId, bytes: &[u8]) {
-        let now = Instant::now();
+        let now = clock::now();
         self.copies.note_sent(now, to, bytes);
         let mut used = Vec::new();
         for membership in self.memberships.iter_mut().filter(|it| to.includes(it.lan)) {
@@ -174,8 +174,9 @@ impl Multicast {
         }
     }
 
-    /// Takes what other processes have sent, in order of arrival, with the copies marked.
-    pub fn receive(&mut self) -> Vec<Received> {
+    /// Takes what other processes have sent, in order of arrival. What comes in on several
+    /// interfaces is returned once, or with `keeps_copies` once for each.
+    pub fn receive(&mut self, keeps_copies: bool) -> Vec<Received> {
         let mut arrivals = Vec::new();
         for (position, membership) in self.memberships.iter_mut().enumerate() {
             arrivals.extend(membership.receive().into_iter().map(|datagram| (position, datagram)));
@@ -196,8 +197,8 @@ impl Multicast {
             if novelty == Novelty::New || !is_local {
                 membership.note_sender(sender, datagram.arrived);
             }
-            if novelty != Novelty::Echo {
-                datagrams.push(Received { is_copy: novelty == Novelty::Copy, ..datagram });
+            if novelty == Novelty::New || (novelty == Novelty::Copy && keeps_copies) {
+                datagrams.push(datagram);
             }
         }
         datagrams
@@ -205,7 +206,7 @@ impl Multicast {
 
     /// The interfaces on which joining or sending fails.
     pub fn failures(&self) -> Vec<Notice> {
-        let now = Instant::now();
+        let now = clock::now();
         let sends = self.memberships.iter().filter_map(|membership| membership.notice(now));
         sends.chain(self.refusals.iter().cloned()).collect()
     }

@@ -17,7 +17,7 @@ use nix::{
 };
 
 use crate::address::canonical;
-use crate::mazewar::{links::MAX_OVERHEAD, wire::MAX_DATAGRAM};
+use crate::mazewar::{clock, links::MAX_OVERHEAD, wire::MAX_DATAGRAM};
 
 /// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.
 const BATCH: usize = 256;
@@ -37,12 +37,12 @@ impl StampedSocket {
         udp.set_nonblocking(true)?;
         // Where this is refused, a datagram counts as arriving when it is read.
         let _ = setsockopt(&udp, sockopt::ReceiveTimestamp, &true);
-        Ok(Self { udp, last_empty: Instant::now() })
+        Ok(Self { udp, last_empty: clock::now() })
     }
 
     /// Takes what has arrived, oldest first.
     pub fn receive(&mut self) -> Vec<Datagram> {
-        let started = Instant::now();
+        let started = clock::now();
         let datagrams: Vec<_> = iter::from_fn(|| self.read()).take(BATCH).collect();
         if datagrams.len() < BATCH {
             self.last_empty = started;
@@ -73,7 +73,7 @@ impl StampedSocket {
             }
         }
         let stamp = micros.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros));
-        let (age, now) = (stamp.and_then(|stamp| stamp.elapsed().ok()), Instant::now());
+        let (age, now) = (stamp.and_then(|stamp| stamp.elapsed().ok()), clock::now());
         let arrived = now - plausible(age, now - self.last_empty);
         let (length, sender) = (message.bytes, canonical(socket_address(&message.address?)?));
         Some(Datagram { bytes: buffer[..length].to_vec(), sender, arrived, local, ttl })

@@ -156,7 +156,7 @@ impl Unicast {
                 self.local_addresses.clear();
             }
             self.local_addresses.extend(local.map(|local| (sender, local)));
-            datagrams.push(Received::new(Route::Unicast(sender), sender, arrived, bytes));
+            datagrams.push(Received { from: Route::Unicast(sender), sender, arrived, bytes });
         }
         datagrams
     }

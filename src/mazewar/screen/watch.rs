@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     io::{self, Interest},
-    mazewar::{maze::Maze, net::Endpoint, node::Spectator},
+    mazewar::{clock, maze::Maze, net::Endpoint, node::Spectator},
     term::Terminal,
 };
 
@@ -20,16 +20,16 @@ pub fn watch(endpoint: &mut Endpoint, maze: &Maze) -> Result<ExitCode, Box<dyn E
     let mut terminal = Terminal::open()?;
     let mut display = SceneDisplay::new(terminal.screen());
     let mut scenes = SceneBuilder::new(Roster::new(display.surface().palette, None));
-    let mut spectator = Spectator::new(maze.clone(), Instant::now());
+    let mut spectator = Spectator::new(maze.clone(), clock::now());
     let mut overlay = None;
     let status = 'watching: loop {
         let datagrams = endpoint.pump();
         let now = Instant::now();
         for datagram in datagrams {
             // `--sniff` is the place to learn why a datagram is invalid.
-            let _ = spectator.handle_datagram(now, datagram.arrived, &datagram.bytes);
+            let _ = spectator.handle_datagram(clock::now(), datagram.arrived, &datagram.bytes);
         }
-        spectator.handle_timeout(now);
+        spectator.handle_timeout(clock::now());
         scenes.news.expire(now);
         while let Some(event) = spectator.poll_event() {
             scenes.news.record(now, event, None, &mut scenes.roster);
@@ -52,7 +52,7 @@ pub fn watch(endpoint: &mut Endpoint, maze: &Maze) -> Result<ExitCode, Box<dyn E
 
         let timers = [
             endpoint.next_deadline(),
-            spectator.next_deadline(),
+            spectator.next_deadline().map(clock::to_monotonic),
             scenes.news.deadline(),
             display.deadline(),
         ];

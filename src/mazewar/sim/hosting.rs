@@ -22,7 +22,7 @@ fn a_player_with_bots_soon_stops_looking_for_company_and_one_without_never_does(
     let players = [0, 3].map(|bots| lan.join_with_bots("ann", None, bots));
     for (time, expected) in [(9_999, [true, true]), (1, [true, false])] {
         lan.run(ms(time));
-        assert_eq!(players.map(|who| lan.hosts[who].host.wants_company(lan.now)), expected);
+        assert_eq!(players.map(|who| lan.hosts[who].host.expects_others(lan.now)), expected);
     }
 }
 

@@ -26,7 +26,7 @@ fn received(from: Route, arrived: Instant, bytes: &[u8]) -> Received {
         // On the LAN a sender's address means nothing, so all have the same.
         Route::Lan(_) => SocketAddr::from((Ipv4Addr::LOCALHOST, 5244)),
     };
-    Received::new(from, sender, arrived, bytes.to_vec())
+    Received { from, sender, arrived, bytes: bytes.to_vec() }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

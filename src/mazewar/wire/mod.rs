@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod extensions;
+mod link_flags;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,7 @@ use std::fmt;
 pub use self::{
     decode::Rejection,
     extensions::{Chat, Contact, Extensions, Hearing, MatchReport, Relayed},
+    link_flags::LinkFlag,
 };
 use super::{
     player::{Id, Name},
@@ -31,6 +33,7 @@ const MAGIC: [u8; 3] = *b"MZW";
 /// North, east, south and west, in the order of their codes.
 const DIRECTIONS: [Dir; 4] = [Dir::Right, Dir::Down, Dir::Left, Dir::Up];
 
+/// The node's flags. A [`LinkFlag`] is in the same byte.
 mod flag {
     pub const LEAVING: u8 = 0x01;
     pub const LOSS: u8 = 0x02;

@@ -65,7 +65,7 @@ impl Game {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = mazewar(&format!("--interface 127.0.0.1 --ttl 0 --port {}", self.port()));
+        let mut command = mazewar(&format!("--interface 127.0.0.1 --port {}", self.port()));
         if let Some(maze) = &self.maze {
             command.arg("--maze").arg(maze.path());
         }

@@ -194,7 +194,7 @@ fn a_ttl_of_0_is_this_machine_both_ways() {
     ann.process.wait_for_warning("mazewar: nobody heard yet on eth0, port 5244\n");
     bob.process.wait_for_warning("mazewar: nobody heard yet on loopback, port 5244\n");
 
-    // Cat is not on loopback, as a player of an earlier release would not be.
+    // Cat is on this machine, but not on loopback.
     let mut cat = lab.hosts[1].join("cat --ttl 0 --interface eth0");
     assert_in_contact([&mut bob, &mut cat]);
 }

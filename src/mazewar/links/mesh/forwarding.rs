@@ -17,7 +17,7 @@ use crate::mazewar::{
         validation,
     },
     player::Id,
-    wire::State,
+    wire::{LinkFlag, State},
 };
 
 impl Mesh {
@@ -34,9 +34,8 @@ impl Mesh {
         if origin.is_local && source != Source::Local {
             return;
         }
-        if let Source::Lan { lan, is_confined } = source
+        if let Source::Lan(lan) = source
             && self.audience.note_heard(lan, now)
-            && !is_confined
         {
             origin.standby.note_heard(lan, state.sequence, &mut self.rng);
         }
@@ -158,8 +157,10 @@ impl Mesh {
                     let due = origin.standby.due(lan, recent.sequence, recent.arrived);
                     if due.is_some_and(|due| due <= now) {
                         origin.standby.note_sent(lan, recent.sequence);
+                        let mut bytes = recent.bytes.clone();
+                        LinkFlag::Bridged.set(&mut bytes);
                         for _ in 0..copies(recent.is_leaving) {
-                            self.outbox.push(Route::Lan(lan), recent.bytes.clone());
+                            self.outbox.push(Route::Lan(lan), bytes.clone());
                         }
                     }
                 }
@@ -183,7 +184,7 @@ impl Mesh {
         let digest = self.origins.digest();
         let (message, sender) = match source {
             Source::Local => (Message::Own(digest, bytes), None),
-            Source::Lan { .. } => (Message::Relayed(digest, bytes), None),
+            Source::Lan(_) => (Message::Relayed(digest, bytes), None),
             Source::Direct(host) | Source::Relayed(host) => {
                 (Message::Relayed(digest, bytes), Some(host))
             }
@@ -205,7 +206,7 @@ impl Mesh {
         for (_, neighbour) in self.neighbours.up(now) {
             let may_be_unaware = match source {
                 Source::Local => false,
-                Source::Lan { .. } | Source::Direct(_) => true,
+                Source::Lan(_) | Source::Direct(_) => true,
                 Source::Relayed(_) => !neighbour.wants.is_empty(),
             };
             if may_be_unaware {

@@ -181,7 +181,7 @@ fn only_new_and_valid_states_are_relayed() {
     }
     // This one waited in the socket while the process was suspended.
     let (arrived, bytes) = (listener.now - seconds(2), state(7, 7));
-    let old = Received::new(LAN, address(0), arrived, bytes);
+    let old = Received { from: LAN, sender: address(0), arrived, bytes };
     assert_eq!(listener.links.handle_datagram(listener.now, &old), Some(state(7, 7)));
 
     let sent = listener.sends_to(joiner.route(), Duration::ZERO);

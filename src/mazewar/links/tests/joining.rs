@@ -7,10 +7,11 @@ use crate::{
     grid::{Grid, Pos},
     mazewar::{
         links::{
-            Config, Joining, LanId, Mismatch, Received, Route, dials::SLOW_ATTEMPTS,
+            Config, Joining, LanId, Mismatch, Route, bridge::SPECTATOR, dials::SLOW_ATTEMPTS,
             message::Message, validation::ATTEMPTS,
         },
         maze::Maze,
+        wire::LinkFlag,
     },
 };
 
@@ -21,7 +22,7 @@ fn other_maze() -> Maze {
 
 fn in_other_maze(number: u16, joins: &[u16]) -> Host {
     let unicast = Some(joins.iter().copied().map(address).collect());
-    Host::new(number, Config { key: None, unicast }, &other_maze())
+    Host::new(number, Config { unicast, ..Config::default() }, &other_maze())
 }
 
 #[test]
@@ -50,21 +51,21 @@ fn a_spectator_speaks_only_to_have_a_linked_host_bridge_for_it() {
     }
     let [request] = spectator.sends_to(LAN, Duration::ZERO).try_into().unwrap();
     assert_eq!(listener.receive(LAN, &request), None);
-    assert_eq!(listener.sends_to(LAN, Duration::ZERO), [state(2, 1)]);
+    let mut bridged = state(2, 1);
+    LinkFlag::Bridged.set(&mut bridged);
+    assert_eq!(listener.sends_to(LAN, Duration::ZERO), [bridged]);
 }
 
 #[test]
-fn a_state_counts_as_heard_on_each_lan_where_it_or_a_copy_left_its_machine() {
+fn a_state_is_bridged_only_to_the_lans_where_it_has_not_been() {
     let (mut listener, _joiner) = Host::linked(None);
-    let mut hear = |lan, is_copy, is_confined| {
-        let plain = Received::new(Route::Lan(LanId(lan)), address(0), listener.now, state(7, 1));
-        listener.links.handle_datagram(listener.now, &Received { is_copy, is_confined, ..plain })
-    };
-    assert_eq!(hear(1, false, false), Some(state(7, 1)));
-    assert_eq!([hear(2, true, false), hear(3, true, true)], [None, None]);
+    let lans = [1, 2, 3].map(|number| Route::Lan(LanId(number)));
+    listener.receive(lans[2], SPECTATOR);
+    for &lan in &lans[..2] {
+        listener.receive(lan, &state(7, 1));
+    }
     let routes = listener.run(seconds(1)).into_iter().map(|sent| sent.to);
-    let lans: Vec<_> = routes.filter(|to| matches!(to, Route::Lan(_))).collect();
-    assert_eq!(lans, [Route::Lan(LanId(3))]);
+    assert_eq!(routes.filter(|to| lans.contains(to)).collect::<Vec<_>>(), [lans[2]]);
 }
 
 #[test]

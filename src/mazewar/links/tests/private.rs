@@ -9,7 +9,7 @@ use crate::mazewar::{
 };
 
 fn on_the_lan(number: u16, key: Option<&GameKey>) -> Host {
-    Host::new(number, Config { key: key.cloned(), unicast: None }, &Maze::built_in())
+    Host::new(number, Config { key: key.cloned(), ..Config::default() }, &Maze::built_in())
 }
 
 fn multicast(host: &mut Host, state: &[u8]) -> Vec<u8> {
