@@ -1,7 +1,9 @@
 //! What can go on the bottom row: hints about the keys, or a line being typed.
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::frame::{self, Row};
-use crate::term::{self, Colour, Style};
+use crate::term::{self, Colour, LineEditor, Style};
 
 /// How a key is written, wherever one is named.
 pub const KEY: Style = Style::new(Colour::CYAN, Colour::BLACK).bold();
@@ -37,14 +39,16 @@ pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
     (0..=u8::MAX).map(bar).find(|row| frame::width(row) <= columns).unwrap_or_default()
 }
 
-/// A prompt, as much of the end of the text as fits, and a block for the cursor.
-pub fn input_row(prompt: &str, text: &str, columns: usize) -> Row {
+/// A prompt, as much of the line as fits, and a block for the cursor.
+pub fn input_row(prompt: &str, line: &LineEditor, columns: usize) -> Row {
     let prompt = term::clip(prompt, columns / 2);
-    let room = columns.saturating_sub(term::width(prompt) + 1);
+    let (before, after) = line.visible(columns.saturating_sub(term::width(prompt) + 1));
+    let cursor = after.graphemes(true).next();
     frame::row([
         (prompt, KEY),
-        (term::tail(text, room), Style::PLAIN),
-        (" ", Style::PLAIN.standout()),
+        (before, Style::PLAIN),
+        (cursor.unwrap_or(" "), Style::PLAIN.standout()),
+        (&after[cursor.map_or(0, str::len)..], Style::PLAIN),
     ])
 }
 
@@ -61,7 +65,11 @@ mod tests {
 
     #[test]
     fn a_long_line_shows_its_end() {
-        assert_eq!(frame::text(&input_row("Say: ", "hi", 12)), "Say: hi ");
-        assert_eq!(frame::text(&input_row("Say: ", "one 金 three", 13)), "Say:  three ");
+        let shown = |text: &str, columns| {
+            let mut line = LineEditor::default();
+            text.chars().for_each(|letter| line.press(term::Key::Char(letter), |_| true));
+            frame::text(&input_row("Say: ", &line, columns))
+        };
+        assert_eq!([shown("hi", 12), shown("one 金 three", 13)], ["Say: hi ", "Say:  three "]);
     }
 }

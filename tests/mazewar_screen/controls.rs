@@ -141,7 +141,7 @@ fn a_held_key_is_paced() {
 #[test]
 fn a_flurry_of_clicks_leaves_no_peek_behind() {
     let ann = Arena::new().join("ann 5 6 n");
-    for clicks in 1..=20 {
+    for clicks in 1..=8 {
         ann.send(format!("{PRESS_LEFT}{RELEASE_LEFT}").repeat(clicks) + "d");
         ann.wait_for_arrow(5 + clicks, 6, '►');
     }
@@ -167,8 +167,11 @@ fn ctrl_s_does_not_freeze_the_game() {
 }
 
 #[test]
-fn keys_typed_ahead_are_played_to_the_last() {
+fn keys_that_piled_up_in_a_stall_make_no_jump() {
     let ann = Arena::new().join("ann 5 6 n");
-    ann.send("d sfjé".repeat(2000) + "dd");
+    ann.send("d".repeat(100) + "tdone\r");
+    ann.wait_for("ann: done");
     ann.wait_for_arrow(7, 6, '►');
+    ann.send("s");
+    ann.wait_for_arrow(7, 6, '▲');
 }

@@ -5,6 +5,8 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
+use std::time::Duration;
+
 use rand::{Rng, seq::IteratorRandom};
 
 pub use self::{
@@ -15,6 +17,9 @@ use super::maze::Maze;
 pub use super::maze::{Pose, compass};
 use crate::grid::Pos;
 
+/// The least time between two steps of a rat at the top speed, so that none overtakes a missile.
+pub const STEP_TIME: Duration = Missile::STEP;
+
 /// All that a rat can do. Peeking is not here, since it changes nothing: see [`peek`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -24,6 +29,12 @@ pub enum Command {
     Right,
     About,
     Fire,
+}
+
+impl Command {
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Forward | Self::Back)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,22 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use super::pacer::{Action, Pacer, Peek, Until};
 use crate::{
     grid::Dir,
     mazewar::{
-        rules::{Command, Missile, Side},
+        rules::{Command, Side},
         world::ChatText,
     },
     term::{Button, Click, Key, LineEditor},
-    ui::KeyPacer,
 };
 
-/// A held key walks at a missile's speed, and so never overtakes one.
-const HELD_STEP: Duration = Missile::STEP;
-/// Long enough to let go on the view that one wants.
-const HELD_TURN: Duration = Duration::from_millis(450);
-/// A shot at a wall reloads at once, and each costs a point.
-const HELD_FIRE: Duration = Duration::from_secs(1);
 /// A button's release may never be reported. After this long, a key ends its peek as well.
 const BUTTON_TRUST: Duration = Duration::from_secs(2);
 
@@ -62,27 +56,6 @@ pub fn is_quit(key: Key) -> bool {
     matches!(key.lowercase(), Key::Char('q') | Key::Delete)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Peek {
-    pub side: Side,
-    pub until: Until,
-}
-
-/// What ends a peek. A terminal reports the release of a mouse button, but not of a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Until {
-    Release,
-    NextKey,
-}
-
-/// What goes through the pacer. Peeks do too, so that they keep their order among the steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Action {
-    Command(Command),
-    Peek(Peek),
-    StopPeeking,
-}
-
 #[derive(Debug, Default)]
 pub struct Controls {
     /// With the time at which it began.
@@ -90,7 +63,7 @@ pub struct Controls {
     overlay: Option<Overlay>,
     /// The line of chat that is being typed.
     draft: Option<LineEditor>,
-    pacer: KeyPacer<Action>,
+    pacer: Pacer,
 }
 
 impl Controls {
@@ -102,8 +75,8 @@ impl Controls {
         self.overlay
     }
 
-    pub fn draft(&self) -> Option<&str> {
-        self.draft.as_ref().map(LineEditor::text)
+    pub fn draft(&self) -> Option<&LineEditor> {
+        self.draft.as_ref()
     }
 
     /// Takes in a key. What it asks of the rat comes out of [`Self::poll`].
@@ -125,10 +98,7 @@ impl Controls {
             Key::Escape | Key::Enter if was_covered => {}
             Key::Char('m') => return Some(Request::CallMatch),
             Key::Char('t') => self.draft = Some(LineEditor::default()),
-            key => {
-                let action = action(key)?;
-                self.pacer.press(now, action, held_interval(action));
-            }
+            key => self.pacer.press(now, action(key)?),
         }
         None
     }
@@ -183,13 +153,4 @@ fn action(key: Key) -> Option<Action> {
         Key::Mouse(Click::Released(Button::Left | Button::Right)) => Action::StopPeeking,
         _ => return None,
     })
-}
-
-fn held_interval(action: Action) -> Duration {
-    match action {
-        Action::Command(Command::Forward | Command::Back) => HELD_STEP,
-        Action::Command(Command::Left | Command::Right | Command::About) => HELD_TURN,
-        Action::Command(Command::Fire) => HELD_FIRE,
-        Action::Peek(_) | Action::StopPeeking => Duration::ZERO,
-    }
 }

@@ -13,6 +13,7 @@ mod display;
 mod help;
 mod layout;
 mod news;
+mod pacer;
 mod picture;
 mod play;
 mod rats_eye;

@@ -64,7 +64,6 @@ impl PlayerScreen {
     fn run(&mut self, terminal: &mut Terminal) -> Result<ExitCode, Box<dyn Error>> {
         loop {
             self.catch_up()?;
-            // One time for all the keys, so that the pacer sees that they came together.
             let now = Instant::now();
             while let Some(key) = terminal.read_key() {
                 if self.handle_key(now, key).is_break() {

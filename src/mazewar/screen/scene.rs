@@ -4,8 +4,9 @@ use std::{collections::BTreeMap, iter};
 
 use super::{
     birds_eye::{MINE, Mark},
-    controls::{Controls, Overlay, Peek},
+    controls::{Controls, Overlay},
     news::News,
+    pacer::Peek,
     roster::Roster,
     scores::{Remark, Scores},
     sight::Sight,
@@ -20,7 +21,7 @@ use crate::{
         rules::{self, Missile, Phase},
         world::{Match, Overview, Rat, Stranger, World},
     },
-    term::{Charset, Colour, Style},
+    term::{Charset, Colour, LineEditor, Style},
     ui::frame::Row,
 };
 
@@ -38,7 +39,7 @@ pub struct PlayerScene {
     pub reload_steps: usize,
     pub peek: Option<Peek>,
     /// The line of chat that is being typed.
-    pub draft: Option<String>,
+    pub draft: Option<LineEditor>,
     pub status: Status,
 }
 
@@ -87,7 +88,7 @@ impl SceneBuilder {
             banners: self.news.banners(),
             reload_steps: world.reload.as_nanos().div_ceil(Missile::STEP.as_nanos()) as usize,
             peek,
-            draft: controls.draft().map(String::from),
+            draft: controls.draft().cloned(),
             status,
         }
     }

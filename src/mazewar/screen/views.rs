@@ -2,11 +2,11 @@
 
 use super::{
     birds_eye,
-    controls::{Peek, Until},
     display::{Layers, Surface},
     help::{PLAYER_HELP, PLAYER_HINTS, SPECTATOR_HELP, SPECTATOR_HINTS},
     layout::{Layout, WatchLayout},
     news::NOTICE,
+    pacer::{Peek, Until},
     rats_eye::RatsEye,
     scene::{PlayerScene, SpectatorScene},
     status::Status,
@@ -17,7 +17,7 @@ use crate::{
         maze::Maze,
         rules::{Missile, Side},
     },
-    term::{Charset, Style},
+    term::{Charset, LineEditor, Style},
     ui::{
         self, KEY,
         frame::{self, Area, Frame, Row},
@@ -137,9 +137,9 @@ fn reload_bar(steps: usize, charset: Charset) -> Row {
     frame::row([(&*format!(" reload {seconds:.1} s {} ", block.repeat(steps)), NOTICE)])
 }
 
-fn chat_bar(draft: &str, columns: usize) -> Row {
+fn chat_bar(draft: &LineEditor, columns: usize) -> Row {
     let mut row = ui::input_row("Say: ", draft, columns);
-    if draft.is_empty() {
+    if draft.text().is_empty() {
         row.extend(frame::row([("  Enter sends, Esc cancels", Style::PLAIN)]));
     }
     row

@@ -86,7 +86,7 @@ impl Chat {
             }
             Self::Writing(to, line) => {
                 let to = to.as_ref().map_or("all".into(), |(_, who)| label(who, view));
-                let row = ui::input_row(&format!("To {to}: "), line.text(), columns);
+                let row = ui::input_row(&format!("To {to}: "), line, columns);
                 with_hints(row, &HINTS, columns)
             }
         }

@@ -1,5 +1,7 @@
 use std::time::{Duration, Instant};
 
+use proptest::prelude::*;
+
 use crate::{
     mazewar::{
         rules::{Command, Missile, Side},
@@ -43,6 +45,12 @@ impl Typist {
     /// The key, so many times, with so many milliseconds after each.
     fn repeat(self, key: &str, times: usize, gap: u64) -> Self {
         (0..times).fold(self, |typist, _| typist.keys(key).wait(gap))
+    }
+
+    /// The key, at each of these milliseconds from now.
+    fn at(self, key: &str, times: &[u64]) -> Self {
+        let gaps = times.iter().zip([0].iter().chain(times)).map(|(time, last)| time - last);
+        gaps.fold(self, |typist, gap| typist.wait(gap).keys(key))
     }
 
     fn button_down(self, button: Button) -> Self {
@@ -148,29 +156,83 @@ fn a_peek_into_a_wall_does_not_hold_the_rat() {
     assert_eq!(controls.poll(now, |_| false), Some(Command::About));
 }
 
+/// Three seconds of a held key, as the milliseconds at which its presses arrive: from keyboards, from
+/// a Mac through OpenSSH's grid of 20 ms, and over links that deliver in bursts.
+fn holds() -> Vec<Vec<u64>> {
+    let hold = |(period, grid): (usize, u64)| {
+        let presses = [0].into_iter().chain((500..3000).step_by(period));
+        presses.map(|at: u64| at.next_multiple_of(grid)).collect()
+    };
+    [(2, 1), (16, 1), (33, 1), (40, 1), (83, 20), (120, 1), (33, 100), (33, 250)].map(hold).into()
+}
+
 #[test]
-fn a_held_key_never_overtakes_a_missile_and_stops_when_it_is_let_go() {
-    for gap in [16, 25, 33, 40] {
-        let typist = Typist::new().repeat("d", (2000 / gap) as usize, gap);
-        let (released, typist) = (typist.now, typist.wait(5000));
-        let times: Vec<_> = typist.commands.iter().map(|&(_, time)| time).collect();
-        assert!((8..=11).contains(&times.len()), "{} steps at {gap} ms", times.len());
-        assert!(times.windows(2).all(|pair| pair[1] - pair[0] >= Missile::STEP), "{gap} ms");
-        assert!(times[times.len() - 1] <= released + Duration::from_millis(gap), "{gap} ms");
+fn a_held_key_runs_at_the_top_speed_and_takes_one_step_at_most_after_it_is_let_go() {
+    for hold in holds() {
+        let typist = Typist::new().at("d", &hold);
+        let (steps, all) = (typist.commands.len(), typist.wait(5000).commands.len());
+        assert!((13..=16).contains(&all) && all <= steps + 1, "{steps}, {all}: {hold:?}");
     }
 }
 
 #[test]
-fn two_seconds_of_a_held_key_make_five_turns_or_two_shots() {
-    let count = |key| Typist::new().repeat(key, 60, 33).wait(5000).commands.len();
-    assert_eq!(["s", "a", "k"].map(count), [5, 5, 2]);
+fn a_held_key_turns_about_twice_a_second_and_fires_about_once() {
+    for hold in holds() {
+        for (key, expected) in [("s", 6..=9), ("a", 6..=9), ("k", 3..=6)] {
+            let typist = Typist::new().at(key, &hold);
+            let (count, all) = (typist.commands.len(), typist.wait(5000).commands.len());
+            assert!(expected.contains(&count) && all == count, "{key} {count}, {all}: {hold:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(super::seeded())]
+
+    #[test]
+    fn no_keys_at_any_times_step_faster_than_a_missile_or_run_on(
+        presses in prop::collection::vec(("[d6 sfakj]", 0..150_u64), 0..60),
+    ) {
+        let typist = presses.iter().fold(Typist::new(), |it, (key, gap)| it.wait(*gap).keys(key));
+        let (released, typist) = (typist.now, typist.wait(5000));
+        let steps = typist.commands.iter().filter(|(command, _)| command.is_step());
+        let times: Vec<_> = steps.map(|&(_, time)| time).collect();
+        prop_assert!(times.windows(2).all(|pair| pair[1] - pair[0] >= Missile::STEP));
+        prop_assert!(times.iter().filter(|&&time| time > released).count() <= 1);
+    }
 }
 
 #[test]
-fn no_separate_tap_is_lost() {
-    assert_eq!(Typist::new().repeat("d", 10, 110).wait(500).commands.len(), 10);
-    assert_eq!(Typist::new().repeat("ds", 10, 20).wait(500).commands.len(), 20);
-    assert_eq!(Typist::new().keys("dddddd").commands.len(), 6);
+fn one_tap_acts_at_once_and_two_quick_ones_both_count() {
+    for [first, second] in [["d", "d"], ["d", " "], ["f", "f"], ["d", "f"], ["k", "k"]] {
+        for gap in [0, 60, 150] {
+            let typist = Typist::new().keys(first);
+            assert_eq!(typist.commands.len(), 1);
+            assert_eq!(
+                typist.wait(gap).keys(second).wait(200).commands.len(),
+                2,
+                "{first}{second}"
+            );
+        }
+    }
+}
+
+#[test]
+fn counted_steps_all_come_before_the_turn_that_follows_them() {
+    let typist = Typist::new().repeat("d", 3, 120).keys("ff").wait(1000);
+    assert_eq!(
+        typist.commands(),
+        [[Command::Forward; 3].as_slice(), &[Command::Right; 2]].concat()
+    );
+}
+
+#[test]
+fn a_turn_stops_a_running_rat_where_it_is() {
+    let typist = Typist::new().repeat("d", 20, 33);
+    let steps = typist.commands.len();
+    let typist = typist.keys("f");
+    assert_eq!(typist.commands()[steps..], [Command::Right]);
+    assert_eq!(typist.wait(1000).commands.len(), steps + 1);
 }
 
 #[test]
@@ -192,7 +254,7 @@ fn an_empty_or_cancelled_line_is_not_said_and_does_not_move_the_rat() {
 fn a_line_of_chat_takes_pasted_text_up_to_its_limit() {
     let pasted = |typist: Typist| (0..300).fold(typist, |it, _| it.press(Key::Pasted('é')));
     assert_eq!(
-        pasted(Typist::new().keys("t")).controls.draft().unwrap().len(),
+        pasted(Typist::new().keys("t")).controls.draft().unwrap().text().len(),
         ChatText::MAX_BYTES
     );
     assert_eq!(pasted(Typist::new()).controls.draft(), None);

@@ -12,13 +12,18 @@ use crate::{
         maze::{Maze, Pose},
         rules::Phase,
         screen::{
-            controls::Overlay, layout::Layout, picture::Palette, rats_eye::RatsEye, roster::Roster,
-            scene::SceneBuilder, views,
+            controls::Overlay,
+            layout::{Layout, WatchLayout},
+            picture::Palette,
+            rats_eye::RatsEye,
+            roster::Roster,
+            scene::SceneBuilder,
+            views,
         },
         world::{Event, MissileInFlight, Overview, Stranger, World},
     },
-    term::Key,
-    ui::frame::Area,
+    term::{Key, Style},
+    ui::frame::{self, Area},
 };
 
 /// What a spectator is shown of Ann's world.
@@ -102,13 +107,34 @@ fn in_any_room_the_main_views_fit_and_do_not_overlap() {
     }
 }
 
+#[test]
+fn the_map_never_shrinks_as_the_window_grows() {
+    let maps = |width, height| {
+        let room = Size::new(width, height);
+        [Layout::new(room).birds_eye.size, WatchLayout::new(room).birds_eye.size]
+    };
+    for Pos { x, y } in Size::new(400, 150).positions() {
+        for larger in [maps(x + 1, y), maps(x, y + 1)] {
+            for (map, larger) in maps(x, y).into_iter().zip(larger) {
+                assert!(map.width <= larger.width && map.height <= larger.height, "{x}x{y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_line_of_chat_shows_its_cursor() {
+    let mut viewer = Viewer::new(world([]));
+    for key in "thello".chars().map(Key::Char).chain([Key::Arrow(Dir::Left); 2]) {
+        viewer.press(key);
+    }
+    let bar = viewer.frame(80, 24).rows.pop().unwrap();
+    let cursor = bar.iter().position(|cell| cell.style == Style::PLAIN.standout());
+    assert_eq!((frame::text(&bar).trim_end(), cursor), ("Say: hello", Some("Say: hel".len())));
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-cases: 128,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(super::seeded())]
 
     /// The edge of this maze is floor, and the view may have no room at all.
     #[test]
