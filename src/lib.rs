@@ -9,6 +9,9 @@
 #[cfg(feature = "games")]
 mod address;
 #[cfg(feature = "games")]
+#[allow(dead_code, unused_imports, reason = "the programs each use their own part of it")]
+mod confinement;
+#[cfg(feature = "games")]
 #[doc(hidden)]
 pub mod game;
 mod grid;

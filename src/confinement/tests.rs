@@ -1,0 +1,102 @@
+//! A confinement binds only its own thread, so each test tries things in a new one.
+
+use std::{
+    fs::{self, Permissions},
+    io::ErrorKind::PermissionDenied,
+    net::{TcpListener, TcpStream, UdpSocket},
+    os::unix::{
+        fs::PermissionsExt,
+        net::{UnixDatagram, UnixListener, UnixStream},
+    },
+    process::Stdio,
+    thread,
+};
+
+use nix::{sys::ptrace, unistd::Pid};
+
+use super::*;
+
+fn confined(policy: &Policy, attempts: impl FnOnce() + Send) {
+    if let Some(shortfall) = shortfall() {
+        return println!("skipped: {shortfall}");
+    }
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            Confinement::new(policy).unwrap().apply().unwrap();
+            attempts();
+        });
+    });
+}
+
+#[track_caller]
+fn assert_refused<T>(outcome: io::Result<T>) {
+    assert_eq!(outcome.err().map(|why| why.kind()), Some(PermissionDenied));
+}
+
+#[test]
+fn only_the_named_files_can_be_read_or_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [diary, map, scratch] = ["diary", "map", "scratch"].map(|name| folder.path().join(name));
+    fs::write(&diary, "secret")
+        .and(fs::write(&map, "walls"))
+        .and(fs::create_dir(&scratch))
+        .unwrap();
+    let policy =
+        Policy { read: vec![map.clone()], write: vec![scratch.clone()], ..Policy::default() };
+    confined(&policy, || {
+        assert_eq!(fs::read(&map).unwrap(), b"walls");
+        fs::write(scratch.join("notes"), "kept").unwrap();
+        assert_refused(fs::read(&diary));
+        assert_refused(fs::read_dir(&folder));
+        assert_refused(fs::write(&map, ""));
+        assert_refused(fs::remove_file(&diary));
+        assert_refused(fs::rename(&diary, scratch.join("taken")));
+        assert_refused(fs::set_permissions(&diary, Permissions::from_mode(0o777)));
+    });
+}
+
+#[test]
+fn only_the_named_programs_run() {
+    confined(&Policy { run: vec!["/bin/true".into()], ..Policy::default() }, || {
+        assert!(Command::new("/bin/true").status().unwrap().success());
+        assert_refused(Command::new("/bin/sh").args(["-c", ":"]).status());
+    });
+}
+
+#[test]
+fn no_connection_opens_and_udp_only_by_leave() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("socket");
+    let (tcp, _unix) = (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(&path));
+    for udp in [false, true] {
+        confined(&Policy { udp, ..Policy::default() }, || {
+            assert_refused(TcpStream::connect(tcp.local_addr().unwrap()));
+            assert_refused(UnixStream::connect(&path));
+            assert_refused(UnixDatagram::pair());
+            assert_eq!(UdpSocket::bind("127.0.0.1:0").is_ok(), udp);
+        });
+    }
+}
+
+#[test]
+fn a_process_outside_is_neither_signalled_nor_traced() {
+    let mut outside = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    confined(&Policy::default(), || {
+        assert_eq!(ptrace::attach(Pid::from_raw(outside.id() as i32)), Err(Errno::EPERM));
+        assert_refused(outside.kill());
+    });
+    assert!(outside.wait().unwrap().success());
+}
+
+#[test]
+fn a_command_gets_no_more_memory_than_its_cap() {
+    let has_room_for = |size: &str| {
+        let run = vec!["/bin/dd".into()];
+        let policy = Policy { run, max_memory: Some(64 << 20), ..Policy::default() };
+        let mut dd = Command::new("/bin/dd");
+        dd.args(["if=/dev/null", "count=1", size]);
+        Confinement::new(&policy).unwrap().apply_to(&mut dd);
+        dd.output().unwrap().status.success()
+    };
+    assert_eq!(["bs=16M", "bs=128M"].map(has_room_for), [true, false]);
+}
