@@ -28,6 +28,8 @@ pub mod mazewar;
 #[cfg(feature = "games")]
 mod name;
 mod plain_text;
+#[cfg(feature = "games")]
+mod recording;
 mod term;
 mod ui;
 
