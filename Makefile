@@ -67,7 +67,7 @@ test-network:
 bench:
 	@$(PREREQUISITES)
 	$(CARGO) bench --locked --bench goldchase
-	$(CARGO) test --locked --release --lib game::bot -- --include-ignored --nocapture
+	$(CARGO) test --locked --release --lib game::simulation -- --include-ignored --nocapture
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) bench --locked --bench mazewar_screen
 	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture

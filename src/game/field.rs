@@ -1,35 +1,47 @@
-//! The part of a map where the game is played.
+//! A map, and the part of it where the game is played.
 
-use crate::grid::{Grid, Pos};
+use std::sync::{Arc, OnceLock};
+
+use crate::grid::{Distances, Grid, Pos};
 
 /// The region where gold and players land: the largest with an exit, or else the largest.
 /// Everything in one region can reach everything else, so anybody can win.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Field {
+    /// The walls as they are shown.
+    pub map: Grid,
     /// The map, with every other region walled up.
     pub grid: Grid,
     pub cells: usize,
-    pub has_exit: bool,
+    /// The region's cells on the edge of the map, in reading order.
+    pub exits: Vec<Pos>,
+    to_exit: OnceLock<Distances>,
 }
 
 impl Field {
     /// `None` if the map has no floor.
-    pub fn of(map: &Grid) -> Option<Self> {
+    pub fn of(map: Grid) -> Option<Arc<Self>> {
         let size = map.size();
         let is_exit = |&pos: &Pos| size.way_off(pos).is_some();
         let ranked = map.regions().map(|it| (it.iter().any(is_exit), it.len(), it));
-        let (has_exit, cells, region) = ranked.max()?;
+        let (_, cells, region) = ranked.max()?;
 
         let mut inside = vec![false; size.area()];
         for pos in region {
             inside[size.index(pos)] = true;
         }
-        Some(Self { grid: Grid::from_fn(size, |pos| !inside[size.index(pos)]), cells, has_exit })
+        let grid = Grid::from_fn(size, |pos| !inside[size.index(pos)]);
+        let exits = grid.floor().filter(is_exit).collect();
+        Some(Arc::new(Self { map, grid, cells, exits, to_exit: OnceLock::new() }))
     }
 
-    /// The floor cells on the edge of the map.
-    pub fn exits(&self) -> impl Iterator<Item = Pos> {
-        self.grid.floor().filter(|&pos| self.grid.size().way_off(pos).is_some())
+    pub fn has_exit(&self) -> bool {
+        !self.exits.is_empty()
+    }
+
+    /// Worked out when it is first needed, which in a plain game between people is never.
+    pub fn to_exit(&self) -> &Distances {
+        self.to_exit.get_or_init(|| self.grid.distances(self.exits.iter().copied()))
     }
 }
 
@@ -39,9 +51,9 @@ mod tests {
     use crate::grid::numbered_lines;
 
     fn field(text: &str) -> Option<(usize, bool)> {
-        let field = Field::of(&Grid::parse(numbered_lines(text)).unwrap().0)?;
+        let field = Field::of(Grid::parse(numbered_lines(text)).unwrap().0)?;
         assert_eq!(field.grid.floor().count(), field.cells);
-        Some((field.cells, field.has_exit))
+        Some((field.cells, field.has_exit()))
     }
 
     #[test]

@@ -138,7 +138,7 @@ mod tests {
         #[test]
         fn every_map_is_connected_and_winnable(width in MIN_SIDE..50, height in MIN_SIDE..30, seed: u64) {
             let level = Level::parse(&generate(Size::new(width, height), seed)).unwrap();
-            prop_assert_eq!(level.grid.size(), Size::new(width, height));
+            prop_assert_eq!(level.field.map.size(), Size::new(width, height));
             prop_assert_eq!(level.warnings(), [""; 0]);
         }
     }

@@ -4,6 +4,7 @@ use std::{
     fmt, io,
     num::IntErrorKind,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use super::{field::Field, rules::Seat};
@@ -23,8 +24,7 @@ const COURSE_FILE: &str = "mymap.txt";
 #[derive(Clone, Debug)]
 pub struct Level {
     pub gold: usize,
-    pub grid: Grid,
-    pub field: Field,
+    pub field: Arc<Field>,
     adjustments: Vec<Adjustment>,
 }
 
@@ -83,32 +83,33 @@ impl Level {
             Err(_) => return Err(Problem::NoCount { line, found: excerpt(count.trim()) }),
         };
         let (grid, adjustments) = Grid::parse(lines)?;
-        let field = Field::of(&grid).ok_or(Problem::NoFloor)?;
+        let field = Field::of(grid).ok_or(Problem::NoFloor)?;
         if gold >= field.cells {
             return Err(Problem::TooMuchGold { line, most: field.cells - 1 });
         }
-        Ok(Self { gold, grid, field, adjustments })
+        Ok(Self { gold, field, adjustments })
     }
 
     /// What the map's author may not have meant.
     pub fn warnings(&self) -> Vec<String> {
         let adjustments = self.adjustments.iter().map(Adjustment::to_string);
-        let no_exit = (!self.field.has_exit)
+        let no_exit = (!self.field.has_exit())
             .then(|| "no exit: no floor touches the edge, so nobody can win".into());
         let others = [self.open_last_column(), no_exit, self.pockets(), self.crowding()];
         adjustments.chain(others.into_iter().flatten()).collect()
     }
 
     fn open_last_column(&self) -> Option<String> {
-        let size = self.grid.size();
-        let is_open = (0..size.height).all(|y| self.grid.is_floor(Pos::new(size.width - 1, y)));
+        let size = self.field.map.size();
+        let is_open =
+            (0..size.height).all(|y| self.field.map.is_floor(Pos::new(size.width - 1, y)));
         is_open.then(|| {
             format!("the last column, {}, has no wall: it may be trailing spaces", size.width)
         })
     }
 
     fn pockets(&self) -> Option<String> {
-        let mut sealed = self.grid.floor().filter(|&pos| !self.field.grid.is_floor(pos));
+        let mut sealed = self.field.map.floor().filter(|&pos| !self.field.grid.is_floor(pos));
         let Pos { x, y } = sealed.next()?;
         Some(format!(
             "sealed-off pockets will stay empty: {} of the floor cells, from row {}, column {}",
@@ -126,7 +127,7 @@ impl Level {
 
 impl fmt::Display for Level {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}\n{}", self.gold, self.grid)
+        write!(out, "{}\n{}", self.gold, self.field.map)
     }
 }
 
@@ -154,7 +155,7 @@ mod tests {
         for (_, text) in BUILT_IN {
             assert_eq!(warnings(text), [""; 0]);
         }
-        let size = Level::parse(BUILT_IN[0].1).unwrap().grid.size();
+        let size = Level::parse(BUILT_IN[0].1).unwrap().field.map.size();
         assert!(size.width + 2 <= 80 && size.height + 3 <= 24);
     }
 
@@ -225,7 +226,7 @@ mod tests {
         ) {
             if let Ok(level) = Level::parse(&text) {
                 let again = Level::parse(&level.to_string()).unwrap();
-                prop_assert_eq!((again.gold, again.grid), (level.gold, level.grid));
+                prop_assert_eq!((again.gold, &again.field.map), (level.gold, &level.field.map));
             }
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     PROGRAM,
     options::GameChoice,
-    rules::{Format, Kind, Standing},
+    rules::{Format, Kind, Player, Settings, State},
     shared::{GameName, OpenError, SharedGame},
 };
 use crate::io::warn;
@@ -58,30 +58,27 @@ impl ListedGame {
     /// `None` if the game is not running.
     fn of(name: &GameName) -> Result<Option<Self>, OpenError> {
         let Some(game) = SharedGame::open(name)? else { return Ok(None) };
-        let view = game.view(None);
+        let (state, Settings { size, format, first_to, .. }) = (game.state(), *game.settings());
         let mut players = Vec::new();
-        for Standing { who, kind, wins, .. } in view.standings() {
-            if let Some(player) = view.player(who.seat)
-                && game.is_alive(player.id)?
-            {
+        for Player { id, kind, score, .. } in state.players() {
+            if game.is_alive(id)? {
                 players.push(ListedPlayer {
-                    number: who.seat.number(),
+                    number: id.seat.number(),
                     bot: kind.is_bot(),
-                    wins,
-                    name: who.name.to_string(),
+                    wins: score.wins_in(state.round().match_number),
+                    name: state.name(id.seat).to_string(),
                     headless: kind == Kind::Program,
                 });
             }
         }
-        players.sort_by_key(|player| player.number);
         Ok(Some(Self {
             name: name.name.clone(),
             shared: name.is_shared,
-            rounds: view.format().has_rounds(),
-            chase: view.format() == Format::Chase,
-            first_to: view.first_to(),
-            width: view.size().width,
-            height: view.size().height,
+            rounds: format.has_rounds(),
+            chase: format == Format::Chase,
+            first_to,
+            width: size.width,
+            height: size.height,
             players,
         }))
     }

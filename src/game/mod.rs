@@ -1,25 +1,26 @@
 //! Gold Chase: up to five processes play on one map in shared memory.
 
-mod bot;
+pub(crate) mod agent;
+pub(crate) mod bot;
 mod cli;
-mod client;
-mod entry;
 mod field;
 mod generate;
-mod headless;
-mod level;
+pub(crate) mod headless;
+pub(crate) mod level;
 mod listing;
+mod live;
 mod options;
-mod play;
-mod rules;
+pub(crate) mod rules;
+mod screen;
 mod shared;
-mod watch;
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) mod simulation;
 
 use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
-use entry::Entry;
 use level::Level;
+use live::{entry::Entry, terminal};
 use options::{JoinOptions, Mode, WatchOptions};
 use shared::JoinError;
 
@@ -37,10 +38,10 @@ type Outcome = Result<ExitCode, Box<dyn Error>>;
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     match cli.into_mode()? {
         Mode::Play(options) => play_or_watch(&options),
-        Mode::Headless(options) => headless::run(&options),
-        Mode::Bot(options) => bot::run(&options),
-        Mode::Opponent { options, quota } => bot::run_opponent(&options, quota),
-        Mode::Watch(options) => watch::run(&options),
+        Mode::Headless(options) => live::pipes::run(&options),
+        Mode::Bot(options) => live::bot::run(&options),
+        Mode::Opponent { options, quota } => live::bot::run_opponent(&options, quota),
+        Mode::Watch(options) => terminal::watch(&options),
         Mode::Status { game, as_json } => print(&listing::list(&game, as_json)?),
         Mode::Check { map } => {
             let level = Level::find(map.as_deref())?;
@@ -57,9 +58,13 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
 
 /// A guest who finds the game full watches it instead.
 fn play_or_watch(options: &JoinOptions) -> Outcome {
-    match play::run(options) {
+    match terminal::play(options) {
         Err(error) if options.is_guest && matches!(error.downcast_ref(), Some(JoinError::Full)) => {
-            watch::run(&WatchOptions { game: options.game.clone(), with_bots: None, is_full: true })
+            terminal::watch(&WatchOptions {
+                game: options.game.clone(),
+                with_bots: None,
+                is_full: true,
+            })
         }
         outcome => outcome,
     }

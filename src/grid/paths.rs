@@ -5,116 +5,119 @@ use std::{collections::VecDeque, iter};
 use super::{Dir, Grid, Pos, Size};
 
 impl Grid {
+    /// A search outward from all the sources at once. It goes only as far as it is asked to.
+    pub fn search(&self, sources: impl IntoIterator<Item = Pos>) -> Search<'_> {
+        let found = Distances { size: self.size, visits: vec![UNVISITED; self.size.area()] };
+        let mut search = Search { grid: self, found, frontier: VecDeque::new(), visited: 0 };
+        for source in sources {
+            search.add_source(source);
+        }
+        search
+    }
+
     /// A shortest walk to the nearest goal. It is empty if `from` is one.
     pub fn route(&self, from: Pos, is_goal: impl Fn(Pos) -> bool) -> Option<Vec<Dir>> {
-        let mut search = Search::new(self);
-        search.start(from);
-        let mut at = search.find(|&pos| is_goal(pos))?;
-        let mut route = Vec::new();
-        while let Visit::Entered(dir) = search.visits[self.size.index(at)] {
-            route.push(dir);
-            at = self.size.neighbour(at, dir.reversed())?;
-        }
-        route.reverse();
-        Some(route)
+        let mut search = self.search([from]);
+        let goal = search.find(|&pos| is_goal(pos))?;
+        let cells: Vec<_> = search.found.path(goal).collect();
+        cells.windows(2).rev().map(|pair| self.size.direction(pair[1], pair[0])).collect()
     }
 
     /// The floor cells that can be walked to, nearest first, starting with `from`.
     pub fn reachable(&self, from: Pos) -> impl Iterator<Item = Pos> {
-        let mut search = Search::new(self);
-        search.start(from);
-        search
+        self.search([from])
     }
 
     /// How far every cell is from the nearest of `sources`.
     pub fn distances(&self, sources: impl IntoIterator<Item = Pos>) -> Distances {
-        let size = self.size;
-        let mut steps = vec![UNREACHED; size.area()];
-        let mut frontier: VecDeque<_> =
-            sources.into_iter().filter(|&it| self.is_floor(it)).collect();
-        for &source in &frontier {
-            steps[size.index(source)] = 0;
-        }
-        while let Some(at) = frontier.pop_front() {
-            for dir in Dir::ALL {
-                if let Some(to) = self.step(at, dir)
-                    && steps[size.index(to)] == UNREACHED
-                {
-                    steps[size.index(to)] = steps[size.index(at)] + 1;
-                    frontier.push_back(to);
-                }
-            }
-        }
-        Distances { size, steps }
+        let mut search = self.search(sources);
+        search.by_ref().for_each(drop);
+        search.found
     }
 
     /// Each connected stretch of floor.
     pub fn regions(&self) -> impl Iterator<Item = Vec<Pos>> {
-        let mut search = Search::new(self);
-        let mut floor = self.floor();
+        let (mut search, mut floor) = (self.search([]), self.floor());
         iter::from_fn(move || {
-            floor.find(|&pos| search.start(pos))?;
+            floor.find(|&pos| search.add_source(pos))?;
             Some(search.by_ref().collect())
         })
     }
 }
 
-const UNREACHED: u32 = u32::MAX;
+/// Zero, so that the pages of a large map's table are not touched until the search gets there.
+const UNVISITED: u32 = 0;
 
 /// The number of steps from each cell to the nearest source.
 #[derive(Clone, Debug)]
 pub struct Distances {
     size: Size,
-    steps: Vec<u32>,
+    /// Four times one more than the steps, plus the direction in which the cell was entered.
+    visits: Vec<u32>,
 }
 
 impl Distances {
     /// `None` in a wall, or where no source can be reached.
+    #[inline]
     pub fn get(&self, pos: Pos) -> Option<u32> {
-        Some(self.steps[self.size.index(pos)]).filter(|&steps| steps != UNREACHED)
+        (self.visits[self.size.index(pos)] / 4).checked_sub(1)
     }
 
     /// The cells of a shortest walk to the nearest source, including both ends.
     pub fn path(&self, from: Pos) -> impl Iterator<Item = Pos> {
         iter::successors(Some(from), |&at| {
-            let nearer = self.get(at)?.checked_sub(1)?;
-            let mut neighbours =
-                Dir::ALL.into_iter().filter_map(|dir| self.size.neighbour(at, dir));
-            neighbours.find(|&next| self.get(next) == Some(nearer))
+            self.get(at).filter(|&steps| steps > 0)?;
+            let entered = Dir::ALL[self.visits[self.size.index(at)] as usize % 4];
+            self.size.neighbour(at, entered.reversed())
         })
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Visit {
-    Unseen,
-    Start,
-    Entered(Dir),
-}
-
-struct Search<'grid> {
+/// As an iterator, it gives the cells nearest first.
+pub struct Search<'grid> {
     grid: &'grid Grid,
-    visits: Vec<Visit>,
+    found: Distances,
     frontier: VecDeque<Pos>,
+    visited: usize,
 }
 
-impl<'grid> Search<'grid> {
-    fn new(grid: &'grid Grid) -> Self {
-        let visits = vec![Visit::Unseen; grid.size.area()];
-        Self { grid, visits, frontier: VecDeque::new() }
+impl Search<'_> {
+    /// The steps to a cell, unless they are more than `limit`.
+    pub fn steps_within(&mut self, pos: Pos, limit: u32) -> Option<u32> {
+        while self.found.get(pos).is_none() && self.found.get(*self.frontier.front()?)? < limit {
+            self.next();
+        }
+        self.found.get(pos).filter(|&steps| steps <= limit)
+    }
+
+    pub fn steps_to(&mut self, pos: Pos) -> Option<u32> {
+        self.steps_within(pos, u32::MAX)
+    }
+
+    /// The cells of a shortest walk from here back to the nearest source, including both ends.
+    pub fn path(&mut self, from: Pos) -> Option<Vec<Pos>> {
+        self.steps_to(from)?;
+        Some(self.found.path(from).collect())
+    }
+
+    /// How many cells it has been to, which is a measure of its cost.
+    pub fn visited(&self) -> usize {
+        self.visited
     }
 
     /// False if the cell is not floor, or was reached before.
-    fn start(&mut self, pos: Pos) -> bool {
-        self.grid.is_floor(pos) && self.visit(pos, Visit::Start)
+    fn add_source(&mut self, pos: Pos) -> bool {
+        self.grid.is_floor(pos) && self.visit(pos, 0, Dir::Up)
     }
 
-    fn visit(&mut self, pos: Pos, how: Visit) -> bool {
-        let visit = &mut self.visits[self.grid.size.index(pos)];
-        let is_new = *visit == Visit::Unseen;
+    #[inline]
+    fn visit(&mut self, pos: Pos, steps: u32, entered: Dir) -> bool {
+        let visit = &mut self.found.visits[self.grid.size.index(pos)];
+        let is_new = *visit == UNVISITED;
         if is_new {
-            *visit = how;
+            *visit = 4 * (steps + 1) + entered as u32;
             self.frontier.push_back(pos);
+            self.visited += 1;
         }
         is_new
     }
@@ -125,9 +128,10 @@ impl Iterator for Search<'_> {
 
     fn next(&mut self) -> Option<Pos> {
         let at = self.frontier.pop_front()?;
+        let steps = self.found.get(at)? + 1;
         for dir in Dir::ALL {
             if let Some(to) = self.grid.step(at, dir) {
-                self.visit(to, Visit::Entered(dir));
+                self.visit(to, steps, dir);
             }
         }
         Some(at)
@@ -162,6 +166,15 @@ mod tests {
         assert_eq!(row, [Some(2), Some(2), Some(1), None, None]);
         let path = [(1, 0), (2, 0), (2, 1)].map(|(x, y)| Pos::new(x, y));
         assert_eq!(distances.path(path[0]).collect::<Vec<_>>(), path);
+    }
+
+    #[test]
+    fn a_search_goes_no_further_than_its_limit() {
+        let (grid, far) = (two_rooms(), Pos::new(2, 2));
+        let mut search = grid.search([Pos::new(0, 2)]);
+        assert_eq!((search.steps_within(far, 2), search.visited()), (None, 3));
+        assert_eq!([5, 6].map(|limit| search.steps_within(far, limit)), [None, Some(6)]);
+        assert_eq!(search.steps_to(Pos::new(4, 0)), None);
     }
 
     #[test]

@@ -5,26 +5,20 @@ mod board;
 pub mod cell;
 mod dialog;
 mod ffi;
-mod frame_marks;
 mod look;
 mod nonblocking;
-mod solid;
-mod viewport;
 
 use std::{sync::atomic::AtomicU8, thread, time::Duration};
 
-pub(crate) use dialog::{Answer, Dialog, MAX_MESSAGE_CHARS};
-pub(crate) use solid::{Carrier, Highlights, Palette};
+pub(crate) use dialog::{Answer, Dialog};
 
 use crate::{
     grid::{Pos, Size},
     term::{Charset, Colour, Panel, Pen, Screen, Style},
-    ui::Compositor,
 };
 use blocking::MapAccess;
 use board::BoardPanel;
 use dialog::DialogPanel;
-use nonblocking::Placement;
 
 /// What libmap says as it closes.
 pub(crate) const EXITING: &str = "Exiting";
@@ -54,9 +48,8 @@ pub struct Map<'board> {
     cells: &'board [AtomicU8],
     board: BoardPanel,
     status: Option<(Panel, String)>,
-    placement: Placement,
-    /// Whatever else the game shows: its scoreboard, its feed, its help.
-    views: Compositor,
+    /// libmap centres its dialogs on the terminal, which in a large one is far from the board.
+    has_dialogs_over_board: bool,
     /// The last one is on top, and takes the keys.
     dialogs: Vec<DialogPanel>,
     banner: Option<DialogPanel>,

@@ -3,47 +3,20 @@
 //! The public methods are these steps with a wait between them. The game calls them itself,
 //! because it must also hear the other players while a dialog is open.
 
-use std::{collections::BTreeSet, sync::atomic::AtomicU8};
+use std::sync::atomic::AtomicU8;
 
-use super::{Answer, BoardPanel, Dialog, DialogPanel, Highlights, Map, Palette};
+use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
 use crate::{
     grid::{Pos, Size},
     term::{Key, Panel, Pen, RESIZE_CODE, Screen, Style},
-    ui::{
-        Compositor,
-        frame::{Area, Frame},
-    },
+    ui::frame::Area,
 };
-
-/// Where the board and the dialogs go.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Placement {
-    /// The board is at the top left, and dialogs are in the middle of the terminal.
-    Libmap,
-    /// The board is at the top left, and dialogs are over it.
-    Corner,
-    /// The board is in this area, and dialogs are over it.
-    Within(Area),
-}
 
 impl<'board> Map<'board> {
     /// A map that scrolls instead of refusing a small terminal, and closes without a notice.
     pub(crate) fn scrolling(screen: Screen, board: &'board [AtomicU8], size: Size) -> Self {
         let mut map = Self::detached(screen, board, size);
-        (map.cells, map.placement) = (board, Placement::Corner);
-        map
-    }
-
-    /// Like [`Self::scrolling`], with the look of a game with rounds. See [`Self::place_board`].
-    pub(crate) fn solid(
-        screen: Screen,
-        board: &'board [AtomicU8],
-        size: Size,
-        palette: Palette,
-        exits: BTreeSet<Pos>,
-    ) -> Self {
-        let mut map = Self::scrolling(screen, board, size);
-        map.board.make_solid(palette, exits);
+        (map.cells, map.has_dialogs_over_board) = (board, true);
         map
     }
 
@@ -53,8 +26,7 @@ impl<'board> Map<'board> {
             cells: &[],
             board: BoardPanel::new(&screen, board, size),
             status: None,
-            placement: Placement::Libmap,
-            views: Compositor::default(),
+            has_dialogs_over_board: false,
             dialogs: Vec::new(),
             banner: None,
             fitted_to: None,
@@ -67,21 +39,9 @@ impl<'board> Map<'board> {
         &self.screen
     }
 
-    /// Puts a solid board in this area. If it is too small, the board scrolls inside a frame.
-    pub(crate) fn place_board(&mut self, area: Area) {
-        if self.placement != Placement::Within(area) {
-            (self.placement, self.fitted_to) = (Placement::Within(area), None);
-        }
-    }
-
-    pub(crate) fn set_highlights(&mut self, highlights: Highlights) {
-        self.board.set_highlights(highlights);
-    }
-
-    /// Shows these views, later ones on top, in place of the last ones. A resize removes them.
-    pub(crate) fn set_views<'a>(&mut self, views: impl IntoIterator<Item = (Area, &'a Frame)>) {
-        self.fit();
-        self.views.show(&self.screen, views);
+    /// Underlines the digit of the player with this bit.
+    pub(crate) fn underline(&mut self, bit: u8) {
+        self.board.underline(bit);
     }
 
     /// Where a box of this size goes to be centred over the board.
@@ -175,17 +135,10 @@ impl<'board> Map<'board> {
         if self.fitted_to.replace(room) == Some(room) {
             return false;
         }
-        let area = match self.placement {
-            Placement::Within(area) => area,
-            // The status line takes a row from a board that must scroll anyway, but it never makes
-            // a board scroll that would fit.
-            _ if self.status.is_some() && self.board.is_taller_than(room) => {
-                Area::new(0, 0, room.width, room.height - 1)
-            }
-            _ => Area::new(0, 0, room.width, room.height),
-        };
-        self.board.fit(&self.screen, area);
-        self.views.clear();
+        // The status line takes a row from a board that must scroll anyway, but it never makes a
+        // board scroll that would fit.
+        let status_rows = usize::from(self.status.is_some() && self.board.is_taller_than(room));
+        self.board.fit(&self.screen, Size::new(room.width, room.height - status_rows));
         self.paint_status();
         let dialog_area = self.dialog_area();
         for dialog in self.dialogs.iter_mut().chain(&mut self.banner) {
@@ -195,10 +148,8 @@ impl<'board> Map<'board> {
     }
 
     fn dialog_area(&self) -> Area {
-        match self.placement {
-            Placement::Libmap => Area { origin: Pos::default(), size: self.screen.size() },
-            _ => self.board.area(),
-        }
+        let terminal = Area { origin: Pos::default(), size: self.screen.size() };
+        if self.has_dialogs_over_board { self.board.area() } else { terminal }
     }
 
     fn paint_status(&mut self) {

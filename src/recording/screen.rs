@@ -52,7 +52,7 @@ pub fn replay(
     let mut last_tick = Instant::now();
     loop {
         let layers = viewer.draw(&screen);
-        compositor.show(&screen, layers.iter().map(|(area, frame)| (*area, frame)));
+        compositor.show(&screen, layers);
         let deadline = viewer.is_playing().then_some(last_tick + FRAME_TIME);
         if let Some(stop) = terminal.wait([], deadline)?.stop {
             return Ok(stop.into());

@@ -2,27 +2,33 @@
 
 use super::frame::{self, Area, Cell, Frame, Row};
 use crate::{
-    grid::Pos,
+    grid::{Pos, Size},
     term::{Panel, Pen, Screen, Style},
 };
+
+/// Frames and their places, from the bottom up.
+pub type Layers = Vec<(Area, Frame)>;
 
 /// A stack of panels, one for each view, which is kept from one frame to the next.
 #[derive(Default)]
 pub struct Compositor {
     /// From the bottom up.
     layers: Vec<Layer>,
+    /// The size of the screen that they were placed on.
+    size: Size,
 }
 
 impl Compositor {
-    /// Fills the panels with these views, later ones on top, ready for [`Screen::refresh`].
-    /// What does not fit in its area is cut off.
-    pub fn show<'a>(
-        &mut self,
-        screen: &Screen,
-        views: impl IntoIterator<Item = (Area, &'a Frame)>,
-    ) {
+    /// Fills the panels with these frames, ready for the terminal. What does not fit in its area is
+    /// cut off.
+    pub fn show(&mut self, screen: &Screen, layers: Layers) {
+        // In a resize, ncurses crops and stretches the panels.
+        if self.size != screen.size() {
+            self.size = screen.size();
+            self.layers.clear();
+        }
         let mut count = 0;
-        for (area, frame) in views.into_iter().filter(|(area, _)| area.size.area() > 0) {
+        for (area, frame) in layers.into_iter().filter(|(area, _)| area.size.area() > 0) {
             if count == self.layers.len() {
                 let panel = Panel::new(screen);
                 self.layers.push(Layer { panel, area: Area::default(), rows: Vec::new() });
@@ -33,7 +39,7 @@ impl Compositor {
         self.layers.truncate(count);
     }
 
-    /// Drops every panel. Call it after a resize, in which ncurses crops and stretches them.
+    /// Drops every panel. Call it on `Key::Resize`, which may end at the size that it began with.
     pub fn clear(&mut self) {
         self.layers.clear();
     }
@@ -47,17 +53,18 @@ struct Layer {
 }
 
 impl Layer {
-    fn show(&mut self, screen: &Screen, area: Area, frame: &Frame) {
+    fn show(&mut self, screen: &Screen, area: Area, frame: Frame) {
         if area != self.area {
             self.panel.place(screen, area.origin, area.size);
             self.area = area;
             self.rows = vec![Row::new(); area.size.height];
         }
+        let mut rows = frame.rows.into_iter();
         for (y, old) in self.rows.iter_mut().enumerate() {
-            let new = frame.rows.get(y).map_or(&[][..], Vec::as_slice);
-            if new != old {
-                redraw_row(&mut self.panel, y, old, new);
-                new.clone_into(old);
+            let new = rows.next().unwrap_or_default();
+            if new != *old {
+                redraw_row(&mut self.panel, y, old, &new);
+                *old = new;
             }
         }
     }

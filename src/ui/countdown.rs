@@ -9,10 +9,14 @@ use crate::term::Style;
 const DIGITS: [u16; 10] =
     [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717];
 
+/// Rounded up, as a countdown shows them.
+pub fn whole_seconds(left: Duration) -> u64 {
+    left.as_secs() + u64::from(left.subsec_nanos() > 0)
+}
+
 /// The whole seconds left, rounded up, and when that number next changes.
 pub fn seconds_left(now: Instant, end: Instant) -> (u64, Instant) {
-    let left = end.saturating_duration_since(now);
-    let seconds = left.as_secs() + u64::from(left.subsec_nanos() > 0);
+    let seconds = whole_seconds(end.saturating_duration_since(now));
     (seconds, end - Duration::from_secs(seconds.saturating_sub(1)))
 }
 

@@ -67,8 +67,8 @@ fn every_line_gets_one_reply_in_order_and_bad_ones_an_error() {
     let mut program = Program::join(&game, "");
     program.walk(&game, EXIT);
     let (overlong, wordy) = ("x".repeat(100_000), format!("say {}", "é".repeat(111)));
-    let bad = ["", "LEFT", "left left", "say", "\0\x1b[2J", &overlong, &wordy];
-    program.send(&format!("{}\nleft\r\n right \nsay hi\nquit\nup", bad.join("\n")));
+    let bad = ["", "jump", "left left", "say", "\0\x1b[2J", &overlong, &wordy];
+    program.send(&format!("{}\nLEFT\r\n right \nSay\thi\nquit\nup", bad.join("\n")));
     for line in bad {
         let reply = program.next();
         assert!(reply["result"] == "error" && reply["error"].is_string(), "{line:.9}: {reply}");

@@ -1,16 +1,13 @@
-//! How a bot chooses its next move. It is pure, and knows only what a [`View`] shows.
+//! How a bot chooses its next move.
 
 use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::{chase, tour};
+use super::{chase, plan::Plan, tour};
 use crate::{
-    game::{
-        field::Field,
-        rules::{Format, STEP, View},
-    },
-    grid::{Dir, Distances, Pos},
+    game::rules::{Format, STEP, Seat, Snapshot},
+    grid::{Dir, Pos},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -35,74 +32,56 @@ impl Strength {
     }
 }
 
-/// The time between steps at this pace. Carrying slows a bot as much as it lowers the top speed.
-pub fn step_time(view: View, pace: Duration) -> Duration {
-    let top_speed = view.format().step(view.carrier() == view.me());
-    pace.mul_f64(top_speed.div_duration_f64(STEP))
-}
-
 pub struct Strategy {
     strength: Strength,
-    /// The cells on the way to some gold. The gold is first, and the bot's own cell is last.
-    path: Vec<Pos>,
-    /// Worked out when it is first needed, since the walls never change.
-    to_exit: Option<Distances>,
+    plan: Plan,
+    /// The carrier that the plan reckons with. With `None`, it leads to a `G`.
+    carrier: Option<Seat>,
 }
 
 impl Strategy {
     pub fn new(strength: Strength) -> Self {
-        Self { strength, path: Vec::new(), to_exit: None }
+        Self { strength, plan: Plan::default(), carrier: None }
     }
 
     /// `None` if there is nowhere to go, or if it is best to stand still.
-    pub fn next_move(&mut self, view: View, field: &Field) -> Option<Dir> {
-        let me = view.me()?;
-        let (here, is_chase) = (view.position(me)?, view.format() == Format::Chase);
-        let Some(carrier) = view.carrier().filter(|&carrier| is_chase || carrier == me) else {
-            return view.size().direction(here, self.toward_gold(view, field, here)?);
-        };
-        self.path.clear();
-        let to_exit = self.to_exit.get_or_insert_with(|| field.grid.distances(field.exits()));
+    pub fn next_move(&mut self, snapshot: &Snapshot) -> Option<Dir> {
+        let (here, size) = (snapshot.here()?, snapshot.settings.size);
+        let is_chase = snapshot.format() == Format::Chase;
         let is_cunning = is_chase && self.strength != Strength::Easy;
-        let next = if carrier != me {
-            chase::pursue(view, field, here, is_cunning.then_some(to_exit))
-        } else if let Some(way_off) = view.size().way_off(here) {
-            return Some(way_off);
-        } else {
-            let safely = is_cunning.then(|| chase::flee(view, field, here)).flatten();
-            safely.or_else(|| to_exit.path(here).nth(1))
-        };
-        view.size().direction(here, next?)
-    }
-
-    /// The next cell on the way to a `G`. It keeps to one `G` for as long as that is there.
-    fn toward_gold(&mut self, view: View, field: &Field, here: Pos) -> Option<Pos> {
-        let is_good =
-            matches!(self.path[..], [gold, .., at] if at == here && view.shows_gold(gold));
-        if !is_good {
-            self.path = self.plan(view, field, here)?;
+        if snapshot.am_i_carrying() && (size.way_off(here).is_some() || !is_cunning) {
+            let next = snapshot.field.to_exit().path(here).nth(1);
+            return size.way_off(here).or_else(|| size.direction(here, next?));
         }
-        self.path.pop();
-        self.path.last().copied()
+        let carrier = snapshot.carrier.filter(|_| is_chase);
+        let is_still_good = match carrier {
+            Some(_) => self.plan.is_fresh(),
+            // It keeps to one `G` for as long as that is there.
+            None => self.plan.goal().is_some_and(|it| it != here && snapshot.shows_gold(it)),
+        };
+        if !(is_still_good && self.carrier == carrier && self.plan.starts_at(here)) {
+            self.plan = match carrier {
+                None => self.toward_gold(snapshot, here),
+                Some(_) if snapshot.am_i_carrying() => chase::flee(snapshot, here),
+                Some(_) => chase::pursue(snapshot, here, is_cunning),
+            }?;
+            self.carrier = carrier;
+        }
+        size.direction(here, self.plan.advance()?)
     }
 
-    fn plan(&self, view: View, field: &Field, here: Pos) -> Option<Vec<Pos>> {
-        let grid = &field.grid;
-        let route = if view.shows_gold(here) {
+    fn toward_gold(&self, snapshot: &Snapshot, here: Pos) -> Option<Plan> {
+        let mut from_here = snapshot.field.grid.search([here]);
+        if snapshot.shows_gold(here) {
             // Gold dropped underfoot is picked up by stepping off and on again.
-            let aside = grid.route(here, |pos| pos != here)?[0];
-            vec![aside, aside.reversed()]
-        } else if self.strength == Strength::Hard {
-            let gold = tour::first_stop(view, grid, here)?;
-            grid.route(here, |pos| pos == gold)?
-        } else {
-            grid.route(here, |pos| view.shows_gold(pos))?
-        };
-        let mut path = vec![here];
-        for dir in route {
-            path.push(grid.step(*path.last()?, dir)?);
+            return Some(Plan::along(vec![from_here.nth(1)?, here]));
         }
-        path.reverse();
-        Some(path)
+        let mut nearest =
+            from_here.by_ref().filter(|&pos| snapshot.shows_gold(pos)).take(snapshot.gold.len());
+        let gold = match self.strength {
+            Strength::Hard => tour::first_stop(snapshot, here, nearest),
+            Strength::Easy | Strength::Medium => nearest.next(),
+        };
+        Plan::to(gold?, &mut from_here)
     }
 }

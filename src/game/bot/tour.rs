@@ -3,10 +3,7 @@
 //! Any piece may be the real one, so the best order has the least sum of arrival times: the
 //! minimum latency problem. For a few pieces, trying every order solves it.
 
-use crate::{
-    game::rules::View,
-    grid::{Grid, Pos},
-};
+use crate::{game::rules::Snapshot, grid::Pos};
 
 /// How many of the nearest pieces are planned for.
 const HORIZON: usize = 6;
@@ -21,17 +18,17 @@ struct Waypoint {
     legs: Vec<u32>,
 }
 
-/// The gold to go for first.
-pub fn first_stop(view: View, grid: &Grid, here: Pos) -> Option<Pos> {
-    let nearest = grid.reachable(here).filter(|&pos| view.shows_gold(pos)).take(HORIZON);
-    let gold: Vec<_> = nearest.collect();
+/// The gold to go for first. `gold` has the nearest first.
+pub fn first_stop(snapshot: &Snapshot, here: Pos, gold: impl Iterator<Item = Pos>) -> Option<Pos> {
+    let gold: Vec<_> = gold.take(HORIZON).collect();
     let mut stops = Vec::new();
     for &pos in &gold {
-        let distances = grid.distances([pos]);
-        let from_start = distances.get(here)?;
-        let mut players = view.players().filter_map(|player| distances.get(player.pos));
-        let weight = if players.any(|steps| steps < from_start) { 1 } else { UNCONTESTED_WEIGHT };
-        let legs = gold.iter().map(|&other| distances.get(other)).collect::<Option<_>>()?;
+        let mut search = snapshot.field.grid.search([pos]);
+        let from_start = search.steps_to(here)?;
+        let is_contested =
+            snapshot.rivals().any(|rival| search.steps_within(rival.pos, from_start - 1).is_some());
+        let weight = if is_contested { 1 } else { UNCONTESTED_WEIGHT };
+        let legs = gold.iter().map(|&other| search.steps_to(other)).collect::<Option<_>>()?;
         stops.push(Waypoint { pos, weight, from_start, legs });
     }
     let best = (0..stops.len()).min_by_key(|&it| cost(&stops, it, stops[it].from_start, 0))?;

@@ -1,9 +1,11 @@
 //! The lines that `--headless` prints. docs/goldchase-programs.md is their reference.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::{
-    game::rules::{Event, Format, Gold, Message, Phase, Reply, Seat, Standing, View, Who},
+    game::rules::{Event, Format, Gold, Message, Phase, Piece, Reply, Seat, Snapshot, Who},
     grid::Pos,
 };
 
@@ -11,7 +13,7 @@ use crate::{
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Line {
     Start {
-        me: u8,
+        me: Option<u8>,
         walls: Vec<String>,
         #[serde(flatten)]
         board: Board,
@@ -90,38 +92,37 @@ impl PlayerEntry {
 }
 
 impl Board {
-    fn of(view: View) -> Self {
+    fn of(snapshot: &Snapshot) -> Self {
         // A podium shows the last match's wins, but this board is the next match's.
-        let is_podium = matches!(view.phase(), Phase::Podium(_));
-        let entry = |Standing { who, kind, wins, .. }| {
-            let wins = if is_podium { 0 } else { wins };
-            Some(PlayerEntry::new(&who, view.position(who.seat)?, kind.is_bot(), wins))
+        let is_podium = matches!(snapshot.phase, Phase::Podium(_));
+        let entry = |Piece { who, kind, pos, wins, .. }: &Piece| {
+            PlayerEntry::new(who, *pos, kind.is_bot(), if is_podium { 0 } else { *wins })
         };
-        let mut players: Vec<_> = view.standings().into_iter().filter_map(entry).collect();
-        players.sort_by_key(|player| player.number);
         Self {
-            gold: view.gold().map(|Pos { x, y }| [x, y]).collect(),
-            players,
-            carrier: view.carrier().map(Seat::number),
-            round: view.round(),
-            starts_in_ms: if view.phase() == Phase::Playing { 0 } else { view.delay().as_millis() },
+            gold: snapshot.gold.iter().map(|&Pos { x, y }| [x, y]).collect(),
+            players: snapshot.players.iter().map(entry).collect(),
+            carrier: snapshot.carrier.map(Seat::number),
+            round: snapshot.round,
+            starts_in_ms: snapshot.phase.time_to_start().as_millis(),
         }
     }
 }
 
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&serde_json::to_string(self).expect("a line is plain data"))
+    }
+}
+
 impl Line {
-    pub fn start(view: View, me: Seat) -> Self {
-        let size = view.size();
-        let mark = |x, y| if view.is_wall(Pos::new(x, y)) { '*' } else { ' ' };
+    pub fn start(snapshot: &Snapshot) -> Self {
         Self::Start {
-            me: me.number(),
-            walls: (0..size.height)
-                .map(|y| (0..size.width).map(|x| mark(x, y)).collect())
-                .collect(),
-            board: Board::of(view),
-            rounds: view.format().has_rounds(),
-            chase: view.format() == Format::Chase,
-            first_to: view.first_to(),
+            me: snapshot.me.map(Seat::number),
+            walls: snapshot.field.map.to_string().lines().map(String::from).collect(),
+            board: Board::of(snapshot),
+            rounds: snapshot.format().has_rounds(),
+            chase: snapshot.format() == Format::Chase,
+            first_to: snapshot.settings.first_to,
         }
     }
 
@@ -154,8 +155,8 @@ impl Line {
     }
 
     /// `None` for a reply.
-    pub fn event(event: Event, view: View) -> Option<Self> {
-        Some(match event {
+    pub fn event(event: &Event, snapshot: &Snapshot) -> Option<Self> {
+        Some(match event.clone() {
             Event::Reply(_) => return None,
             Event::Joined { who, at, is_bot } => {
                 Self::Joined(PlayerEntry::new(&who, at, is_bot, 0))
@@ -178,7 +179,7 @@ impl Line {
             Event::Said { who, text } => {
                 Self::message(Message { from: who, text, is_private: false })
             }
-            Event::NewRound { .. } | Event::Missed => Self::Board(Board::of(view)),
+            Event::NewRound { .. } | Event::Missed => Self::Board(Board::of(snapshot)),
         })
     }
 

@@ -6,6 +6,9 @@ use crate::{
     name::Name,
 };
 
+/// The most that the handout's message box takes.
+pub const MAX_MESSAGE_CHARS: usize = 110;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Move(Dir),
@@ -36,7 +39,7 @@ pub enum Gold {
     Fools,
 }
 
-/// Something that happened. A plain step is not an event: positions are in the view.
+/// Something that happened. A plain step is not an event: positions are in the snapshot.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// The answer to one of the reader's own commands. Nobody else gets it.
@@ -78,7 +81,7 @@ pub enum Event {
         who: Who,
         text: String,
     },
-    /// Some events were lost, because the reader fell behind or a writer died. Reread the view.
+    /// Some events were lost, because the reader fell behind or a writer died. Trust the snapshot.
     Missed,
 }
 

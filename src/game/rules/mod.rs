@@ -5,27 +5,25 @@
 //! effects, so they are ordered to make every prefix a state that [`Action::Recover`] can continue.
 
 mod events;
-#[cfg(test)]
-pub mod model;
 mod moves;
 mod rounds;
 mod seat;
 mod seating;
+mod snapshot;
 mod state;
 #[cfg(test)]
 mod tests;
-mod view;
 
 use std::time::Duration;
 
-pub use events::{Command, Event, Gold, Message, Reply, Who};
+pub use events::{Command, Event, Gold, MAX_MESSAGE_CHARS, Message, Reply, Who};
 pub use moves::STEP;
 use rand::rngs::Xoshiro256PlusPlus;
 pub use seat::Seat;
+pub use snapshot::{Phase, Piece, Snapshot};
 pub use state::{
     Format, INBOX_CAPACITY, Kind, Player, PlayerId, RealGold, Round, Score, Settings, State, Time,
 };
-pub use view::{Phase, Standing, View};
 
 use super::field::Field;
 use crate::{grid::Pos, name::Name};

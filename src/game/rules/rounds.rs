@@ -89,7 +89,7 @@ impl Rules<'_> {
     /// The third of the cells whose way out is nearest to a fair length, but at least `count` of
     /// them. From next to an exit no rival could catch the finder, and from the far end all would.
     fn fair_cells(&self, mut cells: Vec<Pos>, count: usize) -> impl Iterator<Item = Pos> + use<> {
-        let to_exit = self.field.grid.distances(self.field.exits());
+        let to_exit = self.field.to_exit();
         let fair = (self.field.cells.isqrt() * FAIR_RUN_PERCENT / 100) as u32;
         cells.sort_by_key(|&pos| to_exit.get(pos).map(|steps| steps.abs_diff(fair)));
         cells.truncate(count.max(cells.len() / 3));

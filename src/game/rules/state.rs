@@ -1,6 +1,6 @@
 //! What the rules can read of a game.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use super::{Seat, Who};
 use crate::{
@@ -17,7 +17,7 @@ pub const INBOX_CAPACITY: usize = 8;
 /// Longer than any wait that the rules impose.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
-/// A game, in shared memory or in a test's plain struct. Every position given is on the map.
+/// A game, in shared memory or in a plain struct. Every position given is on the map.
 pub trait State {
     fn settings(&self) -> &Settings;
     /// The cell's bits, as `goldchase.h` defines them.
@@ -31,8 +31,8 @@ pub trait State {
     /// Until when the real gold cannot be stolen.
     fn protected_until(&self) -> Time;
     fn round(&self) -> Round;
-    /// Changes with every event, and so with anything on the board but a plain step.
-    fn revision(&self) -> u32;
+    /// Every cell with gold of either kind, in reading order.
+    fn gold(&self) -> Arc<[Pos]>;
 }
 
 impl dyn State + '_ {
@@ -44,6 +44,11 @@ impl dyn State + '_ {
     /// `None` once that player has left, even if another has their seat.
     pub fn find(&self, id: PlayerId) -> Option<Player> {
         self.player(id.seat).filter(|player| player.id == id)
+    }
+
+    /// Whether somebody has escaped from a plain game, which then has no real gold.
+    pub fn is_won(&self) -> bool {
+        !self.settings().format.has_rounds() && self.real_gold() == RealGold::Gone
     }
 
     pub(super) fn who(&self, seat: Seat) -> Who {
@@ -58,7 +63,7 @@ impl dyn State + '_ {
     }
 
     /// How long the countdown and the top speed still keep this player from moving.
-    pub(super) fn delay(&self, player: Player, now: Time) -> Duration {
+    pub fn delay(&self, player: Player, now: Time) -> Duration {
         time_left(self.round().starts_at, now).max(time_left(player.ready_at, now))
     }
 }
@@ -151,7 +156,7 @@ pub struct Score {
 }
 
 impl Score {
-    pub(super) fn wins_in(self, match_number: u32) -> u32 {
+    pub fn wins_in(self, match_number: u32) -> u32 {
         if self.match_number == match_number { self.wins } else { 0 }
     }
 }

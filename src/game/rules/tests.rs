@@ -5,12 +5,14 @@ use std::time::Duration;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::{
-    model::Model,
     moves::PROTECTION,
     rounds::{COUNTDOWN, PODIUM},
     *,
 };
-use crate::{game::level::Level, grid::Dir};
+use crate::{
+    game::{level::Level, simulation::MemoryGame},
+    grid::Dir,
+};
 
 /// Small, so that a random walk finds gold and wins. The last column is a sealed pocket.
 const MAP: &str = "3\n** ****\n    * *\n*   * *\n*   * *\n*******";
@@ -18,42 +20,42 @@ const MAP: &str = "3\n** ****\n    * *\n*   * *\n*   * *\n*******";
 const ROW: [Pos; 4] = [Pos::new(0, 1), Pos::new(1, 1), Pos::new(2, 1), Pos::new(3, 1)];
 const FOOLS_GOLD: Pos = Pos::new(3, 2);
 
-fn new_game(format: Format, first_to: Option<u32>, seed: u64) -> Model {
-    Model::new(&Level::parse(MAP).unwrap(), format, first_to, seed)
+fn new_game(format: Format, first_to: Option<u32>, seed: u64) -> MemoryGame {
+    MemoryGame::new(&Level::parse(MAP).unwrap(), format, first_to, seed)
 }
 
 /// After the countdown, with Ann at `ROW[2]`, Bob behind her, and the real gold in front of her.
-fn scene(format: Format, first_to: Option<u32>) -> (Model, PlayerId, PlayerId) {
+fn scene(format: Format, first_to: Option<u32>) -> (MemoryGame, PlayerId, PlayerId) {
     let mut game = new_game(format, first_to, 1);
-    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human).unwrap());
+    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human, None).unwrap());
     set_up(&mut game, ann, bob);
     (game, ann, bob)
 }
 
-fn set_up(game: &mut Model, front: PlayerId, behind: PlayerId) {
+fn set_up(game: &mut MemoryGame, front: PlayerId, behind: PlayerId) {
     game.player_mut(front.seat).pos = ROW[2];
     game.player_mut(behind.seat).pos = ROW[3];
     (game.real_gold, game.fools_gold) = (RealGold::Lying(ROW[1]), vec![FOOLS_GOLD]);
-    game.now += game.view(Some(front.seat)).delay();
+    game.now = game.now.max(game.movable_at(front));
     game.events.clear();
 }
 
-fn try_step(game: &mut Model, id: PlayerId, dir: Dir) -> Result<Reply, Refusal> {
+fn try_step(game: &mut MemoryGame, id: PlayerId, dir: Dir) -> Result<Reply, Refusal> {
     game.act(&Action::Play(id, Command::Move(dir))).map(Option::unwrap)
 }
 
 /// Waits for as long as the rules ask, and then moves.
-fn step(game: &mut Model, id: PlayerId, dir: Dir) -> Reply {
-    game.now += game.view(Some(id.seat)).delay();
+fn step(game: &mut MemoryGame, id: PlayerId, dir: Dir) -> Reply {
+    game.now = game.now.max(game.movable_at(id));
     try_step(game, id, dir).unwrap()
 }
 
-fn win(game: &mut Model, winner: PlayerId, loser: PlayerId) {
+fn win(game: &mut MemoryGame, winner: PlayerId, loser: PlayerId) {
     set_up(game, winner, loser);
     assert_eq!([(); 3].map(|()| step(game, winner, Dir::Left))[2], Reply::Won);
 }
 
-fn say(game: &mut Model, id: PlayerId, to: Option<PlayerId>) -> Reply {
+fn say(game: &mut MemoryGame, id: PlayerId, to: Option<PlayerId>) -> Reply {
     game.act(&Action::Play(id, Command::Say { to, text: "hi".into() })).unwrap().unwrap()
 }
 
@@ -72,12 +74,12 @@ fn in_a_plain_game_only_the_finder_learns_of_the_real_gold_or_the_win() {
     let (mut game, ann, bob) = scene(Format::Plain, None);
     assert_eq!(step(&mut game, bob, Dir::Down), Reply::Found(FOOLS_GOLD, Gold::Fools));
     assert_eq!(step(&mut game, ann, Dir::Left), Reply::Found(ROW[1], Gold::Real));
-    let carrier = [Some(ann.seat), Some(bob.seat), None].map(|me| game.view(me).carrier());
+    let carrier = [Some(ann.seat), Some(bob.seat), None].map(|me| game.snapshot(me).carrier);
     assert_eq!(carrier, [Some(ann.seat), None, None]);
-    assert_eq!(game.view(None).gold().count(), 0);
+    assert_eq!(game.snapshot(None).gold.len(), 0);
     step(&mut game, ann, Dir::Left);
     assert_eq!(step(&mut game, ann, Dir::Left), Reply::Won);
-    assert!(game.view(None).is_won());
+    assert!(game.snapshot(None).is_won);
     assert!(matches!(
         game.events[..],
         [Event::Found { gold: None, .. }, Event::Found { gold: None, .. }]
@@ -87,8 +89,8 @@ fn in_a_plain_game_only_the_finder_learns_of_the_real_gold_or_the_win() {
 #[test]
 fn the_countdown_and_the_top_speed_delay_a_move() {
     let mut game = new_game(Format::Rounds, None, 1);
-    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human).unwrap());
-    assert_eq!(game.view(None).phase(), Phase::Countdown(COUNTDOWN));
+    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human, None).unwrap());
+    assert_eq!(game.snapshot(None).phase, Phase::Countdown(COUNTDOWN));
     assert_eq!(try_step(&mut game, ann, Dir::Up), Err(Refusal::TooSoon(COUNTDOWN)));
     set_up(&mut game, ann, bob);
     assert_eq!(try_step(&mut game, bob, Dir::Up), Ok(Reply::Blocked));
@@ -110,16 +112,16 @@ fn in_a_chase_a_step_onto_the_slower_carrier_steals_once_protection_ends() {
     let (mut game, ann, bob) = scene(Format::Chase, None);
     step(&mut game, bob, Dir::Left);
     step(&mut game, ann, Dir::Left);
-    let view = game.view(Some(bob.seat));
-    assert_eq!((view.carrier(), view.protection()), (Some(ann.seat), Some(PROTECTION)));
-    assert!(game.view(Some(ann.seat)).delay() > STEP && PROTECTION <= Duration::from_secs(2));
+    let seen = game.snapshot(Some(bob.seat));
+    assert_eq!((seen.carrier, seen.protection), (Some(ann.seat), Some(PROTECTION)));
+    assert!(game.movable_at(ann) > game.now + STEP && PROTECTION <= Duration::from_secs(2));
     assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
 
     step(&mut game, bob, Dir::Right);
     game.now += PROTECTION;
     assert_eq!(step(&mut game, bob, Dir::Left), Reply::Stole(ROW[1]));
-    let view = game.view(None);
-    assert_eq!((view.carrier(), view.protection()), (Some(bob.seat), Some(PROTECTION)));
+    let seen = game.snapshot(None);
+    assert_eq!((seen.carrier, seen.protection), (Some(bob.seat), Some(PROTECTION)));
 
     // Walking into a rival loses nothing.
     step(&mut game, bob, Dir::Right);
@@ -141,25 +143,25 @@ fn nobody_steals_outside_a_chase() {
 #[test]
 fn a_match_ends_with_a_podium_and_the_next_starts_from_nothing() {
     let (mut game, ann, bob) = scene(Format::Rounds, Some(2));
-    let table = |game: &Model| {
-        let standings = game.view(None).standings().into_iter();
+    let table = |game: &MemoryGame| {
+        let standings = game.snapshot(None).players.into_iter();
         Vec::from_iter(standings.map(|it| (it.who.seat.number(), it.wins, it.matches)))
     };
     win(&mut game, bob, ann);
-    assert_eq!((game.view(None).round(), game.view(None).gold().count()), (2, 3));
+    assert_eq!((game.snapshot(None).round, game.snapshot(None).gold.len()), (2, 3));
     win(&mut game, ann, bob);
-    assert_eq!(game.view(None).phase(), Phase::Countdown(COUNTDOWN));
+    assert_eq!(game.snapshot(None).phase, Phase::Countdown(COUNTDOWN));
     win(&mut game, bob, ann);
     assert!(matches!(game.events[1], Event::Won { round: 3, ends_match: true, .. }));
-    assert_eq!(game.view(None).phase(), Phase::Podium(PODIUM));
-    assert_eq!(table(&game), [(2, 2, 1), (1, 1, 0)]);
+    assert_eq!(game.snapshot(None).phase, Phase::Podium(PODIUM));
+    assert_eq!(table(&game), [(1, 1, 0), (2, 2, 1)]);
 
     game.now += PODIUM;
     assert_eq!(
-        (game.view(None).phase(), game.view(None).round()),
+        (game.snapshot(None).phase, game.snapshot(None).round),
         (Phase::Countdown(COUNTDOWN), 1)
     );
-    assert_eq!(table(&game), [(2, 0, 1), (1, 0, 0)]);
+    assert_eq!(table(&game), [(1, 0, 0), (2, 0, 1)]);
     win(&mut game, ann, bob);
     assert_eq!(table(&game), [(1, 1, 0), (2, 0, 1)]);
 }
@@ -169,15 +171,15 @@ fn a_person_takes_a_bots_seat_only_in_a_game_with_rounds() {
     let kinds = [Kind::Human, Kind::Opponent, Kind::Bot, Kind::Opponent, Kind::Program];
     let full = |format| {
         let mut game = new_game(format, None, 1);
-        assert!(kinds.iter().all(|&kind| game.join(kind).is_ok()));
+        assert!(kinds.iter().all(|&kind| game.join(kind, None).is_ok()));
         game
     };
-    assert_eq!(full(Format::Plain).join(Kind::Human), Err(Refusal::Full));
+    assert_eq!(full(Format::Plain).join(Kind::Human, None), Err(Refusal::Full));
     let mut game = full(Format::Rounds);
-    assert_eq!(game.join(Kind::Bot), Err(Refusal::Full));
-    let seats = [(); 3].map(|()| game.join(Kind::Human).unwrap().seat.number());
+    assert_eq!(game.join(Kind::Bot, None), Err(Refusal::Full));
+    let seats = [(); 3].map(|()| game.join(Kind::Human, None).unwrap().seat.number());
     assert_eq!(seats, [4, 2, 3]);
-    assert_eq!(game.join(Kind::Human), Err(Refusal::Full));
+    assert_eq!(game.join(Kind::Human, None), Err(Refusal::Full));
 }
 
 #[test]
@@ -194,7 +196,7 @@ fn a_quota_turns_surplus_opponents_away() {
 fn a_private_message_is_for_a_player_and_not_their_seat() {
     let (mut game, ann, bob) = scene(Format::Plain, None);
     game.act(&Action::Leave(bob)).unwrap();
-    let successor = game.join(Kind::Human).unwrap();
+    let successor = game.join(Kind::Human, None).unwrap();
     assert_eq!(successor.seat, bob.seat);
     assert_eq!(say(&mut game, ann, Some(bob)), Reply::Sent { missed: vec![bob.seat] });
     assert_eq!(game.unread(bob.seat), 0);
@@ -204,7 +206,7 @@ fn a_private_message_is_for_a_player_and_not_their_seat() {
 #[test]
 fn a_broadcast_fills_inboxes_in_a_plain_game_and_is_an_event_with_rounds() {
     let (mut game, ann, bob) = scene(Format::Plain, None);
-    let bot = game.join(Kind::Bot).unwrap();
+    let bot = game.join(Kind::Bot, None).unwrap();
     for _ in 0..INBOX_CAPACITY {
         assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![] });
     }
@@ -235,8 +237,8 @@ fn input() -> impl Strategy<Value = Input> {
 }
 
 /// The real gold exists once unless a plain game is won, and everything is within the field.
-fn assert_sound(game: &Model) {
-    let mut places: Vec<_> = game.view(None).players().map(|it| it.pos).collect();
+fn assert_sound(game: &MemoryGame) {
+    let mut places: Vec<_> = game.snapshot(None).players.iter().map(|it| it.pos).collect();
     match game.real_gold {
         RealGold::Lying(pos) => places.push(pos),
         RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
@@ -248,7 +250,7 @@ fn assert_sound(game: &Model) {
 }
 
 /// Applies only the first so many effects, and then does what the survivors would.
-fn assert_survives_a_kill(game: &Model, action: &Action, effects: &[Effect]) {
+fn assert_survives_a_kill(game: &MemoryGame, action: &Action, effects: &[Effect]) {
     let mut game = game.clone();
     for effect in effects {
         game.apply(effect.clone());

@@ -4,26 +4,31 @@
 //! when it has finished, and the reader looks again.
 
 use std::{
+    cell::RefCell,
     fs::File,
     mem::offset_of,
     os::unix::fs::FileExt,
     rc::Rc,
-    sync::atomic::{AtomicU8, Ordering::Acquire},
+    sync::{
+        Arc,
+        atomic::{AtomicU8, Ordering::Acquire},
+    },
 };
 
 use nix::time::ClockId;
 
 use super::{
-    GameName, OpenError,
+    EventReader, GameName, OpenError,
+    encoding::{decode_place, decode_real_gold},
     errors::SystemError,
-    layout::{self, Header, SeatRecord, Setup, decode_place, decode_real_gold},
+    layout::{self, Header, SeatRecord, Setup},
     locks::Lock,
     segment::{self, Mapping},
 };
 use crate::{
-    cell::G_WALL,
+    cell::{G_FOOL, G_GOLD, G_WALL},
     game::rules::{
-        Kind, Player, PlayerId, RealGold, Round, Score, Seat, Settings, State, Time, View,
+        Event, Kind, Player, PlayerId, RealGold, Round, Score, Seat, Settings, State, Time,
     },
     grid::{Grid, Pos},
     name::Name,
@@ -34,6 +39,8 @@ pub struct SharedGame {
     pub(super) file: Rc<File>,
     mapping: Mapping,
     pub(super) setup: Setup,
+    /// The gold at one revision. Finding it takes a look at every cell, which a step must not cost.
+    gold: RefCell<Option<(u32, Arc<[Pos]>)>>,
 }
 
 impl SharedGame {
@@ -51,26 +58,40 @@ impl SharedGame {
         layout::check_version(&file)?;
         let setup = Mapping::new(&file, 0)?.header().read_setup().ok_or(OpenError::Corrupt)?;
         let mapping = Mapping::new(&file, setup.settings.size.area())?;
-        Ok(Self { name: name.clone(), file, mapping, setup })
+        Ok(Self { name: name.clone(), file, mapping, setup, gold: RefCell::default() })
     }
 
     /// Blanks the segment and writes the header.
     pub(super) fn create(name: &GameName, file: Rc<File>, setup: Setup) -> Result<Self, OpenError> {
         let mapping = Mapping::blank(&file, setup.settings.size.area())?;
         mapping.header().write_setup(&setup);
-        Ok(Self { name: name.clone(), file, mapping, setup })
+        Ok(Self { name: name.clone(), file, mapping, setup, gold: RefCell::default() })
     }
 
     pub fn game_name(&self) -> &GameName {
         &self.name
     }
 
-    /// The game as the player in this seat sees it now.
-    pub fn view(&self, seat: Option<Seat>) -> View<'_> {
-        View::new(self, seat, now())
+    /// For the methods that every driver's game shares.
+    pub fn state(&self) -> &dyn State {
+        self
     }
 
-    /// The bytes that `Map` draws. They tell real gold from fool's, so all else uses a view.
+    /// Changes with every event, and so with anything on the board but a plain step.
+    pub fn revision(&self) -> u32 {
+        self.header().events.count()
+    }
+
+    /// A reader of the events from now on.
+    pub fn event_reader(&self) -> EventReader {
+        EventReader::new(&self.header().events)
+    }
+
+    pub fn read_event(&self, reader: &mut EventReader) -> Option<Event> {
+        reader.read(&self.header().events, self.settings().size)
+    }
+
+    /// The bytes that `Map` draws. They tell real gold from fool's, so all else uses a snapshot.
     pub fn cells(&self) -> &[AtomicU8] {
         self.mapping.cells()
     }
@@ -176,13 +197,21 @@ impl State for SharedGame {
         }
     }
 
-    fn revision(&self) -> u32 {
-        self.header().events.count()
+    fn gold(&self) -> Arc<[Pos]> {
+        // The revision is read first, so a change during the search leads to another.
+        let (revision, mut known) = (self.revision(), self.gold.borrow_mut());
+        known.take_if(|(then, _)| *then != revision);
+        let search = || {
+            let cells = self.cells().iter().enumerate();
+            let gold = cells.filter(|(_, cell)| cell.load(Acquire) & (G_GOLD | G_FOOL) != 0);
+            (revision, gold.filter_map(|(index, _)| self.settings().size.pos(index)).collect())
+        };
+        Arc::clone(&known.get_or_insert_with(search).1)
     }
 }
 
 /// The monotonic clock, which is the same for every process. `Instant` reads it too, but cannot
 /// be stored.
-pub(super) fn now() -> Time {
+pub fn now() -> Time {
     ClockId::CLOCK_MONOTONIC.now().expect("Linux has a monotonic clock").into()
 }

@@ -13,11 +13,12 @@ use std::{
 
 use super::{
     OpenError,
-    ring::{EventRing, Inbox, NameText},
+    encoding::{AtomicTime, NameText},
+    ring::{EventRing, Inbox},
 };
 use crate::{
-    game::rules::{Format, RealGold, Seat, Settings, Time},
-    grid::{MAX_SIDE, Pos, Size},
+    game::rules::{Format, Seat, Settings},
+    grid::{MAX_SIDE, Size},
 };
 
 const MAGIC: [u8; 8] = *b"GOLDCHAS";
@@ -59,46 +60,6 @@ pub struct SeatRecord {
     pub messages_read: AtomicU32,
     pub ready_at: AtomicTime,
     pub name: NameText,
-}
-
-/// A [`Time`], in microseconds.
-#[repr(transparent)]
-pub struct AtomicTime(AtomicU64);
-
-impl AtomicTime {
-    pub fn load(&self) -> Time {
-        Time::from_micros(self.0.load(Acquire))
-    }
-
-    pub fn store(&self, time: Time) {
-        self.0.store(time.as_micros() as u64, Release);
-    }
-}
-
-/// The cell's index plus one, or 0 for no cell.
-pub fn encode_place(pos: Option<Pos>, size: Size) -> u32 {
-    pos.map_or(0, |pos| size.index(pos) as u32 + 1)
-}
-
-pub fn decode_place(word: u32, size: Size) -> Option<Pos> {
-    size.pos(word.checked_sub(1)? as usize)
-}
-
-/// 0 when it is gone, 1 to 5 for its carrier, and above that its place.
-pub fn encode_real_gold(gold: RealGold, size: Size) -> u32 {
-    match gold {
-        RealGold::Gone => 0,
-        RealGold::Carried(seat) => seat.number().into(),
-        RealGold::Lying(pos) => Seat::COUNT as u32 + encode_place(Some(pos), size),
-    }
-}
-
-pub fn decode_real_gold(word: u32, size: Size) -> RealGold {
-    match Seat::from_index(word.wrapping_sub(1)) {
-        Some(seat) => RealGold::Carried(seat),
-        None => decode_place(word.saturating_sub(Seat::COUNT as u32), size)
-            .map_or(RealGold::Gone, RealGold::Lying),
-    }
 }
 
 /// What is fixed when a game is created. Each process checks it once and keeps its own copy.
@@ -175,14 +136,5 @@ mod tests {
             size_of::<Header>(),
         ];
         assert_eq!((VERSION, offsets), (2, [80, 112, 512, 32_776, 52_976]));
-    }
-
-    #[test]
-    fn the_gold_word_reads_back() {
-        let size = Size::new(MAX_SIDE, MAX_SIDE);
-        let lying = [Pos::new(0, 0), Pos::new(999, 999)].map(RealGold::Lying);
-        for gold in Seat::all().map(RealGold::Carried).chain(lying).chain([RealGold::Gone]) {
-            assert_eq!(decode_real_gold(encode_real_gold(gold, size), size), gold);
-        }
     }
 }

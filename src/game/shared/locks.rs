@@ -12,7 +12,7 @@ use super::errors::{SystemError, failed_to};
 use crate::game::rules::Seat;
 
 // Every layout version agrees on these two, so that each can tell that another's game is running.
-const LOBBY: i64 = 0;
+const LIFECYCLE: i64 = 0;
 const MEMBERS: Range<i64> = 10..15;
 
 const FIRST_WRITER: i64 = 20;
@@ -25,7 +25,7 @@ pub const TOKEN_LIMIT: u32 = 1 << 30;
 #[derive(Clone, Copy)]
 pub enum Lock {
     /// Held while creating, joining or removing the game.
-    Lobby,
+    Lifecycle,
     /// Shared by the built-in bots.
     Bots,
     /// Shared by every other member. Opponents leave when nobody holds it.
@@ -72,7 +72,7 @@ impl Lock {
     fn bytes(self) -> Range<i64> {
         let one = |byte| byte..byte + 1;
         match self {
-            Self::Lobby => one(LOBBY),
+            Self::Lifecycle => one(LIFECYCLE),
             Self::Bots => one(MEMBERS.start),
             Self::People => one(MEMBERS.start + 1),
             Self::AllMembers => MEMBERS,
@@ -111,19 +111,21 @@ mod tests {
     fn a_lock_is_held_until_its_guard_is_dropped() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let [ours, theirs] = [(); 2].map(|()| Rc::new(file.reopen().unwrap()));
-        let guard = Lock::Lobby.try_lock(&ours).unwrap();
-        assert!(Lock::Lobby.is_held_by_another(&theirs).unwrap());
-        assert!(Lock::Lobby.try_lock(&theirs).unwrap().is_none());
+        let guard = Lock::Lifecycle.try_lock(&ours).unwrap();
+        assert!(Lock::Lifecycle.is_held_by_another(&theirs).unwrap());
+        assert!(Lock::Lifecycle.try_lock(&theirs).unwrap().is_none());
         drop(guard);
-        assert!(Lock::Lobby.try_lock(&theirs).unwrap().is_some());
+        assert!(Lock::Lifecycle.try_lock(&theirs).unwrap().is_some());
     }
 
     #[test]
     fn a_call_that_fails_is_an_error_with_its_cause() {
         let unlockable = File::options().read(true).custom_flags(libc::O_PATH).open("/").unwrap();
         let file = Rc::new(unlockable);
-        let errors =
-            [Lock::Lobby.try_lock(&file).err(), Lock::Lobby.is_held_by_another(&file).err()];
+        let errors = [
+            Lock::Lifecycle.try_lock(&file).err(),
+            Lock::Lifecycle.is_held_by_another(&file).err(),
+        ];
         for error in errors {
             assert!(error.unwrap().to_string().contains("Bad file descriptor"));
         }

@@ -3,10 +3,11 @@
 //! `segment.rs` calls `shm_open` and `mmap`, and `semaphore.rs` calls `sem_open`.
 //! docs/shared-memory.md explains the design.
 
+mod encoding;
 mod errors;
 mod game;
 mod layout;
-mod lobby;
+mod lifecycle;
 mod locks;
 mod member;
 mod name;
@@ -20,8 +21,8 @@ mod write_guard;
 mod writer;
 
 pub use errors::{JoinError, OpenError, PlayError};
-pub use game::SharedGame;
-pub use lobby::{NewGame, Origin, join, remove_dead_games};
+pub use game::{SharedGame, now};
+pub use lifecycle::{NewGame, join, remove_dead_games};
 pub use locks::TOKEN_LIMIT;
 pub use member::Member;
 pub use name::{GameName, valid_name};

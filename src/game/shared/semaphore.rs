@@ -45,14 +45,6 @@ impl Semaphore {
         unsafe { libc::sem_unlink(name.semaphore().as_ptr()) };
     }
 
-    /// Layout 1 gave the semaphore its segment's name. Only glibc keeps two such files apart.
-    pub fn unlink_layout_1(name: &GameName) {
-        if cfg!(target_env = "gnu") {
-            // SAFETY: the name is a C string.
-            unsafe { libc::sem_unlink(name.segment().as_ptr()) };
-        }
-    }
-
     fn checked(opened: *mut libc::sem_t) -> io::Result<Self> {
         if opened == libc::SEM_FAILED { Err(io::Error::last_os_error()) } else { Ok(Self(opened)) }
     }

@@ -95,7 +95,7 @@ fn a_panic_halfway_through_a_change_is_repaired_by_the_next_writer() {
     assert!(catch_unwind(AssertUnwindSafe(move || clumsy.write(tear))).is_err());
     survivor.check_health(Wake::Death).unwrap();
     assert_sound(&survivor);
-    let players = survivor.game().view(None).players().map(|it| it.id);
+    let players = survivor.game().state().players().map(|it| it.id);
     assert!(players.eq(survivor.player()));
 }
 
@@ -122,7 +122,7 @@ fn every_kind_of_event_reads_back_from_the_ring() {
         name: name.parse().unwrap(),
     };
     let (ann, bob) = (who(4, &"é".repeat(16)), who(1, "bob"));
-    let mut reader = EventReader::new(game);
+    let mut reader = game.event_reader();
     for event in [
         Event::Joined { who: ann.clone(), at: Pos::new(1, 1), is_bot: true },
         Event::Left { who: bob.clone(), dropped: Some(at), is_evicted: true },
@@ -136,7 +136,10 @@ fn every_kind_of_event_reads_back_from_the_ring() {
         Event::Missed,
     ] {
         game.header().events.push(&event, game.settings().size);
-        assert_eq!([reader.read(game), reader.read(game)], [Some(event), None]);
+        assert_eq!(
+            [game.read_event(&mut reader), game.read_event(&mut reader)],
+            [Some(event), None]
+        );
     }
 }
 
@@ -144,12 +147,12 @@ fn every_kind_of_event_reads_back_from_the_ring() {
 fn a_reader_who_falls_a_whole_ring_behind_is_told_once_and_reads_on() {
     let mut member = TestGame::new(1, Format::Rounds).join().unwrap();
     let game = member.game().clone();
-    let mut reader = EventReader::new(&game);
+    let mut reader = game.event_reader();
     let mut read_after = |count| {
         for _ in 0..count {
             play(&mut member, Command::Say { to: None, text: "hi".into() }).unwrap();
         }
-        Vec::from_iter(iter::from_fn(|| reader.read(&game)))
+        Vec::from_iter(iter::from_fn(|| game.read_event(&mut reader)))
     };
     assert_eq!(read_after(EVENT_CAPACITY - 1).len(), EVENT_CAPACITY - 1);
     assert_eq!(read_after(EVENT_CAPACITY), [Event::Missed]);
@@ -198,7 +201,7 @@ proptest! {
             }
             assert_sound(&members[0]);
         }
-        prop_assert_eq!(&members[0].game().walls(), &game.level.grid);
+        prop_assert_eq!(&members[0].game().walls(), &game.level.field.map);
         drop(members);
         prop_assert!(!game.name.path().exists() && !game.name.has_semaphore());
     }
@@ -224,16 +227,16 @@ proptest! {
             file.write_all_at(&count.to_ne_bytes(), offset).unwrap();
         };
         set_count(count.wrapping_sub(60));
-        let mut reader = EventReader::new(&game);
+        let mut reader = game.event_reader();
         set_count(count);
-        prop_assert_eq!(iter::from_fn(|| reader.read(&game)).count(), 60);
+        prop_assert_eq!(iter::from_fn(|| game.read_event(&mut reader)).count(), 60);
 
-        let view = game.view(Some(me.seat));
-        prop_assert_eq!(view.standings().len(), view.players().count());
+        let snapshot = Snapshot::new(&*game, member.field(), Some(me.seat), now());
+        prop_assert_eq!(snapshot.players.len(), game.state().players().count());
         let written = member.write(|writer| {
             writer.repair();
             writer.take_message(me.seat);
-            for Player { id, .. } in view.players() {
+            for Player { id, .. } in game.state().players() {
                 let say = Command::Say { to: None, text: "hello".into() };
                 for command in Dir::ALL.map(Command::Move).into_iter().chain([say]) {
                     let _ = writer.perform(&Action::Play(id, command));

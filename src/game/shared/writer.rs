@@ -13,8 +13,8 @@ use rand::SeedableRng;
 
 use super::{
     SharedGame,
+    encoding::{encode_place, encode_real_gold},
     game::now,
-    layout::{encode_place, encode_real_gold},
 };
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
@@ -25,7 +25,7 @@ use crate::{
             Score, Seat, State,
         },
     },
-    grid::{Grid, Pos},
+    grid::Pos,
     name::Name,
 };
 
@@ -66,7 +66,8 @@ impl Writer<'_> {
     }
 
     /// Lays out a new game on blank cells.
-    pub(super) fn init_board(&self, map: &Grid) {
+    pub(super) fn init_board(&self) {
+        let map = &self.field.map;
         for pos in map.size().positions().filter(|&pos| !map.is_floor(pos)) {
             self.cell(pos).store(G_WALL, Release);
         }

@@ -6,14 +6,8 @@ use super::picture::Palette;
 use crate::{
     grid::Size,
     term::{Charset, Key, Screen},
-    ui::{
-        Compositor,
-        frame::{Area, Frame},
-    },
+    ui::{Compositor, Layers, frame::Area},
 };
-
-/// Frames and their places, from the bottom up.
-pub type Layers = Vec<(Area, Frame)>;
 
 /// All that a view needs to know of the terminal.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +81,7 @@ impl<Scene: PartialEq> SceneDisplay<Scene> {
     ) {
         if self.shown.as_ref() != Some(&scene) {
             let layers = views(&scene, self.surface());
-            self.compositor.show(&self.screen, layers.iter().map(|(area, frame)| (*area, frame)));
+            self.compositor.show(&self.screen, layers);
             self.shown = Some(scene);
             self.next_frame = Some(now + frame_time(self.screen.size()));
         }

@@ -1,11 +1,7 @@
 //! What players and spectators are both shown: scores, the match, the feed and anything amiss.
 
 use super::{
-    controls::Overlay,
-    display::{Layers, Surface},
-    help::OVERLAY_HINTS,
-    news::NOTICE,
-    scoreboard,
+    controls::Overlay, display::Surface, help::OVERLAY_HINTS, news::NOTICE, scoreboard,
     scores::Scores,
 };
 use crate::{
@@ -13,7 +9,7 @@ use crate::{
     mazewar::{rules::Phase, world::Match},
     term::{Colour, Style},
     ui::{
-        self, Feed, Help, Hint,
+        self, Feed, Help, Hint, Layers,
         frame::{self, Area, Cell, Frame, Row},
     },
 };

@@ -2,7 +2,7 @@
 
 use super::{
     birds_eye,
-    display::{Layers, Surface},
+    display::Surface,
     help::{PLAYER_HELP, PLAYER_HINTS, SPECTATOR_HELP, SPECTATOR_HINTS},
     layout::{Layout, WatchLayout},
     news::NOTICE,
@@ -19,7 +19,7 @@ use crate::{
     },
     term::{Charset, LineEditor, Style},
     ui::{
-        self, KEY,
+        self, KEY, Layers,
         frame::{self, Area, Frame, Row},
     },
 };

@@ -1,6 +1,9 @@
 //! The keys that mean the same on every screen.
 
-use crate::{game::rules::Seat, grid::Dir, term::Key};
+use crate::{game::rules::Seat, grid::Dir, term::Key, ui::Hint};
+
+pub const SPECTATOR_HINTS: [Hint; 3] =
+    [Hint::new("1-5", "follow", 1), Hint::new("?", "help", 3), Hint::new("Q", "quit", 2)];
 
 pub fn direction(key: Key) -> Option<Dir> {
     match key.lowercase() {

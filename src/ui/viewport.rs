@@ -36,6 +36,11 @@ impl Viewport {
         Size::new(self.size.width + 2 * self.frame.width, self.size.height + 2 * self.frame.height)
     }
 
+    /// Scrolled as far as an earlier view was, if that had the same shape.
+    pub fn continuing(self, earlier: Self) -> Self {
+        if (Self { origin: earlier.origin, ..self }) == earlier { earlier } else { self }
+    }
+
     pub fn scrolls(self) -> bool {
         self.size != self.board
     }
@@ -52,11 +57,11 @@ impl Viewport {
         self.rows().flat_map(move |y| self.columns().map(move |x| Pos::new(x, y)))
     }
 
-    fn columns(self) -> Range<usize> {
+    pub fn columns(self) -> Range<usize> {
         self.origin.x..self.origin.x + self.size.width
     }
 
-    fn rows(self) -> Range<usize> {
+    pub fn rows(self) -> Range<usize> {
         self.origin.y..self.origin.y + self.size.height
     }
 
@@ -93,8 +98,13 @@ impl Viewport {
 
     /// Every place in the panel that the frame takes.
     pub fn frame_positions(self) -> impl Iterator<Item = Pos> {
-        let is_on_frame = move |&at: &Pos| Dir::ALL.iter().any(|&side| self.is_on_frame(at, side));
-        self.panel_size().positions().filter(is_on_frame)
+        let Size { width, height } = self.panel_size();
+        let ends = |length: usize, frame| [0, length - 1].into_iter().take(2 * frame);
+        let rows =
+            ends(height, self.frame.height).flat_map(move |y| (0..width).map(move |x| (x, y)));
+        let sides =
+            ends(width, self.frame.width).flat_map(move |x| (0..height).map(move |y| (x, y)));
+        rows.chain(sides).map(|(x, y)| Pos::new(x, y))
     }
 
     pub fn hides_some(self, side: Dir) -> bool {

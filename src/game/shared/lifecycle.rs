@@ -1,4 +1,4 @@
-//! Creating, joining and removing a game. One process at a time does so, under the lobby lock.
+//! Creating, joining and removing a game. One process at a time does so, under the lifecycle lock.
 
 use std::{
     fs::File,
@@ -23,7 +23,7 @@ use crate::game::{
 
 /// How long a newcomer waits for a stopped process before giving up.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(3);
-/// A leaver waits less: whoever has the lobby lock will play on, or remove the game.
+/// A leaver waits less: whoever has the lifecycle lock will play on, or remove the game.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(1);
 
@@ -35,27 +35,22 @@ pub struct NewGame<'a> {
     pub first_to: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Created,
-    Joined,
-}
-
 /// Joins the running game, or else creates `new_game`. Without a `newcomer` it takes no seat.
+/// Also says whether it created the game.
 pub fn join(
     name: &GameName,
     newcomer: Option<&Newcomer>,
     new_game: Option<NewGame>,
-) -> Result<(Member, Origin), JoinError> {
+) -> Result<(Member, bool), JoinError> {
     let deadline = Instant::now() + JOIN_TIMEOUT;
-    let (file, _lobby) = loop {
+    let (file, _lifecycle) = loop {
         let file = Rc::new(segment::open_or_create(name)?);
-        let Some(lobby) = lock_lobby(&file, deadline)? else {
+        let Some(lifecycle) = lock_lifecycle(&file, deadline)? else {
             return Err(JoinError::Stalled(Holder::default().narrowed(&file)?));
         };
         // The last player may have unlinked this file while we waited.
         if is_linked(&file) {
-            break (file, lobby);
+            break (file, lifecycle);
         }
     };
     let joined = enter(name, &file, newcomer, new_game, deadline);
@@ -71,27 +66,27 @@ fn enter(
     newcomer: Option<&Newcomer>,
     new_game: Option<NewGame>,
     deadline: Instant,
-) -> Result<(Member, Origin), JoinError> {
+) -> Result<(Member, bool), JoinError> {
     if Lock::AllMembers.is_held_by_another(file)? {
         let game = SharedGame::attach(name, Rc::clone(file))?;
         let member = Member::enter(game, Semaphore::open(name)?, None, newcomer, deadline)?;
-        return Ok((member, Origin::Joined));
+        return Ok((member, false));
     }
     // It has no members, so whatever the segment holds is a dead game's.
     let NewGame { level, seed, format, first_to } =
         new_game.ok_or_else(|| OpenError::NotRunning(name.name.clone()))?;
-    let settings = Settings { size: level.grid.size(), gold: level.gold, format, first_to };
+    let settings = Settings { size: level.field.map.size(), gold: level.gold, format, first_to };
     let setup = Setup { id: rand::random(), seed, settings };
     let game = SharedGame::create(name, Rc::clone(file), setup)?;
     let semaphore = Semaphore::create(name)?;
     let member = Member::enter(game, semaphore, Some(level), newcomer, deadline)?;
-    Ok((member, Origin::Created))
+    Ok((member, true))
 }
 
 /// Removes the game from /dev/shm unless it has other members. Call it after freeing our locks.
 pub(super) fn leave(game: &SharedGame) -> Result<(), SystemError> {
     if !game.has_members()?
-        && let Some(_lobby) = lock_lobby(&game.file, Instant::now() + LEAVE_TIMEOUT)?
+        && let Some(_lifecycle) = lock_lifecycle(&game.file, Instant::now() + LEAVE_TIMEOUT)?
     {
         remove_if_dead(game.game_name(), &game.file)?;
     }
@@ -108,9 +103,9 @@ pub fn remove_dead_games() {
             None => name.has_semaphore(),
         };
         if is_dead {
-            // A semaphore, too, may be removed only under its segment's lobby lock.
+            // A semaphore, too, may be removed only under its segment's lifecycle lock.
             let file = Rc::new(segment::open_or_create(name)?);
-            if let Some(_lobby) = Lock::Lobby.try_lock(&file)? {
+            if let Some(_lifecycle) = Lock::Lifecycle.try_lock(&file)? {
                 remove_if_dead(name, &file)?;
             }
         }
@@ -122,22 +117,21 @@ pub fn remove_dead_games() {
 }
 
 /// `None` if another process still has it at the deadline.
-fn lock_lobby(file: &Rc<File>, deadline: Instant) -> Result<Option<LockGuard>, SystemError> {
+fn lock_lifecycle(file: &Rc<File>, deadline: Instant) -> Result<Option<LockGuard>, SystemError> {
     loop {
-        match Lock::Lobby.try_lock(file)? {
+        match Lock::Lifecycle.try_lock(file)? {
             None if Instant::now() < deadline => thread::sleep(RETRY),
-            lobby => return Ok(lobby),
+            lifecycle => return Ok(lifecycle),
         }
     }
 }
 
-/// The caller holds the lobby lock.
+/// The caller holds the lifecycle lock.
 fn remove_if_dead(name: &GameName, file: &File) -> Result<(), SystemError> {
     // If our file is unlinked already, the name may belong to a newer game.
     if is_linked(file) && !Lock::AllMembers.is_held_by_another(file)? {
         // The semaphore first: once the segment is gone, a newcomer may be making its own.
         Semaphore::unlink(name);
-        Semaphore::unlink_layout_1(name);
         segment::unlink(name);
     }
     Ok(())

@@ -2,16 +2,19 @@
 
 use std::error::Error;
 
-use super::{
-    PROGRAM, bot,
-    client::Client,
-    level::{Level, LevelError},
-    options::{GameChoice, JoinOptions, WatchOptions},
-    rules::{Format, Kind, Newcomer, Seat, State},
-    shared::{self, GameName, JoinError, NewGame, OpenError, Origin, SharedGame, TOKEN_LIMIT},
-    warn_of_map,
+use super::{Client, opponents::start_opponents};
+use crate::{
+    game::{
+        PROGRAM,
+        level::{Level, LevelError},
+        options::{GameChoice, JoinOptions, WatchOptions},
+        rules::{Format, Kind, Newcomer, Seat},
+        shared::{self, GameName, JoinError, NewGame, OpenError, SharedGame, TOKEN_LIMIT},
+        warn_of_map,
+    },
+    io::warn,
+    name::Name,
 };
-use crate::{io::warn, name::Name};
 
 const SHARED_HINT: &str = "--shared joins a running game";
 
@@ -21,7 +24,7 @@ pub struct Entry<'a> {
     level: Result<Level, LevelError>,
 }
 
-pub struct Admission {
+pub struct Arrival {
     pub client: Client,
     /// About the map, for the one who created the game with it.
     pub warnings: Vec<String>,
@@ -29,13 +32,14 @@ pub struct Admission {
     pub notes: Vec<String>,
 }
 
-impl Admission {
+impl Arrival {
     /// For a front end that has no screen to show them on.
-    pub fn print_remarks(&self) {
+    pub fn print_remarks(self) -> Client {
         warn_of_map(&self.warnings);
         for note in &self.notes {
             warn(PROGRAM, note);
         }
+        self.client
     }
 }
 
@@ -54,59 +58,59 @@ impl<'a> Entry<'a> {
     }
 
     /// Takes a seat, and starts the bots that were asked for.
-    pub fn join(self, kind: Kind) -> Result<Admission, Box<dyn Error>> {
+    pub fn join(self, kind: Kind) -> Result<Arrival, Box<dyn Error>> {
         let newcomer = newcomer(self.options, kind);
         self.enter(Some(&newcomer))
     }
 
-    fn enter(self, newcomer: Option<&Newcomer>) -> Result<Admission, Box<dyn Error>> {
+    fn enter(self, newcomer: Option<&Newcomer>) -> Result<Arrival, Box<dyn Error>> {
         let Self { options, level } = self;
         let JoinOptions { seed, format, first_to, .. } = *options;
         shared::remove_dead_games();
         let name = find_game(&options.game);
-        if options.bots > 0 && SharedGame::open(&name)?.is_some_and(|it| it.view(None).is_won()) {
+        if options.bots > 0 && SharedGame::open(&name)?.is_some_and(|it| it.state().is_won()) {
             return Err("this game is already won, so bots have no gold to find; \
                         let it finish, or start another with --game NAME"
                 .into());
         }
         let new_game = level.as_ref().ok().map(|level| NewGame { level, seed, format, first_to });
-        let (member, origin, level) = match (shared::join(&name, newcomer, new_game), level) {
+        let (member, is_new, level) = match (shared::join(&name, newcomer, new_game), level) {
             (Err(JoinError::Open(OpenError::NotRunning(_))), Err(error)) => {
                 return Err(error.into());
             }
             (Err(refusal), _) => return Err(refusal.into()),
-            (Ok((member, origin)), level) => (member, origin, level.ok()),
+            (Ok((member, is_new)), level) => (member, is_new, level.ok()),
         };
-        let has_exit = member.field().has_exit;
         let client = Client::of_member(member);
-        let are_bots_short = !bot::start_opponents(client.game(), options)?;
+        let are_bots_short = !start_opponents(client.game(), options)?;
 
-        let (game, view) = (client.game(), client.view());
-        let differs = |it: &Level| it.gold != game.settings().gold || it.grid != game.walls();
+        let game = client.snapshot();
+        let has_exit = game.field.has_exit();
+        let differs = |it: &Level| it.gold != game.settings.gold || it.field.map != game.field.map;
         let is_other_map = options.map.is_some() && level.as_ref().is_some_and(differs);
-        let created = level.filter(|_| origin == Origin::Created);
+        let created = level.filter(|_| is_new);
         let warnings = created.map(|level| level.warnings()).unwrap_or_default();
-        let has_rounds = view.format().has_rounds();
-        let is_other_match = first_to.is_some() && first_to != view.first_to();
+        let has_rounds = game.format().has_rounds();
+        let is_other_match = first_to.is_some() && first_to != game.settings.first_to;
         let notes = [
             (has_shared_namesake(&name), SHARED_HINT),
             (is_other_map, "using the running game's map"),
             (!has_exit, "no exit!"),
             (has_exit && !warnings.is_empty(), "map has warnings: see --check"),
-            (view.is_won(), "the real gold is gone"),
+            (game.is_won, "the real gold is gone"),
             (format.has_rounds() && !has_rounds, "this game has no rounds"),
-            (format == Format::Chase && view.format() == Format::Rounds, "this game is no chase"),
+            (format == Format::Chase && game.format() == Format::Rounds, "this game is no chase"),
             (has_rounds && is_other_match, "using the running game's --first-to"),
             (name.is_shared && !options.game.is_shared, "a shared game"),
             (are_bots_short, "too few seats for the bots"),
         ];
         let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect();
-        Ok(Admission { client, warnings, notes })
+        Ok(Arrival { client, warnings, notes })
     }
 }
 
 /// Opens the game as a spectator. One who brings bots keeps the game running, without a seat.
-pub fn watch(options: &WatchOptions) -> Result<Admission, Box<dyn Error>> {
+pub fn watch(options: &WatchOptions) -> Result<Arrival, Box<dyn Error>> {
     if let Some(options) = &options.with_bots {
         return Entry::new(options)?.enter(None);
     }
@@ -124,7 +128,7 @@ pub fn watch(options: &WatchOptions) -> Result<Admission, Box<dyn Error>> {
         None => return Err(OpenError::NotRunning(name.name).into()),
     };
     let notes = Vec::from_iter(options.is_full.then(|| "the game is full".into()));
-    Ok(Admission { client: Client::of_spectator(game), warnings: Vec::new(), notes })
+    Ok(Arrival { client: Client::of_spectator(game)?, warnings: Vec::new(), notes })
 }
 
 /// How this process asks for a seat.

@@ -1,13 +1,10 @@
 //! The box that `?` opens.
 
 use crate::{
-    game::rules::{Format, View},
-    map::Map,
-    term::Key,
-    ui::{
-        Help,
-        frame::{Area, Frame},
-    },
+    game::rules::{Format, Snapshot},
+    grid::Size,
+    term::{Charset, Key},
+    ui::{Help, frame::Frame},
 };
 
 const GOAL: &str = "Every G looks like gold, but only one is real. Step on each to find out, then \
@@ -31,18 +28,16 @@ const PLAYER_KEYS: &[(&str, &str)] = &[
 const SPECTATOR_KEYS: &[(&str, &str)] =
     &[("1-5", "follow a player on a large map"), ("?", "show or close this help"), ("Q", "quit")];
 
-/// The goal and the keys of this game, in a box over the board.
-pub fn help_box(map: &mut Map, view: View) -> (Area, Frame) {
-    let about: &[&str] = match (view.format(), view.me()) {
+/// The goal and the keys of this game.
+pub fn help_box(snapshot: &Snapshot, room: Size, charset: Charset) -> Frame {
+    let about: &[&str] = match (snapshot.format(), snapshot.me) {
         (Format::Plain, Some(_)) => &[GOAL, PLAIN],
         (Format::Plain, None) => &[GOAL],
         (Format::Rounds, _) => &[GOAL, ROUNDS, MARKS],
         (Format::Chase, _) => &[GOAL, CHASE, MARKS],
     };
-    let keys = if view.me().is_some() { PLAYER_KEYS } else { SPECTATOR_KEYS };
-    let frame = Help { title: "Gold Chase", about, keys }
-        .frame(map.screen().size(), map.screen().charset());
-    (map.over_board(frame.size()), frame)
+    let keys = if snapshot.me.is_some() { PLAYER_KEYS } else { SPECTATOR_KEYS };
+    Help { title: "Gold Chase", about, keys }.frame(room, charset)
 }
 
 /// Whether the help is open after this key. Any key closes it, and then does what it always does.

@@ -1,25 +1,26 @@
-//! A game in a plain struct, on which tests and simulations play the rules.
+//! A game in a plain struct, with a clock that its owner sets.
+
+use std::sync::Arc;
 
 use rand::SeedableRng;
 
-use super::*;
 use crate::{
     cell::{G_FOOL, G_GOLD, G_WALL},
-    game::level::Level,
-    grid::Grid,
+    game::{field::Field, level::Level, rules::*},
+    grid::Pos,
+    name::Name,
 };
 
 #[derive(Clone, Debug)]
-pub struct Model {
+pub struct MemoryGame {
     pub now: Time,
-    pub field: Field,
+    pub field: Arc<Field>,
     pub players: [Option<Player>; Seat::COUNT],
     pub inboxes: [Vec<Message>; Seat::COUNT],
     pub real_gold: RealGold,
     pub fools_gold: Vec<Pos>,
     pub events: Vec<Event>,
     settings: Settings,
-    map: Grid,
     names: [Option<Name>; Seat::COUNT],
     protected_until: Time,
     round: Round,
@@ -27,30 +28,34 @@ pub struct Model {
     joins: u32,
 }
 
-impl Model {
+impl MemoryGame {
     pub fn new(level: &Level, format: Format, first_to: Option<u32>, seed: u64) -> Self {
-        let mut model = Self {
+        let mut game = Self {
             now: Time::ZERO,
-            field: Field::of(&level.grid).unwrap(),
+            field: Arc::clone(&level.field),
             players: [None; Seat::COUNT],
             inboxes: Default::default(),
             real_gold: RealGold::Gone,
             fools_gold: Vec::new(),
             events: Vec::new(),
-            settings: Settings { size: level.grid.size(), gold: level.gold, format, first_to },
-            map: level.grid.clone(),
+            settings: Settings { size: level.field.map.size(), gold: level.gold, format, first_to },
             names: Default::default(),
             protected_until: Time::ZERO,
             round: Round::default(),
             dice: Dice::seed_from_u64(seed),
             joins: 0,
         };
-        model.act(&Action::Start).unwrap();
-        model
+        game.act(&Action::Start).expect("the rules never refuse to start");
+        game
     }
 
-    pub fn view(&self, me: Option<Seat>) -> View<'_> {
-        View::new(self, me, self.now)
+    pub fn snapshot(&self, me: Option<Seat>) -> Snapshot {
+        Snapshot::new(self, &self.field, me, self.now)
+    }
+
+    /// When the countdown and the top speed allow this player's next step.
+    pub fn movable_at(&self, id: PlayerId) -> Time {
+        self.round.starts_at.max(self.player(id.seat).map_or(Time::ZERO, |it| it.ready_at))
     }
 
     pub fn newcomer(&mut self, kind: Kind) -> Newcomer {
@@ -58,8 +63,8 @@ impl Model {
         Newcomer { token: self.joins, kind, name: None, has_own_pace: false, quota: Seat::COUNT }
     }
 
-    pub fn join(&mut self, kind: Kind) -> Result<PlayerId, Refusal> {
-        let newcomer = self.newcomer(kind);
+    pub fn join(&mut self, kind: Kind, name: Option<Name>) -> Result<PlayerId, Refusal> {
+        let newcomer = Newcomer { name, ..self.newcomer(kind) };
         self.act(&Action::Join(newcomer))?;
         Ok(self.players.iter().flatten().find(|it| it.id.token == self.joins).unwrap().id)
     }
@@ -105,13 +110,13 @@ impl Model {
     }
 }
 
-impl State for Model {
+impl State for MemoryGame {
     fn settings(&self) -> &Settings {
         &self.settings
     }
 
     fn cell(&self, pos: Pos) -> u8 {
-        if !self.map.is_floor(pos) {
+        if !self.field.map.is_floor(pos) {
             return G_WALL;
         }
         let here = self.players.iter().flatten().filter(|it| it.pos == pos);
@@ -144,7 +149,12 @@ impl State for Model {
         self.round
     }
 
-    fn revision(&self) -> u32 {
-        self.events.len() as u32
+    fn gold(&self) -> Arc<[Pos]> {
+        let mut gold = self.fools_gold.clone();
+        if let RealGold::Lying(pos) = self.real_gold {
+            gold.push(pos);
+        }
+        gold.sort_by_key(|pos| (pos.y, pos.x));
+        gold.into()
     }
 }

@@ -2,13 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::scores::label;
+use super::{Theme, messages, scores::label};
 use crate::{
-    game::{
-        play::messages,
-        rules::{Event, Gold, Message, Reply, View, Who},
-    },
-    map::Palette,
+    game::rules::{Event, Gold, Message, Reply, Snapshot, Who},
     term::Style,
     ui::{
         Feed,
@@ -29,22 +25,21 @@ pub struct News {
     chat_read_by: Option<Instant>,
     /// The latest win in words, and the round that it ended.
     last_win: Option<(String, u32)>,
-    palette: Palette,
+    theme: Theme,
 }
 
 impl News {
-    pub fn new(palette: Palette) -> Self {
-        Self { feed: Feed::default(), chat_read_by: None, last_win: None, palette }
+    pub fn new(theme: Theme) -> Self {
+        Self { feed: Feed::default(), chat_read_by: None, last_win: None, theme }
     }
 
     pub fn has_unread_chat(&self) -> bool {
         self.chat_read_by.is_some()
     }
 
-    /// Lets time pass, and says whether that changes what to show.
-    pub fn expire(&mut self, now: Instant) -> bool {
-        let is_read = self.chat_read_by.take_if(|time| *time <= now).is_some();
-        self.feed.expire(now) || is_read
+    pub fn expire(&mut self, now: Instant) {
+        self.chat_read_by.take_if(|time| *time <= now);
+        self.feed.expire(now);
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -62,25 +57,25 @@ impl News {
         self.push_chat(frame::row([(text, Style::PLAIN)]), now);
     }
 
-    pub fn message_received(&mut self, message: &Message, view: View, now: Instant) {
+    pub fn message_received(&mut self, message: &Message, snapshot: &Snapshot, now: Instant) {
         let heading = if message.is_private { " to you: " } else { ": " };
         let text = frame::row([(heading, Style::PLAIN), (&message.text, Style::PLAIN.bold())]);
-        self.push_chat([self.name(&message.from, view, "You"), text].concat(), now);
+        self.push_chat([self.name(&message.from, snapshot, "You"), text].concat(), now);
     }
 
-    pub fn message_sent(&mut self, to: &Who, text: &str, view: View, now: Instant) {
+    pub fn message_sent(&mut self, to: &Who, text: &str, snapshot: &Snapshot, now: Instant) {
         let heading = frame::row([("To ", Style::PLAIN)]);
         let text = frame::row([(": ", Style::PLAIN), (text, Style::PLAIN.bold())]);
-        self.push_chat([heading, self.name(to, view, "you"), text].concat(), now);
+        self.push_chat([heading, self.name(to, snapshot, "you"), text].concat(), now);
     }
 
-    pub fn report(&mut self, event: Event, view: View, now: Instant) {
-        let (plain, gold) = (Style::PLAIN, self.palette.gold());
+    pub fn report(&mut self, event: &Event, snapshot: &Snapshot, now: Instant) {
+        let (plain, gold) = (Style::PLAIN, self.theme.gold());
         let line = |who: &Who, deed: &str, style| {
-            [self.name(who, view, "You"), frame::row([(deed, style)])].concat()
+            [self.name(who, snapshot, "You"), frame::row([(deed, style)])].concat()
         };
-        let line = match event {
-            Event::Joined { who, .. } if Some(who.seat) != view.me() => {
+        let line = match event.clone() {
+            Event::Joined { who, .. } if Some(who.seat) != snapshot.me => {
                 line(&who, " joined", plain)
             }
             Event::Left { who, dropped: Some(_), .. } => {
@@ -93,7 +88,8 @@ impl News {
             }
             Event::Found { who, .. } => line(&who, " found fool's gold", plain),
             Event::Stole { who, from } => {
-                [line(&who, " stole the gold from ", gold), self.name(&from, view, "you")].concat()
+                [line(&who, " stole the gold from ", gold), self.name(&from, snapshot, "you")]
+                    .concat()
             }
             Event::Won { who, round, ends_match } => {
                 let and_match = if ends_match { " and the match" } else { "" };
@@ -104,7 +100,7 @@ impl News {
             }
             Event::Said { who, text } => {
                 let message = Message { from: who, text, is_private: false };
-                return self.message_received(&message, view, now);
+                return self.message_received(&message, snapshot, now);
             }
             Event::Reply(Reply::Sent { missed }) => {
                 for seat in missed {
@@ -124,9 +120,9 @@ impl News {
     }
 
     /// In the player's colour. `you` stands for the player at this terminal.
-    fn name(&self, who: &Who, view: View, you: &str) -> Row {
-        let is_me = Some(who.seat) == view.me() && who.name == view.name(who.seat);
-        let name = if is_me { you.into() } else { label(who, view) };
-        frame::row([(&*name, self.palette.player(who.seat.bit()))])
+    fn name(&self, who: &Who, snapshot: &Snapshot, you: &str) -> Row {
+        let is_me = snapshot.me.and_then(|me| snapshot.player(me)).is_some_and(|me| me.who == *who);
+        let name = if is_me { you.into() } else { label(who, snapshot) };
+        frame::row([(&*name, self.theme.player(who.seat))])
     }
 }

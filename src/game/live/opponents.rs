@@ -17,15 +17,15 @@ use crate::game::{
 /// Each is a process in a group of its own, so that it plays on with the other people after this
 /// one has quit, been suspended or been killed.
 pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<bool> {
-    let (name, view) = (game.game_name(), game.view(None));
+    let (name, state) = (game.game_name(), game.state());
     // Guests who arrive together each start the same missing bots. The quota turns the surplus away.
     let (wanted, quota) = if options.is_guest {
-        let seated = view.players().filter(|it| it.kind == Kind::Opponent).count();
+        let seated = state.players().filter(|it| it.kind == Kind::Opponent).count();
         (options.bots.saturating_sub(seated), options.bots)
     } else {
         (options.bots, Seat::COUNT)
     };
-    let count = wanted.min(Seat::COUNT - view.players().count());
+    let count = wanted.min(Seat::COUNT - state.players().count());
     for _ in 0..count {
         Command::new(env::current_exe()?)
             .arg("--bot")

@@ -1,12 +1,8 @@
 //! Writing a message on the status row, while the game goes on.
 
-use super::{scores::label, status::with_hints};
+use super::{Theme, keys, messages, scores::label, status::with_hints};
 use crate::{
-    game::{
-        play::{keys, messages},
-        rules::{PlayerId, View, Who},
-    },
-    map::{MAX_MESSAGE_CHARS, Palette},
+    game::rules::{MAX_MESSAGE_CHARS, PlayerId, Snapshot, Who},
     term::{Key, LineEditor, Style},
     ui::{
         self, Hint, KEY,
@@ -39,9 +35,9 @@ impl Chat {
     }
 
     /// `None` if there is nobody to choose.
-    pub fn to_one(view: View) -> Option<Self> {
+    pub fn to_one(snapshot: &Snapshot) -> Option<Self> {
         let offered: Vec<_> =
-            messages::recipients(view).map(|it| (it.id, view.who(it.seat()))).collect();
+            messages::recipients(snapshot).map(|it| (it.id, it.who.clone())).collect();
         (!offered.is_empty()).then_some(Self::Choosing(offered))
     }
 
@@ -68,7 +64,7 @@ impl Chat {
         }
     }
 
-    pub fn row(&self, view: View, palette: &Palette, columns: usize) -> Row {
+    pub fn row(&self, snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
         match self {
             Self::Choosing(offered) => {
                 let mut row = frame::row([("To which number?", KEY)]);
@@ -76,16 +72,13 @@ impl Chat {
                 let each = columns.saturating_sub(frame::width(&row) + 12) / offered.len();
                 for (_, Who { seat, name }) in offered {
                     let name = frame::shortened(name.as_str(), each.saturating_sub(4));
-                    row.extend(frame::row([(
-                        &*format!("  {seat} {name}"),
-                        palette.player(seat.bit()),
-                    )]));
+                    row.extend(frame::row([(&*format!("  {seat} {name}"), theme.player(*seat))]));
                 }
                 row.extend(frame::row([("  Esc", KEY), (" cancel", Style::PLAIN)]));
                 row
             }
             Self::Writing(to, line) => {
-                let to = to.as_ref().map_or("all".into(), |(_, who)| label(who, view));
+                let to = to.as_ref().map_or("all".into(), |(_, who)| label(who, snapshot));
                 let row = ui::input_row(&format!("To {to}: "), line, columns);
                 with_hints(row, &HINTS, columns)
             }

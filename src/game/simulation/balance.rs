@@ -1,23 +1,18 @@
 //! Bots playing the pure rules on a simulated clock, to tune `--chase` and compare the strengths.
 //!
-//! `cargo test --release --lib game::bot -- --include-ignored --nocapture` prints the figures in
+//! `cargo test --release --lib game::simulation -- --include-ignored --nocapture` prints the figures in
 //! docs/goldchase-programs.md.
 
 use std::{path::Path, time::Duration};
 
-use rand::{RngExt, SeedableRng};
-
-use super::strategy::{Strategy, Strength, step_time};
+use super::Simulation;
 use crate::game::{
+    bot::{Bot, Strength},
     level::Level,
-    rules::{Action, Command, Dice, Event, Format, Gold, Kind, Reply, Seat, model::Model},
+    rules::{Event, Format, Gold, Kind, Seat},
 };
 
 const MAPS: [&str; 3] = ["mine", "castle", "caverns"];
-/// No round may take longer.
-const TIME_LIMIT: Duration = Duration::from_secs(600);
-/// How late a process may wake, in microseconds. It decides between bots that are due together.
-const JITTER: u64 = 2000;
 
 #[derive(Debug, Default)]
 struct Totals {
@@ -41,13 +36,24 @@ fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Total
     let level = Level::find(Some(Path::new(map))).unwrap();
     let mut tally = Totals { rounds, ..Totals::default() };
     for seed in 0..rounds.into() {
-        let mut game = Model::new(&level, format, None, seed);
-        let (winner, time) = play_round(&mut game, strengths, seed);
-        let first_finder = game.events.iter().find_map(|event| match event {
+        let mut bots =
+            Vec::from_iter(strengths.iter().map(|&it| Bot::new(Kind::Opponent, it, None)));
+        let mut simulation = Simulation::new(&level, format, seed);
+        for bot in &mut bots {
+            simulation.seat(Kind::Opponent, None, bot).unwrap();
+        }
+        let (mut events, mut start, mut time) = (Vec::new(), None, Duration::ZERO);
+        let winner = simulation.play_round(|game, new| {
+            let start = *start.get_or_insert_with(|| game.snapshot(None).phase.time_to_start());
+            time = game.now.saturating_sub(start);
+            events.extend_from_slice(new);
+        });
+        let winner = winner.unwrap_or_else(|| panic!("the round of seed {seed} does not end"));
+        let first_finder = events.iter().find_map(|event| match event {
             Event::Found { who, gold: Some(Gold::Real), .. } => Some(who.seat),
             _ => None,
         });
-        let steals = game.events.iter().filter(|it| matches!(it, Event::Stole { .. })).count();
+        let steals = events.iter().filter(|it| matches!(it, Event::Stole { .. })).count();
         tally.first_finder_wins += u32::from(first_finder == Some(winner));
         tally.rounds_with_a_steal += u32::from(steals > 0);
         tally.steals += steals as u32;
@@ -56,29 +62,6 @@ fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Total
         tally.longest = tally.longest.max(time);
     }
     tally
-}
-
-/// The winner, and how long after the countdown they won.
-fn play_round(game: &mut Model, strengths: &[Strength], seed: u64) -> (Seat, Duration) {
-    let mut dice = Dice::seed_from_u64(!seed);
-    let mut jitter = || Duration::from_micros(dice.random_range(1..=JITTER));
-    let ids: Vec<_> = strengths.iter().map(|_| game.join(Kind::Opponent).unwrap()).collect();
-    let mut strategies: Vec<_> = strengths.iter().copied().map(Strategy::new).collect();
-    let start = game.view(Some(ids[0].seat)).delay();
-    let mut due: Vec<_> = ids.iter().map(|_| start + jitter()).collect();
-    loop {
-        let bot = (0..ids.len()).min_by_key(|&bot| due[bot]).unwrap();
-        let id = ids[bot];
-        game.now = due[bot];
-        assert!(game.now < TIME_LIMIT, "the round of seed {seed} does not end");
-        if let Some(dir) = strategies[bot].next_move(game.view(Some(id.seat)), &game.field) {
-            match game.act(&Action::Play(id, Command::Move(dir))).unwrap().unwrap() {
-                Reply::Won => return (id.seat, game.now - start),
-                reply => assert_ne!(reply, Reply::Blocked),
-            }
-        }
-        due[bot] += step_time(game.view(Some(id.seat)), strengths[bot].pace()) + jitter();
-    }
 }
 
 #[test]

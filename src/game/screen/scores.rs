@@ -1,9 +1,9 @@
 //! Who is playing and who is winning: the scoreboard, and the standings.
 
+use super::Theme;
 use crate::{
-    game::rules::{Standing, View, Who},
-    map::Palette,
-    term::{self, Charset, Style},
+    game::rules::{Piece, Snapshot, Who},
+    term::{self, Style},
     ui::{
         Contestant, Leaderboard,
         frame::{self, Row},
@@ -16,9 +16,8 @@ const GAPS: [usize; 2] = [2, 0];
 const LEAST_NAME_COLUMNS: usize = 3;
 
 /// The name, with the digit if another player has the same one, as those on one account do.
-pub fn label(who: &Who, view: View) -> String {
-    let mut others = view.players().filter(|other| other.seat() != who.seat);
-    if others.any(|other| view.name(other.seat()) == who.name) {
+pub fn label(who: &Who, snapshot: &Snapshot) -> String {
+    if snapshot.players.iter().any(|it| it.who.seat != who.seat && it.who.name == who.name) {
         format!("{} ({})", who.name, who.seat)
     } else {
         who.name.to_string()
@@ -27,21 +26,19 @@ pub fn label(who: &Who, view: View) -> String {
 
 /// Every player's digit, name and wins, in the order of their seats so that nobody jumps about.
 /// In a narrow terminal the longest names are cut.
-pub fn scoreboard(view: View, palette: &Palette, charset: Charset, columns: usize) -> Row {
-    let mut standings = view.standings();
-    standings.sort_by_key(|it| it.who.seat);
-    let star = if charset == Charset::Unicode { '★' } else { '*' };
-    let target = view.first_to().map_or(String::new(), |wins| format!("/{wins}"));
+pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
+    let (standings, star) = (&snapshot.players, theme.pick('★', '*'));
+    let target = snapshot.settings.first_to.map_or(String::new(), |wins| format!("/{wins}"));
     let longest = standings.iter().map(|it| term::width(it.who.name.as_str())).max().unwrap_or(0);
 
-    let entry = |Standing { who, wins, .. }: &Standing, name_columns| {
+    let entry = |Piece { who, wins, .. }: &Piece, name_columns| {
         let target = if name_columns >= LEAST_NAME_COLUMNS.min(longest) { &target } else { "" };
-        let colour = palette.player(who.seat.bit());
-        let is_me = Some(who.seat) == view.me();
+        let colour = theme.player(who.seat);
+        let is_me = Some(who.seat) == snapshot.me;
         let [name, score] = if is_me { [colour.standout(); 2] } else { [colour, Style::PLAIN] };
-        let is_carrier = Some(who.seat) == view.carrier();
+        let is_carrier = Some(who.seat) == snapshot.carrier;
         frame::row([
-            if is_carrier { ("$", palette.gold()) } else { (" ", name) },
+            if is_carrier { ("$", theme.gold()) } else { (" ", name) },
             (&*format!("{} {} ", who.seat, term::clip(who.name.as_str(), name_columns)), name),
             (&*format!("{star}{wins}{target} "), score),
         ])
@@ -56,38 +53,40 @@ pub fn scoreboard(view: View, palette: &Palette, charset: Charset, columns: usiz
 }
 
 /// By the wins in this match.
-pub fn standings(view: View, palette: &Palette) -> Leaderboard {
-    ranked_by(view, palette, "wins", |it| (it.wins, counted(it.matches, "match", "matches", "won")))
+pub fn standings(snapshot: &Snapshot, theme: &Theme) -> Leaderboard {
+    ranked_by(snapshot, theme, "wins", |it| {
+        (it.wins, counted(it.matches, "match", "matches", "won"))
+    })
 }
 
 /// By the matches won, once there are any.
-pub fn overall(view: View, palette: &Palette) -> Leaderboard {
-    if view.standings().iter().all(|it| it.matches == 0) {
-        return standings(view, palette);
+pub fn overall(snapshot: &Snapshot, theme: &Theme) -> Leaderboard {
+    if snapshot.players.iter().all(|it| it.matches == 0) {
+        return standings(snapshot, theme);
     }
-    ranked_by(view, palette, "matches", |it| {
+    ranked_by(snapshot, theme, "matches", |it| {
         (it.matches, counted(it.wins, "win", "wins", "in the latest"))
     })
 }
 
 /// `figures` gives a player's score, and a remark.
 fn ranked_by(
-    view: View,
-    palette: &Palette,
+    snapshot: &Snapshot,
+    theme: &Theme,
     unit: &'static str,
-    figures: impl Fn(&Standing) -> (u32, String),
+    figures: impl Fn(&Piece) -> (u32, String),
 ) -> Leaderboard {
-    let entry = |standing: Standing| {
-        let ((score, remark), who) = (figures(&standing), standing.who);
+    let entry = |player: &Piece| {
+        let ((score, remark), who) = (figures(player), &player.who);
         Contestant {
-            name: label(&who, view),
-            style: palette.player(who.seat.bit()),
+            name: label(who, snapshot),
+            style: theme.player(who.seat),
             score: score.into(),
             remark,
-            is_me: Some(who.seat) == view.me(),
+            is_me: Some(who.seat) == snapshot.me,
         }
     };
-    Leaderboard::new(unit, view.standings().into_iter().map(entry))
+    Leaderboard::new(unit, snapshot.players.iter().map(entry))
 }
 
 /// Such as "2 matches won". It is empty for none.

@@ -1,0 +1,280 @@
+//! The handout's game on `Map`: libmap's board, and a dialog for everything that happens.
+
+use std::{
+    collections::VecDeque,
+    ops::ControlFlow::{Break, Continue},
+    time::Instant,
+};
+
+use super::{Client, FrontEnd, Step};
+use crate::{
+    game::{
+        rules::{Command, Event, Gold, Message, PlayerId, Reply, Seat, Snapshot, State},
+        screen::{followed, help, keys, messages},
+        shared::{PlayError, SharedGame},
+    },
+    grid::Size,
+    map::{Answer, Dialog, EXITING, Map},
+    term::{self, Key, Screen},
+    ui::{Compositor, Hint, frame, key_bar},
+};
+
+const PLAYER_HINTS: [Hint; 5] = [
+    Hint::new("hjkl/arrows", "move", 2),
+    Hint::new("m", "message", 1),
+    Hint::new("b", "to all", 1),
+    Hint::new("?", "help", 3),
+    Hint::new("Q", "quit", 4),
+];
+const RECIPIENT_HINTS: [Hint; 2] =
+    [Hint::new("a digit", "chooses whom to tell", 1), Hint::new("Esc", "cancels", 2)];
+const MESSAGE_HINTS: [Hint; 2] = [Hint::new("Enter", "sends", 1), Hint::new("Esc", "cancels", 2)];
+const LEFT: &str = "You have left the game";
+const SEPARATOR: &str = " | ";
+
+/// Where the keys go. In every state but the first, a dialog is open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Focus {
+    Board,
+    Notice,
+    /// Choosing among those who held each seat when the menu opened.
+    Recipient([Option<PlayerId>; Seat::COUNT]),
+    /// Writing to one player, or to all.
+    Message(Option<PlayerId>),
+    Victory,
+    Exiting,
+}
+
+pub struct Plain<'game> {
+    /// `None` for a spectator.
+    me: Option<Seat>,
+    /// Whom a spectator has asked to follow.
+    chosen: Option<Seat>,
+    /// For the help box.
+    compositor: Compositor,
+    map: Map<'game>,
+    focus: Focus,
+    is_help_open: bool,
+    /// Each waits until no dialog is open, so that none interrupts a half-typed message.
+    notices: VecDeque<String>,
+    /// For the status line: how the game differs from what was asked for.
+    notes: Vec<String>,
+    drawn: Option<Drawn>,
+}
+
+/// While none of this changes, only players have moved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Drawn {
+    revision: u32,
+    focus: Focus,
+    is_help_open: bool,
+    room: Size,
+}
+
+impl FrontEnd for Plain<'_> {
+    fn update(&mut self, client: &mut Client) -> Result<Option<Instant>, PlayError> {
+        self.play_queued(client)?;
+        // Messages stay in the segment, where their number is bounded, until one can be shown.
+        if self.is_free_for_a_notice()
+            && let Some(Message { from, text, .. }) = client.take_message()?
+        {
+            self.notices.push_back(format!("Player {} says: {text}", from.seat));
+            self.show_next_notice();
+        }
+        self.draw(client);
+        Ok(None)
+    }
+
+    fn press(&mut self, client: &mut Client, key: Key, _: Instant) -> Step {
+        if key == Key::Resize {
+            self.compositor.clear();
+            self.drawn = None;
+        }
+        let is_typing = matches!(self.focus, Focus::Message(_));
+        let was_help_open = self.is_help_open;
+        self.is_help_open = !is_typing && help::is_open_after(key, was_help_open);
+        if self.me.is_none() {
+            (self.chosen, self.drawn) = (keys::seat(key).or(self.chosen), None);
+            return Ok(if key == Key::Char('Q') { Break(()) } else { Continue(()) });
+        }
+        if was_help_open && key == Key::Char(' ') {
+            // It must not also dismiss a notice that the help was hiding.
+            return Ok(Continue(()));
+        }
+        if let Some(dir) = keys::direction(key).filter(|_| self.focus == Focus::Board) {
+            // Moves pile up while keys are being read, and then run under one lock.
+            client.queue(Command::Move(dir));
+            return Ok(Continue(()));
+        }
+        // The moves so far may raise the notice that this key is meant for.
+        self.play_queued(client)?;
+        match (self.focus, key) {
+            (Focus::Exiting, Key::Char('Q' | ' ')) => return Ok(Break(())),
+            (Focus::Recipient(_) | Focus::Message(_), Key::Escape) => self.return_to_board(),
+            (Focus::Message(_), _) => self.answer(client, key),
+            (_, Key::Char('Q')) => self.leave(client, Focus::Exiting, EXITING),
+            (Focus::Board, Key::Char('m' | 'M' | 'b' | 'B')) => self.start_message(client, key),
+            _ => self.answer(client, key),
+        }
+        Ok(Continue(()))
+    }
+}
+
+impl<'game> Plain<'game> {
+    pub fn new(
+        screen: Screen,
+        game: &'game SharedGame,
+        me: Option<Seat>,
+        notes: Vec<String>,
+    ) -> Self {
+        let mut map = Map::scrolling(screen, game.cells(), game.settings().size);
+        map.underline(me.map_or(0, Seat::bit));
+        Self {
+            me,
+            chosen: None,
+            compositor: Compositor::default(),
+            map,
+            focus: Focus::Board,
+            is_help_open: false,
+            notices: VecDeque::new(),
+            notes,
+            drawn: None,
+        }
+    }
+
+    fn start_message(&mut self, client: &Client, key: Key) {
+        let mut offered = [None; Seat::COUNT];
+        for player in messages::recipients(&client.snapshot()) {
+            offered[player.who.seat.index()] = Some(player.id);
+        }
+        match Seat::mask(offered.iter().flatten().map(|id| id.seat)) {
+            0 => self.ask(Focus::Notice, Dialog::notice(messages::NOBODY_TO_TELL)),
+            _ if key.lowercase() == Key::Char('b') => {
+                self.ask(Focus::Message(None), Dialog::message());
+            }
+            mask => self.ask(Focus::Recipient(offered), Dialog::Players(mask)),
+        }
+    }
+
+    /// Gives a key to the open dialog, if there is one.
+    fn answer(&mut self, client: &mut Client, key: Key) {
+        let Some(answer) = self.map.press(key) else { return };
+        match (self.focus, answer) {
+            (Focus::Victory, _) => self.ask(Focus::Exiting, Dialog::notice(EXITING)),
+            (Focus::Recipient(offered), Answer::Player(bit)) => {
+                let to = offered.into_iter().flatten().find(|id| id.seat.bit() == bit);
+                self.ask(Focus::Message(to), Dialog::message());
+            }
+            (Focus::Message(to), Answer::Message(text)) if !text.is_empty() => {
+                client.queue(Command::Say { to, text });
+                self.return_to_board();
+            }
+            _ => self.return_to_board(),
+        }
+    }
+
+    /// Plays the commands that are waiting, and posts what came of them.
+    fn play_queued(&mut self, client: &mut Client) -> Result<(), PlayError> {
+        client.play_queued()?;
+        while let Some(event) = client.next_event() {
+            match event {
+                Event::Reply(Reply::Found(_, gold)) => {
+                    // A notice swallows the moves typed after the one that raised it.
+                    client.cancel_moves();
+                    self.notices.push_back(String::from(match gold {
+                        Gold::Fools => "You found fool's gold!",
+                        Gold::Real => "You found the real gold! Now walk off the edge of the map.",
+                    }));
+                }
+                Event::Reply(Reply::Won) => self.leave(client, Focus::Victory, "You Won!"),
+                Event::Reply(Reply::Sent { missed }) => {
+                    self.notices.extend(missed.into_iter().map(messages::undelivered));
+                }
+                _ => {}
+            }
+        }
+        self.show_next_notice();
+        Ok(())
+    }
+
+    fn is_free_for_a_notice(&self) -> bool {
+        self.focus == Focus::Board && !self.is_help_open
+    }
+
+    fn show_next_notice(&mut self) {
+        if self.is_free_for_a_notice()
+            && let Some(text) = self.notices.pop_front()
+        {
+            self.ask(Focus::Notice, Dialog::notice(&text));
+        }
+    }
+
+    fn ask(&mut self, focus: Focus, dialog: Dialog) {
+        self.map.close_dialog();
+        self.map.open_dialog(dialog);
+        self.focus = focus;
+    }
+
+    fn return_to_board(&mut self) {
+        self.map.close_dialog();
+        self.focus = Focus::Board;
+        self.show_next_notice();
+    }
+
+    /// Frees the seat at once, while the last notices are still showing.
+    fn leave(&mut self, client: &mut Client, focus: Focus, notice: &str) {
+        client.leave();
+        self.ask(focus, Dialog::notice(notice));
+    }
+
+    fn draw(&mut self, client: &Client) {
+        let stall = client.waiting_for().map(messages::stall);
+        self.map
+            .set_banner(stall.map(|text| Dialog::Notice { text, footer: messages::STALL_HINT }));
+        let room = self.map.screen().size();
+        if client.is_over() {
+            // A new game may have taken over the segment, and its board is not ours.
+            self.compositor.clear();
+            self.map.set_status(LEFT.into());
+            return self.map.show();
+        }
+        let (revision, snapshot) = (client.game().revision(), client.snapshot());
+        let has_left = self.me != snapshot.me;
+        if let Some(player) = followed(&snapshot, self.chosen).filter(|_| !has_left) {
+            self.map.follow(player.pos);
+        }
+        let current = Drawn { revision, focus: self.focus, is_help_open: self.is_help_open, room };
+        if self.drawn.replace(current) == Some(current) {
+            return self.map.draw_players(snapshot.players.iter().map(|player| player.pos));
+        }
+        self.map.set_status(self.status_line(&snapshot, room.width));
+        let charset = self.map.screen().charset();
+        let help = self.is_help_open.then(|| help::help_box(&snapshot, room, charset));
+        let layers = Vec::from_iter(help.map(|frame| (self.map.over_board(frame.size()), frame)));
+        self.compositor.show(self.map.screen(), layers);
+        self.map.draw_map();
+    }
+
+    /// The line below the frame: some facts, and as many hints as there is room for.
+    fn status_line(&self, snapshot: &Snapshot, columns: usize) -> String {
+        let mut facts = vec![match (self.me, followed(snapshot, self.chosen)) {
+            (Some(me), _) => format!("Player {me}"),
+            (None, Some(player)) => format!("Watching player {}", player.who.seat),
+            (None, None) => "Watching".into(),
+        }];
+        let hints: &[Hint] = match self.focus {
+            Focus::Victory | Focus::Exiting => return LEFT.into(),
+            Focus::Recipient(_) => &RECIPIENT_HINTS,
+            Focus::Message(_) => &MESSAGE_HINTS,
+            Focus::Board | Focus::Notice => {
+                let has_gold = snapshot.am_i_carrying();
+                let gold = if has_gold { "real gold: reach the edge!" } else { "no gold yet" };
+                facts.extend(self.me.map(|_| gold.into()).into_iter().chain(self.notes.clone()));
+                if self.me.is_some() { &PLAYER_HINTS } else { &keys::SPECTATOR_HINTS }
+            }
+        };
+        let room = columns.saturating_sub(term::width(&facts.join(SEPARATOR)) + SEPARATOR.len());
+        facts.extend(Some(frame::text(&key_bar(hints, room))).filter(|bar| !bar.is_empty()));
+        facts.join(SEPARATOR)
+    }
+}

@@ -1,0 +1,106 @@
+//! The screen of a game with rounds: a function from a snapshot and a viewer to frames.
+//!
+//! Nothing that happens in play opens a box: it goes to the feed below the board. Only the podium
+//! and the help cover the board, and neither takes the keys.
+
+mod board;
+mod chat;
+pub mod help;
+pub mod keys;
+mod layout;
+pub mod messages;
+mod news;
+mod scores;
+mod status;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod viewer;
+
+use layout::Layout;
+pub use theme::Theme;
+pub use viewer::{Request, Viewer, followed};
+
+use super::rules::{Phase, Snapshot};
+use crate::{
+    grid::Size,
+    term::Style,
+    ui::{
+        self, Layers,
+        frame::{self, Cell, Frame, Row},
+    },
+};
+
+/// News goes beside the status only if it gets this many columns.
+const LEAST_NEWS_COLUMNS: usize = 24;
+
+pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layers {
+    let (theme, layout) = (&viewer.theme, Layout::new(room, snapshot.settings.size));
+    let scoreboard = scores::scoreboard(snapshot, theme, layout.scoreboard.size.width);
+    let mut layers = vec![
+        (layout.board, board::draw(snapshot, theme, viewer.viewport(snapshot, &layout))),
+        (layout.scoreboard, Frame::from_iter([scoreboard])),
+        (layout.footer, footer(snapshot, viewer, layout.footer.size)),
+    ];
+    let mut boxes = Vec::new();
+    match snapshot.phase {
+        Phase::Countdown(left) => {
+            layers.push((layout.big_digit, ui::big_digit(ui::whole_seconds(left), theme.gold())));
+        }
+        Phase::Podium(left) => {
+            let next = format!("Next match in {}", ui::whole_seconds(left));
+            let standings = scores::standings(snapshot, theme);
+            boxes.push(standings.podium("Match over", &next, room, theme.charset));
+        }
+        Phase::Playing => {}
+    }
+    if viewer.is_help_open {
+        boxes.push(help::help_box(snapshot, room, theme.charset));
+    }
+    if let Some(text) = &viewer.banner {
+        let lines = ui::wrap(text, ui::inside_box(room).width).chain([messages::STALL_HINT]);
+        let body = lines.map(|line| frame::row([(line, Style::PLAIN)])).collect();
+        boxes.push(ui::boxed("", body, theme.charset));
+    }
+    layers.extend(boxes.into_iter().map(|it| (layout.board.overlay(it.size(), room), it)));
+    layers
+}
+
+/// What to leave on the restored terminal.
+pub fn parting_text(snapshot: &Snapshot, viewer: &Viewer) -> String {
+    format!("Gold Chase standings\n{}", scores::overall(snapshot, &viewer.theme))
+}
+
+/// The status row, and the feed below it. In a footer of one or two rows, chat borrows the status
+/// row until it has been read, but never from a countdown or a typist.
+fn footer(snapshot: &Snapshot, viewer: &Viewer, size: Size) -> Frame {
+    let Viewer { theme, news, chat, .. } = viewer;
+    let feed = |height| match Size::new(size.width, height) {
+        size @ Size { height: ..=2, .. } => news.feed.packed(size),
+        size => news.feed.frame(size),
+    };
+    if size.height <= 2 && chat.is_none() && snapshot.phase == Phase::Playing {
+        if news.has_unread_chat() && feed(size.height).rows.len() == size.height {
+            return feed(size.height);
+        }
+        if size.height == 1
+            && let Some(row) = status_and_news(snapshot, viewer, size.width)
+        {
+            return Frame::from_iter([row]);
+        }
+    }
+    let status = match chat {
+        Some(chat) => chat.row(snapshot, theme, size.width),
+        None => status::status_row(snapshot, news.win_before(snapshot.round), theme, size.width),
+    };
+    [status].into_iter().chain(feed(size.height.saturating_sub(1)).rows).collect()
+}
+
+/// The status with news in place of its key hints, for a feed that has no row of its own.
+fn status_and_news(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Option<Row> {
+    let status = status::objective(snapshot, &viewer.theme);
+    let room = columns.checked_sub(frame::width(&status) + 2)?;
+    let news = viewer.news.feed.packed(Size::new(room, 1)).rows.pop()?;
+    let gap = vec![Cell::BLANK; 2 + room.saturating_sub(frame::width(&news))];
+    (room >= LEAST_NEWS_COLUMNS).then(|| [status, gap, news].concat())
+}

@@ -1,0 +1,152 @@
+//! The words on the screen, for games played on the pure rules.
+
+use std::time::{Duration, Instant};
+
+use super::{Theme, board, news::News, scores, status::status_row};
+use crate::{
+    game::{
+        level::Level,
+        rules::{Effect, Event, Format, Kind, Phase, RealGold, Seat, Snapshot},
+        simulation::MemoryGame,
+    },
+    grid::{Pos, Size},
+    term::Charset,
+    ui::{Viewport, frame},
+};
+
+fn game(first_to: Option<u32>, names: &[&str]) -> MemoryGame {
+    let level = Level::find(Some("mine".as_ref())).unwrap();
+    let mut game = MemoryGame::new(&level, Format::Chase, first_to, 1);
+    for name in names {
+        game.join(Kind::Human, name.parse().ok()).unwrap();
+    }
+    game
+}
+
+fn seat(number: u32) -> Seat {
+    Seat::from_index(number - 1).unwrap()
+}
+
+fn theme() -> Theme {
+    Theme::new(8, Charset::Ascii)
+}
+
+fn scoreboard(game: &MemoryGame, columns: usize) -> String {
+    frame::text(&scores::scoreboard(&game.snapshot(None), &theme(), columns))
+}
+
+#[test]
+fn the_scoreboard_shows_the_carrier_and_the_wins_needed() {
+    let mut game = game(Some(3), &["ann", "bob"]);
+    game.real_gold = RealGold::Carried(seat(2));
+    game.player_mut(seat(1)).score.wins = 2;
+    assert_eq!(scoreboard(&game, 78).trim(), "1 ann *2/3   $2 bob *0/3");
+}
+
+#[test]
+fn long_names_are_cut_so_that_every_score_shows() {
+    let game =
+        game(Some(3), &["ann", "Bartholomew Cubbins", "金金金金金金金金", "dee", "Evangeline"]);
+    for columns in 50..120 {
+        let row = scoreboard(&game, columns);
+        let score = if columns >= 60 { "*0/3" } else { "*0" };
+        assert!(crate::term::width(&row) <= columns && row.matches(score).count() == 5, "{row}");
+    }
+    assert!(scoreboard(&game, 78).contains("1 ann *0/3  2 Bartholom *0/3"));
+}
+
+#[test]
+fn the_parting_standings_rank_by_matches_once_one_is_won() {
+    let mut game = game(Some(3), &["ann", "bob"]);
+    game.player_mut(seat(1)).score.wins = 1;
+    let table = |game: &MemoryGame| scores::overall(&game.snapshot(None), &theme()).to_string();
+    assert!(table(&game).contains("1st  ann     1\n"));
+    game.player_mut(seat(2)).score.matches_won = 2;
+    assert!(table(&game).contains("1st  bob        2\n 2nd  ann        0  1 win in the latest"));
+}
+
+#[test]
+fn equal_names_are_told_apart_and_we_are_you() {
+    let game = game(None, &["ann", "ann", "ann"]);
+    let (snapshot, mut news) = (game.snapshot(Some(seat(1))), News::new(theme()));
+    for (thief, victim) in [(2, 3), (3, 1), (1, 2)] {
+        let [who, from] =
+            [thief, victim].map(|number| snapshot.player(seat(number)).unwrap().who.clone());
+        news.report(&Event::Stole { who, from }, &snapshot, Instant::now());
+    }
+    let expected = "ann (2) stole the gold from ann (3)\nann (3) stole the gold from you\n\
+                    You stole the gold from ann (2)\n";
+    assert_eq!(news.feed.frame(Size::new(78, 8)).to_string(), expected);
+}
+
+#[test]
+fn the_status_row_says_what_to_do() {
+    let mut game = game(Some(3), &["ann", "bob"]);
+    game.real_gold = RealGold::Carried(seat(2));
+    let says = |me, phase| {
+        frame::text(&status_row(&Snapshot { phase, ..game.snapshot(me) }, None, &theme(), 78))
+    };
+    assert_eq!(
+        says(None, Phase::Countdown(Duration::from_secs(2))).trim(),
+        "First to 3. Round 1 starts in 2"
+    );
+    assert!(says(Some(seat(1)), Phase::Playing).contains("bob has the gold: steal it!"));
+    assert!(says(Some(seat(2)), Phase::Playing).contains("run for an exit!"));
+    assert!(says(None, Phase::Playing).ends_with("1-5 follow  ? help  Q quit"));
+}
+
+#[test]
+fn protection_shows_for_as_long_as_it_lasts() {
+    let mut game = game(None, &["ann", "bob"]);
+    let end = game.now + Duration::from_secs(1);
+    game.real_gold = RealGold::Carried(seat(2));
+    game.apply(Effect::ProtectUntil(end));
+    for (now, is_protected) in [(game.now, true), (end, false)] {
+        game.now = now;
+        let snapshot = Snapshot { phase: Phase::Playing, ..game.snapshot(Some(seat(1))) };
+        let status = frame::text(&status_row(&snapshot, None, &theme(), 78));
+        assert_eq!(status.contains("is safe"), is_protected);
+    }
+}
+
+/// A chase in play on this map, with the gold and the players where they are given.
+fn scene(map: &str, gold: &[Pos], players: &[Pos]) -> Snapshot {
+    let mut game = MemoryGame::new(&Level::parse(map).unwrap(), Format::Chase, None, 1);
+    for &pos in players {
+        let id = game.join(Kind::Human, None).unwrap();
+        game.apply(Effect::Place(id.seat, Some(pos)));
+    }
+    Snapshot { gold: gold.into(), phase: Phase::Playing, ..game.snapshot(None) }
+}
+
+fn board_in(room: Size, snapshot: &Snapshot) -> Vec<String> {
+    let view = Viewport::open(snapshot.settings.size, room).following(snapshot.players[0].pos);
+    board::draw(snapshot, &theme(), view).rows.iter().map(|row| frame::text(row)).collect()
+}
+
+#[test]
+fn exits_the_carrier_and_our_own_digit_show_without_colour_and_hide_no_gold() {
+    let mut snapshot = scene("1\n******\n      \n******", &[Pos::new(3, 1)], &[Pos::new(2, 1); 3]);
+    let row = |snapshot: &Snapshot| board_in(Size::new(6, 3), snapshot).remove(1);
+    assert_eq!(row(&snapshot), "< 1G >");
+    snapshot.carrier = Some(seat(3));
+    assert_eq!(row(&snapshot), "<$3G >");
+    snapshot.protection = Some(Duration::from_secs(1));
+    assert_eq!(row(&snapshot), "<(3G >");
+    (snapshot.me, snapshot.phase) = (Some(seat(2)), Phase::Countdown(Duration::from_secs(1)));
+    assert_eq!(row(&snapshot), "<>2G >");
+}
+
+#[test]
+fn marks_on_the_frame_point_to_exits_and_to_the_gold_or_its_carrier() {
+    let (wall, floor) = ("*".repeat(19), format!("*{}*\n", " ".repeat(39)));
+    let map = format!("1\n{wall}   {wall}\n{}{wall}***{wall}", floor.repeat(19));
+    let (gold, players) = ([(1, 10), (39, 19)], [(20, 10), (35, 10)]);
+    let [gold, players] = [gold, players].map(|pair| pair.map(|(x, y)| Pos::new(x, y)));
+    let mut snapshot = scene(&map, &gold, &players);
+    let searching = ["+----E----+", "|         |", "g    1    |", "|         |", "+--------g+"];
+    assert_eq!(board_in(Size::new(11, 5), &snapshot), searching);
+    snapshot.carrier = Some(seat(2));
+    let chasing = ["+----E----+", "|         |", "|    1    $", "|         |", "+---------+"];
+    assert_eq!(board_in(Size::new(11, 5), &snapshot), chasing);
+}
