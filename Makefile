@@ -46,7 +46,7 @@ mazehost: $(SOURCES)
 # Without the embedded LLVM bitcode, which an older plugin in binutils chokes on.
 libmap.a: $(SOURCES) vendor/libmap/shim.cpp
 	@$(PREREQUISITES)
-	@$(call build,rustc --lib --crate-type staticlib,libgoldchase.a) && shim=$${built%/*}/shim.o && \
+	@$(call build,rustc --lib --no-default-features --crate-type staticlib,libgoldchase.a) && shim=$${built%/*}/shim.o && \
 	    $(CXX) -std=c++11 -Wall -Wextra -Werror -fPIC $(CXXFLAGS) -c vendor/libmap/shim.cpp -o "$$shim" && \
 	    $(OBJCOPY) --strip-debug -R .llvmbc -R .llvmcmd "$$built" $@ && \
 	    $(AR) rs $@ "$$shim"

@@ -1,10 +1,14 @@
 //! Shows every method of `Map`: `cargo run --example map_tour`.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::{
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
+    time::Duration,
+};
 
 use goldchase::{
-    Map, MapError,
+    Map, MapError, NoKey,
     cell::{G_ANYP, G_FOOL, G_GOLD, G_PLR0, G_PLR1, G_PLR2, G_WALL},
+    key,
 };
 
 const PICTURE: [&str; 5] = [
@@ -49,6 +53,15 @@ fn main() -> Result<(), MapError> {
     if let Some(key) = map.get_key() {
         map.post_notice(&format!("Its code is {key}."));
     }
+
+    map.post_notice("You have three seconds to press Up.");
+    let verdict = match map.wait_for_key(Some(Duration::from_secs(3))) {
+        Ok(key::UP) => "That was Up.",
+        Ok(_) => "That was another key.",
+        Err(NoKey::TimedOut) => "Too late.",
+        Err(NoKey::Interrupted | NoKey::EndOfInput) => return Ok(()),
+    };
+    map.post_notice(verdict);
     // Dropping the map says "Exiting" and restores the terminal.
     Ok(())
 }

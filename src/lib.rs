@@ -1,6 +1,6 @@
 //! Gold Chase and Mazewar, two multiplayer maze games for the Linux terminal.
 //!
-//! [`Map`] and [`cell`] are the library. All else serves the programs, and is left out with
+//! [`Map`], [`cell`] and [`key`] are the library. All else serves the programs, and is left out with
 //! `default-features = false`.
 
 // The games use more of the modules beneath them than `Map` does.
@@ -35,4 +35,4 @@ mod ui;
 
 #[doc(hidden)]
 pub use io::report;
-pub use map::{Map, MapError, cell};
+pub use map::{Map, MapError, NoKey, cell, key};

@@ -2,13 +2,24 @@
 
 mod support;
 
-use std::{env, process::Command, sync::atomic::AtomicU8, thread};
+use std::{
+    env,
+    process::Command,
+    sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
 
 use goldchase::{
-    Map, MapError,
+    Map, MapError, NoKey,
     cell::{G_GOLD, G_PLR0, G_PLR2},
+    key,
 };
-use support::Terminal;
+use nix::sys::{
+    pthread::{pthread_kill, pthread_self},
+    signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction},
+};
+use support::{Terminal, happens};
 
 /// In the test, starts a process that runs `program`. In that process, returns `None` after it.
 fn on_a_terminal(program: fn(Map)) -> Option<Terminal> {
@@ -41,6 +52,42 @@ fn the_methods_return_what_was_typed_and_dropping_says_exiting() {
     }
     assert!(terminal.wait_for_exit().success());
     terminal.wait_until("it restored", Terminal::is_restored);
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_wait_says_why_it_has_no_key() {
+    let Some(mut terminal) = on_a_terminal(|mut map| {
+        extern "C" fn do_nothing(_: i32) {}
+        let action =
+            SigAction::new(SigHandler::Handler(do_nothing), SaFlags::empty(), SigSet::empty());
+        // SAFETY: the handler does nothing.
+        unsafe { sigaction(Signal::SIGUSR1, &action) }.unwrap();
+        // SAFETY: this installs no code.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+
+        assert_eq!(map.wait_for_key(Some(Duration::MAX)), Ok(key::LEFT));
+        for limit in [Duration::ZERO, Duration::from_millis(10)] {
+            assert_eq!(map.wait_for_key(Some(limit)), Err(NoKey::TimedOut));
+        }
+        let (waiter, is_done) = (pthread_self(), AtomicBool::new(false));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                happens(|| pthread_kill(waiter, Signal::SIGUSR1).is_ok() && is_done.load(Relaxed))
+            });
+            assert_eq!(map.wait_for_key(None), Err(NoKey::Interrupted));
+            is_done.store(true, Relaxed);
+        });
+        map.post_notice("Hang up");
+        eprintln!("{:?}", map.wait_for_key(None));
+    }) else {
+        return;
+    };
+    terminal.send("\x1bOD");
+    terminal.wait_for("Hang up");
+    terminal.hang_up();
+    terminal.wait_for_exit();
+    assert!(terminal.stderr().starts_with("Err(EndOfInput)"), "{}", terminal.stderr());
 }
 
 #[test]

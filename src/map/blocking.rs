@@ -1,6 +1,9 @@
 //! The half of `Map` that waits for keys.
 
-use std::{iter, thread, time::Duration};
+use std::{
+    iter, thread,
+    time::{Duration, Instant},
+};
 
 use super::{Answer, Dialog, EXITING, Map, cell::G_ANYP};
 use crate::term::{Decoder, Interruption, wait_for_key};
@@ -8,6 +11,20 @@ use crate::term::{Decoder, Interruption, wait_for_key};
 /// Course programs call `getKey` until it returns `Q`. When no key can ever come, this pause keeps
 /// such a loop from using a whole core.
 const FUTILE_CALL_PAUSE: Duration = Duration::from_millis(20);
+
+/// Why [`Map::wait_for_key`] has no key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoKey {
+    /// The time limit has passed.
+    #[error("no key was pressed in time")]
+    TimedOut,
+    /// A signal handler without `SA_RESTART` has run.
+    #[error("interrupted by a signal")]
+    Interrupted,
+    /// No key will ever come, as when the terminal has closed.
+    #[error("the input has ended")]
+    EndOfInput,
+}
 
 /// Access to a `Map`, one step at a time.
 ///
@@ -17,18 +34,18 @@ pub trait MapAccess {
     /// Runs one step, unless the `Map` is gone.
     fn with<T>(&mut self, step: impl FnOnce(&mut Map) -> T) -> Option<T>;
 
-    fn await_key(&mut self) -> Option<i32> {
-        let mut waiter = Waiter::default();
+    fn await_key(&mut self, deadline: Option<Instant>) -> Result<i32, NoKey> {
+        let mut waiter = Waiter { deadline, ..Waiter::default() };
         while let Some(code) = self.with(|map| map.read_code()) {
-            if code.is_some() || waiter.was_interrupted {
-                return code;
+            if let Some(outcome) = code.map(Ok).or(waiter.gave_up.map(Err)) {
+                return outcome;
             }
             if !waiter.wait() {
                 break;
             }
         }
         thread::sleep(FUTILE_CALL_PAUSE);
-        None
+        Err(NoKey::EndOfInput)
     }
 
     fn await_answer(&mut self, dialog: Dialog) -> Option<Answer> {
@@ -98,7 +115,9 @@ impl MapAccess for Map<'_> {
 /// The waits since the last key.
 #[derive(Default)]
 struct Waiter {
-    was_interrupted: bool,
+    deadline: Option<Instant>,
+    /// What to say if there is still no key.
+    gave_up: Option<NoKey>,
     false_alarms: u8,
 }
 
@@ -109,10 +128,11 @@ impl Waiter {
         if self.false_alarms == 2 {
             return false;
         }
-        match wait_for_key() {
+        match wait_for_key(self.deadline) {
             Interruption::Input => self.false_alarms += 1,
             Interruption::Signal => {}
-            Interruption::Interrupted => self.was_interrupted = true,
+            Interruption::Interrupted => self.gave_up = Some(NoKey::Interrupted),
+            Interruption::Deadline => self.gave_up = Some(NoKey::TimedOut),
         }
         true
     }

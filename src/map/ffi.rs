@@ -13,7 +13,7 @@ use std::{
 use super::{Map, MapAccess, MapError, open_screen};
 use crate::{
     grid::Size,
-    term::{Charset, HeldSignals, releasing_if_exiting},
+    term::{Caller, Charset, HeldSignals, releasing_if_exiting},
 };
 
 /// The first 16 of the 40 bytes of a C++ `Map`; see `Screen.h`. The rest are never touched.
@@ -59,7 +59,7 @@ impl Board {
     }
 }
 
-// SAFETY: neither a `Map` nor a `Board` is tied to a thread, and the one lock serialises every call.
+// SAFETY: a `Board` is not tied to a thread, and each `Map` was opened for `Caller::any_thread`.
 unsafe impl Send for OpenMaps {}
 
 /// Locked only with signals held and never during a wait, so a handler always finds it free.
@@ -82,7 +82,7 @@ fn enter<T>(this: Option<Object>, method: impl FnOnce(Id) -> Option<T>) -> Optio
 
 fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     let _held = HeldSignals::new();
-    releasing_if_exiting(|| catch_unwind(AssertUnwindSafe(work)).ok())
+    releasing_if_exiting(open_maps, || catch_unwind(AssertUnwindSafe(work)).ok())
 }
 
 /// Fills a `std::string`. The shim allocates in here, so that it too runs with signals held.
@@ -109,7 +109,7 @@ unsafe extern "C" fn libmap_open(
 ) -> bool {
     let construct = || {
         let mut open = open_maps();
-        // SAFETY: the caller promises `height * width` cells at `board`.
+        // SAFETY: the caller promises `height * width` cells at `board`, and we hold the lock.
         let opened = unsafe { open_map(board, height, width) };
         let (map, board) = opened.map_err(|why| error.fill(&why.to_string())).ok()?;
         open.last_id += 1;
@@ -124,7 +124,8 @@ unsafe extern "C" fn libmap_open(
 
 /// # Safety
 ///
-/// `board` is null, or has `height * width` bytes that are readable during the call.
+/// `board` is null, or has `height * width` bytes that are readable during the call. The caller
+/// holds [`open_maps`], and keeps the `Map` in there.
 unsafe fn open_map(
     board: *const u8,
     height: c_int,
@@ -135,8 +136,10 @@ unsafe fn open_map(
     }
     let size = Size::new(width as usize, height as usize);
     let board = Board { start: board, size };
+    // SAFETY: what is in `OpenMaps` can be reached only through its lock.
+    let caller = unsafe { Caller::any_thread() };
     // The course links narrow ncurses, which cannot draw UTF-8.
-    let screen = open_screen(size, Charset::Ascii)?;
+    let screen = open_screen(size, Charset::Ascii, caller)?;
     // SAFETY: the caller vouches for the bytes.
     let mut map = unsafe { board.lend(|cells| Map::detached(screen, cells, size)) };
     map.show();
@@ -158,7 +161,7 @@ unsafe extern "C" fn draw_map(this: *const Object) {
 #[unsafe(export_name = "_ZN3Map6getKeyEv")]
 unsafe extern "C" fn get_key(this: *const Object) -> c_int {
     // SAFETY: see the module's contract.
-    enter(unsafe { read(this) }, |mut id| id.await_key()).unwrap_or(-1)
+    enter(unsafe { read(this) }, |mut id| id.await_key(None).ok()).unwrap_or(-1)
 }
 
 #[unsafe(export_name = "_ZN3Map10postNoticeEPKc")]

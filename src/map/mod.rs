@@ -5,18 +5,24 @@ mod board;
 pub mod cell;
 mod dialog;
 mod ffi;
+pub mod key;
 mod look;
 mod nonblocking;
 
-use std::{sync::atomic::AtomicU8, thread, time::Duration};
+use std::{
+    sync::atomic::AtomicU8,
+    thread,
+    time::{Duration, Instant},
+};
 
 pub(crate) use dialog::{Answer, Dialog};
 
 use crate::{
     grid::{Pos, Size},
-    term::{Charset, Colour, Panel, Pen, Screen, Style},
+    term::{Caller, Charset, Colour, Panel, Pen, Screen, Style},
 };
 use blocking::MapAccess;
+pub use blocking::NoKey;
 use board::BoardPanel;
 use dialog::DialogPanel;
 
@@ -91,7 +97,8 @@ impl<'board> Map<'board> {
             return Err(MapError::BadBoard);
         }
         let size = Size::new(width, height);
-        let mut map = Self::detached(open_screen(size, Charset::current())?, board, size);
+        let screen = open_screen(size, Charset::current(), Caller::this_thread())?;
+        let mut map = Self::detached(screen, board, size);
         map.cells = board;
         map.draw_map();
         map.says_exiting = true;
@@ -107,9 +114,21 @@ impl<'board> Map<'board> {
     /// Waits for a key and returns its ncurses code, which for ASCII is the character itself.
     ///
     /// Returns `None` at the end of input, or after a signal handler without `SA_RESTART` has run.
+    /// [`Self::wait_for_key`] tells those apart.
     #[doc(alias = "getKey")]
     pub fn get_key(&mut self) -> Option<i32> {
-        self.await_key()
+        self.await_key(None).ok()
+    }
+
+    /// Like [`Self::get_key`], but it waits no longer than `limit`, and says why there is no key.
+    ///
+    /// A limit of zero takes only a key that has been typed already. [`key`] names the arrows.
+    ///
+    /// # Errors
+    ///
+    /// See [`NoKey`].
+    pub fn wait_for_key(&mut self, limit: Option<Duration>) -> Result<i32, NoKey> {
+        self.await_key(limit.and_then(|limit| Instant::now().checked_add(limit)))
     }
 
     /// Shows the text in a box until space is pressed. Long text wraps.
@@ -142,9 +161,9 @@ impl Drop for Map<'_> {
 }
 
 /// Takes over the terminal, if it has room for a board of this size.
-fn open_screen(size: Size, charset: Charset) -> Result<Screen, MapError> {
+fn open_screen(size: Size, charset: Charset, caller: Caller) -> Result<Screen, MapError> {
     let screen =
-        Screen::open_in_host(charset).map_err(|why| MapError::Terminal(why.to_string()))?;
+        Screen::open_in_host(charset, caller).map_err(|why| MapError::Terminal(why.to_string()))?;
     let room = screen.size();
     if size.height + 2 > room.height || size.width + 2 > room.width {
         complain_of_size(&screen);

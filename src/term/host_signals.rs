@@ -3,11 +3,11 @@
 //! Signals are held back while we work and let through only while we wait. A handler therefore
 //! never finds ncurses, the allocator or a `Map` halfway through something of ours.
 
-use std::{cell::Cell, ffi::c_int, os::fd::AsFd};
+use std::{cell::Cell, ffi::c_int, os::fd::AsFd, time::Instant};
 
 use nix::{
     errno::Errno,
-    poll::{PollFd, PollFlags, PollTimeout, poll},
+    poll::{PollFd, PollFlags, ppoll},
     sys::{
         signal::{SigSet, SigmaskHow, Signal},
         signalfd::{SfdFlags, SignalFd},
@@ -71,10 +71,11 @@ pub enum Interruption {
     Signal,
     /// A handler without `SA_RESTART` ran, so a blocking `read` would have failed.
     Interrupted,
+    Deadline,
 }
 
-/// Sleeps until there is input or a signal, and lets the signal's handler run.
-pub fn wait_for_key() -> Interruption {
+/// Sleeps until there is input, a signal or the deadline, and lets the signal's handler run.
+pub fn wait_for_key(deadline: Option<Instant>) -> Interruption {
     let _held = HeldSignals::new();
     let host_mask = HOST_MASK.get().unwrap_or_else(SigSet::empty);
     // `poll` fails on any handler, restartable or not. To tell them apart we watch signals
@@ -84,7 +85,14 @@ pub fn wait_for_key() -> Interruption {
         return Interruption::Input;
     };
     let mut fds = [STDIN, arrivals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
-    while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    loop {
+        let timeout = deadline.map(|at| at.saturating_duration_since(Instant::now()).into());
+        match ppoll(&mut fds, timeout, None) {
+            Ok(0) => return Interruption::Deadline,
+            Err(Errno::EINTR) => {}
+            _ => break,
+        }
+    }
     if fds[1].any() != Some(true) {
         return Interruption::Input;
     }

@@ -31,7 +31,7 @@ pub use glyph::Glyph;
 pub use host_signals::{HeldSignals, Interruption, wait_for_key};
 pub use input::{Button, Click, Decoder, Key, LineEditor, RESIZE_CODE};
 pub use locale::Charset;
-pub use owner::releasing_if_exiting;
+pub use owner::{Caller, releasing_if_exiting};
 pub use panel::Panel;
 pub use prompt::ask;
 pub use screen::Screen;

@@ -13,7 +13,7 @@ use nix::sys::termios::tcgetattr;
 
 use super::{
     Charset, Pen, Style,
-    owner::NcursesOwner,
+    owner::{Caller, NcursesOwner},
     restore, terminfo,
     window_text::{AddText, add_bytes},
 };
@@ -65,12 +65,12 @@ impl Screen {
     /// For a library inside somebody else's program, whose locale and signals are its own. The
     /// terminal has no echo, line editing or cursor until the last screen is dropped.
     #[allow(unsafe_code)]
-    pub fn open_in_host(charset: Charset) -> Result<Self, ScreenError> {
+    pub fn open_in_host(charset: Charset, caller: Caller) -> Result<Self, ScreenError> {
         unsafe extern "C" {
             static stdout: *mut libc::FILE;
         }
         // SAFETY: the C library sets the stream before any other code runs.
-        let mut screen = Self::start(unsafe { stdout }, charset)?;
+        let mut screen = Self::start(unsafe { stdout }, charset, caller)?;
         ncurses::reset_shell_mode();
         if let Ok(shell_modes) = tcgetattr(STDOUT) {
             restore::prepare(shell_modes, "");
@@ -89,8 +89,12 @@ impl Screen {
     }
 
     /// Starts ncurses on this output, unless it runs already: its panels and colours outlive us.
-    pub(super) fn start(output: *mut libc::FILE, charset: Charset) -> Result<Self, ScreenError> {
-        let owner = NcursesOwner::acquire().ok_or(ScreenError::InUse)?;
+    pub(super) fn start(
+        output: *mut libc::FILE,
+        charset: Charset,
+        caller: Caller,
+    ) -> Result<Self, ScreenError> {
+        let owner = NcursesOwner::acquire(caller).ok_or(ScreenError::InUse)?;
         if !is_ncurses_running() {
             start_ncurses(output)?;
         }

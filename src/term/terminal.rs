@@ -16,7 +16,7 @@ use nix::{
 };
 
 use super::{
-    Charset, Decoder, Key, Screen,
+    Caller, Charset, Decoder, Key, Screen,
     input::Keyboard,
     modes::{
         BRACKETED_PASTE_OFF, BRACKETED_PASTE_ON, MOUSE_OFF, MOUSE_ON, SCROLLING_REGION_OFF,
@@ -246,12 +246,12 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
     });
     style::draw_plain_in_pair_zero();
     let charset = Charset::adopt_users();
-    let screen = Screen::start(output, charset).or_else(|_| {
+    let screen = Screen::start(output, charset, Caller::this_thread()).or_else(|_| {
         // ncurses 6.6 has that last resort only if it may use the variables. It is needed for an
         // entry with no size, such as the Linux console's.
         ncurses::use_env(true);
         use_tioctl(false);
-        Screen::start(output, charset)
+        Screen::start(output, charset, Caller::this_thread())
     });
     for (signal, action) in signals.into_iter().zip(previous) {
         // SAFETY: this puts back what was there.

@@ -26,7 +26,7 @@ pub fn compile(source: &str, name: &str, flags: &str) -> PathBuf {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut compiler = Command::new("g++");
     compiler.args(["-std=c++11", "-Wall", "-Wextra", "-Werror"]).args(flags.split(' '));
-    compiler.arg(format!("tests/libmap/{source}")).arg("-o").arg(&program);
+    compiler.arg(Path::new("tests/libmap").join(source)).arg("-o").arg(&program);
     succeed(compiler.args(["-L.", "-lmap", "-lpanel", "-lncurses", "-lrt", "-lpthread"]));
     program
 }

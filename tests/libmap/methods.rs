@@ -40,6 +40,31 @@ fn every_method_works_with_our_headers_and_without() {
 }
 
 #[test]
+fn the_tour_shows_every_method() {
+    let tour = compile("../../examples/map_tour.cpp", "tour", "-Ivendor/libmap");
+    let mut client = Terminal::spawn(&mut Command::new(tour), 24, 80);
+    for (shown, keys) in [
+        ("A tour", " 2 hi\r"),
+        ("You typed: hi", " \x1bOA"),
+        ("That was Up", " "),
+        ("Exiting", " "),
+    ] {
+        client.wait_for(shown);
+        client.send(keys);
+    }
+    assert!(client.wait_for_exit().success());
+}
+
+#[test]
+fn a_program_may_use_any_thread_and_rely_on_what_the_headers_include() {
+    let program = compile("threads.cpp", "threads", "-Ivendor/libmap");
+    let client = Terminal::spawn(&mut Command::new(program), 24, 80);
+    client.wait_for("from a thread");
+    client.send("   ");
+    assert_eq!(results(client), ["done"]);
+}
+
+#[test]
 fn cells_have_the_courses_colours() {
     let client = run("open key");
     wait_for_box(&client, (0, 0), &BOARD);
