@@ -5,7 +5,7 @@ use std::{env, ffi::OsString, net::IpAddr, path::PathBuf, time::Duration};
 use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
-    host::Lineup,
+    local::Lineup,
     maze::Maze,
     net,
     node::SEATS,
@@ -30,7 +30,9 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(name = "mazewar", version, after_help = keys_and_examples())]
 #[command(group = ArgGroup::new("seatless")
-    .conflicts_with_all(["name", "match_length", "bots", "robot", "time_interval", "headless"]))]
+    .conflicts_with_all(["name", "robot"]))]
+#[command(group = ArgGroup::new("inspecting")
+    .conflicts_with_all(["match_length", "bots", "time_interval", "headless"]))]
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
@@ -47,10 +49,10 @@ pub struct Cli {
     #[arg(long, help_heading = "Without a screen")]
     headless: bool,
     /// Print who is playing, and exit
-    #[arg(long, group = "seatless", help_heading = "Without a screen")]
+    #[arg(long, groups = ["seatless", "inspecting"], help_heading = "Without a screen")]
     list: bool,
     /// Print each state decoded, or why it is invalid
-    #[arg(long, group = "seatless", help_heading = "Without a screen")]
+    #[arg(long, groups = ["seatless", "inspecting"], help_heading = "Without a screen")]
     sniff: bool,
     /// Check the other options and open the sockets and try --join, but do not play
     #[arg(long, hide = true, conflicts_with = "seatless")]
@@ -75,7 +77,10 @@ pub struct PlayerOptions {
 
     /// Call a match of 90s, 5m..., or join the one that is on
     #[arg(long = "match", value_name = "DURATION", help_heading = "Game")]
-    pub match_length: Option<MatchLength>,
+    match_length: Option<MatchLength>,
+    /// Play as a guest of mazehost: --match only sets the length of the matches that you call
+    #[arg(long, hide = true)]
+    guest: bool,
 
     /// Add N robots, which leave when you do
     #[arg(long, value_name = "N", help_heading = "Robots")]
@@ -104,7 +109,8 @@ pub enum Mode {
     Headless(PlayerOptions),
     /// Makes the checks that playing makes at the start. `mazehost` tries its options with it.
     DryRun(PlayerOptions),
-    Watch,
+    Watch(PlayerOptions),
+    WatchHeadless(PlayerOptions),
     List,
     Sniff,
 }
@@ -115,6 +121,8 @@ pub enum BadStart {
     Outside(i64, i64),
     #[error("cannot start at {0},{1}: it is a wall")]
     Wall(i64, i64),
+    #[error("a spectator cannot call a match: add --bots, and one of them will")]
+    NoCaller,
 }
 
 impl Cli {
@@ -136,7 +144,8 @@ impl Cli {
 
     pub(super) fn into_invocation(self) -> Invocation {
         let mode = match self {
-            Self { watch: true, .. } => Mode::Watch,
+            Self { watch: true, headless: true, .. } => Mode::WatchHeadless(self.players),
+            Self { watch: true, .. } => Mode::Watch(self.players),
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
             Self { dry_run: true, .. } => Mode::DryRun(self.players),
@@ -148,12 +157,26 @@ impl Cli {
 }
 
 impl PlayerOptions {
-    pub fn lineup(&self, maze: &Maze) -> Result<Lineup, BadStart> {
+    /// The match to call at the start.
+    pub fn first_match(&self) -> Option<MatchLength> {
+        self.match_length.filter(|_| !self.guest)
+    }
+
+    /// The length that the host has set for every match.
+    pub fn fixed_match_length(&self) -> Option<MatchLength> {
+        self.match_length.filter(|_| self.guest)
+    }
+
+    pub fn lineup(&self, maze: &Maze, has_seat: bool) -> Result<Lineup, BadStart> {
+        let bots = self.bots.unwrap_or(0).into();
+        if !has_seat && bots == 0 && self.first_match().is_some() {
+            return Err(BadStart::NoCaller);
+        }
         Ok(Lineup {
-            name: self.name.clone().unwrap_or_else(prompt::login_name),
+            name: has_seat.then(|| self.name.clone().unwrap_or_else(prompt::login_name)),
             start: self.start(maze)?,
             is_robot: self.robot,
-            bots: self.bots.unwrap_or(0).into(),
+            bots,
             robot_interval: Duration::from_millis(self.time_interval.into()),
         })
     }

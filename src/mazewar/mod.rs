@@ -1,22 +1,24 @@
 //! Mazewar: a first-person maze game with no server.
 //!
 //! ```text
-//! key | script --Command--> Session --World--> screen | JSON
-//!                           |- Host       pure: the player's Node, its bots' Nodes, and Links
-//!                           `- Sockets    multicast on each interface, and unicast
+//! keys | lines | a robot --Request--> driver --World or Overview, Events--> screen | JSON | file
 //! ```
 //!
+//! | Driver | Its clock | Where the game is |
+//! |---|---|---|
+//! | `session` | the machine's | `local` players, and others over the sockets in `net` |
+//! | [`simulation`] | jumps to the next deadline | nodes in memory |
+//!
 //! To read it from the inside out: `rules` is the game, `wire` the message, `node` one player's
-//! side of the protocol, `links` the way to other processes, and `host` all that one process
-//! plays. None of them touches a socket or a clock. `net` has the sockets, and `session` joins
-//! them and the clock to a host.
+//! side of the protocol, `links` the way to other processes, and `local` all who play in one
+//! process. None of them touches a socket or a clock. `sim` tests them on a faulty network.
 
 mod cli;
 mod clock;
 mod headless;
-mod host;
 mod inspect;
 mod links;
+mod local;
 mod maze;
 mod net;
 mod node;
@@ -29,6 +31,8 @@ mod screen;
 mod session;
 #[cfg(test)]
 mod sim;
+#[allow(dead_code, reason = "the arena is about to use it")]
+pub(crate) mod simulation;
 mod wire;
 mod world;
 
@@ -47,6 +51,7 @@ use self::{
     maze::Maze,
     net::Endpoint,
     session::Session,
+    world::Request,
 };
 use crate::io::warn;
 
@@ -65,6 +70,7 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
 
 fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, Box<dyn Error>> {
     let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
+    let join = |players: &_, has_seat| join(players, has_seat, &network, &maze);
     match mode {
         Mode::Screen(mut players) => {
             // A bad start is refused before the player is asked anything.
@@ -75,17 +81,20 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
                     ControlFlow::Break(stop) => return Ok(stop.into()),
                 }
             }
-            screen::play(join(&players, &network, &maze)?)
+            screen::play(join(&players, true)?, players.fixed_match_length())
         }
-        Mode::Headless(players) => headless::play(join(&players, &network, &maze)?, !players.robot),
+        Mode::Headless(players) => {
+            headless::play(join(&players, true)?, players.fixed_match_length(), !players.robot)
+        }
         Mode::DryRun(players) => {
             check_start(&players, &network, &maze)?;
             connect(&network, &maze)?.0.leave();
             Ok(ExitCode::SUCCESS)
         }
-        Mode::Watch => spectate(&network, &maze, screen::watch),
-        Mode::List => spectate(&network, &maze, inspect::list),
-        Mode::Sniff => spectate(&network, &maze, inspect::sniff),
+        Mode::Watch(players) => screen::watch(join(&players, false)?),
+        Mode::WatchHeadless(players) => headless::watch(join(&players, false)?),
+        Mode::List => inspect(&network, &maze, inspect::list),
+        Mode::Sniff => inspect(&network, &maze, inspect::sniff),
     }
 }
 
@@ -108,15 +117,16 @@ fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<
 
 fn join(
     players: &PlayerOptions,
+    has_seat: bool,
     network: &net::Options,
     maze: &Maze,
 ) -> Result<Session, Box<dyn Error>> {
     let (endpoint, maze) = connect(network, maze)?;
-    match players.lineup(&maze) {
+    match players.lineup(&maze, has_seat) {
         Ok(lineup) => {
             let mut session = Session::join(endpoint, &maze, lineup);
-            if let Some(length) = players.match_length {
-                session.act(|node, now| node.call_match(now, length));
+            if let Some(length) = players.first_match() {
+                session.request(Request::CallMatch(length))?;
             }
             Ok(session)
         }
@@ -127,17 +137,17 @@ fn join(
     }
 }
 
-/// Runs a front end that takes no seat.
-fn spectate<Failure: Into<Box<dyn Error>>>(
+/// Runs a front end that reads the datagrams itself.
+fn inspect(
     network: &net::Options,
     maze: &Maze,
-    front_end: impl FnOnce(&mut Endpoint, &Maze) -> Result<ExitCode, Failure>,
+    front_end: impl FnOnce(&mut Endpoint, &Maze) -> io::Result<ExitCode>,
 ) -> Result<ExitCode, Box<dyn Error>> {
     let (mut endpoint, maze) = connect(network, maze)?;
     endpoint.links.become_spectator();
     let outcome = front_end(&mut endpoint, &maze);
     endpoint.leave();
-    outcome.map_err(Into::into)
+    Ok(outcome?)
 }
 
 fn load_maze(path: &Path) -> Result<Maze, String> {

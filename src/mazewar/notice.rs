@@ -4,7 +4,7 @@ use std::{fmt, io, net::SocketAddr};
 
 use nix::errno::Errno;
 
-use super::{PROGRAM, links::Mismatch};
+use super::{PROGRAM, links::Mismatch, world::Stranger};
 use crate::{io::warn, name::Name};
 
 /// A condition that lasts a while. `docs/mazewar-network.md` says what to do about each.
@@ -134,15 +134,29 @@ impl fmt::Display for Place {
 #[derive(Debug, Default)]
 pub struct Reporter {
     standing: Vec<Notice>,
+    strangers: Vec<Stranger>,
 }
 
 impl Reporter {
+    /// A person who reads standard error needs no more than these to know what is wrong.
+    const MAX_STRANGERS: usize = 16;
+
     /// Takes all the notices that stand now, and writes those that did not stand last time.
     pub fn report(&mut self, notices: Vec<Notice>) {
         for notice in notices.iter().filter(|notice| !self.standing.contains(notice)) {
             warn(PROGRAM, notice);
         }
         self.standing = notices;
+    }
+
+    /// Writes each stranger once.
+    pub fn report_strangers(&mut self, strangers: &[Stranger]) {
+        for stranger in strangers {
+            if self.strangers.len() < Self::MAX_STRANGERS && !self.strangers.contains(stranger) {
+                warn(PROGRAM, stranger);
+                self.strangers.push(stranger.clone());
+            }
+        }
     }
 }
 

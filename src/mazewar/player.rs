@@ -1,4 +1,4 @@
-//! What tells players apart: an id for programs, and a name for people.
+//! What tells players apart: an id for programs, and a name and a colour for people.
 
 use std::fmt;
 
@@ -16,5 +16,38 @@ impl Id {
 impl fmt::Display for Id {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{:08x}", self.0)
+    }
+}
+
+/// The colour of a rat's fur and of its name. Its owner chooses it, so it is the same on every screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Coat(u8);
+
+impl Coat {
+    pub const COUNT: usize = 12;
+    /// The first so many differ even on a terminal with 8 colours.
+    pub const BASIC: usize = 6;
+
+    pub fn new(number: u8) -> Option<Self> {
+        (usize::from(number) < Self::COUNT).then_some(Self(number))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// That of a player who announces none.
+    pub fn default_for(id: Id) -> Self {
+        Self((id.0 % Self::BASIC as u32) as u8)
+    }
+
+    /// The one that occurs least among those `taken`. A tie goes to `preferred`, or else to the lowest.
+    pub fn least_used(taken: impl Iterator<Item = Self>, preferred: Self) -> Self {
+        let mut uses = [0_usize; Self::COUNT];
+        for coat in taken {
+            uses[usize::from(coat.0)] += 1;
+        }
+        let all = (0..Self::COUNT as u8).map(Self);
+        all.min_by_key(|&coat| (uses[usize::from(coat.0)], coat != preferred)).unwrap_or(preferred)
     }
 }

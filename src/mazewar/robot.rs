@@ -7,7 +7,6 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 
 use super::{
     maze::Maze,
-    node::Node,
     rules::{self, Command, Pose, Side},
     world::World,
 };
@@ -27,6 +26,8 @@ pub struct Robot {
     goal: Option<Pos>,
     /// It spends a turn on a peek, as a player does, and acts on the next.
     peeking: Option<Pose>,
+    /// A step that the top speed does not yet allow.
+    delayed: Option<Command>,
 }
 
 /// All that the robot is told of the world, so it cannot cheat by accident.
@@ -40,7 +41,7 @@ struct Perception {
 
 impl Perception {
     fn new(maze: &Maze, world: &World, eye: Pose) -> Self {
-        let has_rat = |pos| world.others.iter().any(|rat| rat.pose.pos == pos);
+        let has_rat = |pos| world.opponents().any(|rat| rat.pose.pos == pos);
         let has_incoming = |pos| {
             let incoming = Pose { pos, dir: eye.dir.reversed() };
             world.missiles.iter().any(|shot| shot.pose == incoming && shot.owner != world.me.id)
@@ -62,21 +63,22 @@ impl Robot {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         // Robots that start together should not march in step.
         let next_turn = now + interval.mul_f64(rng.random());
-        Self { rng, interval, next_turn, goal: None, peeking: None }
+        Self { rng, interval, next_turn, goal: None, peeking: None, delayed: None }
     }
 
     pub fn next_turn(&self) -> Instant {
         self.next_turn
     }
 
-    /// Does one thing, if it is time to.
-    pub fn play(&mut self, node: &mut Node, now: Instant) {
-        if self.next_turn <= now {
-            self.next_turn = now + self.interval;
-            if let Some(command) = self.choose(node.maze(), &node.world()) {
-                node.handle_command(now, command);
-            }
+    /// Call it at [`Self::next_turn`].
+    pub fn take_turn(&mut self, now: Instant, maze: &Maze, world: &World) -> Option<Command> {
+        self.next_turn = now + self.interval;
+        let command = self.delayed.take().or_else(|| self.choose(maze, world))?;
+        if command.is_step() && !world.step_delay.is_zero() {
+            (self.delayed, self.next_turn) = (Some(command), now + world.step_delay);
+            return None;
         }
+        Some(command)
     }
 
     fn choose(&mut self, maze: &Maze, world: &World) -> Option<Command> {

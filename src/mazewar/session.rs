@@ -1,4 +1,4 @@
-//! A game in progress: the I/O shell that joins a [`Host`] to the real sockets and the real clock.
+//! The live driver, which joins the [`LocalPlayers`] to the real sockets and the real clock.
 //!
 //! Every front end is the same loop. Sleep until one of the session's descriptors is readable or
 //! its deadline has come, call [`Session::pump`], pass on any commands, and show the world.
@@ -11,41 +11,49 @@ use std::{
 
 use super::{
     clock,
-    host::{GameFull, Host, Lineup},
+    local::{GameFull, Lineup, LocalPlayers},
     maze::Maze,
     net::{Endpoint, Sockets},
-    node::Node,
+    node::{ChatBacklog, Spectator},
     notice::Notice,
-    rules::Command,
     wire::Ticket,
-    world::{Event, World},
+    world::{Event, Moment, Request, World},
 };
 
 /// Dropping it leaves the game, bots and all.
 #[derive(Debug)]
 pub struct Session {
     sockets: Sockets,
-    host: Host,
+    players: LocalPlayers,
+    maze: Maze,
+    started: Instant,
 }
 
 impl Session {
     /// Nothing is sent until the first [`Self::pump`], which is due at once.
-    pub fn join(Endpoint { sockets, links }: Endpoint, maze: &Maze, lineup: Lineup) -> Self {
+    pub fn join(Endpoint { sockets, mut links }: Endpoint, maze: &Maze, lineup: Lineup) -> Self {
         let ticket =
             Ticket(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
-        let host = Host::new(maze, lineup, links, (ticket, rand::random()), clock::now());
-        Self { sockets, host }
+        let (started, is_watching) = (clock::now(), lineup.name.is_none());
+        if is_watching && lineup.bots == 0 {
+            links.become_spectator();
+        }
+        let mut players = LocalPlayers::new(maze, lineup, links, (ticket, rand::random()), started);
+        if is_watching {
+            players.add_spectator(Spectator::new(maze.clone(), started));
+        }
+        Self { sockets, players, maze: maze.clone(), started }
     }
 
-    /// The descriptors to wait on for reading. There are none while the host rests.
+    /// The descriptors to wait on for reading. There are none while the players rest.
     pub fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.sockets.fds().filter(|_| !self.host.is_resting())
+        self.sockets.fds().filter(|_| !self.players.is_resting())
     }
 
     /// The latest time for the next [`Self::pump`].
-    pub fn next_deadline(&self) -> Instant {
-        let sockets = self.sockets.next_deadline();
-        clock::to_monotonic(sockets.into_iter().fold(self.host.next_deadline(), Instant::min))
+    pub fn next_deadline(&self) -> Option<Instant> {
+        let deadlines = [self.sockets.next_deadline(), self.players.next_deadline()];
+        deadlines.into_iter().flatten().min().map(clock::to_monotonic)
     }
 
     /// Reads what has arrived, lets time pass and sends what is due. It never blocks.
@@ -55,55 +63,52 @@ impl Session {
         let datagrams = self.sockets.receive();
         let now = clock::now();
         for datagram in &datagrams {
-            self.host.handle_datagram(now, datagram);
+            self.players.handle_datagram(now, datagram);
         }
-        self.host.handle_timeout(now)?;
+        self.players.handle_timeout(now)?;
         self.flush();
         Ok(())
     }
 
-    /// Applies a command, and tells the others.
-    pub fn command(&mut self, command: Command) {
-        self.act(|node, now| node.handle_command(now, command));
-    }
-
-    /// Does anything else to the player's node, and tells the others.
-    pub fn act<T>(&mut self, action: impl FnOnce(&mut Node, Instant) -> T) -> T {
-        let outcome = self.host.act(clock::now(), action);
+    /// Applies what the player asks for, and tells the others.
+    pub fn request(&mut self, request: Request) -> Result<(), ChatBacklog> {
+        let outcome = self.players.handle_request(clock::now(), request);
         self.flush();
         outcome
     }
 
-    /// The player's node.
-    pub fn node(&self) -> &Node {
-        self.host.node()
-    }
-
     pub fn maze(&self) -> &Maze {
-        self.node().maze()
+        &self.maze
     }
 
+    /// The game as the player sees it. Only a session with a seat has one.
     pub fn world(&self) -> World {
-        self.node().world()
+        self.players.node().world()
     }
 
     /// What has happened since the last call, oldest first.
     pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        iter::from_fn(|| self.host.poll_event())
+        iter::from_fn(|| self.players.poll_event())
+    }
+
+    /// What a spectator sees, and has seen happen since the last call. Only a session without a
+    /// seat has one.
+    pub fn moment(&mut self) -> Moment {
+        self.players.spectator().expect("the user is watching").poll_moment(self.started)
     }
 
     /// What is wrong with the network right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = self.sockets.notices(self.host.links());
-        if !self.host.expects_others(clock::now()) {
+        let mut notices = self.sockets.notices(self.players.links());
+        if !self.players.expects_others(clock::now()) {
             notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
         }
-        notices.extend(self.node().unheard_by().cloned().map(Notice::NotHeardBy));
+        notices.extend(self.players.unheard_by().cloned().map(Notice::NotHeardBy));
         notices
     }
 
     fn flush(&mut self) {
-        while let Some(transmit) = self.host.poll_transmit() {
+        while let Some(transmit) = self.players.poll_transmit() {
             self.sockets.send(&transmit);
         }
     }
@@ -111,7 +116,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.host.leave(clock::now());
+        self.players.leave(clock::now());
         self.flush();
     }
 }

@@ -154,7 +154,6 @@ impl Screen {
     }
 
     /// Has a [`super::Terminal`] ring the bell with its next frame.
-    #[allow(dead_code, reason = "the games are about to use it")]
     pub fn ring_bell(&self) {
         IS_BELL_DUE.store(true, Relaxed);
     }

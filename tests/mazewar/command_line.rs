@@ -63,7 +63,6 @@ fn a_bad_argument_is_named() {
         ("ann 12 6", "<DIR>"),
         ("ann 12 6 up", "it must be n, s, e or w"),
         ("ann twelve 6 n", "'twelve'"),
-        (&"x".repeat(33), "a name takes 1 to 32 bytes, not 33"),
         ("a\x1b[2J", "the control character U+001B"),
         ("--bots 64", "--bots"),
         ("-time_interval 0", "--time-interval"),

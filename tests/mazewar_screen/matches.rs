@@ -15,6 +15,8 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
 
     bob.wait_for_score("cy", 0);
     cy.send("q");
+    cy.wait_for("Quit the match?");
+    cy.send("y");
     assert!(cy.wait_for_exit().success());
     cy.wait_for("Standings in the match so far");
     for player in [&ann, &bob] {

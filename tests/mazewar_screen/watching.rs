@@ -37,7 +37,7 @@ fn a_spectator_sees_every_rat_its_missile_the_scores_and_the_feed() {
 #[test]
 fn a_full_game_can_be_watched_at_any_size() {
     let arena = Arena::new();
-    let ann = arena.join("ann --bots 63 --time-interval 60000");
+    let ann = arena.join("ann --bots 63 --time-interval 4000000000");
     ann.wait_for("and 58 more");
     let spectator = Terminal::spawn(&mut arena.command("--watch"), 2, 2);
     for (rows, columns) in [(2, 200), (200, 2), (17, 50), (70, 220)] {

@@ -1,6 +1,8 @@
 //! The line that `--headless` prints. Scripts rely on these names, so they never change.
 //! `docs/mazewar-programs.md` describes them.
 
+use std::time::Duration;
+
 use serde::{Serialize, Serializer};
 
 use crate::{
@@ -15,7 +17,10 @@ use crate::{
 
 #[derive(PartialEq, Serialize)]
 pub struct Line<'world> {
-    me: Me<'world>,
+    /// For a spectator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_ms: Option<u64>,
+    me: Option<Me<'world>>,
     others: Vec<Rat<'world>>,
     missile: Option<Cell>,
     missiles: Vec<Missile>,
@@ -124,8 +129,9 @@ impl<'world> Line<'world> {
         let tagged_by = world.last_hit.as_ref().map(|hit| identity(&hit.shooter));
         let theirs = world.missiles.iter().filter(|missile| missile.owner != world.me.id);
         Self {
-            me: Me { rat: rat(&world.me), counts: counts(world.tally), tagged_by },
-            others: world.others.iter().map(rat).collect(),
+            time_ms: None,
+            me: Some(Me { rat: rat(&world.me), counts: counts(world.tally), tagged_by }),
+            others: world.opponents().map(rat).collect(),
             missile: world.my_missile().map(|pose| Cell { x: pose.pos.x, y: pose.pos.y }),
             missiles: theirs.map(missile).collect(),
             commands,
@@ -135,12 +141,31 @@ impl<'world> Line<'world> {
         }
     }
 
+    /// It has no time, so that two lines differ only if the game does.
+    pub fn watching(overview: &'world world::Overview) -> Self {
+        Self {
+            time_ms: None,
+            me: None,
+            others: overview.rats.iter().filter(|rat| !rat.away).map(rat).collect(),
+            missile: None,
+            missiles: overview.missiles.iter().map(missile).collect(),
+            commands: 0,
+            chat: overview.chat.iter().map(chat_line).collect(),
+            r#match: overview.current_match.as_ref().map(current_match),
+            maze: None,
+        }
+    }
+
+    pub fn with_time(self, time: Duration) -> Self {
+        Self { time_ms: Some(time.as_millis() as u64), ..self }
+    }
+
     pub fn with_maze(self, maze: &Maze) -> Self {
         Self { maze: Some(maze.to_string().lines().map(String::from).collect()), ..self }
     }
 
-    pub fn to_json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every key is text")
     }
 }
 

@@ -29,21 +29,21 @@ impl Printer {
     /// Prints the first line, which alone has the maze.
     pub fn start(world: World, maze: &Maze) -> io::Result<Self> {
         let mut output = LineWriter::default();
-        output.print(&Line::new(&world, 0).with_maze(maze).to_json()?)?;
+        output.print(&Line::new(&world, 0).with_maze(maze).to_json())?;
         Ok(Self { output, commands: 0, printed: (world, 0), last_written: Instant::now() })
     }
 
     /// A reader that is behind misses the changes in between, and then gets the latest.
-    pub fn show_change(&mut self, world: World) -> io::Result<()> {
+    pub fn show_change(&mut self, world: &World) -> io::Result<()> {
         self.flush()?;
-        if self.output.is_drained() && !self.has_printed(&world) {
+        if self.output.is_drained() && !self.has_printed(world) {
             self.print(world)?;
         }
         Ok(())
     }
 
     /// Counts a command, and prints its result unless the backlog is full.
-    pub fn show_result(&mut self, world: World) -> io::Result<()> {
+    pub fn show_result(&mut self, world: &World) -> io::Result<()> {
         self.commands += 1;
         if self.is_full() { Ok(()) } else { self.print(world) }
     }
@@ -61,7 +61,7 @@ impl Printer {
     /// Ends with the result of the last command. Returns what to wait for, until all is written.
     pub fn finish(&mut self, world: &World) -> io::Result<Option<Interest<'static>>> {
         if self.printed.1 != self.commands {
-            self.print(world.clone())?;
+            self.print(world)?;
         }
         self.flush()?;
         Ok(self.interest())
@@ -75,9 +75,9 @@ impl Printer {
         Line::new(&self.printed.0, self.printed.1) == Line::new(world, self.commands)
     }
 
-    fn print(&mut self, world: World) -> io::Result<()> {
-        self.output.queue(&Line::new(&world, self.commands).to_json()?);
-        self.printed = (world, self.commands);
+    fn print(&mut self, world: &World) -> io::Result<()> {
+        self.output.queue(&Line::new(world, self.commands).to_json());
+        self.printed = (world.clone(), self.commands);
         self.flush()
     }
 

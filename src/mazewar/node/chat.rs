@@ -4,6 +4,7 @@
 //! its number is higher than the last that it showed from that sender.
 
 use std::{
+    cmp::Reverse,
     collections::VecDeque,
     rc::Rc,
     time::{Duration, Instant},
@@ -123,7 +124,17 @@ impl History {
         }
         self.last_numbers.push_back((line.from.id, line.number));
 
-        let kept = &self.lines[self.lines.len().saturating_sub(MAX_HISTORY - 1)..];
-        self.lines = kept.iter().cloned().chain([line]).collect();
+        let mut lines = [&self.lines[..], &[line]].concat();
+        if lines.len() > MAX_HISTORY {
+            lines.remove(line_to_drop(lines.iter().map(|line| Some(line.from.id))).unwrap_or(0));
+        }
+        self.lines = lines.into();
     }
+}
+
+/// The index of the oldest line of whoever has the most. `None` stands for an entry that is no chat.
+pub fn line_to_drop(speakers: impl Iterator<Item = Option<Id>> + Clone) -> Option<usize> {
+    let count = |speaker| speakers.clone().filter(|&other| other == speaker).count();
+    let lines = speakers.clone().enumerate().filter(|(_, speaker)| speaker.is_some());
+    lines.min_by_key(|&(_, speaker)| Reverse(count(speaker))).map(|(index, _)| index)
 }

@@ -21,7 +21,10 @@ mod standings;
 mod strangers;
 mod tags;
 
-use std::time::{Duration, Instant};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
@@ -35,13 +38,13 @@ use self::{
 };
 use super::{
     maze::Maze,
-    player::{Id, Name},
+    player::{Coat, Id, Name},
     rules::{self, Command, MatchLength, Missile, Phase, Pose, Schedule, Tally, Trail},
     wire::{Rejection, State, Ticket, Verdict},
-    world::{ChatLine, ChatText, Event, Hit, Identity},
+    world::{ChatLine, ChatText, Event, Hit, Identity, Request},
 };
 
-const JOINING_FOR: Duration = Duration::from_millis(500);
+pub const JOINING_FOR: Duration = Duration::from_millis(500);
 /// A datagram that has waited longer than this was queued while we were not running.
 const FRESH_FOR: Duration = Duration::from_millis(100);
 
@@ -70,6 +73,8 @@ pub struct Node {
     joining: Option<Ticket>,
     pose: Pose,
     trail: Trail,
+    last_step: Option<Instant>,
+    is_away: bool,
     /// With their numbers, oldest first. Only the last can still be in flight.
     missiles: Vec<(u32, Missile)>,
     ledger: Ledger,
@@ -96,10 +101,12 @@ impl Node {
             rng,
             started: (now, ticket),
             now,
-            me: Identity { id, name },
+            me: Identity { id, name, coat: Coat::default_for(id) },
             joining: Some(ticket),
             pose,
             trail: Trail::new(pose.pos, now),
+            last_step: None,
+            is_away: false,
             missiles: Vec::new(),
             ledger: Ledger::default(),
             last_hit: None,
@@ -125,32 +132,40 @@ impl Node {
         self.joining.is_some() && self.peers_ranked_ahead().count() >= self.seats()
     }
 
-    pub fn handle_command(&mut self, now: Instant, command: Command) {
-        self.now = now;
-        self.follow_match();
-        self.take_hits();
-        if command == Command::Fire {
-            self.fire();
-        } else {
-            let is_taken = |pos| self.observer.peers.is_occupied(pos);
-            self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
-            self.take_hits();
+    /// It takes effect at once. The caller keeps to the top speed, by `World::step_delay`.
+    pub fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
+        match request {
+            Request::Command(command) => self.handle_command(now, command),
+            Request::Say(text) => {
+                self.handle_timeout(now);
+                self.say(text)?;
+            }
+            Request::CallMatch(length) => {
+                self.wanted_match = Some(length);
+                self.handle_timeout(now);
+            }
+            Request::SetAway(is_away) => {
+                self.handle_timeout(now);
+                self.set_away(is_away);
+            }
         }
-    }
-
-    /// Sends a line of chat to everybody.
-    pub fn say(&mut self, now: Instant, text: ChatText) -> Result<(), ChatBacklog> {
-        self.handle_timeout(now);
-        let number = self.outbox.push(text.clone(), now)?;
-        self.observer.add_chat(ChatLine { from: self.me.clone(), number, text });
-        self.pace.note_change(now);
         Ok(())
     }
 
-    /// Calls a match, unless one is on. A newcomer first finishes joining, to find that out.
-    pub fn call_match(&mut self, now: Instant, length: MatchLength) {
-        self.wanted_match = Some(length);
-        self.handle_timeout(now);
+    pub fn handle_command(&mut self, now: Instant, command: Command) {
+        self.now = now;
+        self.set_away(false);
+        self.follow_match();
+        self.take_hits();
+        if command == Command::Fire {
+            return self.fire();
+        }
+        if command.is_step() {
+            self.last_step = Some(now);
+        }
+        let is_taken = |pos| self.observer.peers.is_occupied(pos);
+        self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
+        self.take_hits();
     }
 
     /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
@@ -182,6 +197,10 @@ impl Node {
         if self.observer.peers.iter().any(|peer| peer.is_lagging(now)) {
             self.pace.note_loss(now);
         }
+        if self.joining.is_some() {
+            let taken = self.peers_ranked_ahead().map(|peer| peer.coat);
+            self.me.coat = Coat::least_used(taken, Coat::default_for(self.me.id));
+        }
         if self.joining_ends().is_some_and(|end| end <= now) && !self.is_turned_away() {
             self.joining = None;
             self.pace.note_change(now);
@@ -203,6 +222,24 @@ impl Node {
             .into_iter()
             .flatten()
             .fold(self.next_send(), Instant::min)
+    }
+
+    fn say(&mut self, text: ChatText) -> Result<(), ChatBacklog> {
+        let number = self.outbox.push(text.clone(), self.now)?;
+        self.observer.add_chat(ChatLine { from: self.me.clone(), number, text });
+        self.pace.note_change(self.now);
+        Ok(())
+    }
+
+    /// A rat comes back to its cell, or to the nearest free one, where no earlier missile can count.
+    fn set_away(&mut self, is_away: bool) {
+        if mem::replace(&mut self.is_away, is_away) != is_away {
+            let is_taken = |pos| self.observer.peers.is_occupied(pos);
+            let free = rules::nearest_free(self.maze(), self.pose.pos, is_taken);
+            self.pose.pos = free.unwrap_or(self.pose.pos);
+            self.trail = Trail::new(self.pose.pos, self.now);
+            self.pace.note_change(self.now);
+        }
     }
 
     /// Acts on the parts of a peer's state that concern us.
@@ -282,7 +319,8 @@ impl Node {
     fn give_way(&mut self) {
         let Pose { pos, dir } = self.pose;
         let is_taken = |pos| self.observer.peers.is_occupied(pos);
-        if self.peers_ranked_ahead().any(|peer| peer.pose.pos == pos)
+        if !self.is_away
+            && self.peers_ranked_ahead().any(|peer| peer.occupies(pos))
             && let Some(pos) = rules::nearest_free(self.maze(), pos, is_taken)
         {
             self.move_to(Pose { pos, dir });

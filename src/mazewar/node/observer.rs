@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Instant};
 
 use super::{
-    chat::History,
+    chat::{self, History},
     matches::Matches,
     peers::{Accepted, Peer, Peers},
     strangers::Strangers,
@@ -13,10 +13,10 @@ use crate::mazewar::{
     player::Id,
     rules::{Missile, Phase},
     wire::{Rejection, State},
-    world::{ChatLine, Event, Identity},
+    world::{ChatLine, Event},
 };
 
-/// A robot never collects its events, so the oldest make way.
+/// A robot never collects its events, so some must make way.
 const MAX_EVENTS: usize = 64;
 
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl Observer {
         };
         let Some(accepted) = self.peers.update(&state, arrived, now) else { return Ok(None) };
 
-        let sender = || Identity { id: state.id, name: state.name.clone() };
+        let sender = || state.identity();
         if accepted.is_playing && !accepted.was_playing {
             let event = if state.joining.is_some() { Event::Joined } else { Event::Found };
             self.report(event(sender()));
@@ -77,6 +77,8 @@ impl Observer {
         }
         if accepted.was_playing && !accepted.is_playing {
             self.report(Event::Left(sender()));
+        } else if accepted.was_playing && accepted.was_away != state.extensions.away {
+            self.report(if accepted.was_away { Event::Back } else { Event::Away }(sender()));
         }
         Ok(Some((state, accepted)))
     }
@@ -124,11 +126,16 @@ impl Observer {
         self.report(Event::Chat(line));
     }
 
+    /// When too many events wait, chat goes before any other, so that chatter costs nobody an event.
     pub fn report(&mut self, event: Event) {
-        if self.events.len() == MAX_EVENTS {
-            self.events.pop_front();
-        }
         self.events.push_back(event);
+        if self.events.len() > MAX_EVENTS {
+            let speakers = self.events.iter().map(|event| match event {
+                Event::Chat(line) => Some(line.from.id),
+                _ => None,
+            });
+            self.events.remove(chat::line_to_drop(speakers).unwrap_or(0));
+        }
     }
 
     /// Reports the tags between other players, each once however often its verdict is repeated.

@@ -9,7 +9,7 @@ use super::contact::ContactCheck;
 use crate::{
     grid::Pos,
     mazewar::{
-        player::{Id, Name},
+        player::{Coat, Id, Name},
         rules::{Missile, Pose, Tally},
         wire::{Claim, Contact, Shot, State, Ticket},
         world::Identity,
@@ -39,7 +39,9 @@ pub struct Rank {
 pub struct Peer {
     pub rank: Rank,
     pub name: Name,
+    pub coat: Coat,
     pub pose: Pose,
+    pub is_away: bool,
     pub score: i32,
     /// The last that it sent, for as long as that explains its score.
     pub tally: Option<Tally>,
@@ -69,7 +71,9 @@ impl Peer {
         Self {
             rank: Rank { joining: state.joining, id: state.id },
             name: state.name.clone(),
+            coat: state.identity().coat,
             pose: state.pose,
+            is_away: false,
             score: state.score,
             tally: Some(Tally::default()),
             in_match: None,
@@ -92,7 +96,8 @@ impl Peer {
         };
         self.missiles = state.shots.iter().map(missile).collect();
         self.rank.joining = state.joining;
-        self.name = state.name.clone();
+        Identity { name: self.name, coat: self.coat, .. } = state.identity();
+        self.is_away = state.extensions.away;
         (self.pose, self.score) = (state.pose, state.score);
         (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
 
@@ -102,7 +107,11 @@ impl Peer {
     }
 
     pub fn identity(&self) -> Identity {
-        Identity { id: self.rank.id, name: self.name.clone() }
+        Identity { id: self.rank.id, name: self.name.clone(), coat: self.coat }
+    }
+
+    pub fn occupies(&self, pos: Pos) -> bool {
+        self.pose.pos == pos && !self.is_away
     }
 
     pub fn is_lagging(&self, now: Instant) -> bool {
@@ -128,6 +137,7 @@ pub struct Accepted {
     pub follows_gap: bool,
     pub was_playing: bool,
     pub is_playing: bool,
+    pub was_away: bool,
 }
 
 #[derive(Debug, Default)]
@@ -156,7 +166,7 @@ impl Peers {
     }
 
     pub fn is_occupied(&self, pos: Pos) -> bool {
-        self.iter().any(|peer| peer.pose.pos == pos)
+        self.iter().any(|peer| peer.occupies(pos))
     }
 
     /// Returns `None` for a duplicate, a state that a later one overtook, or one player too many.
@@ -179,13 +189,14 @@ impl Peers {
             let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
             self.playing.insert(place, Peer { contact, ..peer });
         }
+        let was_away = self.playing[place].is_away;
         self.playing[place].update(state, arrived);
         // A state that waited in our queue for seconds is no sign that its sender is still there.
         let is_playing = !state.leaving && (was_playing || now < arrived + DROPPED_AFTER);
         if !is_playing {
             self.depart(id, now);
         }
-        Some(Accepted { follows_gap: advance > 1, was_playing, is_playing })
+        Some(Accepted { follows_gap: advance > 1, was_playing, is_playing, was_away })
     }
 
     /// Takes a missile out of the air, because it has hit somebody.

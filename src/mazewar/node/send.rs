@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::{Node, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
+    player::Coat,
     rules::{Missile, Tally},
     wire::{Claim, Extensions, Shot, State},
 };
@@ -75,7 +76,7 @@ impl Node {
         }
     }
 
-    /// Each is left out unless somebody may need it, so an idle state has none.
+    /// Each is left out unless somebody may need it, so an idle state has a coat at most.
     fn next_extensions(&mut self) -> Extensions {
         let (now, tally, peers) = (self.now, self.ledger.tally(), &self.observer.peers);
         let reports = |id, ticket| {
@@ -93,6 +94,8 @@ impl Node {
             chat: self.outbox.poll(now),
             answers_contact: true,
             contacts: self.observer.peers.poll_contacts(now),
+            coat: Some(self.me.coat).filter(|&coat| coat != Coat::default_for(self.me.id)),
+            away: self.is_away,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Builds the pictures of the game that front ends are given.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Node, observer::Observer, peers::Peer};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     mazewar::{
         maze::Maze,
         player::Name,
-        rules::{self, Pose},
+        rules::{self, Pose, STEP_TIME},
         world::{MissileInFlight, Overview, Rat, World},
     },
 };
@@ -16,8 +16,8 @@ use crate::{
 impl Node {
     /// The game as of the latest input.
     pub fn world(&self) -> World {
-        let Overview { rats, mut missiles, strangers, current_match } =
-            self.observer.overview(Some(self.pose.pos), self.now);
+        let Overview { rats, mut missiles, strangers, chat, current_match } =
+            self.observer.overview(Some(self.pose.pos).filter(|_| !self.is_away), self.now);
         let mine =
             self.missiles.last().and_then(|(_, missile)| missile.pose(self.maze(), self.now));
         missiles.splice(..0, mine.map(|pose| MissileInFlight { owner: self.me.id, pose }));
@@ -25,11 +25,14 @@ impl Node {
         let me = Rat {
             id: self.me.id,
             name: self.me.name.clone(),
+            coat: self.me.coat,
             pose: self.pose,
             score: tally.score(),
             tally: Some(tally),
             lagging: false,
+            away: self.is_away,
         };
+        let last_step = self.last_step.filter(|_| self.observer.matches.is_on(self.now));
         World {
             me,
             tally,
@@ -37,8 +40,9 @@ impl Node {
             missiles,
             strangers,
             reload: self.reload(),
+            step_delay: last_step.map_or(Duration::ZERO, |at| at + STEP_TIME - self.now),
             last_hit: self.last_hit.clone(),
-            chat: self.observer.chat.lines(),
+            chat,
             current_match,
         }
     }
@@ -61,6 +65,7 @@ impl Observer {
             rats: self.rats(my_cell, now),
             missiles: in_flight.collect(),
             strangers: self.strangers.iter().cloned().collect(),
+            chat: self.chat.lines(),
             current_match: self.matches.snapshot(is_here, now),
         }
     }
@@ -71,10 +76,12 @@ impl Observer {
         let rat = |(peer, pos): (&Peer, Pos)| Rat {
             id: peer.rank.id,
             name: peer.name.clone(),
+            coat: peer.coat,
             pose: Pose { pos, ..peer.pose },
             score: peer.score,
             tally: peer.tally,
             lagging: peer.is_lagging(now),
+            away: peer.is_away,
         };
         placed.into_iter().map(rat).collect()
     }
@@ -82,7 +89,7 @@ impl Observer {
     /// Where to show each peer. One that has yet to give up a shared cell is shown where it is
     /// about to go.
     fn place_peers(&self, my_cell: Option<Pos>) -> Vec<(&Peer, Pos)> {
-        let mut peers: Vec<_> = self.peers.iter().collect();
+        let (away, mut peers): (Vec<_>, Vec<_>) = self.peers.iter().partition(|peer| peer.is_away);
         peers.sort_by_key(|peer| peer.rank);
 
         let cell = |pos| Maze::SIZE.index(pos);
@@ -93,7 +100,7 @@ impl Observer {
         if let Some(pos) = my_cell {
             is_shown[cell(pos)] = true;
         }
-        let mut placed = Vec::with_capacity(peers.len());
+        let mut placed: Vec<_> = away.into_iter().map(|peer| (peer, peer.pose.pos)).collect();
         for peer in peers {
             let mut pos = peer.pose.pos;
             if is_shown[cell(pos)] {

@@ -1,12 +1,12 @@
 //! Follows a game without taking a seat. It has no way to send.
 
-use std::time::Instant;
+use std::{iter, time::Instant};
 
 use super::observer::Observer;
 use crate::mazewar::{
     maze::Maze,
     wire::Rejection,
-    world::{Event, Overview},
+    world::{Event, Moment, Overview},
 };
 
 /// Driven as a [`Node`](super::Node) is.
@@ -50,5 +50,11 @@ impl Spectator {
     /// The game as of the latest input.
     pub fn overview(&self) -> Overview {
         self.observer.overview(None, self.now)
+    }
+
+    /// The overview, with the events that have yet to be polled and the time since `start`.
+    pub fn poll_moment(&mut self, start: Instant) -> Moment {
+        let events = iter::from_fn(|| self.poll_event()).collect();
+        Moment::new(self.now - start, self.overview(), events)
     }
 }

@@ -7,7 +7,7 @@ use crate::mazewar::{
     player::Id,
     rules::Missile,
     wire::{Claim, State, Verdict},
-    world::{Event, Hit, Identity},
+    world::{Event, Hit},
 };
 
 impl Node {
@@ -55,8 +55,7 @@ impl Node {
             matches.count(verdict.in_match, &self.me, |tally| &mut tally.tags, now);
             self.missiles.retain(|&(fired, _)| fired != number);
             self.last_award = Some((verdict, now));
-            let victim = Identity { id: claimant.id, name: claimant.name.clone() };
-            self.observer.report(Event::Tagged(victim));
+            self.observer.report(Event::Tagged(claimant.identity()));
             self.pace.note_change(now);
         }
     }
@@ -87,7 +86,9 @@ impl Node {
     fn find_hit<'a>(&self, shooters: impl IntoIterator<Item = &'a Peer>) -> Option<(Claim, Hit)> {
         let (maze, now) = (self.maze(), self.now);
         let hits = |missile: &Missile| {
-            missile.has_touched(maze, &self.trail, now) && !missile.has_expired(maze, now)
+            !self.is_away
+                && missile.has_touched(maze, &self.trail, now)
+                && !missile.has_expired(maze, now)
         };
         shooters.into_iter().find_map(|peer| {
             let (claim, Missile { origin, .. }) = peer.missiles().find(|(_, it)| hits(it))?;

@@ -1,6 +1,6 @@
 //! The bird's eye view: the maze from above, at any scale, with marks on it.
 
-use super::picture::{Material, Palette};
+use super::picture::{Graphics, Material};
 use crate::{
     grid::{Dir, Pos, Size},
     mazewar::maze::{Maze, Pose},
@@ -44,8 +44,8 @@ impl Mark {
     }
 
     /// Fills the characters that stand for its cell.
-    fn draw(&self, frame: &mut Frame, scale: Size, palette: Palette, is_lit: bool) {
-        let is_ascii = palette == Palette::Plain;
+    fn draw(&self, frame: &mut Frame, scale: Size, graphics: Graphics, is_lit: bool) {
+        let is_ascii = graphics == Graphics::Plain;
         let (arrows, missile) = if is_ascii {
             (['^', '>', 'v', '<'], '*')
         } else {
@@ -109,17 +109,17 @@ pub fn view(
     marks: &[Mark],
     spotlight: Option<Pos>,
     size: Size,
-    palette: Palette,
+    graphics: Graphics,
 ) -> Frame {
     let scale =
         Size::new((size.width / Maze::SIZE.width).max(1), (size.height / Maze::SIZE.height).max(1));
     let solid = |colour| Cell::new(' ', Style::new(colour, colour));
-    let (wall, lit_wall) = match palette {
-        Palette::Plain => (
+    let (wall, lit_wall) = match graphics {
+        Graphics::Plain => (
             Cell::new('#', Style::PLAIN),
             Cell::new('#', Style::new(MINE, Colour::BLACK).standout()),
         ),
-        _ => (solid(palette.colour(Material::LeftWall.shaded(2))), solid(MINE)),
+        _ => (solid(graphics.colour(Material::LeftWall.shaded(2))), solid(MINE)),
     };
     let is_lit = |pos: Pos| {
         spotlight.is_some_and(|Pos { x, y }| {
@@ -140,7 +140,7 @@ pub fn view(
         frame.rows.resize(frame.rows.len() + scale.height, row);
     }
     for mark in marks {
-        mark.draw(&mut frame, scale, palette, is_lit(mark.pos));
+        mark.draw(&mut frame, scale, graphics, is_lit(mark.pos));
     }
     frame
 }

@@ -6,7 +6,7 @@ use super::pacer::{Action, Pacer, Peek, Until};
 use crate::{
     grid::Dir,
     mazewar::{
-        rules::{Command, Side},
+        rules::{Command, MatchLength, Side},
         world::ChatText,
     },
     term::{Button, Click, Key, LineEditor},
@@ -15,12 +15,30 @@ use crate::{
 /// A button's release may never be reported. After this long, a key ends its peek as well.
 const BUTTON_TRUST: Duration = Duration::from_secs(2);
 
-/// What the player asks of the game.
+/// What a key means, unless it steers the rat or changes only the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum Intent {
     Say(ChatText),
     CallMatch,
     Quit,
+    /// The answer to a question is yes.
+    Confirmed(Question),
+}
+
+/// What the player must confirm, since its key is next to those that turn and fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Quit,
+    CallMatch(MatchLength),
+}
+
+impl Question {
+    fn is_confirmed_by(self, key: Key) -> bool {
+        match (self, key.lowercase()) {
+            (Self::Quit, key) => key == Key::Char('y') || is_quit(key),
+            (Self::CallMatch(_), key) => key == Key::Char('m'),
+        }
+    }
 }
 
 /// A page that covers the game until a key closes it.
@@ -63,6 +81,7 @@ pub struct Controls {
     overlay: Option<Overlay>,
     /// The line of chat that is being typed.
     draft: Option<LineEditor>,
+    question: Option<Question>,
     pacer: Pacer,
 }
 
@@ -79,8 +98,17 @@ impl Controls {
         self.draft.as_ref()
     }
 
+    pub fn question(&self) -> Option<Question> {
+        self.question
+    }
+
+    /// The next key answers it. One that means no still does its usual job, but for Esc and Enter.
+    pub fn ask(&mut self, question: Question) {
+        self.question = Some(question);
+    }
+
     /// Takes in a key. What it asks of the rat comes out of [`Self::poll`].
-    pub fn press(&mut self, now: Instant, key: Key) -> Option<Request> {
+    pub fn press(&mut self, now: Instant, key: Key) -> Option<Intent> {
         let is_mouse = matches!(key, Key::Mouse(_));
         if self.draft.is_some() && !is_mouse {
             return self.edit_draft(key);
@@ -91,12 +119,16 @@ impl Controls {
                 Until::Release => !is_mouse && since + BUTTON_TRUST <= now,
             });
         }
-        let was_covered = self.overlay.is_some();
+        let question = self.question.take_if(|_| is_press(key));
+        if let Some(question) = question.filter(|question| question.is_confirmed_by(key)) {
+            return Some(Intent::Confirmed(question));
+        }
+        let has_something_to_close = self.overlay.is_some() || question.is_some();
         self.overlay = Overlay::after(self.overlay, key);
         match key.lowercase() {
-            _ if is_quit(key) => return Some(Request::Quit),
-            Key::Escape | Key::Enter if was_covered => {}
-            Key::Char('m') => return Some(Request::CallMatch),
+            _ if is_quit(key) => return Some(Intent::Quit),
+            Key::Escape | Key::Enter if has_something_to_close => {}
+            Key::Char('m') => return Some(Intent::CallMatch),
             Key::Char('t') => self.draft = Some(LineEditor::default()),
             key => self.pacer.press(now, action(key)?),
         }
@@ -126,9 +158,9 @@ impl Controls {
         self.pacer.clear();
     }
 
-    fn edit_draft(&mut self, key: Key) -> Option<Request> {
+    fn edit_draft(&mut self, key: Key) -> Option<Intent> {
         match key {
-            Key::Enter => return self.draft.take()?.text().trim().parse().ok().map(Request::Say),
+            Key::Enter => return self.draft.take()?.text().trim().parse().ok().map(Intent::Say),
             Key::Escape => self.draft = None,
             _ => self.draft.as_mut()?.press(key, |text| text.parse::<ChatText>().is_ok()),
         }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::picture::Palette;
+use super::picture::Graphics;
 use crate::{
     grid::Size,
     term::{Charset, Key, Screen},
@@ -13,7 +13,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
     pub size: Size,
-    pub palette: Palette,
+    pub graphics: Graphics,
     pub charset: Charset,
 }
 
@@ -46,7 +46,7 @@ impl<Scene: PartialEq> SceneDisplay<Scene> {
 
     pub fn surface(&self) -> Surface {
         let (size, charset) = (self.screen.size(), self.screen.charset());
-        Surface { size, palette: Palette::new(self.screen.colours(), charset), charset }
+        Surface { size, graphics: Graphics::new(self.screen.colours(), charset), charset }
     }
 
     /// Lets the next frame be drawn at once.

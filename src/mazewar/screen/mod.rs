@@ -1,7 +1,8 @@
 //! Mazewar on a terminal, for a player and for a spectator.
 //!
 //! ```text
-//! keys --> Controls --commands--> Session --World, events--> Scene --> views --> Display
+//! keys, World, events --> PlayerScreen --Scene--> views --frames--> SceneDisplay
+//!                         `--Requests--> the driver
 //! ```
 //!
 //! A scene is all that may be shown at one moment, as plain data. The views turn it into frames
@@ -12,16 +13,18 @@ mod controls;
 mod display;
 mod help;
 mod layout;
+mod legend;
 mod news;
 mod pacer;
 mod picture;
 mod play;
+mod player;
 mod rats_eye;
-mod roster;
 mod scene;
 mod scoreboard;
 mod scores;
 mod sight;
+mod spectator;
 mod status;
 #[cfg(test)]
 mod tests;

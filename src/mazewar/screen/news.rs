@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{picture::Heading, roster::Roster};
+use super::{legend::Legend, picture::Heading};
 use crate::{
-    mazewar::world::{Event, Hit, Identity},
+    mazewar::{
+        player::Id,
+        world::{Event, Hit, Identity},
+    },
     term::{Colour, Style},
     ui::{
         Feed,
@@ -14,7 +17,10 @@ use crate::{
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 const CHAT_TIME: Duration = Duration::from_secs(30);
-pub const ANSWER_TIME: Duration = Duration::from_secs(4);
+/// One player's lines beyond so many in [`NEWS_TIME`] are chatter.
+const CHATTER_LINES: usize = 2;
+const CHATTER_TIME: Duration = Duration::from_secs(6);
+const ANSWER_TIME: Duration = Duration::from_secs(4);
 const BANNER_TIME: Duration = Duration::from_millis(1500);
 /// How long a player is shown where it was tagged from, and where it is now.
 const RESPAWN_TIME: Duration = Duration::from_secs(3);
@@ -41,6 +47,8 @@ pub struct News {
     tag: Option<Timed<String>>,
     /// The hit on our rat, and the shooter's name.
     hit: Option<Timed<(Hit, String)>>,
+    /// Who said each recent line that was not chatter.
+    speakers: Vec<Timed<Id>>,
     spotlight_until: Option<Instant>,
     podium_since: Option<Instant>,
 }
@@ -52,11 +60,13 @@ impl News {
         now: Instant,
         event: Event,
         me: Option<&Identity>,
-        roster: &mut Roster,
+        legend: &mut Legend,
     ) {
-        let mut name = |Identity { id, name }: &Identity| {
-            roster.add(*id, name);
-            let label = roster.label(*id, name);
+        // A newcomer's coat can still change, and this line cannot.
+        let has_coat = !matches!(event, Event::Joined(_));
+        let mut name = |Identity { id, name, coat }: &Identity| {
+            legend.add(*id, name);
+            let label = legend.label(*id, name, has_coat.then_some(*coat));
             frame::row([(&*label.text, label.style)])
         };
         let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
@@ -81,6 +91,8 @@ impl News {
             Event::Found(player) => [name(player), plain(" is here")].concat(),
             Event::Left(player) => [name(player), plain(" left")].concat(),
             Event::LostContact(player) => [plain("Lost contact with "), name(player)].concat(),
+            Event::Away(player) => [name(player), plain(" is away")].concat(),
+            Event::Back(player) => [name(player), plain(" is back")].concat(),
             Event::Chat(line) => {
                 let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
                 [name(&line.from), plain(": "), text].concat()
@@ -97,8 +109,25 @@ impl News {
         if moves_our_rat(&event) {
             self.spotlight_until = Some(now + RESPAWN_TIME);
         }
-        let time = if matches!(event, Event::Chat(_)) { CHAT_TIME } else { NEWS_TIME };
+        let time = match event {
+            Event::Chat(line) => self.chat_time(now, line.from.id),
+            _ => NEWS_TIME,
+        };
         self.feed.push(line, now, time);
+    }
+
+    /// The feed makes room for what lasts longest, so a short time keeps chatter from hiding news.
+    fn chat_time(&mut self, now: Instant, speaker: Id) -> Duration {
+        self.speakers.retain(|earlier| now < earlier.until);
+        let mut earlier: Vec<_> =
+            self.speakers.iter_mut().filter(|it| it.value == speaker).collect();
+        if earlier.len() == CHATTER_LINES {
+            // It stays chatter until the player pauses.
+            earlier.iter_mut().for_each(|it| it.until = now + CHATTER_TIME);
+            return CHATTER_TIME;
+        }
+        self.speakers.push(Timed { value: speaker, until: now + NEWS_TIME });
+        CHAT_TIME
     }
 
     /// Adds a line to the feed in answer to a key.

@@ -1,7 +1,7 @@
 //! The rat's eye view: the corridor ahead and whatever is in it.
 
 use super::{
-    picture::{Canvas, Material, Palette, Sprite, corridor},
+    picture::{Canvas, Graphics, Material, Sprite, corridor},
     sight::Sight,
 };
 use crate::{
@@ -21,8 +21,8 @@ pub struct RatsEye {
 }
 
 impl RatsEye {
-    /// The maze and the palette must be the same in every call.
-    pub fn view(&mut self, sight: &Sight, maze: &Grid, size: Size, palette: Palette) -> &Frame {
+    /// The maze and the graphics must be the same in every call.
+    pub fn view(&mut self, sight: &Sight, maze: &Grid, size: Size, graphics: Graphics) -> &Frame {
         if size != self.size {
             *self = Self { size, ..Self::default() };
         }
@@ -33,7 +33,7 @@ impl RatsEye {
             if sight.sprites.iter().any(|&(_, sprite)| sprite == Sprite::Fireball) {
                 draw_red_rim(&mut canvas);
             }
-            palette.update(&mut self.frame, &canvas);
+            graphics.update(&mut self.frame, &canvas);
             self.sight = Some(sight.clone());
         }
         &self.frame

@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, iter};
 
 use super::{
     birds_eye::{MINE, Mark},
-    controls::{Controls, Overlay},
+    controls::{Controls, Overlay, Question},
+    legend::Legend,
     news::News,
     pacer::Peek,
-    roster::Roster,
+    picture::Graphics,
     scores::{Remark, Scores},
     sight::Sight,
     status::{Clock, Status},
@@ -40,6 +41,7 @@ pub struct PlayerScene {
     pub peek: Option<Peek>,
     /// The line of chat that is being typed.
     pub draft: Option<LineEditor>,
+    pub question: Option<Question>,
     pub status: Status,
 }
 
@@ -52,15 +54,15 @@ pub struct SpectatorScene {
 /// Makes scenes, and holds what a screen remembers from one to the next.
 #[derive(Debug)]
 pub struct SceneBuilder {
-    pub roster: Roster,
+    pub legend: Legend,
     pub news: News,
     /// Each player as last shown, whether or not they are still here.
     seen: BTreeMap<Id, Rat>,
 }
 
 impl SceneBuilder {
-    pub fn new(roster: Roster) -> Self {
-        Self { roster, news: News::default(), seen: BTreeMap::new() }
+    pub fn new(graphics: Graphics) -> Self {
+        Self { legend: Legend::new(graphics), news: News::default(), seen: BTreeMap::new() }
     }
 
     pub fn player_scene(
@@ -78,17 +80,18 @@ impl SceneBuilder {
 
         let eye = peek.and_then(|peek| rules::peek(maze, me.pose, peek.side)).unwrap_or(me.pose);
         let corridor: Vec<_> = maze.corridor(eye).collect();
-        for rat in world.others.iter().filter(|rat| corridor.contains(&rat.pose.pos)) {
+        for rat in world.opponents().filter(|rat| corridor.contains(&rat.pose.pos)) {
             status.scores.highlight(rat.id);
         }
         PlayerScene {
-            sight: Sight::new(maze, world, &self.roster, eye),
+            sight: Sight::new(maze, world, eye),
             marks: self.player_marks(maze, world),
             spotlight: self.news.has_spotlight().then_some(me.pose.pos),
             banners: self.news.banners(),
             reload_steps: world.reload.as_nanos().div_ceil(Missile::STEP.as_nanos()) as usize,
             peek,
             draft: controls.draft().cloned(),
+            question: controls.question(),
             status,
         }
     }
@@ -104,10 +107,16 @@ impl SceneBuilder {
         status.overlay = overlay;
         status.notices = notices(network, &overview.strangers);
 
-        let style = |id| self.roster.style(id);
+        let style = |id| {
+            let owner = rats.iter().find(|rat| rat.id == id);
+            owner.map_or(Style::PLAIN, |rat| self.legend.style(rat.coat))
+        };
         let missiles =
             overview.missiles.iter().map(|it| Mark::missile(it.pose.pos, style(it.owner)));
-        let rats = rats.iter().map(|rat| Mark::rat(rat.pose, style(rat.id), rat.name.to_string()));
+        let rats = rats
+            .iter()
+            .filter(|rat| !rat.away)
+            .map(|rat| Mark::rat(rat.pose, style(rat.id), rat.name.to_string()));
         SpectatorScene { marks: missiles.chain(rats).collect(), status }
     }
 
@@ -144,8 +153,8 @@ impl SceneBuilder {
     /// The scores of the match if one is given, or else the running totals.
     fn scores(&mut self, rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>) -> Scores {
         let in_match = of_match.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
-        self.roster.update(rats.iter().map(|rat| (rat.id, &rat.name)).chain(in_match));
-        Scores::new(rats, me, of_match, &self.roster)
+        self.legend.update(rats.iter().map(|rat| (rat.id, &rat.name)).chain(in_match));
+        Scores::new(rats, me, of_match, &self.legend)
     }
 
     fn status(&mut self, rats: &[&Rat], me: Option<Id>, latest: Option<&Match>) -> Status {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::roster::{Label, Roster};
+use super::legend::{Label, Legend};
 use crate::{
     grid::Size,
     mazewar::{
@@ -41,6 +41,7 @@ pub struct ScoreEntry {
 pub enum Remark {
     You,
     Lagging,
+    Away,
     Left,
     /// An older player, who knows nothing of matches.
     NotInMatch,
@@ -51,6 +52,7 @@ impl Remark {
         match self {
             Self::You => "(you)",
             Self::Lagging => "(lagging)",
+            Self::Away => "(away)",
             Self::Left => "(left)",
             Self::NotInMatch => "(no match)",
         }
@@ -59,28 +61,30 @@ impl Remark {
 
 impl Scores {
     /// The match's scores if one is given, or else the running totals.
-    pub fn new(rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>, roster: &Roster) -> Self {
-        let entry = |id, name, score, tally, remark: Option<Remark>| ScoreEntry {
-            id,
-            label: roster.label(id, name),
-            rank: None,
-            score,
-            tally,
-            remark: if Some(id) == me { Some(Remark::You) } else { remark },
-            is_in_view: false,
+    pub fn new(rats: &[&Rat], me: Option<Id>, of_match: Option<&Match>, legend: &Legend) -> Self {
+        let entry = |id, name, score, tally, otherwise: Option<Remark>| {
+            let rat = rats.iter().find(|rat| rat.id == id);
+            let mut label = legend.label(id, name, rat.map(|rat| rat.coat));
+            let remark = match rat {
+                _ if Some(id) == me => {
+                    label.style = label.style.bold();
+                    Some(Remark::You)
+                }
+                None => Some(Remark::Left),
+                Some(Rat { lagging: true, .. }) => Some(Remark::Lagging),
+                Some(Rat { away: true, .. }) => Some(Remark::Away),
+                Some(_) => otherwise,
+            };
+            ScoreEntry { id, label, rank: None, score, tally, remark, is_in_view: false }
         };
-        let is_lagging = |id| rats.iter().any(|rat| rat.id == id && rat.lagging);
         let mut entries = Vec::new();
         for it in of_match.iter().flat_map(|it| &it.standings) {
-            let remark = if it.has_left { Some(Remark::Left) } else { None };
-            let remark = remark.or(is_lagging(it.id).then_some(Remark::Lagging));
-            entries.push(entry(it.id, &it.name, it.tally.score(), Some(it.tally), remark));
+            entries.push(entry(it.id, &it.name, it.tally.score(), Some(it.tally), None));
         }
         let in_match = entries.len();
         for rat in rats {
             if entries[..in_match].iter().all(|listed| listed.id != rat.id) {
-                let remark = rat.lagging.then_some(Remark::Lagging);
-                let remark = remark.or(of_match.map(|_| Remark::NotInMatch));
+                let remark = of_match.map(|_| Remark::NotInMatch);
                 entries.push(entry(rat.id, &rat.name, rat.score, rat.tally, remark));
             }
         }

@@ -2,10 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{
-    picture::{Heading, Sprite},
-    roster::Roster,
-};
+use super::picture::{Heading, Sprite};
 use crate::mazewar::{
     maze::{Maze, Pose},
     rules::distance_in_view,
@@ -22,11 +19,10 @@ pub struct Sight {
 }
 
 impl Sight {
-    pub fn new(maze: &Maze, world: &World, roster: &Roster, eye: Pose) -> Self {
+    pub fn new(maze: &Maze, world: &World, eye: Pose) -> Self {
         let heading = |pose: Pose| Heading::new(pose.dir, eye.dir);
-        let rats = world.others.iter().filter_map(|rat| {
-            Some((rat.pose.pos, Sprite::Rat(heading(rat.pose), roster.coat(rat.id)?)))
-        });
+        let rats =
+            world.opponents().map(|rat| (rat.pose.pos, Sprite::Rat(heading(rat.pose), rat.coat)));
         let missiles = world.missiles.iter().map(|missile| {
             let is_threat =
                 missile.owner != world.me.id && heading(missile.pose) == Heading::Towards;

@@ -2,6 +2,7 @@
 
 use super::{
     birds_eye,
+    controls::Question,
     display::Surface,
     help::{PLAYER_HELP, PLAYER_HINTS, SPECTATOR_HELP, SPECTATOR_HINTS},
     layout::{Layout, WatchLayout},
@@ -38,17 +39,18 @@ pub fn player(
     surface: Surface,
 ) -> Layers {
     let status = &scene.status;
-    let Surface { size, palette, charset } = surface;
+    let Surface { size, graphics, charset } = surface;
     let layout = Layout::new(surface.above_bar().size);
     let (picture, map) = (layout.rats_eye, layout.birds_eye);
-    let bar = match (&scene.draft, scene.peek) {
-        (Some(draft), _) => chat_bar(draft, size.width),
-        (_, Some(peek)) => frame::centred(peek_bar(peek), size.width),
+    let bar = match (&scene.draft, scene.question, scene.peek) {
+        (Some(draft), ..) => chat_bar(draft, size.width),
+        (_, Some(question), _) => frame::centred(question_bar(question), size.width),
+        (.., Some(peek)) => frame::centred(peek_bar(peek), size.width),
         _ => frame::centred(status.key_bar(PLAYER_HINTS, size.width), size.width),
     };
     let mut layers = vec![
-        (picture, rats_eye.view(&scene.sight, maze, picture.size, palette).clone()),
-        (map, birds_eye::view(maze, &scene.marks, scene.spotlight, map.size, palette)),
+        (picture, rats_eye.view(&scene.sight, maze, picture.size, graphics).clone()),
+        (map, birds_eye::view(maze, &scene.marks, scene.spotlight, map.size, graphics)),
         (surface.bar(), Frame { rows: vec![bar] }),
     ];
 
@@ -88,7 +90,7 @@ pub fn spectator(scene: &SpectatorScene, maze: &Maze, surface: Surface) -> Layer
     let list = scores.below(1);
     let bar = frame::centred(status.key_bar(SPECTATOR_HINTS, width), width);
     let mut layers = vec![
-        (map, birds_eye::view(maze, &scene.marks, None, map.size, surface.palette)),
+        (map, birds_eye::view(maze, &scene.marks, None, map.size, surface.graphics)),
         (list, status.scores.list(list.size)),
         (feed, status.feed(feed.size)),
         (surface.bar(), Frame { rows: vec![bar] }),
@@ -143,6 +145,14 @@ fn chat_bar(draft: &LineEditor, columns: usize) -> Row {
         row.extend(frame::row([("  Enter sends, Esc cancels", Style::PLAIN)]));
     }
     row
+}
+
+fn question_bar(question: Question) -> Row {
+    let text = match question {
+        Question::Quit => " Quit the match? y quits, any other key plays on ".into(),
+        Question::CallMatch(length) => format!(" m again calls a match of {length} "),
+    };
+    frame::row([(&*text, NOTICE.standout())])
 }
 
 fn peek_bar(Peek { side, until }: Peek) -> Row {

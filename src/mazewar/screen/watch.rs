@@ -1,71 +1,46 @@
-//! A spectator's loop, for `--watch`. It listens to the game and takes no seat.
+//! A spectator's loop, for `--watch`.
 
 use std::{error::Error, process::ExitCode, time::Instant};
 
-use super::{
-    controls::{self, Overlay},
-    display::SceneDisplay,
-    roster::Roster,
-    scene::SceneBuilder,
-    views,
-};
+use super::{display::SceneDisplay, spectator::SpectatorScreen, views};
 use crate::{
-    io::{self, Interest},
-    mazewar::{clock, maze::Maze, net::Endpoint, node::Spectator},
+    io::{self, Interest, Presence},
+    mazewar::{session::Session, world::Moment},
     term::Terminal,
 };
 
 /// Watches until the user quits, a signal comes or the terminal closes, then prints the standings.
-pub fn watch(endpoint: &mut Endpoint, maze: &Maze) -> Result<ExitCode, Box<dyn Error>> {
+pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
     let mut terminal = Terminal::open()?;
     let mut display = SceneDisplay::new(terminal.screen());
-    let mut scenes = SceneBuilder::new(Roster::new(display.surface().palette, None));
-    let mut spectator = Spectator::new(maze.clone(), clock::now());
-    let mut overlay = None;
+    let mut screen = SpectatorScreen::new(display.surface().graphics);
     let status = 'watching: loop {
-        let datagrams = endpoint.pump();
-        let now = Instant::now();
-        for datagram in datagrams {
-            // `--sniff` is the place to learn why a datagram is invalid.
-            let _ = spectator.handle_datagram(clock::now(), datagram.arrived, &datagram.bytes);
-        }
-        spectator.handle_timeout(clock::now());
-        scenes.news.expire(now);
-        while let Some(event) = spectator.poll_event() {
-            scenes.news.record(now, event, None, &mut scenes.roster);
-        }
-
+        session.pump()?;
+        let (now, Moment { overview, events, .. }) = (Instant::now(), session.moment());
+        screen.handle_events(now, events);
         while let Some(key) = terminal.read_key() {
-            if controls::is_quit(key) {
+            display.handle_key(key);
+            if screen.handle_key(now, key).is_break() {
                 break 'watching ExitCode::SUCCESS;
             }
-            if overlay.is_none() && controls::closes_podium(key) {
-                scenes.news.close_podium(now);
-            }
-            overlay = Overlay::after(overlay, key);
-            display.handle_key(key);
         }
         if display.is_due(now) {
-            let scene = scenes.spectator_scene(&spectator.overview(), overlay, &endpoint.notices());
-            display.show(now, scene, |scene, surface| views::spectator(scene, maze, surface));
+            let scene = screen.scene(&overview, &session.notices());
+            display.show(now, scene, |scene, on| views::spectator(scene, session.maze(), on));
         }
 
-        let timers = [
-            endpoint.next_deadline(),
-            spectator.next_deadline().map(clock::to_monotonic),
-            scenes.news.deadline(),
-            display.deadline(),
-        ];
+        let timers = [session.next_deadline(), screen.deadline(), display.deadline()];
         let deadline = timers.into_iter().flatten().min();
-        if let Some(stop) = terminal.wait(endpoint.fds().map(Interest::Read), deadline)?.stop {
+        let ready = terminal.wait(session.fds().map(Interest::Read), deadline)?;
+        if let Some(stop) = ready.stop {
             break stop.into();
+        } else if ready.presence == Some(Presence::Away) {
+            break ExitCode::SUCCESS;
         }
     };
 
-    let (overview, charset) = (spectator.overview(), display.surface().charset);
-    let rats: Vec<_> = overview.rats.iter().collect();
-    let standings = scenes.parting_text(&rats, None, overview.current_match.as_ref(), charset);
-    drop((display, terminal));
+    let standings = screen.parting_text(&session.moment().overview, display.surface().charset);
+    drop((session, display, terminal));
     // After a hangup there is nobody to read them.
     let _ = io::print(&standings);
     Ok(status)

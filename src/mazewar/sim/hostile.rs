@@ -203,6 +203,8 @@ fn forge_extensions(target: Id, rng: &mut Rng) -> Extensions {
         standings: vec![Relayed { id, tally: tally(rng), name: "eve".parse().unwrap() }],
         chat: vec![Chat { number: extreme(rng), text: "boo".parse().unwrap() }],
         answers_contact: rng.random(),
+        coat: None,
+        away: rng.random(),
         contacts: vec![Contact {
             peer: id,
             hearing: *[Hearing::Lost, Hearing::Asking].choose(rng).unwrap(),

@@ -12,7 +12,7 @@ use crate::mazewar::{
     player::Id,
     rules::{Command, Phase, Schedule},
     wire::{Claim, Shot, State, Verdict},
-    world::Match,
+    world::{Match, Request},
 };
 
 const COUNTDOWN: Duration = Schedule::COUNTDOWN;
@@ -20,7 +20,7 @@ const COUNTDOWN: Duration = Schedule::COUNTDOWN;
 impl Lan {
     pub(super) fn call_match(&mut self, who: Who, length: &str) {
         let length = length.parse().unwrap();
-        self.hosts[who].host.act(self.now, |node, now| node.call_match(now, length));
+        self.hosts[who].host.handle_request(self.now, Request::CallMatch(length)).unwrap();
         self.wake(who);
     }
 

@@ -10,6 +10,7 @@ mod matches;
 mod network;
 mod news;
 mod play;
+mod presence;
 mod process;
 mod promises;
 mod robots;
@@ -31,13 +32,13 @@ use self::{
     topology::{Joiner, Topology},
 };
 use super::{
-    host::{Host, Lineup},
     links::{Config, Links},
+    local::{Lineup, LocalPlayers},
     maze::Maze,
     robot::Robot,
     rules::{Command, Pose},
     wire::Ticket,
-    world::{Event, World},
+    world::{Event, Request, World},
 };
 use crate::grid::{Dir, Grid, Pos};
 
@@ -65,7 +66,7 @@ fn maze_of(is_floor: impl Fn(Pos) -> bool) -> Maze {
 
 fn lineup(name: &str, start: Option<Pose>, bots: usize) -> Lineup {
     let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
-    Lineup { name, start, is_robot: false, bots, robot_interval }
+    Lineup { name: Some(name), start, is_robot: false, bots, robot_interval }
 }
 
 struct Lan {
@@ -129,7 +130,7 @@ impl Lan {
         let who = self.hosts.len();
         let chance = (self.ticket(who), self.rng.random());
         let links = Links::new(Config::default(), &self.maze, StdRng::seed_from_u64(0), self.now);
-        let host = Host::new(&self.maze, lineup, links, chance, self.now);
+        let host = LocalPlayers::new(&self.maze, lineup, links, chance, self.now);
         self.hosts.push(Process::new(host, self.now));
         who
     }
@@ -160,7 +161,7 @@ impl Lan {
 
     fn command(&mut self, who: Who, command: Command) {
         let before = self.world(who);
-        self.hosts[who].host.act(self.now, |node, now| node.handle_command(now, command));
+        self.hosts[who].host.handle_request(self.now, Request::Command(command)).unwrap();
         self.flush(who);
         let moves_rat = |event: &Event| matches!(event, Event::TaggedBy(_) | Event::MatchStarted);
         if !self.collect_events(who).iter().any(moves_rat) {

@@ -12,13 +12,13 @@ use crate::mazewar::{
     node::{ChatBacklog, Spectator},
     rules::{Command, Tally},
     wire::State,
-    world::{ChatText, Event},
+    world::{ChatText, Event, Request},
 };
 
 impl Lan {
     pub(super) fn say(&mut self, who: Who, text: &str) -> Result<(), ChatBacklog> {
         let text = text.parse().unwrap();
-        let outcome = self.hosts[who].host.act(self.now, |node, now| node.say(now, text));
+        let outcome = self.hosts[who].host.handle_request(self.now, Request::Say(text));
         self.wake(who);
         outcome
     }

@@ -12,8 +12,8 @@ use super::{
     topology::{Joiner, Site},
 };
 use crate::mazewar::{
-    host::Host,
     links::{LanId, Received, Route},
+    local::LocalPlayers,
     world::Event,
 };
 
@@ -40,7 +40,7 @@ pub enum Life {
 
 /// A host, and what the operating system and the shell would keep for it.
 pub struct Process {
-    pub host: Host,
+    pub host: LocalPlayers,
     /// While there is one, `host` is only a placeholder, and is never run.
     pub joiner: Option<Joiner>,
     pub site: Site,
@@ -58,7 +58,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn new(host: Host, now: Instant) -> Self {
+    pub fn new(host: LocalPlayers, now: Instant) -> Self {
         Self {
             host,
             joiner: None,
@@ -128,7 +128,8 @@ impl Lan {
     /// A deadline can be due at once, as when one bot's state is news to another, but not for ever.
     pub(super) fn schedule(&mut self, who: Who) {
         let process = &mut self.hosts[who];
-        process.deadline = process.host.next_deadline().max(self.now);
+        process.deadline =
+            process.host.next_deadline().expect("a rat has a heartbeat").max(self.now);
         process.spins = if process.deadline == self.now { process.spins + 1 } else { 0 };
         assert!(process.spins < 10, "the real loop would spin");
     }

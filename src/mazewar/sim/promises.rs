@@ -74,14 +74,18 @@ impl Audit {
 
 pub fn check_screen(maze: &Maze, World { me, others, missiles, .. }: &World) {
     let mut is_taken = [false; Maze::SIZE.area()];
-    for Rat { pose, name, .. } in others.iter().chain([me]) {
+    for Rat { pose, name, .. } in others.iter().chain([me]).filter(|rat| !rat.away) {
         assert!(maze.is_floor(pose.pos), "{} sees {name} in a wall", me.name);
         let was_taken = std::mem::replace(&mut is_taken[Maze::SIZE.index(pose.pos)], true);
         assert!(!was_taken, "promise 4: {} sees two rats at {pose}", me.name);
     }
 
     let mut in_my_cell = missiles.iter().filter(|missile| missile.pose.pos == me.pose.pos);
-    assert!(in_my_cell.all(|it| it.owner == me.id), "promise 5: {} was not tagged", me.name);
+    assert!(
+        me.away || in_my_cell.all(|it| it.owner == me.id),
+        "promise 5: {} was not tagged",
+        me.name
+    );
 }
 
 /// A command takes effect at once, whatever the network is doing.

@@ -9,7 +9,7 @@ use crate::{
     grid::Pos,
     mazewar::{
         maze::Maze,
-        player::{BadName, Id, Name},
+        player::{BadName, Coat, Id, Name},
         rules::{MatchLength, Pose, Tally},
         world::Stranger,
     },
@@ -174,6 +174,8 @@ impl Extensions {
                 peer: Id(value.u32(WHAT).ok()?),
                 hearing: *Hearing::BY_CODE.get(usize::from(value.u8(WHAT).ok()?))?,
             }),
+            record::COAT => self.coat = Some(Coat::new(value.u8(WHAT).ok()?)?),
+            record::AWAY => self.away = true,
             _ => return None,
         }
         Some(())

@@ -10,8 +10,16 @@ impl State {
     /// Records are written in order of importance, and those past [`MAX_STATE`] are left out.
     /// That can happen only to kinds that are repeated until they arrive.
     pub fn encode(&self) -> Vec<u8> {
-        let Extensions { tally, match_report, standings, chat, answers_contact, contacts } =
-            &self.extensions;
+        let Extensions {
+            tally,
+            match_report,
+            standings,
+            chat,
+            answers_contact,
+            contacts,
+            coat,
+            away,
+        } = &self.extensions;
         let bit = |is_set, flag| if is_set { flag } else { 0 };
         let flags = bit(self.leaving, flag::LEAVING)
             | bit(self.loss, flag::LOSS)
@@ -40,6 +48,12 @@ impl State {
         }
         for Claim { shooter, number } in &self.claims {
             out.record(record::CLAIM, &[&shooter.0.to_be_bytes(), &number.to_be_bytes()]);
+        }
+        if let Some(coat) = coat {
+            out.record(record::COAT, &[&[coat.number()]]);
+        }
+        if *away {
+            out.record(record::AWAY, &[]);
         }
         if let &Some(tally) = tally {
             out.record(record::TALLY, &[&tally_bytes(tally)]);

@@ -1,11 +1,11 @@
-//! The optional parts of a state: tallies, matches, chat and contact checks. A player that knows
-//! none of them skips them all, and still plays.
+//! The optional parts of a state: tallies, matches, chat, contact checks, coats and absence. A
+//! player that knows none of them skips them all, and still plays.
 
 use std::fmt;
 
 use super::Ticket;
 use crate::mazewar::{
-    player::{Id, Name},
+    player::{Coat, Id, Name},
     rules::{MatchLength, Tally},
     world::ChatText,
 };
@@ -22,6 +22,10 @@ pub struct Extensions {
     /// The sender answers a [`Contact`], so if it does not, it has not heard it.
     pub answers_contact: bool,
     pub contacts: Vec<Contact>,
+    /// `None` is the default for the sender's id.
+    pub coat: Option<Coat>,
+    /// The sender's rat is not in the maze for now.
+    pub away: bool,
 }
 
 /// "I am in this match, and this is how I am doing."
@@ -78,6 +82,12 @@ impl fmt::Display for Extensions {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let counts =
             |Tally { shots, tags, tagged }| format!("shots {shots} tags {tags} tagged {tagged}");
+        if let Some(coat) = self.coat {
+            write!(out, " COAT({})", coat.number())?;
+        }
+        if self.away {
+            write!(out, " AWAY")?;
+        }
         if let Some(tally) = self.tally {
             write!(out, " TALLY({})", counts(tally))?;
         }

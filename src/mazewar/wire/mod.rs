@@ -15,8 +15,9 @@ pub use self::{
     link_flags::LinkFlag,
 };
 use super::{
-    player::{Id, Name},
+    player::{Coat, Id, Name},
     rules::Pose,
+    world::Identity,
 };
 use crate::grid::Dir;
 
@@ -50,6 +51,8 @@ mod record {
     pub const STANDING: u8 = 7;
     pub const CHAT: u8 = 8;
     pub const CONTACT: u8 = 9;
+    pub const COAT: u8 = 10;
+    pub const AWAY: u8 = 11;
 }
 
 /// All that a player has to say. Each replaces the one before, so any one mends a loss.
@@ -71,6 +74,13 @@ pub struct State {
     pub claims: Vec<Claim>,
     pub verdicts: Vec<Verdict>,
     pub extensions: Extensions,
+}
+
+impl State {
+    pub fn identity(&self) -> Identity {
+        let coat = self.extensions.coat.unwrap_or(Coat::default_for(self.id));
+        Identity { id: self.id, name: self.name.clone(), coat }
+    }
 }
 
 /// When a player started or called a match, in microseconds since 1970 by its own clock. Tickets

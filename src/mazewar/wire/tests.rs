@@ -5,7 +5,7 @@ use crate::{
     grid::Pos,
     mazewar::{
         maze::Maze,
-        player::BadName,
+        player::{BadName, Coat},
         rules::{MatchLength, Tally},
         world::ChatText,
     },
@@ -136,7 +136,8 @@ prop_compose! {
         report in option::of((any::<(u64, u32, u32)>(), 1..=43_200_u16, any_tally())),
         standings in vec((any::<u32>(), any_tally(), "[ -~é鼠]{1,10}"), 0..3),
         chat in vec((any::<u32>(), "[ -~é鼠]{1,30}"), 0..3),
-        answers_contact: bool,
+        (answers_contact, away) in any::<(bool, bool)>(),
+        coat in 0..20_u8,
         contacts in vec((any::<u32>(), select(&Hearing::BY_CODE)), 0..3),
     ) -> Extensions {
         let match_report = report.map(|((ticket, age_ms, checksum), seconds, tally)| {
@@ -144,12 +145,13 @@ prop_compose! {
             MatchReport { ticket: Ticket(ticket), length, age_ms, tally, checksum }
         });
         let relayed = |(id, tally, name): (_, _, String)| {
-            Relayed { id: Id(id), tally, name: name.parse().unwrap() }
+            Relayed { id: Id(id), tally, name: Name::from_bytes(name.as_bytes()).unwrap() }
         };
         let line = |(number, text): (_, String)| Chat { number, text: text.parse().unwrap() };
         let contact = |(id, hearing)| Contact { peer: Id(id), hearing };
         Extensions {
-            tally, match_report, answers_contact,
+            tally, match_report, answers_contact, away,
+            coat: Coat::new(coat),
             standings: standings.into_iter().map(relayed).collect(),
             chat: chat.into_iter().map(line).collect(),
             contacts: contacts.into_iter().map(contact).collect(),
@@ -177,7 +179,7 @@ prop_compose! {
         };
         State {
             id: Id(id), sequence, maze, score, pose, leaving, loss,
-            name: name.parse().unwrap(),
+            name: Name::from_bytes(name.as_bytes()).unwrap(),
             joining: ticket.map(Ticket),
             shots: shots.into_iter().map(shot).collect(),
             claims: claims.into_iter().map(claim).collect(),

@@ -19,6 +19,8 @@ pub enum Event {
     Found(Identity),
     Left(Identity),
     LostContact(Identity),
+    Away(Identity),
+    Back(Identity),
     /// Anybody's line, our own included.
     Chat(ChatLine),
     /// The countdown has begun.
@@ -50,6 +52,8 @@ impl std::fmt::Display for Event {
             Self::Found(player) => write!(out, "{} is here", player.name),
             Self::Left(player) => write!(out, "{} left", player.name),
             Self::LostContact(player) => write!(out, "Lost contact with {}", player.name),
+            Self::Away(player) => write!(out, "{} is away", player.name),
+            Self::Back(player) => write!(out, "{} is back", player.name),
             Self::Chat(line) => write!(out, "{}: {}", line.from.name, line.text),
             Self::MatchCalled(length) => write!(out, "A match of {length} is called"),
             Self::MatchStarted => write!(out, "The match is on"),

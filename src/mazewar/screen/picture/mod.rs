@@ -3,12 +3,12 @@
 mod blocks;
 mod canvas;
 pub mod corridor;
+mod graphics;
 mod lens;
-mod palette;
 mod pixel;
 mod sprites;
 
 pub use canvas::Canvas;
-pub use palette::Palette;
-pub use pixel::{Coat, Material};
+pub use graphics::Graphics;
+pub use pixel::Material;
 pub use sprites::{Heading, Sprite};

@@ -1,5 +1,7 @@
-//! A pixel says what is there and how dark it is. The palette decides how that looks, so the same
+//! A pixel says what is there and how dark it is. `Graphics` decides how that looks, so the same
 //! drawing serves every terminal.
+
+use crate::mazewar::player::Coat;
 
 /// In order of importance: where one character must stand for two pixels, the later one shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,10 +20,6 @@ pub enum Material {
     Spark,
     Fire,
 }
-
-/// The colour of a rat's fur, as an index into the palette's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Coat(pub u8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pixel {

@@ -5,9 +5,10 @@
 use super::{
     canvas::Canvas,
     lens::{Lens, Point, depth_of},
-    pixel::{Coat, Material, Pixel},
+    pixel::{Material, Pixel},
 };
 use crate::grid::Dir;
+use crate::mazewar::player::Coat;
 
 /// No part of a sprite is more than so many radii from its middle, across or down.
 const EXTENT: f32 = 1.75;

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use crate::{
     mazewar::{
         rules::{Command, Missile, Side},
-        screen::controls::{Controls, Overlay, Request},
+        screen::controls::{Controls, Intent, Overlay},
         world::ChatText,
     },
     term::{Button, Click, Key},
@@ -16,17 +16,17 @@ struct Typist {
     controls: Controls,
     now: Instant,
     commands: Vec<(Command, Instant)>,
-    requests: Vec<Request>,
+    intents: Vec<Intent>,
 }
 
 impl Typist {
     fn new() -> Self {
-        let (controls, commands, requests) = Default::default();
-        Self { controls, now: Instant::now(), commands, requests }
+        let (controls, commands, intents) = Default::default();
+        Self { controls, now: Instant::now(), commands, intents }
     }
 
     fn press(mut self, key: Key) -> Self {
-        self.requests.extend(self.controls.press(self.now, key));
+        self.intents.extend(self.controls.press(self.now, key));
         self.wait(0)
     }
 
@@ -93,14 +93,14 @@ fn every_key_and_alias_does_its_one_thing_with_or_without_caps_lock() {
         (" \x1b", Command::Back),
         ("kK\r", Command::Fire),
     ];
-    let requests = [("qQ", Request::Quit), ("mM", Request::CallMatch)];
+    let intents = [("qQ", Intent::Quit), ("mM", Intent::CallMatch)];
     fn meant<T: Clone>(table: &[(&str, T)], key: char) -> Vec<T> {
         table.iter().filter(|(keys, _)| keys.contains(key)).map(|(_, it)| it.clone()).collect()
     }
     for key in '\0'..='\u{ff}' {
         let typist = Typist::new().keys(&key.to_string());
         assert_eq!(typist.commands(), meant(&commands, key), "{key:?}");
-        assert_eq!(typist.requests, meant(&requests, key), "{key:?}");
+        assert_eq!(typist.intents, meant(&intents, key), "{key:?}");
     }
 }
 
@@ -108,7 +108,7 @@ fn every_key_and_alias_does_its_one_thing_with_or_without_caps_lock() {
 fn a_held_peek_ignores_steps_and_shots_but_not_quitting() {
     let typist = Typist::new().button_down(Button::Left).keys("ds").button_down(Button::Middle);
     assert_eq!((typist.commands(), typist.peek()), (vec![], Some(Side::Left)));
-    assert_eq!(typist.keys("q").requests, [Request::Quit]);
+    assert_eq!(typist.keys("q").intents, [Intent::Quit]);
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn a_turn_stops_a_running_rat_where_it_is() {
 #[test]
 fn keys_typed_as_chat_are_only_text() {
     let typist = Typist::new().keys("t quid?x\x7f, ok \r");
-    assert_eq!(typist.requests, [Request::Say("quid?, ok".parse().unwrap())]);
+    assert_eq!(typist.intents, [Intent::Say("quid?, ok".parse().unwrap())]);
     assert_eq!((typist.commands(), typist.controls.overlay()), (vec![], None));
     assert_eq!(typist.keys("d").commands(), [Command::Forward]);
 }
@@ -247,7 +247,7 @@ fn keys_typed_as_chat_are_only_text() {
 fn an_empty_or_cancelled_line_is_not_said_and_does_not_move_the_rat() {
     let typist = Typist::new().keys("t  \rtoops\x1b");
     assert_eq!((typist.commands(), typist.controls.draft()), (vec![], None));
-    assert_eq!(typist.requests, []);
+    assert_eq!(typist.intents, []);
 }
 
 #[test]

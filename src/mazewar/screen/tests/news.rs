@@ -5,11 +5,14 @@ use crate::{
     grid::{Dir, Pos},
     mazewar::{
         maze::Pose,
-        rules::Phase,
-        screen::picture::Palette,
-        world::{ChatLine, Event, Hit, Stranger, World},
+        rules::{Command, MatchLength, Phase},
+        screen::{
+            picture::Graphics,
+            player::{PlayerScreen, Reaction},
+        },
+        world::{ChatLine, Event, Hit, Request, Stranger, World},
     },
-    term::Colour,
+    term::{Colour, Key},
 };
 
 /// Cy fires along the hall from x = 12, at Ann, who stands at x = 16 and faces this way.
@@ -47,7 +50,7 @@ fn the_feed_tells_of_everybody_and_then_clears() {
     }
     assert_golden("200x60", &viewer.text(200, 60));
     assert_eq!(viewer.wait(60).text(200, 60), quiet);
-    assert_eq!(viewer.scenes.news.deadline(), None);
+    assert_eq!(viewer.screen.deadline(), None);
 }
 
 #[test]
@@ -76,7 +79,7 @@ fn a_hit_is_told_from_the_side_that_it_came() {
 #[test]
 fn the_walls_round_a_new_place_are_lit_for_a_while() {
     for event in [tagged_by_cy(Dir::Up), Event::MatchStarted] {
-        let mut viewer = Viewer::with_palette(world([]), Palette::Basic);
+        let mut viewer = Viewer::with_graphics(world([]), Graphics::Basic);
         let is_lit = |viewer: &mut Viewer, x: usize| {
             viewer.frame(80, 24).rows[HALL + 1][48 + x].style.paper == Colour::YELLOW
         };
@@ -131,10 +134,68 @@ fn the_podium_outlasts_the_keys_of_the_last_fight_but_not_a_later_one() {
         let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
         viewer.learn(Event::MatchOver).wait(seconds);
         if presses_a_key {
-            viewer.scenes.news.close_podium(viewer.now);
+            viewer.press(Key::Char('x'));
         }
         viewer.text(80, 24).contains("Match over")
     };
     assert!(is_open_after(2, true) && !is_open_after(3, true));
     assert!(is_open_after(14, false) && !is_open_after(15, false));
+}
+
+#[test]
+fn one_players_chatter_hides_neither_a_tag_nor_anothers_line() {
+    let mut viewer = Viewer::new(world([hidden("bob")]));
+    let chatter = |viewer: &mut Viewer| {
+        for _ in 0..100 {
+            viewer.learn(chat("bob", "spam"));
+        }
+    };
+    for _ in 0..40 {
+        chatter(viewer.wait(1));
+    }
+    chatter(viewer.learn(chat("cy", "good luck")).learn(Event::Tagged(who("bob"))).wait(2));
+    let text = viewer.text(80, 24);
+    assert!(text.contains("cy: good luck") && text.contains("ann tagged bob"), "{text}");
+}
+
+#[test]
+fn in_a_match_quitting_takes_a_yes_and_any_other_key_plays_on() {
+    let after = |phase, keys: &str| {
+        let mut viewer = Viewer::new(World { current_match: a_match(phase, 9000), ..world([]) });
+        for key in keys.chars() {
+            viewer.press(if key == '\x1b' { Key::Escape } else { Key::Char(key) });
+        }
+        (viewer.text(80, 24).contains("Quit the match?"), viewer.reactions)
+    };
+    let about = Reaction::Request(Request::Command(Command::About));
+    assert_eq!(after(Phase::Playing, "q"), (true, vec![]));
+    assert_eq!(after(Phase::Playing, "qay"), (false, vec![about]));
+    assert_eq!(after(Phase::Countdown, "q\x1b"), (false, vec![]));
+    for (phase, keys) in [(Phase::Playing, "qy"), (Phase::Playing, "qQ"), (Phase::Over, "q")] {
+        assert_eq!(after(phase, keys), (false, vec![Reaction::Quit]), "{keys}");
+    }
+}
+
+#[test]
+fn a_guest_calls_a_match_of_the_length_that_the_host_set() {
+    let length = MatchLength::from_seconds(90).unwrap();
+    let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
+    viewer.screen = PlayerScreen::new(Graphics::Plain, Some(length));
+    assert!(viewer.press(Key::Char('m')).text(80, 24).contains("m again calls a match of 1m30s"));
+    viewer.press(Key::Char('m'));
+    assert_eq!(viewer.reactions, [Reaction::Request(Request::CallMatch(length))]);
+}
+
+#[test]
+fn the_bell_rings_for_the_first_friend_of_one_who_waits_and_never_in_a_match() {
+    for (current_match, bells) in [(None, 1), (a_match(Phase::Playing, 9000), 0)] {
+        let mut viewer = Viewer::new(World { current_match, ..world([]) });
+        for name in ["bob", "cy"] {
+            viewer.wait(1).world.others.push(hidden(name));
+            viewer.learn(Event::Joined(who(name)));
+        }
+        assert_eq!(viewer.bells, bells);
+    }
+    let mut with_bots = Viewer::new(world([hidden("bot1")]));
+    assert_eq!(with_bots.learn(Event::Joined(who("bot1"))).bells, 0);
 }

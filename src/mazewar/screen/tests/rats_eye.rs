@@ -3,7 +3,7 @@ use crate::{
     grid::{Dir, Size},
     mazewar::{
         maze::Pose,
-        screen::{picture::Palette, rats_eye::RatsEye},
+        screen::{picture::Graphics, rats_eye::RatsEye},
         world::World,
     },
     term::Colour,
@@ -12,11 +12,11 @@ use crate::{
 
 /// The view's size on an 80x24 terminal.
 const SIZE: Size = Size::new(46, 23);
-const PALETTES: [Palette; 3] = [Palette::Rich, Palette::Basic, Palette::Plain];
+const PALETTES: [Graphics; 3] = [Graphics::Rich, Graphics::Basic, Graphics::Plain];
 
-fn view(world: &World, palette: Palette) -> Frame {
-    let sight = Viewer::with_palette(world.clone(), palette).scene().sight;
-    RatsEye::default().view(&sight, &maze(), SIZE, palette).clone()
+fn view(world: &World, graphics: Graphics) -> Frame {
+    let sight = Viewer::with_graphics(world.clone(), graphics).scene().sight;
+    RatsEye::default().view(&sight, &maze(), SIZE, graphics).clone()
 }
 
 fn bob_at(distance: usize, dir: Dir) -> World {
@@ -25,7 +25,7 @@ fn bob_at(distance: usize, dir: Dir) -> World {
 
 /// Each view under its title, in plain characters.
 fn gallery<'a>(worlds: impl IntoIterator<Item = (&'a str, World)>) -> String {
-    let titled = |(title, world)| format!("{title}\n{}\n", view(&world, Palette::Plain));
+    let titled = |(title, world)| format!("{title}\n{}\n", view(&world, Graphics::Plain));
     worlds.into_iter().map(titled).collect()
 }
 
@@ -70,12 +70,12 @@ fn missiles() {
 
 #[test]
 fn all_four_facings_look_different_at_every_distance() {
-    for palette in PALETTES {
+    for graphics in PALETTES {
         for distance in 1..=29 {
-            let mut seen = vec![view(&world([]), palette)];
+            let mut seen = vec![view(&world([]), graphics)];
             for dir in Dir::ALL {
-                let view = view(&bob_at(distance, dir), palette);
-                assert!(!seen.contains(&view), "{palette:?}, {distance} away, {dir:?}");
+                let view = view(&bob_at(distance, dir), graphics);
+                assert!(!seen.contains(&view), "{graphics:?}, {distance} away, {dir:?}");
                 seen.push(view);
             }
         }
@@ -85,7 +85,7 @@ fn all_four_facings_look_different_at_every_distance() {
 #[test]
 fn rats_shrink_with_distance() {
     let fur = |distance| {
-        view(&bob_at(distance, Dir::Right), Palette::Plain).to_string().matches('#').count()
+        view(&bob_at(distance, Dir::Right), Graphics::Plain).to_string().matches('#').count()
     };
     let sizes = [1, 2, 3, 5, 9].map(fur);
     assert!(sizes.is_sorted_by(|near, far| near > far), "{sizes:?}");
@@ -98,7 +98,7 @@ fn a_rat_does_not_hide_the_one_behind_it_or_which_way_that_one_faces() {
         for dir in [Dir::Left, Dir::Right] {
             let mut world = bob_at(near, Dir::Left);
             world.others.push(rat("cy", Pose::new(1 + far, HALL, dir)));
-            seen.push(view(&world, Palette::Rich));
+            seen.push(view(&world, Graphics::Rich));
         }
         assert!(seen[0] != seen[1], "{near} and {far} away");
     }
@@ -110,7 +110,7 @@ fn rats_behind_us_or_round_a_corner_are_not_drawn() {
     alone.me.pose.pos.x = 6;
     let others = vec![rat("bob", Pose::new(5, HALL, Dir::Up)), rat("cy", Pose::new(7, 5, Dir::Up))];
     let stalked = World { others, ..alone.clone() };
-    assert_eq!(view(&stalked, Palette::Rich), view(&alone, Palette::Rich));
+    assert_eq!(view(&stalked, Graphics::Rich), view(&alone, Graphics::Rich));
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn only_a_missile_in_view_that_flies_at_us_gives_a_red_rim() {
         // Even a rat that hides the missile itself does not hide the rim.
         let mut world = World { missiles: vec![missile], ..bob_at(4, Dir::Left) };
         world.me.pose.pos.x = 4;
-        view(&world, Palette::Basic).rows[10][0].style.paper == Colour::RED
+        view(&world, Graphics::Basic).rows[10][0].style.paper == Colour::RED
     };
     assert!(has_rim(missile("bob", 30, Dir::Left)));
     assert!(!has_rim(missile("bob", 7, Dir::Up)));
@@ -132,7 +132,7 @@ fn only_a_missile_in_view_that_flies_at_us_gives_a_red_rim() {
 fn walls_darken_with_depth() {
     let mut world = world([]);
     world.me.pose.pos.x = 8;
-    let view = view(&world, Palette::Rich);
+    let view = view(&world, Graphics::Rich);
     let top = |cell: &Cell| {
         if "▀█".contains(cell.character) { cell.style.ink } else { cell.style.paper }
     };

@@ -7,8 +7,8 @@ use crate::{
     grid::{Dir, Size},
     mazewar::{
         maze::Pose,
-        player::Id,
-        screen::picture::Palette,
+        player::{Coat, Id},
+        screen::picture::Graphics,
         world::{Rat, World},
     },
     term::{Key, Style},
@@ -66,22 +66,29 @@ fn equal_names_end_in_as_much_of_their_ids_as_tells_them_apart() {
 }
 
 #[test]
-fn players_differ_in_colour_while_colours_last_and_keep_theirs() {
-    for (palette, colours) in [(Palette::Rich, 12), (Palette::Basic, 6)] {
-        let mut viewer = Viewer::with_palette(crowd(colours), palette);
-        let inks = |viewer: &mut Viewer| -> Vec<_> {
-            let entries = viewer.scene().status.scores.0;
-            entries.iter().map(|entry| (entry.id, entry.label.style.ink)).collect()
+fn each_coat_has_a_colour_of_its_own_which_its_owner_sees_too() {
+    for (graphics, colours) in [(Graphics::Rich, Coat::COUNT), (Graphics::Basic, Coat::BASIC)] {
+        let ink = |number| {
+            let coat = Coat::new(number).unwrap();
+            let mut world = world([Rat { coat, ..hidden("bob") }]);
+            world.me.coat = coat;
+            let entries = Viewer::with_graphics(world, graphics).scene().status.scores.0;
+            assert_eq!(entries[0].label.style.ink, entries[1].label.style.ink);
+            entries[0].label.style.ink
         };
-        let distinct = |inks: &[_]| BTreeSet::from_iter(inks.iter().map(|&(_, ink)| ink)).len();
-        let before = inks(&mut viewer);
-        assert_eq!(distinct(&before), colours as usize + 1);
-
-        viewer.world.others[0] = hidden("newcomer");
-        let after = inks(&mut viewer);
-        assert_eq!(distinct(&after), colours as usize + 1);
-        assert_eq!(after.iter().filter(|it| !before.contains(it)).count(), 1);
+        assert_eq!(BTreeSet::from_iter((0..colours as u8).map(ink)).len(), colours);
     }
+}
+
+#[test]
+fn a_rat_that_is_away_is_in_the_scores_but_not_in_view() {
+    let mut world = skirmish();
+    world.others[0].away = true;
+    let scene = Viewer::new(world).scene();
+    assert!(scene.sight.sprites.iter().all(|(_, sprite)| !sprite.is_rat()));
+    assert!(
+        scene.status.scores.list(Size::new(21, 7)).to_string().contains(" bob     (away)   -5")
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The views together, as a player or a spectator sees them.
 
+use std::time::Instant;
+
 use proptest::prelude::*;
 
 use super::{
@@ -12,12 +14,10 @@ use crate::{
         maze::{Maze, Pose},
         rules::Phase,
         screen::{
-            controls::Overlay,
             layout::{Layout, WatchLayout},
-            picture::Palette,
+            picture::Graphics,
             rats_eye::RatsEye,
-            roster::Roster,
-            scene::SceneBuilder,
+            spectator::SpectatorScreen,
             views,
         },
         world::{Event, MissileInFlight, Overview, Stranger, World},
@@ -26,16 +26,16 @@ use crate::{
     ui::frame::{self, Area},
 };
 
-/// What a spectator is shown of Ann's world.
-fn watched(world: World, overlay: Option<Overlay>, width: usize, height: usize) -> String {
-    let World { me, others, missiles, strangers, current_match, .. } = world;
-    let overview =
-        Overview { rats: [vec![me], others].concat(), missiles, strangers, current_match };
-    let mut scenes = SceneBuilder::new(Roster::new(Palette::Plain, None));
-    let tag = Event::Tag { shooter: who("cy"), victim: who("bob") };
-    scenes.news.record(std::time::Instant::now(), tag, None, &mut scenes.roster);
-    let scene = scenes.spectator_scene(&overview, overlay, &[]);
-    let layers = views::spectator(&scene, &maze(), surface(width, height, Palette::Plain));
+/// What a spectator is shown of Ann's world, after a key.
+fn watched(world: World, key: Key, width: usize, height: usize) -> String {
+    let World { me, others, missiles, strangers, chat, current_match, .. } = world;
+    let rats = [vec![me], others].concat();
+    let overview = Overview { rats, missiles, strangers, chat, current_match };
+    let (mut screen, now) = (SpectatorScreen::new(Graphics::Plain), Instant::now());
+    screen.handle_events(now, [Event::Tag { shooter: who("cy"), victim: who("bob") }]);
+    assert!(screen.handle_key(now, key).is_continue());
+    let scene = screen.scene(&overview, &[]);
+    let layers = views::spectator(&scene, &maze(), surface(width, height, Graphics::Plain));
     flatten(layers, width, height).to_string()
 }
 
@@ -68,7 +68,7 @@ fn the_rules_and_all_the_keys_fit_in_80_by_24() {
 fn a_spectator_sees_every_rat_and_missile() {
     let mut world = World { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
     world.missiles.push(missile("cy", 20, Dir::Left));
-    let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), None, x, y));
+    let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), Key::Resize, x, y));
     assert_golden("watching", &screens.concat());
 }
 
@@ -147,7 +147,7 @@ proptest! {
         let mut sight = Viewer::new(skirmish()).scene().sight;
         sight.eye = Pose::new(x, y, dir);
         let mut rats_eye = RatsEye::default();
-        let view = rats_eye.view(&sight, &grid, Size::new(width, height), Palette::Rich);
+        let view = rats_eye.view(&sight, &grid, Size::new(width, height), Graphics::Rich);
         prop_assert_eq!(Vec::from_iter(view.rows.iter().map(Vec::len)), vec![width; height]);
     }
 
@@ -168,7 +168,7 @@ proptest! {
         let mut viewer = Viewer::new(world.clone());
         viewer.learn(Event::Tagged(who("bob"))).learn(Event::MatchOver).press(key);
         prop_assert_eq!(viewer.text(width, height).lines().count(), height);
-        let watched = watched(world, viewer.controls.overlay(), width, height);
+        let watched = watched(world, key, width, height);
         prop_assert_eq!(watched.lines().count(), height);
     }
 }

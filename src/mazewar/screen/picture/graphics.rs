@@ -3,31 +3,33 @@
 use super::{
     blocks::{self, Halves},
     canvas::Canvas,
-    pixel::{Coat, Material, Pixel},
+    pixel::{Material, Pixel},
 };
 use crate::{
+    mazewar::player::Coat,
     term::{Charset, Colour, Style},
     ui::frame::{Cell, Frame},
 };
 
-/// Each coat's highlight, body and shadow, by xterm's numbers. The first half are the most distinct.
-const RICH_COATS: [[u8; 3]; 12] = [
+/// Each coat's highlight, body and shadow, by xterm's numbers. The two halves have the same hues as
+/// [`BASIC_COATS`], so that a green rat is green on every terminal.
+const RICH_COATS: [[u8; 3]; Coat::COUNT] = [
     [120, 77, 28],
     [213, 170, 90],
     [223, 180, 94],
-    [248, 245, 240],
-    [183, 135, 55],
-    [69, 27, 18],
     [204, 161, 89],
-    [192, 149, 64],
     [49, 36, 23],
+    [69, 27, 18],
+    [192, 149, 64],
+    [183, 135, 55],
     [137, 95, 52],
-    [129, 91, 53],
-    [34, 28, 22],
+    [217, 174, 131],
+    [248, 245, 240],
+    [147, 105, 61],
 ];
 
 /// The same in 8 colours. The last two have the walls' colours, and need an outline to show.
-const BASIC_COATS: [[Colour; 3]; 6] = [
+const BASIC_COATS: [[Colour; 3]; Coat::BASIC] = [
     [Colour::GREEN; 3],
     [Colour::MAGENTA; 3],
     [Colour::YELLOW; 3],
@@ -37,7 +39,7 @@ const BASIC_COATS: [[Colour; 3]; 6] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Palette {
+pub enum Graphics {
     /// Half blocks in 256 colours.
     Rich,
     /// Half blocks in 8 colours, stippled for depth.
@@ -46,19 +48,13 @@ pub enum Palette {
     Plain,
 }
 
-impl Palette {
+impl Graphics {
     pub fn new(colours: usize, charset: Charset) -> Self {
         match (charset, colours) {
             (Charset::Unicode, 256..) => Self::Rich,
             (Charset::Unicode, 8..) => Self::Basic,
             _ => Self::Plain,
         }
-    }
-
-    /// How many coats look different.
-    pub fn coats(self) -> u8 {
-        let coats = if self == Self::Rich { RICH_COATS.len() } else { BASIC_COATS.len() };
-        coats as u8
     }
 
     pub fn colour(self, pixel: Pixel) -> Colour {
@@ -102,7 +98,7 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
         Material::Floor => &[243, 242, 240, 238, 237, 236, 235, 234, 233],
         Material::Lamp => &[230, 230, 187, 101, 236, 232],
         Material::Shadow => &[233],
-        Material::Fur(Coat(coat)) => &RICH_COATS[usize::from(coat) % RICH_COATS.len()],
+        Material::Fur(coat) => &RICH_COATS[usize::from(coat.number())],
         Material::Skin => &[218],
         Material::Eye => &[231, 231, 252],
         Material::Pupil => &[33, 16],
@@ -118,9 +114,7 @@ fn basic_colour(Pixel { material, shade, .. }: Pixel) -> Colour {
         Material::Floor | Material::Lamp | Material::Eye => Colour::WHITE,
         Material::LeftWall | Material::RightWall => Colour::BLUE,
         Material::FacingWall => Colour::CYAN,
-        Material::Fur(Coat(coat)) => {
-            pick(&BASIC_COATS[usize::from(coat) % BASIC_COATS.len()], shade)
-        }
+        Material::Fur(coat) => pick(&BASIC_COATS[usize::from(coat.number()) % Coat::BASIC], shade),
         Material::Skin => Colour::MAGENTA,
         Material::Spark => Colour::YELLOW,
         Material::Fire => Colour::RED,

@@ -1,8 +1,8 @@
-//! Everyone who plays in one process: the player, its bots, and their links to other processes.
+//! Everyone who plays or watches in one process, and their links to other processes.
 //!
-//! Like a node, the host does no I/O and reads no clock, so the real loop and the simulator drive
-//! the same code. Each wake-up is [`Host::handle_datagram`] for all that has arrived, then
-//! [`Host::handle_timeout`], then [`Host::poll_transmit`] until there is nothing left to send.
+//! Like a node, this does no I/O and reads no clock, so the real loop and the simulator drive the
+//! same code. Each wake-up is [`LocalPlayers::handle_datagram`] for all that has arrived, then
+//! [`LocalPlayers::handle_timeout`], then [`LocalPlayers::poll_transmit`] until nothing is left.
 
 use std::time::{Duration, Instant};
 
@@ -11,17 +11,13 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use super::{
     links::{Links, Received, Transmit},
     maze::Maze,
-    node::{Newcomer, Node},
+    node::{ChatBacklog, Newcomer, Node, Spectator},
     player::Name,
     robot::Robot,
     rules::Pose,
     wire::Ticket,
-    world::Event,
+    world::{Event, Request},
 };
-
-// Indices into `Host::rats`.
-const PLAYER: usize = 0;
-const FIRST_BOT: usize = 1;
 
 /// How long a player who brought bots is taken to be looking for other people too.
 const LOOKING_FOR: Duration = Duration::from_secs(10);
@@ -29,7 +25,8 @@ const LOOKING_FOR: Duration = Duration::from_secs(10);
 /// Who plays in this process.
 #[derive(Clone, Debug)]
 pub struct Lineup {
-    pub name: Name,
+    /// `None` if the user takes no seat.
+    pub name: Option<Name>,
     pub start: Option<Pose>,
     /// Whether a robot steers the player's own rat.
     pub is_robot: bool,
@@ -42,22 +39,39 @@ pub struct Lineup {
 pub struct GameFull(usize);
 
 #[derive(Debug)]
-pub struct Host {
+pub struct LocalPlayers {
+    /// The player's rat if there is one, and then the bots.
     rats: Vec<LocalRat>,
+    first_bot: usize,
+    /// It hears all that the rats hear and say.
+    spectator: Option<Spectator>,
     links: Links,
     throttle: Throttle,
     started: Instant,
 }
 
-/// A rat's node, and the robot that steers it unless a person or a script does.
+/// A rat's node, and the robot that steers it unless a person or a program does.
 #[derive(Debug)]
-struct LocalRat {
-    node: Node,
-    robot: Option<Robot>,
+pub struct LocalRat {
+    pub node: Node,
+    pub robot: Option<Robot>,
 }
 
-impl Host {
-    /// The ticket is the player's, and the bots queue up behind it. The seed decides all chance.
+impl LocalRat {
+    /// Lets time pass, and the robot take its turn if that is due.
+    pub fn handle_timeout(&mut self, now: Instant) {
+        let Self { node, robot } = self;
+        node.handle_timeout(now);
+        if let Some(robot) = robot.as_mut().filter(|robot| robot.next_turn() <= now)
+            && let Some(command) = robot.take_turn(now, node.maze(), &node.world())
+        {
+            node.handle_command(now, command);
+        }
+    }
+}
+
+impl LocalPlayers {
+    /// The ticket is the first rat's, and the others queue up behind it. The seed decides all chance.
     pub fn new(
         maze: &Maze,
         lineup: Lineup,
@@ -72,37 +86,55 @@ impl Host {
             let robot = is_robot.then(|| Robot::new(lineup.robot_interval, rng.random(), now));
             LocalRat { node: Node::new(maze.clone(), newcomer, now), robot }
         };
-        let mut rats = vec![rat(PLAYER, lineup.name, lineup.start, lineup.is_robot)];
-        rats.extend((1..=lineup.bots).map(|n| rat(n, Name::numbered("bot", n), None, true)));
+        let player = lineup.name.map(|name| rat(0, name, lineup.start, lineup.is_robot));
+        let first_bot = usize::from(player.is_some());
+        let bots = (1..=lineup.bots).map(|n| rat(n, Name::numbered("bot", n), None, true));
+        let rats = player.into_iter().chain(bots).collect();
         let rest = if links.has_unicast() { Throttle::SHORT_REST } else { Throttle::REST };
-        Self { rats, links, throttle: Throttle::new(rest, now), started: now }
+        let throttle = Throttle::new(rest, now);
+        Self { rats, first_bot, spectator: None, links, throttle, started: now }
     }
 
-    /// The player's node.
+    pub fn add_spectator(&mut self, spectator: Spectator) {
+        self.spectator = Some(spectator);
+    }
+
+    pub fn spectator(&mut self) -> Option<&mut Spectator> {
+        self.spectator.as_mut()
+    }
+
+    /// The player's node. It panics if the lineup had no name.
     pub fn node(&self) -> &Node {
-        &self.rats[PLAYER].node
+        &self.rats[..self.first_bot].first().expect("the user has a seat").node
     }
 
     pub fn links(&self) -> &Links {
         &self.links
     }
 
-    /// Whether the player expects other people, and so should be told if none is heard.
+    /// Whether the user expects other people, and so should be told if none is heard.
     pub fn expects_others(&self, now: Instant) -> bool {
-        self.rats[FIRST_BOT..].is_empty() || now < self.started + LOOKING_FOR
+        self.rats[self.first_bot..].is_empty() || now < self.started + LOOKING_FOR
     }
 
-    /// Does something to the player's node, such as giving it a command, and tells the others.
-    pub fn act<T>(&mut self, now: Instant, action: impl FnOnce(&mut Node, Instant) -> T) -> T {
-        let outcome = action(&mut self.rats[PLAYER].node, now);
-        self.send_if_due(now, PLAYER);
-        outcome
+    /// Those whom the player hears, and who do not hear the player.
+    pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
+        self.rats[..self.first_bot].iter().flat_map(|player| player.node.unheard_by())
+    }
+
+    /// It goes to the player's rat, or with no player to the first bot.
+    pub fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
+        if let Some(rat) = self.rats.first_mut() {
+            rat.node.handle_request(now, request)?;
+            self.send_if_due(now, 0);
+        }
+        Ok(())
     }
 
     /// Hands the player's rat to a robot, or takes it back.
     #[cfg(test)]
     pub fn set_robot(&mut self, robot: Option<Robot>) {
-        self.rats[PLAYER].robot = robot;
+        self.rats[0].robot = robot;
     }
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &Received) {
@@ -118,22 +150,22 @@ impl Host {
     pub fn handle_timeout(&mut self, now: Instant) -> Result<(), GameFull> {
         self.throttle.handle_timeout(now);
         self.links.handle_timeout(now);
-        if self.node().is_turned_away() {
-            return Err(GameFull(self.node().seats()));
+        let first_bot = self.first_bot;
+        if let Some(player) = self.rats[..first_bot].iter().find(|it| it.node.is_turned_away()) {
+            return Err(GameFull(player.node.seats()));
         }
-        let turned_away = self.rats.extract_if(FIRST_BOT.., |bot| bot.node.is_turned_away());
+        let turned_away = self.rats.extract_if(first_bot.., |bot| bot.node.is_turned_away());
         let farewells: Vec<_> = turned_away.flat_map(|mut bot| bot.node.leave()).collect();
         for farewell in farewells {
             self.broadcast(now, &farewell);
         }
-        // The player goes last, so that after a suspension it hears its bots before it misses them.
-        for index in (FIRST_BOT..self.rats.len()).chain([PLAYER]) {
-            let LocalRat { node, robot } = &mut self.rats[index];
-            node.handle_timeout(now);
-            if let Some(robot) = robot {
-                robot.play(node, now);
-            }
+        // The user goes last, so that after a suspension they hear their bots before missing them.
+        for index in (first_bot..self.rats.len()).chain(0..first_bot) {
+            self.rats[index].handle_timeout(now);
             self.send_if_due(now, index);
+        }
+        if let Some(spectator) = &mut self.spectator {
+            spectator.handle_timeout(now);
         }
         Ok(())
     }
@@ -152,7 +184,7 @@ impl Host {
 
     /// The next thing that has happened to the player.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.rats[PLAYER].node.poll_event()
+        self.rats[..self.first_bot].first_mut()?.node.poll_event()
     }
 
     /// Whether arriving datagrams should be left to wait for the deadline, which is then near.
@@ -161,13 +193,14 @@ impl Host {
     }
 
     /// The latest time for the next [`Self::handle_timeout`]. Every step of a missile is one.
-    pub fn next_deadline(&self) -> Instant {
-        let protocol = self.throttle.resting_until.unwrap_or_else(|| {
-            let bots = self.rats[FIRST_BOT..].iter().map(|bot| bot.node.next_deadline());
-            bots.chain(self.links.next_deadline()).fold(self.node().next_deadline(), Instant::min)
+    pub fn next_deadline(&self) -> Option<Instant> {
+        let protocol = self.throttle.resting_until.or_else(|| {
+            let nodes = self.rats.iter().map(|rat| rat.node.next_deadline());
+            let spectator = self.spectator.as_ref().and_then(Spectator::next_deadline);
+            nodes.chain(spectator).chain(self.links.next_deadline()).min()
         });
         let robots = self.rats.iter().filter_map(|rat| rat.robot.as_ref());
-        robots.map(Robot::next_turn).fold(protocol, Instant::min)
+        robots.map(Robot::next_turn).chain(protocol).min()
     }
 
     fn send_if_due(&mut self, now: Instant, index: usize) {
@@ -185,14 +218,17 @@ impl Host {
 
     /// A node ignores its own states, so every one can be given every state.
     fn deliver(&mut self, now: Instant, arrived: Instant, state: &[u8]) {
+        // An invalid datagram is no concern of theirs. `--sniff` explains it.
         for rat in &mut self.rats {
-            // An invalid datagram is no concern of a player's. `--sniff` explains it.
             let _ = rat.node.handle_datagram(now, arrived, state);
+        }
+        if let Some(spectator) = &mut self.spectator {
+            let _ = spectator.handle_datagram(now, arrived, state);
         }
     }
 }
 
-/// Waking up costs more than reading a datagram, so a busy host rests while datagrams gather.
+/// Waking up costs more than reading a datagram, so a busy process rests while datagrams gather.
 ///
 /// "Busy" is judged by a leaky bucket. A small game never fills it, and so is never delayed.
 #[derive(Debug)]
@@ -205,7 +241,7 @@ struct Throttle {
 
 impl Throttle {
     const REST: Duration = Duration::from_millis(20);
-    /// For a host that may be a relay, since the rests along a route add up.
+    /// For a process that may be a relay, since the rests along a route add up.
     const SHORT_REST: Duration = Duration::from_millis(3);
     /// The bucket loses one datagram in this time.
     const DRAIN_TIME: Duration = Duration::from_millis(10);

@@ -1,0 +1,110 @@
+//! A player's screen, whatever drives the game: keys and events in, requests and scenes out.
+
+use std::{iter, time::Instant};
+
+use super::{
+    controls::{self, Controls, Intent, Question},
+    news,
+    picture::Graphics,
+    scene::{PlayerScene, SceneBuilder},
+};
+use crate::{
+    mazewar::{
+        maze::Maze,
+        notice::Notice,
+        rules::{self, Command, MatchLength},
+        world::{Event, Request, World},
+    },
+    term::{Charset, Key},
+};
+
+/// What the driver must do about a key, besides polling for commands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reaction {
+    Request(Request),
+    Quit,
+}
+
+#[derive(Debug)]
+pub struct PlayerScreen {
+    pub controls: Controls,
+    pub scenes: SceneBuilder,
+    /// The length that the host has set for every match.
+    match_length: Option<MatchLength>,
+    was_alone: bool,
+}
+
+impl PlayerScreen {
+    pub fn new(graphics: Graphics, match_length: Option<MatchLength>) -> Self {
+        let (controls, scenes) = (Controls::default(), SceneBuilder::new(graphics));
+        Self { controls, scenes, match_length, was_alone: false }
+    }
+
+    /// The world is from after the events. Returns whether to ring the bell, which tells a player
+    /// who has been waiting alone that somebody has come.
+    pub fn handle_events(
+        &mut self,
+        now: Instant,
+        events: impl IntoIterator<Item = Event>,
+        world: &World,
+    ) -> bool {
+        let SceneBuilder { legend, news, .. } = &mut self.scenes;
+        news.expire(now);
+        let mut has_newcomer = false;
+        for event in events {
+            has_newcomer |= matches!(event, Event::Joined(_) | Event::Back(_));
+            if news::moves_our_rat(&event) {
+                self.controls.reset();
+            }
+            news.record(now, event, Some(&world.me.identity()), legend);
+        }
+        let rings = self.was_alone && has_newcomer && !world.is_match_on();
+        self.was_alone = world.opponents().next().is_none();
+        rings
+    }
+
+    pub fn handle_key(&mut self, now: Instant, key: Key, world: &World) -> Option<Reaction> {
+        let Self { controls, scenes: SceneBuilder { news, .. }, .. } = self;
+        let has_podium = news.has_podium();
+        let is_busy = controls.draft().is_some() || controls.overlay().is_some();
+        if has_podium && !is_busy && controls::closes_podium(key) {
+            news.close_podium(now);
+            // These are meant for the podium, and must not also step back or fire.
+            if matches!(key, Key::Escape | Key::Enter) {
+                return None;
+            }
+        }
+        let length = world.next_match_length(self.match_length);
+        let call = |length| Some(Reaction::Request(Request::CallMatch(length)));
+        match controls.press(now, key)? {
+            Intent::Say(text) => return Some(Reaction::Request(Request::Say(text))),
+            Intent::Quit if world.is_match_on() => controls.ask(Question::Quit),
+            Intent::Quit | Intent::Confirmed(Question::Quit) => return Some(Reaction::Quit),
+            Intent::CallMatch if world.is_match_on() => news.answer(now, "A match is already on"),
+            Intent::CallMatch if has_podium => return call(length),
+            Intent::CallMatch => controls.ask(Question::CallMatch(length)),
+            Intent::Confirmed(Question::CallMatch(length)) => return call(length),
+        }
+        None
+    }
+
+    /// The next step, turn or shot that is due. Call it until there is none.
+    pub fn poll_command(&mut self, now: Instant, maze: &Maze, world: &World) -> Option<Command> {
+        self.controls.poll(now, |side| rules::peek(maze, world.me.pose, side).is_some())
+    }
+
+    /// When there is next a command, or something expires.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.controls.deadline().into_iter().chain(self.scenes.news.deadline()).min()
+    }
+
+    pub fn scene(&mut self, maze: &Maze, world: &World, network: &[Notice]) -> PlayerScene {
+        self.scenes.player_scene(maze, world, &self.controls, network)
+    }
+
+    /// The standings, to print on leaving.
+    pub fn parting_text(&mut self, world: &World, charset: Charset) -> String {
+        let rats: Vec<_> = iter::once(&world.me).chain(&world.others).collect();
+        self.scenes.parting_text(&rats, Some(world.me.id), world.current_match.as_ref(), charset)
+    }
+}

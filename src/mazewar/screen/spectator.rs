@@ -1,0 +1,63 @@
+//! A spectator's screen, whatever drives the game: moments and keys in, and scenes out.
+
+use std::{ops::ControlFlow, time::Instant};
+
+use super::{
+    controls::{self, Overlay},
+    picture::Graphics,
+    scene::{SceneBuilder, SpectatorScene},
+};
+use crate::{
+    mazewar::{
+        notice::Notice,
+        world::{Event, Overview},
+    },
+    term::{Charset, Key},
+};
+
+#[derive(Debug)]
+pub struct SpectatorScreen {
+    scenes: SceneBuilder,
+    overlay: Option<Overlay>,
+}
+
+impl SpectatorScreen {
+    pub fn new(graphics: Graphics) -> Self {
+        Self { scenes: SceneBuilder::new(graphics), overlay: None }
+    }
+
+    pub fn handle_events(&mut self, now: Instant, events: impl IntoIterator<Item = Event>) {
+        let SceneBuilder { legend, news, .. } = &mut self.scenes;
+        news.expire(now);
+        for event in events {
+            news.record(now, event, None, legend);
+        }
+    }
+
+    /// Breaks when the user quits.
+    pub fn handle_key(&mut self, now: Instant, key: Key) -> ControlFlow<()> {
+        if controls::is_quit(key) {
+            return ControlFlow::Break(());
+        }
+        if self.overlay.is_none() && controls::closes_podium(key) {
+            self.scenes.news.close_podium(now);
+        }
+        self.overlay = Overlay::after(self.overlay, key);
+        ControlFlow::Continue(())
+    }
+
+    /// When something next expires.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.scenes.news.deadline()
+    }
+
+    pub fn scene(&mut self, overview: &Overview, network: &[Notice]) -> SpectatorScene {
+        self.scenes.spectator_scene(overview, self.overlay, network)
+    }
+
+    /// The standings, to print on leaving.
+    pub fn parting_text(&mut self, overview: &Overview, charset: Charset) -> String {
+        let rats: Vec<_> = overview.rats.iter().collect();
+        self.scenes.parting_text(&rats, None, overview.current_match.as_ref(), charset)
+    }
+}
