@@ -3,6 +3,7 @@
 use std::{env, fmt, str::FromStr, sync::Arc};
 
 use nix::unistd::{User, getuid};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::plain_text;
@@ -73,6 +74,18 @@ fn shorten(text: &str) -> &str {
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.pad(&self.0)
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_bytes(String::deserialize(deserializer)?.as_bytes()).map_err(de::Error::custom)
     }
 }
 

@@ -6,13 +6,13 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parse
 
 use super::{
     local::Lineup,
-    maze::Maze,
+    maze::{Maze, from_compass},
     net,
     node::SEATS,
     player::Name,
     prompt,
     robot::Robot,
-    rules::{MatchLength, Pose, compass},
+    rules::{MatchLength, Pose},
     screen,
 };
 use crate::{grid::Dir, manual};
@@ -22,6 +22,7 @@ Examples:
   mazewar                     Join whoever is playing on this network
   mazewar --bots 3            Play against three robots
   mazewar --match 5m          Call a match of five minutes
+  mazewar --watch --bots 4    Watch four robots play
   mazewar ann 12 6 n          Start at column 12, row 6, facing right
   mazewar -robot --headless   Run a robot that needs no terminal";
 
@@ -32,7 +33,7 @@ Examples:
 #[command(group = ArgGroup::new("seatless")
     .conflicts_with_all(["name", "robot"]))]
 #[command(group = ArgGroup::new("inspecting")
-    .conflicts_with_all(["match_length", "bots", "time_interval", "headless"]))]
+    .conflicts_with_all(["match_length", "bots", "time_interval", "headless", "record"]))]
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
@@ -42,10 +43,17 @@ pub struct Cli {
     /// Show every rat and missile, taking no seat
     #[arg(long, group = "seatless", help_heading = "Game")]
     watch: bool,
+    /// Keep the game in a new file
+    #[arg(long, value_name = "FILE", help_heading = "Game")]
+    record: Option<PathBuf>,
+    /// Watch a recorded game; with --headless, print it
+    #[arg(long, value_name = "FILE", group = "seatless", help_heading = "Game")]
+    #[arg(conflicts_with_all = ["maze", "match_length", "bots", "time_interval", "record"])]
+    replay: Option<PathBuf>,
     #[command(flatten)]
     network: net::Options,
 
-    /// Read commands from a program, and print the game as JSON
+    /// Print the game as JSON, and read commands from a program
     #[arg(long, help_heading = "Without a screen")]
     headless: bool,
     /// Print who is playing, and exit
@@ -100,6 +108,7 @@ pub struct PlayerOptions {
 pub struct Invocation {
     pub maze: Option<PathBuf>,
     pub network: net::Options,
+    pub record: Option<PathBuf>,
     pub mode: Mode,
 }
 
@@ -111,6 +120,8 @@ pub enum Mode {
     DryRun(PlayerOptions),
     Watch(PlayerOptions),
     WatchHeadless(PlayerOptions),
+    Replay(PathBuf),
+    ReplayHeadless(PathBuf),
     List,
     Sniff,
 }
@@ -146,13 +157,15 @@ impl Cli {
         let mode = match self {
             Self { watch: true, headless: true, .. } => Mode::WatchHeadless(self.players),
             Self { watch: true, .. } => Mode::Watch(self.players),
+            Self { replay: Some(path), headless: true, .. } => Mode::ReplayHeadless(path),
+            Self { replay: Some(path), .. } => Mode::Replay(path),
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
             Self { dry_run: true, .. } => Mode::DryRun(self.players),
             Self { headless: true, .. } => Mode::Headless(self.players),
             _ => Mode::Screen(self.players),
         };
-        Invocation { maze: self.maze, network: self.network, mode }
+        Invocation { maze: self.maze, network: self.network, record: self.record, mode }
     }
 }
 
@@ -230,6 +243,5 @@ fn detached_listen_value(args: &[OsString]) -> Option<&str> {
 }
 
 fn direction(text: &str) -> Result<Dir, &'static str> {
-    let named = Dir::ALL.into_iter().find(|&dir| text.to_lowercase().parse() == Ok(compass(dir)));
-    named.ok_or("it must be n, s, e or w")
+    text.to_lowercase().parse().ok().and_then(from_compass).ok_or("it must be n, s, e or w")
 }

@@ -80,6 +80,11 @@ impl Maze {
         Ok(maze)
     }
 
+    /// As in a maze file.
+    pub fn rows(&self) -> Vec<String> {
+        self.to_string().lines().map(String::from).collect()
+    }
+
     pub fn fingerprint(&self) -> u32 {
         self.fingerprint
     }
@@ -140,6 +145,10 @@ pub fn compass(dir: Dir) -> char {
         Dir::Left => 's',
         Dir::Up => 'w',
     }
+}
+
+pub fn from_compass(letter: char) -> Option<Dir> {
+    Dir::ALL.into_iter().find(|&dir| compass(dir) == letter)
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | `session` | the machine's | `local` players, and others over the sockets in `net` |
 //! | [`simulation`] | jumps to the next deadline | nodes in memory |
+//! | `screen::replay` | the viewer's | a file that `record` wrote |
 //!
 //! To read it from the inside out: `rules` is the game, `wire` the message, `node` one player's
 //! side of the protocol, `links` the way to other processes, and `local` all who play in one
@@ -25,14 +26,14 @@ mod node;
 mod notice;
 mod player;
 mod prompt;
+mod record;
 mod robot;
 mod rules;
 mod screen;
 mod session;
 #[cfg(test)]
 mod sim;
-#[allow(dead_code, reason = "the arena is about to use it")]
-pub(crate) mod simulation;
+pub mod simulation;
 mod wire;
 mod world;
 
@@ -53,7 +54,10 @@ use self::{
     session::Session,
     world::Request,
 };
-use crate::io::warn;
+use crate::{
+    io::warn,
+    recording::{self, Game, Recorder, Recording},
+};
 
 const PROGRAM: &str = "mazewar";
 
@@ -68,9 +72,10 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     })
 }
 
-fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, Box<dyn Error>> {
+fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
+    let Invocation { maze, network, record, mode } = invocation;
     let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
-    let join = |players: &_, has_seat| join(players, has_seat, &network, &maze);
+    let join = |players: &_, has_seat| join(players, has_seat, record.as_deref(), &network, &maze);
     match mode {
         Mode::Screen(mut players) => {
             // A bad start is refused before the player is asked anything.
@@ -93,6 +98,10 @@ fn dispatch(Invocation { maze, network, mode }: Invocation) -> Result<ExitCode, 
         }
         Mode::Watch(players) => screen::watch(join(&players, false)?),
         Mode::WatchHeadless(players) => headless::watch(join(&players, false)?),
+        Mode::Replay(path) => screen::replay(&Recording::open(&path, Game::Mazewar)?),
+        Mode::ReplayHeadless(path) => {
+            recording::print(&Recording::open(&path, Game::Mazewar)?).map(|()| ExitCode::SUCCESS)
+        }
         Mode::List => inspect(&network, &maze, inspect::list),
         Mode::Sniff => inspect(&network, &maze, inspect::sniff),
     }
@@ -118,13 +127,15 @@ fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<
 fn join(
     players: &PlayerOptions,
     has_seat: bool,
+    record: Option<&Path>,
     network: &net::Options,
     maze: &Maze,
 ) -> Result<Session, Box<dyn Error>> {
+    let recorder = record.map(|path| Recorder::create(path, Game::Mazewar)).transpose()?;
     let (endpoint, maze) = connect(network, maze)?;
     match players.lineup(&maze, has_seat) {
         Ok(lineup) => {
-            let mut session = Session::join(endpoint, &maze, lineup);
+            let mut session = Session::join(endpoint, &maze, lineup, recorder);
             if let Some(length) = players.first_match() {
                 session.request(Request::CallMatch(length))?;
             }

@@ -40,6 +40,8 @@ pub enum Notice {
     LeftOut(SocketAddr, Mismatch),
     /// We are alone, but a game with another passphrase is on the LAN.
     OtherGame(Mismatch),
+    /// With the message that says why.
+    RecordingEnded(String),
 }
 
 impl fmt::Display for Notice {
@@ -71,6 +73,7 @@ impl fmt::Display for Notice {
             Self::LeftOut(host, mismatch) => {
                 write!(out, "not joined: the game at {host} {mismatch}")
             }
+            Self::RecordingEnded(message) => out.write_str(message),
             Self::OtherGame(mismatch) => write!(out, "the game on this network {mismatch}"),
         }
     }

@@ -10,39 +10,50 @@ use std::{
 };
 
 use super::{
-    clock,
+    PROGRAM, clock,
     local::{GameFull, Lineup, LocalPlayers},
     maze::Maze,
     net::{Endpoint, Sockets},
     node::{ChatBacklog, Spectator},
     notice::Notice,
+    record::GameRecorder,
     wire::Ticket,
     world::{Event, Moment, Request, World},
 };
+use crate::{io::warn, recording::Recorder};
 
 /// Dropping it leaves the game, bots and all.
-#[derive(Debug)]
 pub struct Session {
     sockets: Sockets,
     players: LocalPlayers,
     maze: Maze,
+    has_seat: bool,
     started: Instant,
+    recorder: Option<GameRecorder>,
+    recording_failure: Option<Notice>,
 }
 
 impl Session {
     /// Nothing is sent until the first [`Self::pump`], which is due at once.
-    pub fn join(Endpoint { sockets, mut links }: Endpoint, maze: &Maze, lineup: Lineup) -> Self {
+    pub fn join(
+        Endpoint { sockets, mut links }: Endpoint,
+        maze: &Maze,
+        lineup: Lineup,
+        recorder: Option<Recorder>,
+    ) -> Self {
         let ticket =
             Ticket(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64);
-        let (started, is_watching) = (clock::now(), lineup.name.is_none());
-        if is_watching && lineup.bots == 0 {
+        let (started, has_seat) = (clock::now(), lineup.name.is_some());
+        if !has_seat && lineup.bots == 0 {
             links.become_spectator();
         }
         let mut players = LocalPlayers::new(maze, lineup, links, (ticket, rand::random()), started);
-        if is_watching {
+        // A player records through a spectator too, and so keeps nothing that only they are told.
+        if !has_seat || recorder.is_some() {
             players.add_spectator(Spectator::new(maze.clone(), started));
         }
-        Self { sockets, players, maze: maze.clone(), started }
+        let (maze, recorder) = (maze.clone(), recorder.map(GameRecorder::new));
+        Self { sockets, players, maze, has_seat, started, recorder, recording_failure: None }
     }
 
     /// The descriptors to wait on for reading. There are none while the players rest.
@@ -91,25 +102,37 @@ impl Session {
         iter::from_fn(|| self.players.poll_event())
     }
 
-    /// What a spectator sees, and has seen happen since the last call. Only a session without a
-    /// seat has one.
+    /// What a spectator sees, and has seen happen since the last call. A session without a seat
+    /// must be asked for it after each pump.
     pub fn moment(&mut self) -> Moment {
-        self.players.spectator().expect("the user is watching").poll_moment(self.started)
+        let moment = self.players.spectator().expect("it has one").poll_moment(self.started);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&self.maze, &moment);
+            if let Some(failure) = recorder.file.take_failure() {
+                self.recording_failure = Some(Notice::RecordingEnded(failure.to_string()));
+            }
+        }
+        moment
     }
 
-    /// What is wrong with the network right now, causes before their effects.
+    /// What is wrong right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.sockets.notices(self.players.links());
         if !self.players.expects_others(clock::now()) {
             notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
         }
         notices.extend(self.players.unheard_by().cloned().map(Notice::NotHeardBy));
+        notices.extend(self.recording_failure.clone());
         notices
     }
 
+    /// Sends what is due, and records what a player has changed.
     fn flush(&mut self) {
         while let Some(transmit) = self.players.poll_transmit() {
             self.sockets.send(&transmit);
+        }
+        if self.has_seat && self.recorder.is_some() {
+            self.moment();
         }
     }
 }
@@ -118,5 +141,8 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.players.leave(clock::now());
         self.flush();
+        if let Some(Err(failure)) = self.recorder.take().map(|recorder| recorder.file.finish()) {
+            warn(PROGRAM, failure);
+        }
     }
 }

@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! let mut game = Simulation::new(&maze, length, entrants, seed);
+//! game.record();                         // if wanted, and `into_recording` at the end
 //! while game.advance() {
 //!     for (seat, line) in game.questions() {
 //!         // Write the line to that seat's program, and read until an answer is taken.
@@ -24,17 +25,19 @@ use std::{
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-pub use super::{headless::BadOrder, maze::Maze, rules::MatchLength, world::Moment};
+pub use super::{headless::BadOrder, maze::Maze, rules::MatchLength};
 use super::{
     headless::{Line, Order, WAIT_TIME},
     local::LocalRat,
     node::{JOINING_FOR, Newcomer, Node, SEATS, Spectator},
     player::Name,
+    record::GameRecorder,
     robot::Robot,
     rules::{self, Pose},
     wire::Ticket,
     world::{Request, World},
 };
+use crate::recording::{Game, RecordError, Recorder};
 
 /// The time between two questions to a program.
 const TICK: Duration = WAIT_TIME;
@@ -65,9 +68,10 @@ impl Skill {
     }
 }
 
-pub struct Simulation<'spectator> {
+pub struct Simulation {
+    maze: Maze,
     seats: Vec<Seat>,
-    audience: Option<Audience<'spectator>>,
+    audience: Option<Audience>,
     /// Decides between answers that are due together, so that no seat always moves first.
     rng: Xoshiro256PlusPlus,
     now: Instant,
@@ -85,13 +89,13 @@ struct Seat {
     pending: Option<(Order, Instant)>,
 }
 
-struct Audience<'spectator> {
+struct Audience {
     spectator: Spectator,
-    on_moment: Box<dyn FnMut(Moment) + 'spectator>,
+    recorder: GameRecorder,
     since: Instant,
 }
 
-impl<'spectator> Simulation<'spectator> {
+impl Simulation {
     /// How many entrants a match in this maze can have.
     pub fn seats(maze: &Maze) -> usize {
         maze.spawn_cells().take(SEATS).count()
@@ -115,14 +119,19 @@ impl<'spectator> Simulation<'spectator> {
             rat.node.handle_request(now, Request::CallMatch(length)).expect("it is no chat");
         }
         let end = start + Duration::from_secs(length.seconds().into());
-        Self { seats, audience: None, rng, now, play: (start, end) }
+        Self { maze: maze.clone(), seats, audience: None, rng, now, play: (start, end) }
     }
 
-    /// Passes on all that a spectator sees, for a recording. Call it before [`Self::advance`].
-    pub fn watch(&mut self, maze: &Maze, on_moment: impl FnMut(Moment) + 'spectator) {
-        let (since, on_moment) = (self.now, Box::new(on_moment));
-        let spectator = Spectator::new(maze.clone(), since);
-        self.audience = Some(Audience { spectator, on_moment, since });
+    /// Keeps all that a spectator sees. Call it before [`Self::advance`].
+    pub fn record(&mut self) {
+        let spectator = Spectator::new(self.maze.clone(), self.now);
+        let recorder = GameRecorder::new(Recorder::in_memory(Game::Mazewar));
+        self.audience = Some(Audience { spectator, recorder, since: self.now });
+    }
+
+    /// The file for `--replay`, if the match was recorded.
+    pub fn into_recording(self) -> Option<Result<Vec<u8>, RecordError>> {
+        self.audience.map(|audience| audience.recorder.file.into_bytes())
     }
 
     /// Carries out the answers, and lets time pass until the next questions. False once it is over.
@@ -209,9 +218,9 @@ impl<'spectator> Simulation<'spectator> {
                     self.send_if_due(index);
                 }
             }
-            if let Some(Audience { spectator, on_moment, since }) = &mut self.audience {
+            if let Some(Audience { spectator, recorder, since }) = &mut self.audience {
                 spectator.handle_timeout(self.now);
-                on_moment(spectator.poll_moment(*since));
+                recorder.record(&self.maze, &spectator.poll_moment(*since));
             }
             if self.now == end {
                 return;
@@ -306,7 +315,8 @@ mod tests {
         let cell = |it: &Value| Pos::new(number(&it["x"]), number(&it["y"]));
         let mut sightings = 0;
         for line in &lines {
-            let facing = |dir: &_| line["me"]["dir"] == rules::compass(*dir).to_string();
+            let facing =
+                |dir: &_| line["me"]["dir"] == crate::mazewar::maze::compass(*dir).to_string();
             let dir = crate::grid::Dir::ALL.into_iter().find(facing).unwrap();
             let eye = Pose { pos: cell(&line["me"]), dir };
             for seen in ["others", "missiles"].iter().flat_map(|it| line[it].as_array().unwrap()) {

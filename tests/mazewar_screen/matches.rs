@@ -1,5 +1,7 @@
 //! A match, from the call to the podium.
 
+use nix::sys::signal::Signal;
+
 use crate::arena::{Arena, Player};
 
 #[test]
@@ -52,4 +54,23 @@ fn the_parting_standings_keep_a_player_who_scored_and_left_first() {
     ann.send("q");
     assert!(ann.wait_for_exit().success());
     ann.wait_for("2nd  bob     -1  (left)");
+}
+
+#[test]
+fn a_guest_who_waits_alone_hears_the_bell_and_one_who_is_away_keeps_their_place() {
+    let arena = Arena::new();
+    let ann = arena.join("ann 5 6 n --guest --match 2m");
+    assert!(!ann.output().contains(&7));
+    let bob = arena.join("bob 8 6 s --guest --match 2m");
+    ann.wait_until("the bell", |ann| ann.output().contains(&7));
+    ann.wait_to_see("bob");
+
+    bob.signal(Signal::SIGUSR1);
+    ann.wait_for("(away)");
+    ann.wait_to_lose_sight_of("bob");
+    bob.signal(Signal::SIGUSR2);
+    ann.wait_to_see("bob");
+    bob.send("m");
+    bob.wait_for("m again calls a match of 2m");
+    assert!(!bob.output().contains(&7));
 }

@@ -1,7 +1,9 @@
 //! `--watch`.
 
+use nix::sys::signal::Signal;
+
 use crate::{
-    arena::{Arena, Player},
+    arena::{Arena, Player, start},
     support::Terminal,
 };
 
@@ -46,4 +48,29 @@ fn a_full_game_can_be_watched_at_any_size() {
     spectator.wait_until("64 arrows", |it| {
         it.lines().concat().matches(['▲', '►', '▼', '◄']).count() == 64
     });
+}
+
+#[test]
+fn a_spectator_can_bring_bots_and_leaves_when_its_guest_is_away() {
+    let mut spectator = Arena::new().join("--watch --bots 2");
+    spectator.wait_for("bot2 joined");
+    spectator.signal(Signal::SIGUSR1);
+    assert!(spectator.wait_for_exit().success());
+}
+
+#[test]
+fn the_sample_recording_plays_and_jumps_both_ways() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mazewar/sample.rec");
+    let mut viewer = start(Arena::new().outsider("--replay").arg(sample));
+    viewer.send(" ]");
+    viewer.wait_for("Match 0:20");
+    viewer.send("\x1bOC");
+    viewer.wait_for("Match 0:15");
+    viewer.wait_for("ann: good luck");
+    viewer.send("]");
+    viewer.wait_for("Match over");
+    viewer.send("[\t");
+    viewer.wait_for("This match");
+    viewer.send("q");
+    assert!(viewer.wait_for_exit().success());
 }

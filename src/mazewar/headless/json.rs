@@ -1,67 +1,58 @@
-//! The line that `--headless` prints. Scripts rely on these names, so they never change.
-//! `docs/mazewar-programs.md` describes them.
+//! The line that a player's `--headless` prints, and the parts that a spectator's shares. Scripts
+//! rely on these names, so they never change. `docs/mazewar-programs.md` describes them.
 
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    grid::Pos,
+    grid::Dir,
     mazewar::{
         maze::Maze,
-        player::Id,
-        rules::{Phase, Pose, Tally, compass},
-        world::{self, World},
+        player::{Id, Name},
+        rules::{MatchLength, Phase, Pose, Tally},
+        world::{self, ChatText, MissileInFlight, World},
     },
 };
 
 #[derive(PartialEq, Serialize)]
-pub struct Line<'world> {
-    /// For a spectator.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time_ms: Option<u64>,
-    me: Option<Me<'world>>,
-    others: Vec<Rat<'world>>,
+pub struct Line {
+    me: Me,
+    others: Vec<Rat>,
     missile: Option<Cell>,
     missiles: Vec<Missile>,
-    commands: u64,
-    chat: Vec<ChatLine<'world>>,
-    r#match: Option<Match<'world>>,
+    pub commands: u64,
+    chat: Vec<ChatLine>,
+    r#match: Option<Match>,
     #[serde(skip_serializing_if = "Option::is_none")]
     maze: Option<Vec<String>>,
 }
 
 #[derive(PartialEq, Serialize)]
-struct Me<'world> {
+struct Me {
     #[serde(flatten)]
-    rat: Rat<'world>,
+    rat: Rat,
     #[serde(flatten)]
-    counts: Counts,
-    tagged_by: Option<Identity<'world>>,
+    counts: Tally,
+    tagged_by: Option<Shooter>,
 }
 
 #[derive(PartialEq, Serialize)]
-struct Rat<'world> {
-    name: &'world str,
+struct Rat {
+    name: Name,
     x: usize,
     y: usize,
-    dir: char,
+    #[serde(with = "super::text::compass")]
+    dir: Dir,
     score: i32,
-    id: HexId,
+    id: Id,
     lagging: bool,
 }
 
 #[derive(PartialEq, Serialize)]
-struct Counts {
-    shots: u32,
-    tags: u32,
-    tagged: u32,
-}
-
-#[derive(PartialEq, Serialize)]
-struct Identity<'world> {
-    name: &'world str,
-    id: HexId,
+struct Shooter {
+    name: Name,
+    id: Id,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -70,52 +61,45 @@ struct Cell {
     y: usize,
 }
 
-#[derive(PartialEq, Serialize)]
-struct Missile {
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Missile {
     x: usize,
     y: usize,
-    dir: char,
-    owner: HexId,
+    #[serde(with = "super::text::compass")]
+    dir: Dir,
+    owner: Id,
 }
 
-#[derive(PartialEq, Serialize)]
-struct ChatLine<'world> {
-    from: &'world str,
-    text: &'world str,
-    id: HexId,
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ChatLine {
+    from: Name,
+    text: ChatText,
+    id: Id,
     number: u32,
 }
 
-#[derive(PartialEq, Serialize)]
-struct Match<'world> {
-    phase: &'static str,
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Match {
+    phase: Phase,
+    seconds: MatchLength,
+    standings: Vec<Standing>,
     remaining_ms: Milliseconds,
-    standings: Vec<Standing<'world>>,
 }
 
-#[derive(PartialEq, Serialize)]
-struct Standing<'world> {
-    name: &'world str,
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Standing {
+    name: Name,
     score: i32,
-    id: HexId,
-    #[serde(flatten)]
-    counts: Counts,
+    id: Id,
+    shots: u32,
+    tags: u32,
+    tagged: u32,
     left: bool,
 }
 
-/// An id as `--list` and `--sniff` print it.
-#[derive(PartialEq)]
-struct HexId(Id);
-
-impl Serialize for HexId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
-}
-
 /// Two times that a clock shows as the same second are equal, or every wake-up would print a line.
-#[derive(Serialize)]
-struct Milliseconds(u128);
+#[derive(Clone, Serialize, Deserialize)]
+struct Milliseconds(u32);
 
 impl PartialEq for Milliseconds {
     fn eq(&self, other: &Self) -> bool {
@@ -123,45 +107,26 @@ impl PartialEq for Milliseconds {
     }
 }
 
-impl<'world> Line<'world> {
+impl Line {
     /// `commands` is how many have been applied.
-    pub fn new(world: &'world World, commands: u64) -> Self {
-        let tagged_by = world.last_hit.as_ref().map(|hit| identity(&hit.shooter));
+    pub fn new(world: &World, commands: u64) -> Self {
+        let shooter = world.last_hit.as_ref().map(|hit| &hit.shooter);
+        let tagged_by = shooter.map(|it| Shooter { name: it.name.clone(), id: it.id });
         let theirs = world.missiles.iter().filter(|missile| missile.owner != world.me.id);
         Self {
-            time_ms: None,
-            me: Some(Me { rat: rat(&world.me), counts: counts(world.tally), tagged_by }),
-            others: world.opponents().map(rat).collect(),
+            me: Me { rat: Rat::from(&world.me), counts: world.tally, tagged_by },
+            others: world.opponents().map(Rat::from).collect(),
             missile: world.my_missile().map(|pose| Cell { x: pose.pos.x, y: pose.pos.y }),
-            missiles: theirs.map(missile).collect(),
+            missiles: theirs.map(Missile::from).collect(),
             commands,
-            chat: world.chat.iter().map(chat_line).collect(),
-            r#match: world.current_match.as_ref().map(current_match),
+            chat: world.chat.iter().map(ChatLine::from).collect(),
+            r#match: world.current_match.as_ref().map(Match::from),
             maze: None,
         }
-    }
-
-    /// It has no time, so that two lines differ only if the game does.
-    pub fn watching(overview: &'world world::Overview) -> Self {
-        Self {
-            time_ms: None,
-            me: None,
-            others: overview.rats.iter().filter(|rat| !rat.away).map(rat).collect(),
-            missile: None,
-            missiles: overview.missiles.iter().map(missile).collect(),
-            commands: 0,
-            chat: overview.chat.iter().map(chat_line).collect(),
-            r#match: overview.current_match.as_ref().map(current_match),
-            maze: None,
-        }
-    }
-
-    pub fn with_time(self, time: Duration) -> Self {
-        Self { time_ms: Some(time.as_millis() as u64), ..self }
     }
 
     pub fn with_maze(self, maze: &Maze) -> Self {
-        Self { maze: Some(maze.to_string().lines().map(String::from).collect()), ..self }
+        Self { maze: Some(maze.rows()), ..self }
     }
 
     pub fn to_json(&self) -> String {
@@ -169,45 +134,56 @@ impl<'world> Line<'world> {
     }
 }
 
-fn rat(rat: &world::Rat) -> Rat<'_> {
-    let world::Rat { id, ref name, pose, score, lagging, .. } = *rat;
-    let Pose { pos: Pos { x, y }, dir } = pose;
-    Rat { name: name.as_str(), x, y, dir: compass(dir), score, id: HexId(id), lagging }
+impl From<&world::Rat> for Rat {
+    fn from(&world::Rat { id, ref name, pose, score, lagging, .. }: &world::Rat) -> Self {
+        Self { name: name.clone(), x: pose.pos.x, y: pose.pos.y, dir: pose.dir, score, id, lagging }
+    }
 }
 
-fn counts(Tally { shots, tags, tagged }: Tally) -> Counts {
-    Counts { shots, tags, tagged }
+impl From<&MissileInFlight> for Missile {
+    fn from(&MissileInFlight { owner, pose }: &MissileInFlight) -> Self {
+        Self { x: pose.pos.x, y: pose.pos.y, dir: pose.dir, owner }
+    }
 }
 
-fn identity(player: &world::Identity) -> Identity<'_> {
-    Identity { name: player.name.as_str(), id: HexId(player.id) }
+impl From<Missile> for MissileInFlight {
+    fn from(Missile { x, y, dir, owner }: Missile) -> Self {
+        Self { owner, pose: Pose::new(x, y, dir) }
+    }
 }
 
-fn missile(&world::MissileInFlight { owner, pose }: &world::MissileInFlight) -> Missile {
-    Missile { x: pose.pos.x, y: pose.pos.y, dir: compass(pose.dir), owner: HexId(owner) }
+impl From<&world::ChatLine> for ChatLine {
+    fn from(world::ChatLine { from, number, text }: &world::ChatLine) -> Self {
+        Self { from: from.name.clone(), text: text.clone(), id: from.id, number: *number }
+    }
 }
 
-fn chat_line(world::ChatLine { from, number, text }: &world::ChatLine) -> ChatLine<'_> {
-    ChatLine { from: from.name.as_str(), text: text.as_str(), id: HexId(from.id), number: *number }
+impl From<&world::Match> for Match {
+    fn from(current: &world::Match) -> Self {
+        let standing = |&world::Standing { id, ref name, tally, has_left }| {
+            let Tally { shots, tags, tagged } = tally;
+            let (name, score) = (name.clone(), tally.score());
+            Standing { name, score, id, shots, tags, tagged, left: has_left }
+        };
+        Self {
+            phase: current.phase,
+            seconds: current.length,
+            standings: current.standings.iter().map(standing).collect(),
+            remaining_ms: Milliseconds(current.remaining.as_millis() as u32),
+        }
+    }
 }
 
-fn current_match(current: &world::Match) -> Match<'_> {
-    let phase = match current.phase {
-        Phase::Countdown => "countdown",
-        Phase::Playing => "playing",
-        Phase::Over => "over",
-    };
-    let standings = current.standings.iter().map(standing).collect();
-    Match { phase, remaining_ms: Milliseconds(current.remaining.as_millis()), standings }
-}
-
-fn standing(standing: &world::Standing) -> Standing<'_> {
-    let world::Standing { id, ref name, tally, has_left } = *standing;
-    Standing {
-        name: name.as_str(),
-        score: tally.score(),
-        id: HexId(id),
-        counts: counts(tally),
-        left: has_left,
+impl From<Match> for world::Match {
+    fn from(Match { phase, seconds, standings, remaining_ms }: Match) -> Self {
+        let standing = |Standing { name, id, shots, tags, tagged, left, .. }| world::Standing {
+            id,
+            name,
+            tally: Tally { shots, tags, tagged },
+            has_left: left,
+        };
+        let remaining = Duration::from_millis(remaining_ms.0.into());
+        let standings = standings.into_iter().map(standing).collect();
+        Self { phase, length: seconds, remaining, standings }
     }
 }

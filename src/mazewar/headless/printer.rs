@@ -20,8 +20,7 @@ pub struct Printer {
     output: LineWriter,
     /// How many commands have been applied.
     commands: u64,
-    /// What the last line was made from.
-    printed: (World, u64),
+    last_line: Line,
     last_written: Instant,
 }
 
@@ -30,13 +29,18 @@ impl Printer {
     pub fn start(world: World, maze: &Maze) -> io::Result<Self> {
         let mut output = LineWriter::default();
         output.print(&Line::new(&world, 0).with_maze(maze).to_json())?;
-        Ok(Self { output, commands: 0, printed: (world, 0), last_written: Instant::now() })
+        Ok(Self {
+            output,
+            commands: 0,
+            last_line: Line::new(&world, 0),
+            last_written: Instant::now(),
+        })
     }
 
     /// A reader that is behind misses the changes in between, and then gets the latest.
     pub fn show_change(&mut self, world: &World) -> io::Result<()> {
         self.flush()?;
-        if self.output.is_drained() && !self.has_printed(world) {
+        if self.output.is_drained() && self.last_line != Line::new(world, self.commands) {
             self.print(world)?;
         }
         Ok(())
@@ -60,7 +64,7 @@ impl Printer {
 
     /// Ends with the result of the last command. Returns what to wait for, until all is written.
     pub fn finish(&mut self, world: &World) -> io::Result<Option<Interest<'static>>> {
-        if self.printed.1 != self.commands {
+        if self.last_line.commands != self.commands {
             self.print(world)?;
         }
         self.flush()?;
@@ -71,13 +75,9 @@ impl Printer {
         self.output.backlog() >= MAX_BACKLOG
     }
 
-    fn has_printed(&self, world: &World) -> bool {
-        Line::new(&self.printed.0, self.printed.1) == Line::new(world, self.commands)
-    }
-
     fn print(&mut self, world: &World) -> io::Result<()> {
-        self.output.queue(&Line::new(world, self.commands).to_json());
-        self.printed = (world.clone(), self.commands);
+        self.last_line = Line::new(world, self.commands);
+        self.output.queue(&self.last_line.to_json());
         self.flush()
     }
 

@@ -94,7 +94,7 @@ impl Observer {
     pub fn poll_phase(&mut self, now: Instant) -> Option<Phase> {
         let (phase, schedule) = self.matches.poll_phase(now)?;
         self.report(match phase {
-            Phase::Countdown => Event::MatchCalled(schedule.length),
+            Phase::Countdown => Event::MatchCalled { length: schedule.length },
             Phase::Playing => Event::MatchStarted,
             Phase::Over => Event::MatchOver,
         });

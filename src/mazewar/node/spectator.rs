@@ -55,6 +55,6 @@ impl Spectator {
     /// The overview, with the events that have yet to be polled and the time since `start`.
     pub fn poll_moment(&mut self, start: Instant) -> Moment {
         let events = iter::from_fn(|| self.poll_event()).collect();
-        Moment::new(self.now - start, self.overview(), events)
+        Moment { time: self.now - start, overview: self.overview(), events }
     }
 }

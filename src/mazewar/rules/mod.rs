@@ -8,13 +8,14 @@ mod tests;
 use std::time::Duration;
 
 use rand::{Rng, seq::IteratorRandom};
+use serde::{Deserialize, Serialize};
 
 pub use self::{
     missile::{Missile, Trail},
     schedule::{MatchLength, Phase, Schedule},
 };
 use super::maze::Maze;
-pub use super::maze::{Pose, compass};
+pub use super::maze::Pose;
 use crate::grid::Pos;
 
 /// The least time between two steps of a rat at the top speed, so that none overtakes a missile.
@@ -44,7 +45,7 @@ pub enum Side {
 }
 
 /// The counts from which a score follows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub shots: u32,
     pub tags: u32,

@@ -18,6 +18,11 @@ pub struct Surface {
 }
 
 impl Surface {
+    pub fn of(screen: &Screen) -> Self {
+        let (size, charset) = (screen.size(), screen.charset());
+        Self { size, graphics: Graphics::new(screen.colours(), charset), charset }
+    }
+
     /// All but the last row.
     pub fn above_bar(self) -> Area {
         Area::new(0, 0, self.size.width, self.bar().origin.y)
@@ -45,8 +50,7 @@ impl<Scene: PartialEq> SceneDisplay<Scene> {
     }
 
     pub fn surface(&self) -> Surface {
-        let (size, charset) = (self.screen.size(), self.screen.charset());
-        Surface { size, graphics: Graphics::new(self.screen.colours(), charset), charset }
+        Surface::of(&self.screen)
     }
 
     /// Lets the next frame be drawn at once.

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! A scene is all that may be shown at one moment, as plain data. The views turn it into frames
-//! without touching the terminal, so only [`play`], [`watch`] and the display do any I/O.
+//! without touching the terminal, so only [`play`], [`watch`], [`replay`] and the display do any I/O.
 
 mod birds_eye;
 mod controls;
@@ -20,6 +20,7 @@ mod picture;
 mod play;
 mod player;
 mod rats_eye;
+mod replay;
 mod scene;
 mod scoreboard;
 mod scores;
@@ -33,4 +34,5 @@ mod watch;
 
 pub use help::keys_help;
 pub use play::play;
+pub use replay::replay;
 pub use watch::watch;

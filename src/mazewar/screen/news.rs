@@ -97,12 +97,12 @@ impl News {
                 let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
                 [name(&line.from), plain(": "), text].concat()
             }
-            Event::MatchCalled(length) => notice(&format!("A match of {length} is called")),
+            Event::MatchCalled { length } => notice(&format!("A match of {length} is called")),
             Event::MatchStarted => notice("The match is on"),
             Event::MatchOver => notice("The match is over"),
         };
         match event {
-            Event::MatchCalled(_) | Event::MatchStarted => self.podium_since = None,
+            Event::MatchCalled { .. } | Event::MatchStarted => self.podium_since = None,
             Event::MatchOver => self.podium_since = Some(now),
             _ => {}
         }

@@ -71,7 +71,7 @@ pub fn play(
     };
 
     let standings = screen.parting_text(&session.world(), display.surface().charset);
-    drop((session, display, terminal));
+    drop((display, terminal, session));
     // After a hangup there is nobody to read them.
     let _ = io::print(&standings);
     Ok(status)

@@ -4,6 +4,7 @@ use std::{ops::ControlFlow, time::Instant};
 
 use super::{
     controls::{self, Overlay},
+    news::News,
     picture::Graphics,
     scene::{SceneBuilder, SpectatorScene},
 };
@@ -32,6 +33,11 @@ impl SpectatorScreen {
         for event in events {
             news.record(now, event, None, legend);
         }
+    }
+
+    /// For a jump in time.
+    pub fn forget_news(&mut self) {
+        self.scenes.news = News::default();
     }
 
     /// Breaks when the user quits.

@@ -40,7 +40,7 @@ pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
     };
 
     let standings = screen.parting_text(&session.moment().overview, display.surface().charset);
-    drop((session, display, terminal));
+    drop((display, terminal, session));
     // After a hangup there is nobody to read them.
     let _ = io::print(&standings);
     Ok(status)

@@ -1,11 +1,13 @@
 //! What players say to each other.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc};
+
+use serde::{Deserialize, Serialize};
 
 use super::Identity;
 use crate::plain_text::is_control;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatLine {
     pub from: Identity,
     /// Which of that player's lines this is, from 1 up.
@@ -15,7 +17,7 @@ pub struct ChatLine {
 
 /// One line of text that is harmless on a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ChatText(String);
+pub struct ChatText(Arc<str>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ChatTextError {

@@ -1,12 +1,18 @@
 //! What a player or a spectator is told as it happens.
 
+use serde::{Deserialize, Serialize};
+
 use super::{ChatLine, Identity};
 use crate::mazewar::rules::{MatchLength, Pose};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A spectator's lines and recordings hold these under their names here, which must not change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     /// Our missile tagged this player.
+    #[serde(skip)]
     Tagged(Identity),
+    #[serde(skip)]
     TaggedBy(Hit),
     /// A tag between two other players.
     Tag {
@@ -24,7 +30,10 @@ pub enum Event {
     /// Anybody's line, our own included.
     Chat(ChatLine),
     /// The countdown has begun.
-    MatchCalled(MatchLength),
+    MatchCalled {
+        #[serde(rename = "seconds")]
+        length: MatchLength,
+    },
     /// Play has begun, or we have come late to it.
     MatchStarted,
     MatchOver,
@@ -55,7 +64,7 @@ impl std::fmt::Display for Event {
             Self::Away(player) => write!(out, "{} is away", player.name),
             Self::Back(player) => write!(out, "{} is back", player.name),
             Self::Chat(line) => write!(out, "{}: {}", line.from.name, line.text),
-            Self::MatchCalled(length) => write!(out, "A match of {length} is called"),
+            Self::MatchCalled { length } => write!(out, "A match of {length} is called"),
             Self::MatchStarted => write!(out, "The match is on"),
             Self::MatchOver => write!(out, "The match is over"),
         }

@@ -47,6 +47,32 @@ fn the_clock_prints_one_line_a_second() {
 }
 
 #[test]
+fn a_guests_login_calls_no_match_and_its_call_has_the_hosts_length() {
+    let game = Game::new();
+    let mut ann = game.join("ann --guest --match 90s");
+    game.wait_for_end_of_joining();
+    ann.send("wait wait match");
+    let before = line_where(&ann.process, |line| line["commands"] == 2);
+    assert_eq!(
+        (&before["match"], &match_in("countdown", &ann)["seconds"]),
+        (&Value::Null, &90.into())
+    );
+}
+
+#[test]
+fn in_a_match_steps_are_delayed_to_the_top_speed_and_none_is_dropped() {
+    let mut ann = Game::new().join("ann --match 1m");
+    match_in("playing", &ann);
+    ann.send(&["forward back"; 3].join(" "));
+    let clock = |count| {
+        let line = line_where(&ann.process, |line| line["commands"] == count);
+        line["match"]["remaining_ms"].as_u64().unwrap()
+    };
+    let times = [1, 2, 3, 4, 5, 6].map(clock);
+    assert!(times.windows(2).all(|pair| pair[0] - pair[1] >= 200), "{times:?}");
+}
+
+#[test]
 fn a_bad_duration_is_refused_with_examples() {
     for duration in ["0s", "90", "soon", "13h"] {
         let arguments = format!("--headless --match {duration}");

@@ -1,6 +1,7 @@
 //! What `--headless` promises to the script on the other end of its pipes.
 
 mod matches;
+mod recording;
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -148,6 +149,26 @@ fn a_name_comes_through_json_unharmed() {
     let name = r#"%s"\é鼠"#;
     let [ann, _other] = Game::new().with(["ann", name]);
     assert_eq!(ann.view.others[0].name, name);
+}
+
+#[test]
+fn a_wait_is_counted_and_takes_its_time_even_at_the_end_of_input() {
+    let (status, lines, _) = run("ann 1 6 n", b"fire\nwait\nwait\nWAIT\n");
+    let last = lines.last().unwrap();
+    assert_eq!((status, &last["commands"]), (0, &json!(4)));
+    assert_ne!(last["missile"]["x"], 2, "the missile is still in its first cell");
+}
+
+#[test]
+fn a_program_that_is_away_leaves_the_maze_and_comes_back_with_its_score() {
+    let game = Game::new();
+    let [mut ann, mut bob] = game.with(["ann 1 6 n", "bob 1 1 s"]);
+    bob.send("fire");
+    ann.wait_until("his shot", |view| view.others[0].score == -1);
+    bob.process.signal(Signal::SIGUSR1);
+    ann.wait_for_names(&["ann"]);
+    bob.process.signal(Signal::SIGUSR2);
+    ann.wait_until("him return", |view| view.others.iter().any(|bob| bob.score == -1));
 }
 
 #[test]

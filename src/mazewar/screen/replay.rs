@@ -1,0 +1,80 @@
+//! `--replay`: the spectator's screen, fed from a recording and on its clock.
+
+use std::{
+    error::Error,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use super::{display::Surface, picture::Graphics, spectator::SpectatorScreen, views};
+use crate::{
+    grid::Size,
+    mazewar::{headless::SpectatorLine, maze::Maze, world::Overview},
+    recording::{self, BadLine, Playback, Recording, State},
+    term::{Key, Screen, Terminal},
+    ui::Layers,
+};
+
+/// Plays the recording until the viewer quits.
+pub fn replay(recording: &Recording) -> Result<ExitCode, Box<dyn Error>> {
+    let mut terminal = Terminal::open()?;
+    let mut game = Replay::new(recording.first_line(), Surface::of(&terminal.screen()).graphics)
+        .map_err(|why| recording.bad_first_line(why))?;
+    recording::replay(recording, &mut game, &mut terminal)
+}
+
+pub struct Replay {
+    maze: Maze,
+    overview: Overview,
+    screen: SpectatorScreen,
+    /// The screen's time for the start of the recording, and for the place that is shown.
+    start: Instant,
+    now: Instant,
+}
+
+impl Replay {
+    pub fn new(first_line: &str, graphics: Graphics) -> Result<Self, BadLine> {
+        let maze = serde_json::from_str::<SpectatorLine>(first_line)?.maze()?;
+        let (screen, start) = (SpectatorScreen::new(graphics), Instant::now());
+        let overview = Overview::default();
+        let mut replay = Self { maze, overview, screen, start, now: start };
+        replay.apply(Duration::ZERO, first_line)?;
+        Ok(replay)
+    }
+
+    pub fn view(&mut self, time: Duration, surface: Surface) -> Layers {
+        self.now = self.start + time;
+        self.screen.handle_events(self.now, []);
+        views::spectator(&self.screen.scene(&self.overview, &[]), &self.maze, surface)
+    }
+}
+
+impl State for Replay {
+    fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
+        let (overview, events) = serde_json::from_str::<SpectatorLine>(line)?.read(&self.maze)?;
+        self.overview = overview;
+        self.screen.handle_events(self.start + time, events);
+        Ok(())
+    }
+
+    fn restore(&mut self, time: Duration, snapshot: &str) -> Result<(), BadLine> {
+        self.screen.forget_news();
+        self.apply(time, snapshot)
+    }
+}
+
+impl Playback for Replay {
+    /// The replay's status bar covers the last row.
+    fn draw(&mut self, time: Duration, _: Size, screen: &Screen) -> Layers {
+        self.view(time, Surface::of(screen))
+    }
+
+    fn press(&mut self, key: Key) {
+        // The replay decides when to quit.
+        let _ = self.screen.handle_key(self.now, key);
+    }
+
+    fn keys(&self) -> &'static [(&'static str, &'static str)] {
+        &[("Tab", "the whole scoreboard")]
+    }
+}

@@ -1,0 +1,88 @@
+//! A recording's lines are anybody's text.
+
+use std::time::Duration;
+
+use proptest::{prelude::*, sample::Index};
+use serde_json::{Value, json};
+
+use super::{a_match, flatten, maze, skirmish, surface, who};
+use crate::{
+    mazewar::{
+        headless::SpectatorLine,
+        rules::{MatchLength, Phase},
+        screen::{picture::Graphics, replay::Replay},
+        world::{ChatLine, Event, Overview},
+    },
+    recording::BadLine,
+};
+
+fn overview_and_events() -> (Overview, Vec<Event>) {
+    let (world, current_match) = (skirmish(), a_match(Phase::Countdown, 2000));
+    let rats = [vec![world.me], world.others].concat();
+    let events = vec![
+        Event::Tag { shooter: who("cy"), victim: who("bob") },
+        Event::Chat(ChatLine { from: who("bob"), number: 1, text: "%s \"é".parse().unwrap() }),
+        Event::Away(who("cy")),
+        Event::MatchCalled { length: MatchLength::DEFAULT },
+        Event::MatchOver,
+    ];
+    (Overview { rats, missiles: world.missiles, current_match, ..Overview::default() }, events)
+}
+
+fn first_line() -> Value {
+    let (overview, events) = overview_and_events();
+    json!(SpectatorLine::new(&overview, &events).with_maze(&maze()))
+}
+
+fn shown(line: &Value) -> Result<String, BadLine> {
+    let mut replay = Replay::new(&line.to_string(), Graphics::Plain)?;
+    let layers = replay.view(Duration::ZERO, surface(80, 24, Graphics::Plain));
+    Ok(flatten(layers, 80, 24).to_string())
+}
+
+fn leaves(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Array(items) => items.iter_mut().flat_map(leaves).collect(),
+        Value::Object(fields) => fields.values_mut().flat_map(leaves).collect(),
+        leaf => vec![leaf],
+    }
+}
+
+#[test]
+fn a_line_holds_all_that_a_spectator_is_shown() {
+    let line: SpectatorLine = serde_json::from_str(&first_line().to_string()).unwrap();
+    assert_eq!(line.maze().unwrap(), maze());
+    assert_eq!(line.read(&maze()).unwrap(), overview_and_events());
+}
+
+#[test]
+fn a_rat_outside_the_maze_and_a_name_that_holds_an_escape_are_refused() {
+    for (field, value, cause) in
+        [("x", json!(32), "not on the floor"), ("name", json!("\x1b[2J"), "U+001B")]
+    {
+        let mut line = first_line();
+        line["others"][0][field] = value;
+        assert!(shown(&line).unwrap_err().to_string().contains(cause));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, ..super::seeded() })]
+
+    #[test]
+    fn any_value_in_any_field_is_shown_harmlessly_or_refused(
+        field: Index,
+        value in prop_oneof![
+            prop::sample::select(&[0, 11, 12, 31, 32, u32::MAX as u64, u64::MAX]).prop_map(Value::from),
+            Just(json!(i32::MIN)),
+            Just(Value::Null),
+            "[\x1b\u{202e}\u{301}n0 *]{0,40}".prop_map(Value::from),
+        ],
+    ) {
+        let mut line = first_line();
+        let mut leaves = leaves(&mut line);
+        **field.get_mut(&mut leaves) = value;
+        let text = shown(&line).unwrap_or_default();
+        prop_assert!(!text.contains(['\x1b', '\u{202e}']), "{:?}", text);
+    }
+}
