@@ -1,5 +1,7 @@
 //! `--watch`.
 
+use std::process::Command;
+
 use nix::sys::signal::Signal;
 
 use crate::{
@@ -61,7 +63,7 @@ fn a_spectator_can_bring_bots_and_leaves_when_its_guest_is_away() {
 #[test]
 fn the_sample_recording_plays_and_jumps_both_ways() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mazewar/sample.rec");
-    let mut viewer = start(Arena::new().outsider("--replay").arg(sample));
+    let mut viewer = start(Command::new(env!("CARGO_BIN_EXE_mazewar")).args(["--replay", sample]));
     viewer.send(" ]");
     viewer.wait_for("Match 0:20");
     viewer.send("\x1bOC");

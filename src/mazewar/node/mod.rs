@@ -176,7 +176,9 @@ impl Node {
         datagram: &[u8],
     ) -> Result<(), Rejection> {
         self.now = now;
-        if let Some((state, accepted)) = self.observer.handle_datagram(now, arrived, datagram)? {
+        if let Some((state, accepted)) =
+            self.observer.handle_datagram(now, arrived, datagram, self.joining)?
+        {
             self.follow_match();
             self.react_to(&state, accepted, arrived);
             // An old state may be overruled by the next in the queue, so `handle_timeout` judges it.

@@ -12,7 +12,7 @@ use crate::mazewar::{
     maze::Maze,
     player::Id,
     rules::{Missile, Phase},
-    wire::{Rejection, State},
+    wire::{Rejection, State, Ticket},
     world::{ChatLine, Event},
 };
 
@@ -38,11 +38,13 @@ impl Observer {
     }
 
     /// Takes in a datagram, and returns its state if that is a peer's latest.
+    /// `own_ticket` is that of a listener who is still joining.
     pub fn handle_datagram(
         &mut self,
         now: Instant,
         arrived: Instant,
         datagram: &[u8],
+        own_ticket: Option<Ticket>,
     ) -> Result<Option<(State, Accepted)>, Rejection> {
         let state = match State::decode_for(&self.maze, datagram) {
             // Multicast brings our own datagrams back.
@@ -57,7 +59,7 @@ impl Observer {
 
         let sender = || state.identity();
         if accepted.is_playing && !accepted.was_playing {
-            let event = if state.joining.is_some() { Event::Joined } else { Event::Found };
+            let event = if state.joining > own_ticket { Event::Joined } else { Event::Found };
             self.report(event(sender()));
             self.matches.note_arrival(now);
         }

@@ -29,7 +29,7 @@ impl Spectator {
         datagram: &[u8],
     ) -> Result<(), Rejection> {
         self.now = now;
-        self.observer.handle_datagram(now, arrived, datagram).map(drop)
+        self.observer.handle_datagram(now, arrived, datagram, None).map(drop)
     }
 
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.

@@ -24,7 +24,10 @@ fn a_tag_earns_eleven_being_tagged_costs_five_and_a_shot_one() {
 fn right_turns_go_north_east_south_west() {
     let turn = |&pose: &Pose| Some(moved(&Maze::built_in(), pose, Command::Right, |_| false));
     let poses = std::iter::successors(Some(at(5, Dir::Right)), turn);
-    assert_eq!(poses.take(5).map(|pose| compass(pose.dir)).collect::<String>(), "neswn");
+    assert_eq!(
+        poses.take(5).map(|pose| crate::mazewar::maze::compass(pose.dir)).collect::<String>(),
+        "neswn"
+    );
 }
 
 #[test]

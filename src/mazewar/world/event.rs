@@ -19,7 +19,7 @@ pub enum Event {
         shooter: Identity,
         victim: Identity,
     },
-    /// A player has just started.
+    /// A player has just started, and later than we did.
     Joined(Identity),
     /// We hear a player who was playing already, for the first time or after losing contact.
     Found(Identity),

@@ -86,7 +86,8 @@ fn the_sample_still_plays() {
     let last = parse(lines.last().unwrap());
     let standings = last["match"]["standings"].as_array().unwrap();
     let tags: u64 = standings.iter().map(|it| it["tags"].as_u64().unwrap()).sum();
-    let told = events(&lines).iter().filter(|it| it["event"] == "tag").count();
+    let in_play = lines.iter().take_while(|line| parse(line)["match"]["phase"] != "over").count();
+    let told = events(&lines[..in_play]).iter().filter(|it| it["event"] == "tag").count();
     assert_eq!((&last["match"]["phase"], standings.len()), (&json!("over"), 4));
     assert!(tags > 0 && told as u64 == tags, "{told} of {tags} tags");
 }
