@@ -24,6 +24,7 @@ use seccompiler::BpfProgram;
 /// No policy allows a TCP or Unix connection, or signalling or tracing a process outside.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
+    /// /etc is not implied. Node needs `/etc/ssl/openssl.cnf`, and Debian's Java `/etc/java-*`.
     pub read: Vec<PathBuf>,
     /// May be read and executed.
     pub run: Vec<PathBuf>,

@@ -18,7 +18,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 ];
 
 /// The file that the course's own binary reads.
-const COURSE_FILE: &str = "mymap.txt";
+pub const COURSE_FILE: &str = "mymap.txt";
 
 /// A map that can be played. It prints as a map file.
 #[derive(Clone, Debug)]

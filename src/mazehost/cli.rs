@@ -4,54 +4,47 @@ use std::{env, ffi::OsString, net::SocketAddr};
 
 use clap::{Parser, ValueEnum};
 
-use crate::manual;
+use super::room::Game;
+use crate::{address, manual};
+
+pub const DEFAULT_PORT: u16 = 2222;
 
 const DETAILS: &str = "\
 For guests:
-  ssh -p 2222 NAME@HOST      Play as NAME
-  ssh -T -p 2222 NAME@HOST   Get the game's --headless stream, for a program
+  ssh -p 2222 NAME@HOST           Arrive as NAME
+  ssh -T -p 2222 NAME@HOST GAME   Let a program play GAME, as with --headless
 
 Environment:
   MAZEHOST_PASSWORD   The password, in place of a random one
-  XDG_STATE_HOME      Holds mazehost/host_key [default: ~/.local/state]
+  XDG_STATE_HOME      Holds the host keys, in mazehost/ [default: ~/.local/state]
 
 Examples:
-  mazehost goldchase --chase --bots 1
-  mazehost --listen 192.168.1.20:2200 mazewar --bots 3";
+  mazehost                              A lobby with both games
+  mazehost goldchase --chase --bots 1   Straight to one game
+  mazehost --listen 2200 mazewar        On another port";
 
-/// Let friends play Gold Chase or Mazewar from any computer that has ssh.
-/// Each guest gets the game and nothing else. Ctrl-C ends every guest's game.
+/// Let friends play Gold Chase and Mazewar from any computer that has ssh.
+/// Each guest gets the games and nothing else. Ctrl-C ends every guest's game.
 #[derive(Debug, Parser)]
 #[command(name = "mazehost", version, after_help = DETAILS)]
-#[command(override_usage = "mazehost [--listen ADDRESS:PORT] [--open] GAME [GAME_OPTIONS]...")]
+#[command(override_usage = "mazehost [--listen [HOST:]PORT] [--open] [GAME [GAME_OPTIONS]...]")]
 pub struct Cli {
     /// Where to listen [default: port 2222 of every address]
-    #[arg(long, value_name = "ADDRESS:PORT", value_parser = socket_address)]
+    #[arg(long, value_name = "[HOST:]PORT")]
+    #[arg(value_parser = |text: &str| address::parse_listen(text, DEFAULT_PORT))]
     pub listen: Option<SocketAddr>,
     /// Ask for no password
     #[arg(long)]
     pub open: bool,
+    /// For the server itself: be one guest's lobby
+    #[arg(long, hide = true, exclusive = true)]
+    pub lobby: bool,
 
-    /// The game to serve
-    pub game: Game,
+    /// The only game to serve [default: a lobby with both]
+    pub game: Option<Game>,
     /// That game's own options. --bots N means N in the game, not N for each guest
     #[arg(value_name = "GAME_OPTIONS")]
     pub options: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Game {
-    Goldchase,
-    Mazewar,
-}
-
-impl Game {
-    pub fn program(self) -> &'static str {
-        match self {
-            Self::Goldchase => "goldchase",
-            Self::Mazewar => "mazewar",
-        }
-    }
 }
 
 impl Cli {
@@ -65,8 +58,4 @@ impl Cli {
         }
         manual::parse_or_exit(args.into_iter())
     }
-}
-
-fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.parse().map_err(|_| "give an IP address and a port, such as 0.0.0.0:2222 or [::1]:2222")
 }

@@ -1,45 +1,86 @@
-//! Flow control for a guest's link: whether it can take more output, and whether it is still there.
+//! Flow control for a guest's link: how much output may be on its way.
 //!
 //! The SSH window and the socket buffers would let a megabyte queue up for a slow link, which is
 //! minutes of old frames. So output is acknowledged end to end. A probe follows it, and the
 //! client's answer shows that everything before the probe has arrived.
 
-use std::time::{Duration, Instant};
-
-use russh::server::Handle;
-use tokio::{sync::watch, time::timeout};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
 /// The send window is what the link has delivered in about this long, so output waits no longer.
 const TARGET_LAG: Duration = Duration::from_millis(300);
 const MIN_WINDOW: usize = 4 << 10;
 const MAX_WINDOW: usize = 128 << 10;
-
-/// A quiet link is probed this often. With [`PROBE_TIMEOUT`], a dead one is noticed within 17 s.
-const PROBE_INTERVAL: Duration = Duration::from_secs(3);
-const PROBE_TIMEOUT: Duration = Duration::from_secs(14);
+/// russh remembers each probe until it is answered, and some clients never answer.
+const MAX_OPEN_PROBES: usize = 64;
 
 /// The bytes that are on their way to a guest, against those that may be.
-struct SendWindow {
+pub struct SendWindow {
     in_flight: usize,
+    /// How many of those no probe follows yet.
+    unprobed: usize,
+    open_probes: usize,
+    /// How long the last answer took. `None` until there has been one.
+    round_trip: Option<Duration>,
     /// A sum of the acknowledged bytes, in which each fades over [`TARGET_LAG`].
     delivered: f64,
     updated: Instant,
 }
 
+/// What a probe's answer will acknowledge.
+pub struct Probe {
+    bytes: usize,
+    sent: Instant,
+}
+
 impl SendWindow {
-    fn new(now: Instant) -> Self {
-        Self { in_flight: 0, delivered: 0.0, updated: now }
+    pub fn new(now: Instant) -> Self {
+        Self {
+            in_flight: 0,
+            unprobed: 0,
+            open_probes: 0,
+            round_trip: None,
+            delivered: 0.0,
+            updated: now,
+        }
     }
 
-    fn handle_sent(&mut self, now: Instant, bytes: usize) {
+    pub fn handle_sent(&mut self, now: Instant, bytes: usize) {
         self.fade(now);
         self.in_flight += bytes;
+        self.unprobed += bytes;
     }
 
-    fn handle_ack(&mut self, now: Instant, bytes: usize) {
+    pub fn start_probe(&mut self, now: Instant) -> Option<Probe> {
+        (self.open_probes < MAX_OPEN_PROBES).then(|| {
+            self.open_probes += 1;
+            Probe { bytes: mem::take(&mut self.unprobed), sent: now }
+        })
+    }
+
+    pub fn handle_answer(&mut self, now: Instant, Probe { bytes, sent }: Probe) {
         self.fade(now);
+        self.open_probes -= 1;
         self.in_flight -= bytes;
         self.delivered += bytes as f64;
+        self.round_trip = Some(now - sent);
+    }
+
+    /// For a client that has never answered, only the SSH window holds output back.
+    pub fn is_full(&self) -> bool {
+        self.round_trip.is_some() && self.in_flight >= self.size()
+    }
+
+    /// Probing at each half gets a fast link's answer back before the window closes, and keeps a
+    /// slow link's answers coming while a large frame crawls through.
+    pub fn needs_probe(&self) -> bool {
+        self.unprobed >= self.size() / 2
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        self.round_trip.unwrap_or_default()
     }
 
     fn fade(&mut self, now: Instant) {
@@ -49,55 +90,6 @@ impl SendWindow {
 
     fn size(&self) -> usize {
         (MIN_WINDOW + self.delivered as usize).min(MAX_WINDOW)
-    }
-
-    fn is_full(&self) -> bool {
-        self.in_flight >= self.size()
-    }
-
-    /// Probing at half full gets a fast link's answer back before the window closes.
-    fn needs_probe(&self) -> bool {
-        self.in_flight >= self.size() / 2
-    }
-}
-
-pub struct Flow(watch::Sender<SendWindow>);
-
-impl Flow {
-    pub fn new() -> Self {
-        Self(watch::Sender::new(SendWindow::new(Instant::now())))
-    }
-
-    pub fn count_sent(&self, bytes: usize) {
-        self.0.send_modify(|window| window.handle_sent(Instant::now(), bytes));
-    }
-
-    pub async fn until_full(&self) {
-        self.until(SendWindow::is_full).await;
-    }
-
-    pub async fn until_room(&self) {
-        self.until(|window| !window.is_full()).await;
-    }
-
-    /// Probes the client for as long as it answers.
-    pub async fn until_silent(&self, client: &Handle) {
-        loop {
-            let _ = timeout(PROBE_INTERVAL, self.until(SendWindow::needs_probe)).await;
-            let bytes = self.0.borrow().in_flight;
-            // Every client must answer this, with a refusal (RFC 4254, sections 4 and 7.1). russh's
-            // own keep-alive hides its answers, and would also hang up on a password prompt.
-            let probe = client.cancel_forward_tcpip(String::new(), 0);
-            if timeout(PROBE_TIMEOUT, probe).await.is_err() {
-                return;
-            }
-            self.0.send_modify(|window| window.handle_ack(Instant::now(), bytes));
-        }
-    }
-
-    async fn until(&self, condition: impl FnMut(&SendWindow) -> bool) {
-        // This fails only when the sender is gone, and the sender is `self`.
-        let _ = self.0.subscribe().wait_for(condition).await;
     }
 }
 
@@ -113,12 +105,13 @@ mod tests {
     fn simulate(bytes_a_second: u32, round_trip_ms: u64) -> (f64, Duration) {
         let start = Instant::now();
         let mut window = SendWindow::new(start);
-        let (mut link_free, mut probe) = (start, None);
+        let opening = window.start_probe(start).unwrap();
+        let (mut link_free, mut probes) = (start, vec![(start, opening)]);
         let (mut frames, mut worst_wait) = (0, Duration::ZERO);
         for ms in 0..60_000 {
             let now = start + Duration::from_millis(ms);
-            if let Some((_, bytes)) = probe.take_if(|&mut (answered, _)| answered <= now) {
-                window.handle_ack(now, bytes);
+            for (_, probe) in probes.extract_if(.., |(answered, _)| *answered <= now) {
+                window.handle_answer(now, probe);
             }
             if ms % FRAME_MS == 0 && !window.is_full() {
                 window.handle_sent(now, FRAME);
@@ -126,9 +119,9 @@ mod tests {
                 worst_wait = worst_wait.max(link_free.saturating_duration_since(now));
                 link_free = link_free.max(now) + Duration::from_secs(FRAME as u64) / bytes_a_second;
             }
-            if probe.is_none() && window.needs_probe() {
+            if window.needs_probe() {
                 let answered = link_free.max(now) + Duration::from_millis(round_trip_ms);
-                probe = Some((answered, window.in_flight));
+                probes.extend(window.start_probe(now).map(|probe| (answered, probe)));
             }
         }
         (f64::from(frames) / (60_000 / FRAME_MS) as f64, worst_wait)

@@ -2,42 +2,85 @@
 //!
 //! russh itself refuses every kind of forwarding unless a handler accepts it.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{
+    net::SocketAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
+use clap::ValueEnum;
 use russh::{
-    Channel, ChannelId, Error, MethodKind, MethodSet, Pty, Sig,
-    server::{self, Auth, ChannelOpenHandle, Msg, Session},
+    Channel, ChannelId, Error, MethodKind, MethodSet, Pty, Sig, SshId, kex,
+    keys::PrivateKey,
+    server::{self, Auth, ChannelOpenHandle, Config, Msg, Session},
 };
 use tokio::sync::oneshot;
 
 use super::{
-    PROGRAM, admission::Guesses, log::log, relay::STDERR, server::Host, terminal::TerminalRequest,
+    PROGRAM,
+    guesses::{ADDRESS_PAUSE, Guesses},
+    log::{log, log_noise},
+    password::Password,
+    room::Game,
+    terminal::{Preferences, TerminalRequest},
 };
 use crate::name::{BadName, Name};
 
+/// The kind of extended data that is standard error (RFC 4254, section 5.2).
+pub const STDERR: u32 = 1;
+/// The bytes that a guest may send ahead of what their game has read.
+const RECEIVE_WINDOW: u32 = 32 << 10;
+/// For each connection. The opening request for the `none` method counts as one.
+const MAX_LOGIN_ATTEMPTS: usize = 8;
 /// How many bytes of requests, such as environment variables, a client may send. russh queues them.
 const MAX_REQUEST_BYTES: usize = 16 << 10;
 /// What a request counts for besides its text, so that their number is capped too.
 const REQUEST_OVERHEAD: usize = 256;
 
-/// What a client has asked for by the time that it asks for a shell.
-pub struct GameRequest {
+pub fn ssh_config(host_keys: Vec<PrivateKey>) -> Config {
+    let mut config = Config::default();
+    config.server_id = SshId::Standard(format!("SSH-2.0-{PROGRAM}").into());
+    config.keys = host_keys;
+    let nist = [kex::ECDH_SHA2_NISTP256, kex::ECDH_SHA2_NISTP384, kex::ECDH_SHA2_NISTP521];
+    config.preferred.kex.to_mut().extend(nist);
+    config.methods = login_methods();
+    config.max_auth_attempts = MAX_LOGIN_ATTEMPTS;
+    config.auth_rejection_time = ADDRESS_PAUSE;
+    config.auth_rejection_time_initial = Some(Duration::ZERO);
+    config.max_channels = 1;
+    config.window_size = RECEIVE_WINDOW;
+    config.maximum_packet_size = RECEIVE_WINDOW / 2;
+    // A guest may watch for hours without a key. `link` notices those who are really gone.
+    config.inactivity_timeout = None;
+    config
+}
+
+/// What a client has asked for by the time that it asks for a shell, or names a game.
+pub struct SessionRequest {
     pub name: Result<Name, BadName>,
+    pub game: Option<Game>,
     pub terminal: Option<TerminalRequest>,
+    pub preferences: Preferences,
+    /// The line with which the client introduced itself.
+    pub software: Vec<u8>,
     pub channel: Channel<Msg>,
-    /// Resolves when the client closes the channel.
+    /// Resolves when the channel or the connection closes.
     pub closed: oneshot::Receiver<()>,
 }
 
 pub struct Handler {
-    host: Arc<Host>,
     peer: SocketAddr,
+    password: Option<Arc<Password>>,
     guesses: Guesses,
+    has_named_user: Arc<AtomicBool>,
     name: Result<Name, BadName>,
-    /// From the opening of the channel until the game starts.
-    request: Option<GameRequest>,
-    /// Used once, since a connection gets one game.
-    start: Option<oneshot::Sender<GameRequest>>,
+    /// From the opening of the channel until the session starts.
+    request: Option<SessionRequest>,
+    /// Used once, since a connection gets one session.
+    start: Option<oneshot::Sender<SessionRequest>>,
     /// Dropped when the channel closes.
     channel_open: Option<oneshot::Sender<()>>,
     request_bytes: usize,
@@ -45,26 +88,43 @@ pub struct Handler {
 
 impl Handler {
     pub fn new(
-        host: Arc<Host>,
         peer: SocketAddr,
+        password: Option<Arc<Password>>,
         guesses: Guesses,
-        start: oneshot::Sender<GameRequest>,
-    ) -> Self {
-        Self {
-            host,
+        has_named_user: Arc<AtomicBool>,
+    ) -> (Self, oneshot::Receiver<SessionRequest>) {
+        let (start, requested) = oneshot::channel();
+        let handler = Self {
             peer,
+            password,
             guesses,
+            has_named_user,
             name: Err(BadName::Length(0)),
             request: None,
             start: Some(start),
             channel_open: None,
             request_bytes: 0,
-        }
+        };
+        (handler, requested)
     }
 
     fn accept(&mut self, user: &str) -> Auth {
-        self.name = user.parse();
+        let holder = self.password.as_ref().and_then(|it| it.ticket_holder(user));
+        self.name = holder.unwrap_or(user).parse();
         Auth::Accept
+    }
+
+    fn start(
+        &mut self,
+        game: Option<Game>,
+        id: ChannelId,
+        session: &mut Session,
+    ) -> Result<(), Error> {
+        let Some(request) = self.request.take() else { return self.refuse(0, id, session) };
+        if let Some(start) = self.start.take() {
+            let _ = start.send(SessionRequest { game, ..request });
+        }
+        session.channel_success(id)
     }
 
     /// Fails, which ends the connection, when the client has asked for too much.
@@ -88,7 +148,7 @@ impl Handler {
     ) -> Result<(), Error> {
         self.refuse(bytes, id, session)?;
         if self.request.take().is_some() {
-            let reason = format!("{PROGRAM}: only the game is served here; give no command\n");
+            let reason = format!("{PROGRAM}: only the games are served here; no command runs\n");
             session.extended_data(id, STDERR, reason.into_bytes())?;
             session.exit_status_request(id, 1)?;
             session.eof(id)?;
@@ -98,7 +158,7 @@ impl Handler {
     }
 }
 
-pub fn login_methods() -> MethodSet {
+fn login_methods() -> MethodSet {
     MethodSet::from(&[MethodKind::Password][..])
 }
 
@@ -110,11 +170,14 @@ impl server::Handler for Handler {
     type Error = Error;
 
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Error> {
-        Ok(if self.host.password.is_none() { self.accept(user) } else { ask_for_password() })
+        self.has_named_user.store(true, Relaxed);
+        let is_welcome = self.password.as_ref().is_none_or(|it| it.spend_ticket(user));
+        Ok(if is_welcome { self.accept(user) } else { ask_for_password() })
     }
 
     async fn auth_password(&mut self, user: &str, guess: &str) -> Result<Auth, Error> {
-        let is_right = || self.host.password.as_ref().is_none_or(|it| it.matches(guess));
+        self.has_named_user.store(true, Relaxed);
+        let is_right = || self.password.as_ref().is_none_or(|it| it.matches(guess));
         if self.guesses.check(is_right).await {
             return Ok(self.accept(user));
         }
@@ -126,13 +189,20 @@ impl server::Handler for Handler {
         &mut self,
         channel: Channel<Msg>,
         reply: ChannelOpenHandle,
-        _: &mut Session,
+        session: &mut Session,
     ) -> Result<(), Error> {
         // Dropping `reply` refuses the channel.
         if self.start.is_some() {
             let (channel_open, closed) = oneshot::channel();
-            let name = self.name.clone();
-            self.request = Some(GameRequest { name, terminal: None, channel, closed });
+            self.request = Some(SessionRequest {
+                name: self.name.clone(),
+                game: None,
+                terminal: None,
+                preferences: Preferences::default(),
+                software: session.remote_sshid().into(),
+                channel,
+                closed,
+            });
             self.channel_open = Some(channel_open);
             reply.accept().await;
         }
@@ -163,11 +233,7 @@ impl server::Handler for Handler {
     }
 
     async fn shell_request(&mut self, id: ChannelId, session: &mut Session) -> Result<(), Error> {
-        let Some(request) = self.request.take() else { return self.refuse(0, id, session) };
-        if let Some(start) = self.start.take() {
-            let _ = start.send(request);
-        }
-        session.channel_success(id)
+        self.start(None, id, session)
     }
 
     async fn exec_request(
@@ -176,7 +242,10 @@ impl server::Handler for Handler {
         command: &[u8],
         session: &mut Session,
     ) -> Result<(), Error> {
-        log(format_args!("{} was refused a command", self.peer));
+        if let Ok(game) = Game::from_str(String::from_utf8_lossy(command).trim(), true) {
+            return self.start(Some(game), id, session);
+        }
+        log_noise(format_args!("{} was refused a command", self.peer));
         self.refuse_to_run(command.len(), id, session)
     }
 
@@ -186,7 +255,7 @@ impl server::Handler for Handler {
         name: &str,
         session: &mut Session,
     ) -> Result<(), Error> {
-        log(format_args!("{} was refused a subsystem", self.peer));
+        log_noise(format_args!("{} was refused a subsystem", self.peer));
         self.refuse_to_run(name.len(), id, session)
     }
 
@@ -197,7 +266,9 @@ impl server::Handler for Handler {
         value: &str,
         session: &mut Session,
     ) -> Result<(), Error> {
-        self.refuse(name.len() + value.len(), id, session)
+        self.count_request(name.len() + value.len())?;
+        let is_heeded = self.request.as_mut().is_some_and(|it| it.preferences.note(name, value));
+        if is_heeded { session.channel_success(id) } else { session.channel_failure(id) }
     }
 
     async fn x11_request(

@@ -1,4 +1,4 @@
-//! The key by which guests know this host again.
+//! The keys by which guests know this host again.
 
 use std::{
     env,
@@ -10,20 +10,28 @@ use std::{
     process,
 };
 
-use russh::keys::{Algorithm, PrivateKey, ssh_key::LineEnding};
+use russh::keys::{Algorithm, EcdsaCurve, PrivateKey, ssh_key::LineEnding};
 
 use super::PROGRAM;
 
 const MAX_FILE_BYTES: u64 = 16 << 10;
+/// Most clients choose the first. The second is for those that have only NIST's curves.
+const KEYS: [(&str, Algorithm); 2] = [
+    ("host_key", Algorithm::Ed25519),
+    ("host_key_ecdsa", Algorithm::Ecdsa { curve: EcdsaCurve::NistP256 }),
+];
 
-pub fn load_or_create() -> Result<PrivateKey, String> {
+pub fn load_or_create() -> Result<Vec<PrivateKey>, String> {
     let folder = state_folder().ok_or("set HOME or XDG_STATE_HOME, to hold the host key")?;
-    let path = folder.join("host_key");
-    if !path.exists() {
-        create(&folder, &path)
-            .map_err(|why| format!("cannot make the host key {}: {why}", path.display()))?;
-    }
-    load(&path).map_err(|why| format!("cannot use the host key {}: {why}", path.display()))
+    let keys = KEYS.into_iter().map(|(file, algorithm)| {
+        let path = folder.join(file);
+        let failed_to = |verb, why| format!("cannot {verb} the host key {}: {why}", path.display());
+        if !path.exists() {
+            create(&folder, &path, algorithm.clone()).map_err(|why| failed_to("make", why))?;
+        }
+        load(&path, algorithm).map_err(|why| failed_to("use", why))
+    });
+    keys.collect()
 }
 
 /// The XDG specification has a relative path ignored.
@@ -34,8 +42,8 @@ fn state_folder() -> Option<PathBuf> {
 
 /// Writes a draft and links it into place, so that a crash leaves no half of a key, and of two
 /// servers that start together, both use the first key.
-fn create(folder: &Path, path: &Path) -> Result<(), Box<dyn Error>> {
-    let key = PrivateKey::random(&mut rand::rng(), Algorithm::Ed25519)?;
+fn create(folder: &Path, path: &Path, algorithm: Algorithm) -> Result<(), Box<dyn Error>> {
+    let key = PrivateKey::random(&mut rand::rng(), algorithm)?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let draft = path.with_extension(process::id().to_string());
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
@@ -50,14 +58,15 @@ fn create(folder: &Path, path: &Path) -> Result<(), Box<dyn Error>> {
     }
 }
 
-fn load(path: &Path) -> Result<PrivateKey, Box<dyn Error>> {
+fn load(path: &Path, algorithm: Algorithm) -> Result<PrivateKey, Box<dyn Error>> {
     let file = File::open(path)?;
     if file.metadata()?.permissions().mode() & 0o077 != 0 {
         return Err("other users have access to it; run chmod 600 on it".into());
     }
     let mut text = Vec::new();
     file.take(MAX_FILE_BYTES).read_to_end(&mut text)?;
-    let is_usable = |key: &PrivateKey| key.algorithm() == Algorithm::Ed25519 && !key.is_encrypted();
+    let is_usable = |key: &PrivateKey| key.algorithm() == algorithm && !key.is_encrypted();
     let key = PrivateKey::from_openssh(text).ok().filter(is_usable);
-    Ok(key.ok_or("it is no unencrypted Ed25519 key; delete it to have a new one made")?)
+    Ok(key
+        .ok_or(format!("it is no unencrypted {algorithm} key; delete it to have a new one made"))?)
 }

@@ -7,19 +7,26 @@ use std::{
 };
 
 use clap::{
-    Arg, ArgMatches, CommandFactory,
+    CommandFactory,
     error::{ContextKind, ErrorKind},
     parser::ValueSource,
 };
 
-use super::cli::Game;
+use super::room::Game;
 use crate::{game, mazewar};
 
-/// Options that say who plays, or that do something other than play.
-const NOT_FOR_GUESTS: [&str; 13] = [
-    "bot", "check", "dry-run", "generate", "guest", "headless", "json", "list", "name", "robot",
-    "sniff", "status", "watch",
-];
+/// Gold Chase's one positional argument. Every other option goes by its long name.
+pub const MAP: &str = "map";
+
+/// The options that may be hosted. Any other is refused, so a new one reaches no guest by accident.
+fn hostable(game: Game) -> &'static str {
+    match game {
+        Game::Goldchase => "map game shared rounds chase first-to seed bots strength pace",
+        Game::Mazewar => {
+            "maze match bots time-interval port interface ttl group loss listen join passphrase-file"
+        }
+    }
+}
 
 /// Those of `mazehost` itself.
 const SERVER_OPTIONS: [&str; 2] = ["--listen", "--open"];
@@ -32,14 +39,8 @@ pub enum BadOption {
     Misplaced(String),
 }
 
-pub struct Options(Vec<GivenOption>);
-
-struct GivenOption {
-    /// Its long name, or `map` for Gold Chase's one positional argument.
-    name: String,
-    /// The arguments that give it again.
-    words: Vec<OsString>,
-}
+/// Each name with its value, unless it is a flag.
+pub struct Options(Vec<(String, Option<OsString>)>);
 
 impl Options {
     /// Exits as the game would if the arguments are wrong, or ask for its help.
@@ -66,65 +67,52 @@ impl Options {
                 continue;
             }
             let name = arg.get_long().unwrap_or(id);
-            if NOT_FOR_GUESTS.contains(&name) {
+            if !hostable(game).split(' ').any(|it| it == name) {
                 let what = if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
                 return Err(BadOption::NotForGuests(what));
             }
-            options.push(GivenOption { name: name.into(), words: words_of(arg, &matches) });
+            let takes_values = arg.get_action().takes_values();
+            for value in matches.get_raw(id).into_iter().flatten() {
+                options.push((name.into(), takes_values.then(|| value.into())));
+            }
         }
-        Ok(Self(options).letting_guests_through())
+        Ok(Self(options))
     }
 
-    /// A player with `--ttl 0` is never bridged, so `--listen` would not reach the guests. Playing
-    /// on loopback keeps their multicast on this machine just as well.
-    fn letting_guests_through(mut self) -> Self {
-        if self.has("listen") && self.number("ttl") == Some(0) {
-            self.0.retain(|option| option.name != "ttl" && option.name != "interface");
-            let words = vec!["--interface".into(), "lo".into()];
-            self.0.push(GivenOption { name: "interface".into(), words });
-        }
-        self
-    }
-
-    /// The arguments for all the options but those named.
+    /// The arguments for all the options but those named. No value can be taken for a flag.
     pub fn without(&self, names: &[&str]) -> Vec<OsString> {
-        let kept = self.0.iter().filter(|option| !names.contains(&option.name.as_str()));
-        kept.flat_map(|option| option.words.clone()).collect()
+        let kept = self.0.iter().filter(|(name, _)| !names.contains(&name.as_str()));
+        let argument = |(name, value): &(String, Option<OsString>)| match value {
+            Some(path) if name == MAP => {
+                let is_like_a_flag = path.as_encoded_bytes().starts_with(b"-");
+                Path::new(if is_like_a_flag { "." } else { "" }).join(path).into()
+            }
+            Some(value) => [format!("--{name}=").as_ref(), &**value].join(OsStr::new("")),
+            None => format!("--{name}").into(),
+        };
+        kept.map(argument).collect()
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|option| option.name == name)
+        self.0.iter().any(|option| option.0 == name)
     }
 
-    /// N of `--bots N`, or 0.
-    pub fn bots(&self) -> usize {
-        self.number("bots").unwrap_or(0)
+    pub fn value(&self, name: &str) -> Option<&OsStr> {
+        self.0.iter().find(|option| option.0 == name)?.1.as_deref()
     }
 
-    fn number(&self, name: &str) -> Option<usize> {
-        self.0.iter().find(|option| option.name == name)?.words.last()?.to_str()?.parse().ok()
+    pub fn number(&self, name: &str) -> Option<usize> {
+        self.value(name)?.to_str()?.parse().ok()
     }
-}
 
-fn words_of(arg: &Arg, matches: &ArgMatches) -> Vec<OsString> {
-    let values = matches.get_raw(arg.get_id().as_str()).into_iter().flatten();
-    let is_like_a_flag = |value: &OsStr| value.as_encoded_bytes().starts_with(b"-");
-    let Some(long) = arg.get_long() else {
-        let path = |value| Path::new(if is_like_a_flag(value) { "." } else { "" }).join(value);
-        return values.map(|value| path(value).into()).collect();
-    };
-    let flag = OsString::from(format!("--{long}"));
-    if !arg.get_action().takes_values() || values.clone().next().is_none() {
-        return vec![flag];
+    pub fn add(&mut self, name: &str, value: impl Into<OsString>) {
+        self.0.push((name.into(), Some(value.into())));
     }
-    let with_value = |value: &OsStr| {
-        if arg.is_require_equals_set() || is_like_a_flag(value) {
-            vec![[&flag, value].join(OsStr::new("="))]
-        } else {
-            vec![flag.clone(), value.into()]
-        }
-    };
-    values.flat_map(with_value).collect()
+
+    /// Gives the values that it had.
+    pub fn remove(&mut self, name: &str) -> Vec<OsString> {
+        self.0.extract_if(.., |option| option.0 == name).filter_map(|option| option.1).collect()
+    }
 }
 
 #[cfg(test)]
@@ -138,14 +126,25 @@ mod tests {
     #[test]
     fn options_are_found_however_they_are_spelled() {
         let options = parse(Game::Mazewar, "--bots=3 -time_interval 50 --port 9").unwrap();
-        assert_eq!(options.bots(), 3);
-        assert_eq!(options.without(&["bots", "time-interval"]), ["--port", "9"]);
+        assert_eq!(options.number("bots"), Some(3));
+        assert_eq!(options.without(&["bots", "time-interval"]), ["--port=9"]);
     }
 
     #[test]
     fn a_value_never_turns_into_a_flag() {
         let options = parse(Game::Goldchase, "--game=-x --rounds -- -map").unwrap();
         assert_eq!(options.without(&[]), ["./-map", "--game=-x", "--rounds"]);
+    }
+
+    #[test]
+    fn every_hostable_option_exists() {
+        for (game, command) in
+            [(Game::Goldchase, game::Cli::command()), (Game::Mazewar, mazewar::Cli::command())]
+        {
+            for name in hostable(game).split(' ').filter(|&name| name != MAP) {
+                assert!(command.get_arguments().any(|it| it.get_long() == Some(name)), "{name}");
+            }
+        }
     }
 
     #[test]

@@ -1,13 +1,16 @@
-//! The one password that all guests use.
+//! The one password that all guests use, and the ticket that saves the host from typing it.
 
 use std::{
     env::{self, VarError},
     fmt,
     ops::RangeInclusive,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use rand::{RngExt, seq::IndexedRandom};
 use subtle::ConstantTimeEq;
+
+use crate::plain_text::trim;
 
 pub const VARIABLE: &str = "MAZEHOST_PASSWORD";
 const MAX_BYTES: usize = 256;
@@ -20,15 +23,16 @@ const NUMBERS: RangeInclusive<u8> = 10..=99;
 pub struct Password {
     text: String,
     is_random: bool,
+    /// It follows a `+` in a login name. Other users can read a command line, so it works only once.
+    ticket: String,
+    is_ticket_spent: AtomicBool,
 }
 
 impl Password {
     pub fn from_env_or_random() -> Result<Self, String> {
         match env::var(VARIABLE) {
             Err(VarError::NotPresent) => Ok(Self::random()),
-            Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => {
-                Ok(Self { text, is_random: false })
-            }
+            Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => Ok(Self::new(text, false)),
             _ => Err(format!("{VARIABLE} must be 1 to {MAX_BYTES} bytes of UTF-8, or unset")),
         }
     }
@@ -39,13 +43,35 @@ impl Password {
         let words: Vec<_> = WORDS.split_whitespace().collect();
         let chosen = (0..WORD_COUNT).filter_map(|_| words.choose(&mut rng).copied());
         let text = chosen.collect::<Vec<_>>().join("-");
-        Self { text: format!("{text}-{}", rng.random_range(NUMBERS)), is_random: true }
+        Self::new(format!("{text}-{}", rng.random_range(NUMBERS)), true)
     }
 
+    fn new(text: String, is_random: bool) -> Self {
+        let ticket = format!("{:016x}", rand::random::<u64>());
+        Self { text, is_random, ticket, is_ticket_spent: AtomicBool::new(false) }
+    }
+
+    /// A random password is heard or pasted, so its case and the spaces around it do not matter.
+    ///
     /// Takes the same time however much of the guess is right, its length included.
     pub fn matches(&self, guess: &str) -> bool {
+        let guess = &if self.is_random { trim(guess).to_lowercase() } else { guess.into() };
         let is_same_length = self.text.len().ct_eq(&guess.len());
         (is_same_length & padded(&self.text).ct_eq(&padded(guess))).into()
+    }
+
+    pub fn ticket(&self) -> &str {
+        &self.ticket
+    }
+
+    /// The name in a login name that carries the ticket, spent or not.
+    pub fn ticket_holder<'user>(&self, user: &'user str) -> Option<&'user str> {
+        let (name, ticket) = user.rsplit_once('+')?;
+        bool::from(ticket.as_bytes().ct_eq(self.ticket.as_bytes())).then_some(name)
+    }
+
+    pub fn spend_ticket(&self, user: &str) -> bool {
+        self.ticket_holder(user).is_some() && !self.is_ticket_spent.swap(true, Relaxed)
     }
 }
 
@@ -81,8 +107,17 @@ mod tests {
     }
 
     #[test]
+    fn a_random_password_matches_in_any_case_and_with_spaces_around_it() {
+        let password = Password::new("maple-otter-42".into(), true);
+        for guess in ["Maple-otter-42", "MAPLE-OTTER-42", " maple-otter-42\t\u{a0}"] {
+            assert!(password.matches(guess), "{guess:?}");
+        }
+        assert!(!password.matches("maple-otter-4"));
+    }
+
+    #[test]
     fn only_the_whole_password_matches() {
-        let password = Password { text: "otter".into(), is_random: false };
+        let password = Password::new("otter".into(), false);
         assert!(password.matches("otter"));
         for guess in ["", "otte", "otters", "otter\0", "Otter", &"otter".repeat(100)] {
             assert!(!password.matches(guess), "{guess:?}");

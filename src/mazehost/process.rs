@@ -1,17 +1,17 @@
-//! A game's process, which never outlives the server.
+//! A game's or a lobby's process, which never outlives the server.
 
 use std::{io, os::unix::process::ExitStatusExt, path::Path, process::Stdio, time::Duration};
 
 use nix::{
     sys::{
         prctl::set_pdeathsig,
-        resource::{Resource, setrlimit},
         signal::{Signal, kill},
     },
     unistd::{Pid, getpid, getppid},
 };
 use tokio::{
     process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    select,
     time::timeout,
 };
 
@@ -23,7 +23,7 @@ pub const TIME_TO_LEAVE: Duration = Duration::from_secs(2);
 /// Variables that describe the host's own terminal, and would mislead a guest's game.
 const HOST_TERMINAL: [&str; 6] = ["COLORTERM", "COLUMNS", "ESCDELAY", "LINES", "NO_COLOR", "TERM"];
 
-/// A command for a game, which will dump no core and will be told to end if the server dies.
+/// A command for a game, which will be told to end if the server dies.
 #[allow(unsafe_code)]
 pub fn command(program: &Path) -> Command {
     let mut command = Command::new(program);
@@ -33,14 +33,15 @@ pub fn command(program: &Path) -> Command {
     command.env_remove(password::VARIABLE).env("LC_ALL", "C.UTF-8").kill_on_drop(true);
 
     let server = getpid();
-    let confine = move || {
-        setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+    let follow_server = move || {
+        // "Away" and "back" would kill a game that is still starting. Now they wait for it.
+        (Signal::SIGUSR1 | Signal::SIGUSR2).thread_block()?;
         set_pdeathsig(Signal::SIGTERM)?;
         // No signal comes for a server that died before we asked for one.
         if getppid() == server { Ok(()) } else { Err(io::ErrorKind::NotFound.into()) }
     };
     // SAFETY: between fork and exec the closure makes only system calls.
-    unsafe { command.pre_exec(confine) };
+    unsafe { command.pre_exec(follow_server) };
     command
 }
 
@@ -88,6 +89,14 @@ impl Process {
         let status = self.0.wait().await.ok();
         let code = status.and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal)));
         code.and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX)
+    }
+
+    /// Waits for its exit status, and ends it if the other future resolves first.
+    pub async fn run_until(&mut self, stop: impl Future) -> u8 {
+        select! {
+            status = self.wait() => status,
+            _ = stop => self.end().await,
+        }
     }
 
     /// Asks it to leave, kills it if it does not, and gives its exit status.

@@ -1,11 +1,11 @@
-//! Carries bytes between a guest's channel and their game, until the game has ended and all that
-//! it wrote has been sent.
+//! Carries bytes between a guest's channel and their processes, until all that those wrote has been
+//! sent.
 
-use std::future::pending;
+use std::{future::pending, sync::Weak};
 
 use nix::sys::termios::{FlowArg, tcflow};
-use pty_process::{Pts, WritePty};
-use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf, server::Msg};
+use pty_process::{Pty, WritePty};
+use russh::{ChannelMsg, ChannelReadHalf};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     join,
@@ -14,83 +14,43 @@ use tokio::{
 };
 
 use super::{
-    flow::Flow,
-    process::{Pipes, Process},
-    shutdown::Shutdown,
-    terminal::{Terminal, capped_size},
+    connection::{Output, Stream},
+    link::Link,
+    process::Pipes,
+    terminal::{GuestTerminal, capped_size},
 };
 
 /// The most that one read of a pseudo-terminal gives.
 const CHUNK: usize = 4096;
-/// The kind of extended data that is standard error (RFC 4254, section 5.2).
-pub const STDERR: u32 = 1;
 
-/// What a game reads and writes.
-pub enum Stdio {
-    Terminal(Terminal),
-    Pipes(Pipes),
-}
-
-/// The sending half of a guest's channel.
-pub struct Output<'flow> {
-    pub channel: ChannelWriteHalf<Msg>,
-    pub flow: &'flow Flow,
-}
-
-#[derive(Clone, Copy)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-}
-
-impl Output<'_> {
-    /// Waits for the SSH window. What cannot be sent is lost with the connection.
-    pub async fn send(&self, stream: Stream, bytes: &[u8]) {
-        let _ = match stream {
-            Stream::Stdout => self.channel.data_bytes(bytes.to_vec()).await,
-            Stream::Stderr => self.channel.extended_data_bytes(STDERR, bytes.to_vec()).await,
-        };
-        self.flow.count_sent(bytes.len());
+pub async fn terminal(
+    master: &mut Pty,
+    terminal: &Weak<GuestTerminal>,
+    input: &mut ChannelReadHalf,
+    output: &Output,
+) {
+    let (screen, keyboard) = master.split();
+    select! {
+        () = send_frames(screen, output) => {}
+        never = send_keys(input, keyboard) => never,
+        never = pause_while_behind(terminal, &output.link) => never,
     }
 }
 
-/// Gives the game's exit status.
-pub async fn relay(
-    game: &mut Process,
-    stdio: Stdio,
+pub async fn pipes(
+    Pipes { stdin, stdout, stderr }: Pipes,
     input: &mut ChannelReadHalf,
-    output: &Output<'_>,
-    shutdown: &Shutdown,
-) -> u8 {
-    let exit = async {
-        select! {
-            status = game.wait() => status,
-            () = shutdown.begun() => game.end().await,
-        }
+    output: &Output,
+) {
+    let sending = async {
+        join!(
+            send_lines(stdout, Stream::Stdout, output),
+            send_lines(stderr, Stream::Stderr, output)
+        );
     };
-    match stdio {
-        Stdio::Terminal(Terminal { mut master, slave }) => {
-            let (screen, keyboard) = master.split();
-            // Reading the screen ends once `slave` has been closed here, as well as by the game.
-            let playing = async move {
-                select! {
-                    status = exit => status,
-                    never = send_keys(input, keyboard) => never,
-                    never = pause_while_behind(&slave, output.flow) => never,
-                }
-            };
-            join!(playing, send_frames(screen, output)).0
-        }
-        Stdio::Pipes(Pipes { stdin, stdout, stderr }) => {
-            let playing = async {
-                select! {
-                    status = exit => status,
-                    never = send_commands(input, stdin) => never,
-                }
-            };
-            let stdout = send_lines(stdout, Stream::Stdout, output);
-            join!(playing, stdout, send_lines(stderr, Stream::Stderr, output)).0
-        }
+    select! {
+        () = sending => {}
+        never = send_commands(input, stdin) => never,
     }
 }
 
@@ -119,27 +79,29 @@ async fn send_commands<Never>(input: &mut ChannelReadHalf, mut stdin: ChildStdin
 
 /// Never returns. A game skips frames while its terminal takes no output, so stopping the terminal
 /// leaves none to grow old in the kernel, as merely not reading it would.
-async fn pause_while_behind<Never>(slave: &Pts, flow: &Flow) -> Never {
+async fn pause_while_behind<Never>(terminal: &Weak<GuestTerminal>, link: &Link) -> Never {
+    let set_flow = |flow| terminal.upgrade().map(|terminal| tcflow(terminal.slave(), flow));
     loop {
-        flow.until_full().await;
-        let _ = tcflow(slave, FlowArg::TCOOFF);
-        flow.until_room().await;
-        let _ = tcflow(slave, FlowArg::TCOON);
+        // The last connection may have left it stopped.
+        set_flow(FlowArg::TCOON);
+        link.until_full().await;
+        set_flow(FlowArg::TCOOFF);
+        link.until_room().await;
     }
 }
 
 /// What has been drawn is sent at once, even to a link that is behind: waiting would only age it.
-async fn send_frames(mut screen: impl AsyncRead + Unpin, output: &Output<'_>) {
+async fn send_frames(mut screen: impl AsyncRead + Unpin, output: &Output) {
     let mut buffer = [0; CHUNK];
     while let Ok(length @ 1..) = screen.read(&mut buffer).await {
         output.send(Stream::Stdout, &buffer[..length]).await;
     }
 }
 
-async fn send_lines(mut pipe: impl AsyncRead + Unpin, stream: Stream, output: &Output<'_>) {
+async fn send_lines(mut pipe: impl AsyncRead + Unpin, stream: Stream, output: &Output) {
     let mut buffer = [0; CHUNK];
     while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
-        output.flow.until_room().await;
+        output.link.until_room().await;
         output.send(stream, &buffer[..length]).await;
     }
 }

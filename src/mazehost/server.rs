@@ -1,68 +1,49 @@
 //! Listening, accepting and shutting down.
 
 use std::{
-    io::{self, Write},
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    io,
+    net::{Ipv4Addr, SocketAddr},
     process::ExitCode,
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use nix::sys::socket::{setsockopt, sockopt};
-use russh::{SshId, keys::PrivateKey, server::Config};
 use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    join,
-    net::{TcpListener, TcpSocket, TcpStream},
-    process::ChildStderr,
+    net::{TcpListener, TcpSocket},
     select,
-    sync::Semaphore,
-    task::JoinSet,
+    task::{JoinSet, yield_now},
     time::{sleep, timeout},
 };
 
 use super::{
-    PROGRAM,
-    admission::{ADDRESS_PAUSE, Admission, MAX_GUESTS, Refusal},
-    connection, handler,
-    launcher::Launcher,
-    log::log,
-    password::Password,
-    process::{Process, TIME_TO_LEAVE},
-    shutdown::{Shutdown, StopSignals},
+    arrival, background,
+    cli::DEFAULT_PORT,
+    log::{self, log_noise},
+    logins::PendingLogins,
+    process::TIME_TO_LEAVE,
+    shutdown::StopSignals,
+    state::ServerState,
 };
+use crate::address;
 
-const DEFAULT_PORT: u16 = 2222;
-const BACKLOG: u32 = 128;
-/// The bytes that a guest may send ahead of what their game has read.
-const RECEIVE_WINDOW: u32 = 32 << 10;
-/// For each connection. The opening request for the `none` method counts as one.
-const MAX_LOGIN_ATTEMPTS: usize = 8;
-/// Refusals are logged no more often than this, so that a flood cannot fill the log.
-const REFUSAL_LOG_INTERVAL: Duration = Duration::from_secs(1);
-/// After a failed `accept`, which usually means that descriptors have run out.
+const BACKLOG: u32 = 1024;
+/// After a failed `accept`, which usually means that the machine has run out of descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
-
-/// What all connections share.
-pub struct Host {
-    pub ssh: Arc<Config>,
-    pub launcher: Launcher,
-    /// `None` with `--open`.
-    pub password: Option<Password>,
-    pub guests: Semaphore,
-    pub shutdown: Shutdown,
-}
 
 /// Listens at the address, or else on the default port of every address.
 pub fn listen(address: Option<SocketAddr>) -> Result<TcpListener, String> {
-    let listener = match address {
-        Some(address) => bind(address),
-        None => bind((Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into()).or_else(|why| {
-            let has_ipv6 = why.raw_os_error() != Some(libc::EAFNOSUPPORT);
-            if has_ipv6 { Err(why) } else { bind((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into()) }
-        }),
-    };
-    let place = address.map_or(format!("port {DEFAULT_PORT}"), |address| address.to_string());
+    let address = address.unwrap_or(address::everywhere(DEFAULT_PORT));
+    let (port, is_everywhere) = (address.port(), address.ip().is_unspecified());
+    let listener = bind(address).or_else(|why| {
+        let lacks_ipv6 = why.raw_os_error() == Some(libc::EAFNOSUPPORT);
+        if is_everywhere && lacks_ipv6 {
+            bind((Ipv4Addr::UNSPECIFIED, port).into())
+        } else {
+            Err(why)
+        }
+    });
+    let place = if is_everywhere { format!("port {port}") } else { address.to_string() };
     listener.map_err(|why| format!("cannot listen on {place}: {why}; --listen chooses another"))
 }
 
@@ -78,115 +59,36 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-pub struct Server {
-    host: Arc<Host>,
-    admission: Admission,
-    /// A task for each connection, and one for the background process.
-    tasks: JoinSet<()>,
-    last_refusal_logged: Option<Instant>,
-    stop_signals: StopSignals,
-}
-
-impl Server {
-    pub fn start(
-        launcher: Launcher,
-        password: Option<Password>,
-        host_key: PrivateKey,
-    ) -> io::Result<Self> {
-        let host = Arc::new(Host {
-            ssh: Arc::new(ssh_config(host_key)),
-            launcher,
-            password,
-            guests: Semaphore::new(MAX_GUESTS),
-            shutdown: Shutdown::default(),
-        });
-        let stop_signals = StopSignals::catch()?;
-        let mut tasks = JoinSet::new();
-        if let Some(mut command) = host.launcher.for_background() {
-            let (game, stderr) = Process::spawn_quiet(&mut command)?;
-            tasks.spawn(run_in_background(Arc::clone(&host), game, stderr));
-        }
-        let admission = Admission::new();
-        Ok(Self { host, admission, tasks, last_refusal_logged: None, stop_signals })
-    }
-
-    /// Serves until a signal comes, then ends every game. The exit status is that signal's.
-    pub async fn run(mut self, listener: TcpListener) -> ExitCode {
-        let signal = loop {
-            select! {
-                accepted = listener.accept() => match accepted {
-                    Ok((stream, peer)) => self.admit(stream, peer),
-                    Err(why) => {
-                        log(format_args!("cannot accept a connection: {why}"));
-                        sleep(ACCEPT_PAUSE).await;
-                    }
-                },
-                Some(_finished) = self.tasks.join_next() => {}
-                signal = self.stop_signals.next() => break signal,
-            }
-        };
-        drop(listener);
-        self.host.shutdown.begin();
-        let _ =
-            timeout(TIME_TO_LEAVE, async { while self.tasks.join_next().await.is_some() {} }).await;
-        ExitCode::from(128 + signal as u8)
-    }
-
-    fn admit(&mut self, stream: TcpStream, peer: SocketAddr) {
-        let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
-        match self.admission.admit(peer.ip()) {
-            Ok(login) => {
-                self.tasks.spawn(connection::serve(Arc::clone(&self.host), stream, peer, login));
-            }
-            Err(refusal) => self.refuse(stream, peer, &refusal),
-        }
-    }
-
-    /// Says why in a line of text, as a server may before its version (RFC 4253, section 4.2).
-    /// Few clients show it, but `nc` does.
-    fn refuse(&mut self, stream: TcpStream, peer: SocketAddr, refusal: &Refusal) {
-        if self.last_refusal_logged.is_none_or(|then| then.elapsed() >= REFUSAL_LOG_INTERVAL) {
-            self.last_refusal_logged = Some(Instant::now());
-            log(format_args!("{peer} was refused: {refusal}"));
-        }
-        if let Ok(mut stream) = stream.into_std() {
-            let _ = stream.write(format!("{PROGRAM}: {refusal}\r\n").as_bytes());
-        }
-    }
-}
-
-fn ssh_config(host_key: PrivateKey) -> Config {
-    let mut config = Config::default();
-    config.server_id = SshId::Standard(format!("SSH-2.0-{PROGRAM}").into());
-    config.keys = vec![host_key];
-    config.methods = handler::login_methods();
-    config.max_auth_attempts = MAX_LOGIN_ATTEMPTS;
-    config.auth_rejection_time = ADDRESS_PAUSE;
-    config.auth_rejection_time_initial = Some(Duration::ZERO);
-    config.max_channels = 1;
-    config.window_size = RECEIVE_WINDOW;
-    config.maximum_packet_size = RECEIVE_WINDOW / 2;
-    // A guest may watch for hours without a key. `flow` notices those who are really gone.
-    config.inactivity_timeout = None;
-    config
-}
-
-/// Passes the game's messages on to the log, which gives each its time.
-async fn run_in_background(host: Arc<Host>, mut game: Process, stderr: ChildStderr) {
-    let logging = async {
-        let mut lines = BufReader::new(stderr).lines();
-        while let Ok(Some(line)) = lines.next_line().await {
-            log(format_args!("{line}"));
-        }
-    };
-    let running = async {
+/// Serves until a signal comes, then ends every game. The exit status is that signal's.
+pub async fn run(
+    state: Arc<ServerState>,
+    listener: TcpListener,
+    max_logins: usize,
+    mut stop_signals: StopSignals,
+) -> ExitCode {
+    let (mut tasks, mut logins) = (JoinSet::new(), PendingLogins::new(max_logins));
+    tasks.spawn(background::run(Arc::clone(&state)));
+    tokio::spawn(log::count_omissions());
+    let signal = loop {
         select! {
-            status = game.wait() => status,
-            () = host.shutdown.begun() => game.end().await,
+            accepted = listener.accept() => match accepted {
+                Ok((stream, peer)) => {
+                    let (peer, login) = (address::canonical(peer), logins.admit(peer.ip()));
+                    tasks.spawn(arrival::serve(Arc::clone(&state), stream, peer, login));
+                    // So that a connection which has made room closes before the next is accepted.
+                    yield_now().await;
+                }
+                Err(why) => {
+                    log_noise(format_args!("cannot accept a connection: {why}"));
+                    sleep(ACCEPT_PAUSE).await;
+                }
+            },
+            Some(_finished) = tasks.join_next() => {}
+            signal = stop_signals.next() => break signal,
         }
     };
-    let ((), status) = join!(logging, running);
-    if !host.shutdown.has_begun() {
-        log(format_args!("the background mazewar exited with status {status}"));
-    }
+    drop(listener);
+    state.shutdown.begin();
+    let _ = timeout(TIME_TO_LEAVE, async { while tasks.join_next().await.is_some() {} }).await;
+    ExitCode::from(128 + signal as u8)
 }

@@ -41,6 +41,7 @@ impl StopSignals {
     }
 }
 
+/// An order to end, of the whole server or of one visit.
 #[derive(Default)]
 pub struct Shutdown(watch::Sender<bool>);
 

@@ -1,11 +1,11 @@
 //! The pseudo-terminal that stands for a guest's own.
 
-use std::io;
+use std::{io, os::fd::AsFd, process::Stdio};
 
 use nix::sys::termios::{
     _POSIX_VDISABLE, InputFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr,
 };
-use pty_process::{Pts, Pty, Size};
+use pty_process::{Pts, Size};
 use tokio::process::Command;
 
 use super::process::Process;
@@ -16,17 +16,28 @@ const MAX_ROWS: u16 = 200;
 const MAX_TERM_BYTES: usize = 64;
 /// What nearly every terminal that the host has never heard of imitates.
 const FALLBACK_TERM: &str = "xterm-256color";
+/// The first of these that is set names the locale.
+const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 
 /// A guest's request for a terminal, cut down to what is safe to use.
 pub struct TerminalRequest {
     term: String,
-    size: Size,
+    pub size: Size,
 }
 
-/// Both ends of a pseudo-terminal. The server keeps the game's end open to pause its output.
-pub struct Terminal {
-    pub master: Pty,
-    pub slave: Pts,
+/// The choices that a guest's variables make. Their text goes no further.
+#[derive(Clone, Copy, Default)]
+pub struct Preferences {
+    no_colour: bool,
+    /// What each of [`LOCALE_VARIABLES`] says, if it is set.
+    is_ascii: [Option<bool>; 3],
+}
+
+/// The programs' end of a guest's pseudo-terminal.
+pub struct GuestTerminal {
+    slave: Pts,
+    term: String,
+    preferences: Preferences,
 }
 
 impl TerminalRequest {
@@ -34,16 +45,58 @@ impl TerminalRequest {
         let term = if is_plain_name(term) && has_terminfo(term) { term } else { FALLBACK_TERM };
         Self { term: term.into(), size: capped_size(columns, rows) }
     }
+}
 
-    /// Starts the command on a new pseudo-terminal, in a session of its own.
-    pub fn spawn(&self, mut command: Command) -> io::Result<(Process, Terminal)> {
-        let (master, slave) = pty_process::open().map_err(io::Error::other)?;
-        master.resize(self.size).map_err(io::Error::other)?;
-        disable_control_keys(&slave)?;
-        command.env("TERM", &self.term);
-        let child = pty_process::Command::from(command).spawn_borrowed(&slave);
-        Ok((child.map_err(io::Error::other)?.into(), Terminal { master, slave }))
+impl Preferences {
+    /// False for a variable that chooses nothing.
+    pub fn note(&mut self, name: &str, value: &str) -> bool {
+        match LOCALE_VARIABLES.iter().position(|&it| it == name) {
+            Some(index) => {
+                self.is_ascii[index] = (!value.is_empty()).then(|| rules_out_utf_8(value))
+            }
+            None if name == "NO_COLOR" => self.no_colour = !value.is_empty(),
+            None => return false,
+        }
+        true
     }
+
+    fn is_ascii(self) -> bool {
+        self.is_ascii.into_iter().flatten().next() == Some(true)
+    }
+}
+
+impl GuestTerminal {
+    pub fn new(
+        slave: Pts,
+        request: &TerminalRequest,
+        preferences: Preferences,
+    ) -> io::Result<Self> {
+        disable_control_keys(&slave)?;
+        Ok(Self { slave, term: request.term.clone(), preferences })
+    }
+
+    /// Starts the command in a session of its own. Standard error is the terminal unless given.
+    pub fn spawn(&self, mut command: Command, stderr: Option<Stdio>) -> io::Result<Process> {
+        command.env("TERM", &self.term);
+        command.envs(self.preferences.no_colour.then_some(("NO_COLOR", "1")));
+        command.envs(self.preferences.is_ascii().then_some(("LC_ALL", "C")));
+        let mut command = pty_process::Command::from(command);
+        if let Some(stderr) = stderr {
+            command = command.stderr(stderr);
+        }
+        Ok(command.spawn_borrowed(&self.slave).map_err(io::Error::other)?.into())
+    }
+
+    pub fn slave(&self) -> impl AsFd {
+        &self.slave
+    }
+}
+
+/// A name with no character set, such as `en_IN`, may well mean UTF-8. So does macOS's `UTF-8`.
+fn rules_out_utf_8(locale: &str) -> bool {
+    let locale = locale.trim().to_lowercase().replace('-', "");
+    let names_a_set = locale.contains('.') || locale.ends_with("@euro");
+    !locale.contains("utf8") && (names_a_set || locale == "c" || locale == "posix")
 }
 
 /// A client that does not know its size sends 0.
@@ -70,4 +123,28 @@ fn disable_control_keys(slave: &Pts) -> nix::Result<()> {
     }
     modes.input_flags.remove(InputFlags::IXON);
     tcsetattr(slave, SetArg::TCSANOW, &modes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_locale_that_names_another_character_set_chooses_ascii() {
+        for (variables, is_ascii) in [
+            ("LANG=de_DE.ISO-8859-1", true),
+            ("LC_CTYPE=ru_RU.KOI8-R LANG=en_US.UTF-8", true),
+            ("LANG=en_US.UTF-8 LC_ALL=C", true),
+            ("LC_ALL= LANG=de_DE@euro", true),
+            ("LC_CTYPE=UTF-8 LANG=C", false),
+            ("LANG=sr_RS.utf8@latin", false),
+            ("LANG=en_IN LC_TIME=C", false),
+        ] {
+            let mut preferences = Preferences::default();
+            for (name, value) in variables.split(' ').filter_map(|it| it.split_once('=')) {
+                preferences.note(name, value);
+            }
+            assert_eq!(preferences.is_ascii(), is_ascii, "{variables}");
+        }
+    }
 }

@@ -1,20 +1,16 @@
 //! What a guest gets.
 
-use std::{net::UdpSocket, process::Command, thread};
+use std::{iter, net::UdpSocket, process::Command, thread};
 
 use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::{
-    harness::{Host, MAZEWAR, Process, Site, environment, on_screen, wait_for_rats},
+    harness::{
+        Host, MAZEWAR, Process, Site, arguments, environment, names, on_screen, wait_for_rats,
+    },
     support::{Terminal, happens},
 };
-
-fn names(rats: &[Value]) -> Vec<&str> {
-    let mut names: Vec<_> = rats.iter().map(|rat| rat["name"].as_str().unwrap()).collect();
-    names.sort();
-    names
-}
 
 fn terminal_size(game: Pid) -> String {
     let stty = Command::new("stty").args(["-F", &format!("/proc/{game}/fd/0"), "size"]).output();
@@ -22,21 +18,60 @@ fn terminal_size(game: Pid) -> String {
 }
 
 #[test]
-fn guests_and_the_host_meet_in_gold_chase_under_their_names() {
+fn guests_meet_under_their_names_which_are_shortened_if_need_be() {
     let host = Host::start("goldchase --rounds");
     let (ann, _zoe) = (host.guest("ann"), host.guest("Zoë B"));
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("exec {} --name cy", host.printed("To play here too:"))]);
-    let _cy = on_screen(&mut shell);
-    host.wait_for_people(&["ann", "Zoë B", "cy"]);
+    let _long = host.program("lantern.keeper@students.example.org");
+    host.wait_for_people(&["ann", "Zoë B", "lantern.keeper@students.example."]);
     ann.wait_for("Zoë B");
     host.wait_for_log("\"ann\" joined");
 }
 
 #[test]
+fn the_hosts_command_works_as_printed_and_needs_no_password_the_first_time() {
+    for (arguments, sight) in [("goldchase --rounds", "host"), ("mazewar", "host"), ("", "Lobby")] {
+        let host = Host::start(arguments);
+        let mut shell = Command::new("sh");
+        let printed = host.printed("To play here too:");
+        shell.args(["-c", &format!("exec {printed} -F /dev/null -o BatchMode=yes")]);
+        on_screen(&mut shell).wait_for(sight);
+        host.wait_for_log("\"host\" joined");
+        assert_eq!(Process::spawn(&mut shell).finish().0, 255);
+    }
+}
+
+#[test]
+fn each_server_has_a_gold_chase_of_its_own() {
+    let hosts = ["--chase", "--rounds"].map(|kind| {
+        let site = Site::new();
+        let mut command = site.command("");
+        command.args(["goldchase", kind]);
+        site.serve(command)
+    });
+    let guests = hosts.each_ref().map(|host| host.program("ann"));
+    assert_eq!(guests.each_ref().map(|(_, start)| &start["chase"]), [true, false]);
+    let game = arguments(hosts[0].only_game());
+    assert!(game.iter().any(|it| it.starts_with("--game=hosted-")), "{game:?}");
+}
+
+#[test]
+fn a_guest_may_choose_no_colour_or_ascii() {
+    let host = Host::start("mazewar");
+    let drawn = |variable: &str| {
+        // Each under a name of their own, or they would take over the last one's game.
+        let guest = on_screen(&mut host.ssh(variable, &format!("-o SetEnv={variable}")));
+        let output = String::from_utf8_lossy(&guest.output()).into_owned();
+        (output.contains(";5;") || output.contains("\x1b[33m"), output.is_ascii())
+    };
+    assert_eq!(drawn("LANG=en_GB.UTF-8"), (true, false));
+    assert!(!drawn("NO_COLOR=1").0);
+    assert_eq!(drawn("LANG=de_DE.ISO-8859-1"), (true, true));
+}
+
+#[test]
 fn mazewar_has_colours_unicode_and_the_mouse_even_if_the_hosts_terminal_has_none() {
     let site = Site::new();
-    let mut command = site.command("mazewar");
+    let mut command = site.command("--open mazewar");
     command.envs([("LC_ALL", "C"), ("NO_COLOR", "1"), ("TERM", "dumb")]);
     let host = site.serve(command);
     let (rat, ann) = (host.local_rat(), host.guest("ann"));
@@ -93,12 +128,12 @@ fn the_exit_status_and_the_parting_words_arrive_on_a_restored_terminal() {
             // In the standings.
             ann.wait_for("annabel");
         }
-        host.wait_for_log(&format!("left: the game exited with status {status}"));
+        host.wait_for_log(&format!("left: exit status {status}"));
     }
 }
 
 #[test]
-fn a_sixth_person_watches_and_a_sixth_program_is_told_that_the_game_is_full() {
+fn a_sixth_person_queues_and_a_sixth_program_is_told_that_the_game_is_full() {
     let host = Host::start("goldchase");
     let five = ["a", "b", "c", "d", "e"];
     let _seated = five.map(|name| host.guest(name));
@@ -127,7 +162,7 @@ fn gold_chase_has_its_bots_once_even_for_guests_who_come_together() {
 
 #[test]
 fn mazewar_has_its_robots_once_and_they_outlast_the_first_guest() {
-    let host = Host::start("mazewar --bots 2");
+    let host = Host::start("--open mazewar --bots 2");
     let rat = host.local_rat();
     let (ann, _bob) = (host.guest("ann"), host.guest("bob"));
     wait_for_rats(&rat, |rats| names(rats) == ["ann", "bob", "bot1", "bot2"]);
@@ -152,7 +187,7 @@ fn with_no_terminal_gold_chase_answers_every_command_and_ends_with_the_input() {
 
 #[test]
 fn with_no_terminal_mazewar_takes_commands() {
-    let host = Host::start("mazewar");
+    let host = Host::start("--open mazewar");
     let rat = host.local_rat();
     let (mut bot, first) = host.program("ann");
     assert_eq!(first["me"]["name"], "ann");
@@ -164,16 +199,52 @@ fn with_no_terminal_mazewar_takes_commands() {
 }
 
 #[test]
-fn mazewar_listens_once_for_players_who_join_by_address() {
+fn a_login_calls_no_match_and_the_host_sets_the_length_of_one_that_a_guest_calls() {
+    let host = Host::start("mazewar --match 7m");
+    let ((mut ann, _), (bob, _)) = (host.program("ann"), host.program("bob"));
+    let next_state = || serde_json::from_str::<Value>(&bob.next_line()).unwrap();
+    ann.write("say hello\n");
+    let greeted = iter::repeat_with(next_state).find(|state| state["chat"][0]["text"] == "hello");
+    assert_eq!(greeted.unwrap()["match"], Value::Null);
+
+    ann.write("match\n");
+    let playing = iter::repeat_with(next_state).find(|state| state["match"]["phase"] == "playing");
+    let remaining = playing.unwrap()["match"]["remaining_ms"].as_u64().unwrap();
+    assert!((360_000..=420_000).contains(&remaining), "{remaining}");
+}
+
+#[test]
+fn the_password_keeps_a_hosted_mazewar_from_those_who_have_not_logged_in() {
+    let host = Host::start("mazewar");
+    let (ann, _) = host.program("ann");
+    let mut list = Command::new(MAZEWAR);
+    list.args(host.site.game_options("mazewar")).arg("--list").env_remove("MAZEWAR_PASSPHRASE");
+    let mut is_ann_listed = |passphrase: Option<&str>| {
+        let output = list.envs(passphrase.map(|it| ("MAZEWAR_PASSPHRASE", it))).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).contains("ann")
+    };
+    assert!(!is_ann_listed(None));
+    // Were the key made from the password, one datagram would let it be guessed offline.
+    assert!(!is_ann_listed(Some(host.printed("Password:"))));
+    let _bob = host.program("bob");
+    wait_for_rats(&ann, |rats| names(rats) == ["bob"]);
+}
+
+/// Every test's server has `--ttl 0`, which must not keep its guests from those who join.
+#[test]
+fn mazewar_listens_once_for_players_who_join_with_the_printed_passphrase() {
     for (bots, everybody) in [(0, &["ann", "bob"][..]), (1, &["ann", "bob", "bot1"])] {
-        let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let host = Host::start(&format!("mazewar --listen={address} --bots {bots}"));
+        let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let host = Host::start(&format!("mazewar --listen=localhost:{port} --bots {bots}"));
         let _guests = ["ann", "bob"].map(|name| host.program(name));
         // On a multicast port of its own, so only the unicast link can carry the game.
         let elsewhere = Site::new();
         let mut joiner = Command::new(MAZEWAR);
-        joiner.args(elsewhere.game_options("mazewar")).arg(format!("--join={address}"));
-        let joiner = Process::spawn(joiner.args(["--headless", "cy"]));
-        wait_for_rats(&joiner, |rats| names(rats) == everybody);
+        joiner.args(elsewhere.game_options("mazewar")).arg(format!("--join=127.0.0.1:{port}"));
+        joiner.args(["--headless", "cy"]).env_remove("MAZEWAR_PASSPHRASE");
+        assert_eq!(Process::spawn(&mut joiner).finish().0, 1);
+
+        joiner.envs(host.printed("For mazewar --join:").split_once('='));
+        wait_for_rats(&Process::spawn(&mut joiner), |rats| names(rats) == everybody);
     }
 }

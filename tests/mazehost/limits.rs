@@ -3,6 +3,7 @@
 use std::{
     io::{self, BufRead, BufReader, Write},
     net::{Ipv4Addr, SocketAddr, TcpStream},
+    process::Command,
     time::{Duration, Instant},
 };
 
@@ -26,40 +27,57 @@ fn connect(host: &Host, from: u8) -> (TcpStream, String) {
     (stream, line)
 }
 
-fn hold_logins(host: &Host, from: u8) -> [TcpStream; 16] {
-    [(); 16].map(|()| {
-        let (stream, line) = connect(host, from);
-        assert_eq!(line, SERVER_VERSION);
-        stream
-    })
-}
-
 fn assert_still_playing(guest: &mut Process) {
     guest.write("left\n");
     while !guest.next_line().contains("reply") {}
 }
 
-#[test]
-fn logins_are_capped_for_each_address_and_overall() {
-    let host = Host::start("goldchase");
-    let first = hold_logins(&host, 2);
-    assert!(connect(&host, 2).1.contains("16 connections from this address"));
-    let (mut ann, _) = host.program("ann");
+/// A server whose soft and hard limits on descriptors are these.
+fn with_descriptors(soft: usize, hard: usize, arguments: &str) -> Host {
+    let site = Site::new();
+    let server = site.command(arguments);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!(r#"ulimit -Sn {soft} && ulimit -Hn {hard} && exec "$@""#), "sh"]);
+    shell.arg(server.get_program()).args(server.get_args());
+    shell.env("XDG_STATE_HOME", site.state.path());
+    site.serve(shell)
+}
 
-    let _more = [3, 4].map(|from| hold_logins(&host, from));
-    assert!(connect(&host, 5).1.contains("48 connections"));
-    host.wait_for_log("was refused");
+#[test]
+fn connections_that_never_log_in_keep_nobody_out_and_cannot_flood_the_log() {
+    // With so few descriptors there are about 30 places for logging in.
+    let host = with_descriptors(32, 256, "goldchase");
+    let (mut ann, _) = host.program("ann");
+    let (patient, _) = connect(&host, 9);
+    let idle: Vec<_> = (0..200).map(|number| connect(&host, 1 + number % 4)).collect();
+    assert!(idle.iter().all(|(_, line)| line == SERVER_VERSION));
+    let _bob = host.program("bob");
     assert_still_playing(&mut ann);
 
-    drop(first);
-    assert!(happens(|| connect(&host, 2).1 == SERVER_VERSION));
+    let is_closed = |mut stream: &TcpStream| {
+        stream.set_nonblocking(true).unwrap();
+        io::copy(&mut stream, &mut io::sink()).is_ok()
+    };
+    assert!(is_closed(&idle[0].0) && !is_closed(&patient));
+    host.wait_for_log("to make room for a login");
+    host.wait_for_log("lines left out of the log: ");
+}
+
+#[test]
+fn at_the_hard_limit_on_descriptors_a_guest_is_told_that_the_server_is_full() {
+    let host = with_descriptors(24, 56, "--open goldchase");
+    assert!(host.printed_warnings().contains("room for only 3 guests"));
+    let _guests = ["a", "b", "c"].map(|name| host.guest(name));
+    let mut late = Process::spawn(&mut host.ssh("d", "-T"));
+    assert_eq!(late.finish().0, 1);
+    assert!(late.stderr().contains("the server is full"), "{}", late.stderr());
 }
 
 #[test]
 fn guests_are_capped() {
-    // Neither game has 80 seats, so the guests play `cat`.
+    // Neither game has 80 seats, so the guests play one that echoes.
     let site = Site::new();
-    let server = site.with_game("exec cat");
+    let server = site.with_game("for (int byte; (byte = getchar()) != EOF;) putchar(byte);");
     let command = site.command_at(&server, "--open goldchase");
     let host = site.serve(command);
     let join = || {
@@ -104,7 +122,9 @@ fn too_many_bytes_of_requests_end_the_connection() {
 #[test]
 fn input_that_the_game_does_not_read_is_not_buffered() {
     let site = Site::new();
-    let server = site.with_game("sleep 1; exec wc -c");
+    let server = site.with_game(
+        r#"long bytes = 0; sleep(1); while (getchar() != EOF) bytes++; printf("%ld\n", bytes);"#,
+    );
     let command = site.command_at(&server, "--open goldchase");
     let host = site.serve(command);
     let send = |bytes: usize| {

@@ -1,9 +1,6 @@
 //! Links that close, stall or go silent.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::{io, process::Command};
 
 use nix::sys::signal::Signal;
 
@@ -13,7 +10,7 @@ use crate::{
 };
 
 #[test]
-fn a_closed_connection_frees_the_seat_and_leaves_nothing_behind() {
+fn in_a_game_without_scores_a_closed_connection_frees_the_seat_and_leaves_nothing_behind() {
     let host = Host::start("--open goldchase");
     let _ann = host.guest("ann");
     let descriptors = host.descriptors();
@@ -24,7 +21,7 @@ fn a_closed_connection_frees_the_seat_and_leaves_nothing_behind() {
         cy.signal(Signal::SIGKILL);
         host.wait_for_people(&["ann"]);
     }
-    host.wait_for_log("\"bob\" left: the connection closed");
+    host.wait_for_log("\"cy\" left: the connection closed");
     assert!(happens(|| (host.children(), host.descriptors()) == (1, descriptors)));
 }
 
@@ -37,8 +34,8 @@ fn a_closed_session_frees_the_seat_though_its_connection_stays() {
     let ann = on_screen(&mut host.ssh("ann", &format!("-S {}", control.display())));
     host.wait_for_people(&["ann"]);
     ann.signal(Signal::SIGKILL);
-    host.wait_for_log("left: the session closed");
-    assert_eq!(host.players().len(), 0);
+    host.wait_for_people(&[]);
+    host.wait_for_log("\"ann\" left");
 }
 
 /// Turns a guest's rat round and round, each time waiting until another player has seen it.
@@ -97,19 +94,42 @@ fn quitting_over_a_stalled_link_still_restores_the_terminal() {
 
 #[test]
 #[ignore = "it waits out a timeout; run by `make test-network`"]
-fn a_vanished_guest_is_dropped_within_20_s_and_an_idle_one_never() {
+fn a_vanished_guest_is_dropped_and_an_idle_or_slow_one_is_not() {
     let host = Host::start("goldchase");
-    let (mut idle, vanishing) = (host.guest("idle"), host.guest("vanishing"));
-    host.wait_for_people(&["idle", "vanishing"]);
-    vanishing.signal(Signal::SIGSTOP);
-    let vanished = Instant::now();
-    host.wait_for_people(&["idle"]);
-    assert!(vanished.elapsed() < Duration::from_secs(20));
-    host.wait_for_log("\"vanishing\" left: the connection went silent");
-
-    // Past every timeout that the server has, the time to log in included.
-    thread::sleep(Duration::from_secs(65) - vanished.elapsed());
-    host.wait_for_people(&["idle"]);
+    let proxy = Proxy::limited(host.port, 1000);
+    let (mut slow, _) = host.program_with("slow", &format!("-p {}", proxy.port));
+    slow.write("no such command\n".repeat(1000));
+    let mut idle = host.guest("idle");
+    // Each is silent for a whole timeout, after the others have been there for as long.
+    for name in ["first", "second"] {
+        let vanishing = host.guest(name);
+        vanishing.signal(Signal::SIGSTOP);
+        host.wait_for_log(&format!("\"{name}\" is away: the connection went silent"));
+        host.wait_for_people(&["slow", "idle"]);
+    }
     idle.send("Q ");
     assert_eq!(idle.wait_for_exit().code(), Some(0));
+}
+
+/// While its output is unread, plink reads nothing from the server, and so answers no probe.
+#[test]
+#[ignore = "it waits out a timeout; run by `make test-network`"]
+fn a_client_that_answers_no_probe_stays() {
+    if Command::new("plink").arg("-V").output().is_err() {
+        return println!("skipped: PuTTY is not installed");
+    }
+    let host = Host::start("--open goldchase");
+    let (_unread, stdout) = io::pipe().unwrap();
+    let mut plink = Command::new("plink");
+    plink.args(["-batch", "-T", "-hostkey", host.printed("Host key:"), "-P"]);
+    plink.args([&host.port.to_string(), "ann@127.0.0.1"]).env("HOME", host.site.state.path());
+    let mut ann = Process::spawn_writing_to(&mut plink, stdout);
+    host.wait_for_people(&["ann"]);
+    ann.write("no such command\n".repeat(3000));
+    for name in ["first", "second"] {
+        let vanishing = host.guest(name);
+        vanishing.signal(Signal::SIGSTOP);
+        host.wait_for_log(&format!("\"{name}\" is away"));
+        host.wait_for_people(&["ann"]);
+    }
 }

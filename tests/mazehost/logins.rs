@@ -39,6 +39,42 @@ fn a_chosen_password_is_not_printed_and_cannot_be_empty() {
 }
 
 #[test]
+fn the_printed_password_works_in_capitals_and_with_spaces_around_it() {
+    let host = Host::start("goldchase");
+    let typed = format!(" {} ", host.printed("Password:").to_uppercase());
+    assert!(guess(&host, &typed).next_line().contains("start"));
+}
+
+#[test]
+fn a_client_with_only_nist_curves_gets_in_and_one_with_nothing_in_common_is_logged() {
+    let host = Host::start("goldchase");
+    let nist = "-o KexAlgorithms=ecdh-sha2-nistp256 -o HostKeyAlgorithms=ecdsa-sha2-nistp256";
+    assert_eq!(host.program_with("ann", nist).1["event"], "start");
+
+    let mut old = host.ssh("bob", "-T -o KexAlgorithms=diffie-hellman-group14-sha1");
+    assert_eq!(Process::spawn(&mut old).finish().0, 255);
+    host.wait_for_log("failed to negotiate: no Kex algorithm in common; it offers diffie-hellman");
+}
+
+#[test]
+#[ignore = "it waits for slow typists; run by `make test-network`"]
+fn a_class_of_60_behind_one_address_gets_in_though_one_in_five_mistypes() {
+    let site = Site::new();
+    let command = site.command_at(&site.with_game(r#"puts("seated"); getchar();"#), "goldchase");
+    let host = site.serve(command);
+    let pupil = |number: usize| {
+        let mut ssh = host.ssh(&format!("pupil{number}"), "-T");
+        let slip = host.site.state.path().join(format!("slip{number}"));
+        ssh.env("TYPING_SECONDS", "20").envs(number.is_multiple_of(5).then_some(("SLIP", slip)));
+        Process::spawn(&mut ssh)
+    };
+    for pupil in Vec::from_iter((0..60).map(pupil)) {
+        assert_eq!(pupil.line_within(Duration::from_secs(120)).as_deref(), Ok("seated"));
+    }
+    assert_eq!(host.log().matches("wrong password").count(), 12);
+}
+
+#[test]
 fn an_open_server_asks_for_none() {
     let host = Host::start("--open goldchase");
     on_screen(&mut host.ssh("ann", "-o BatchMode=yes"));
@@ -80,7 +116,7 @@ fn the_host_key_is_made_once_kept_private_and_is_the_one_printed() {
     assert_eq!(known.split(' ').nth(1), Some(host.printed("Host key:")));
 
     let folder = host.site.state.path().join("mazehost");
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
     assert_eq!(fs::metadata(folder.join("host_key")).unwrap().permissions().mode() & 0o777, 0o600);
     let again = Site::new().serve(host.site.command("mazewar"));
     assert_eq!(again.printed("Host key:"), host.printed("Host key:"));

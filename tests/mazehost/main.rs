@@ -3,10 +3,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod confinement;
+mod coming_back;
 mod guests;
 mod harness;
 mod limits;
 mod links;
+mod lobby;
 mod logins;
+mod requests;
+mod sandbox;
 mod starting_and_stopping;

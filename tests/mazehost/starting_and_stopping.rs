@@ -6,10 +6,10 @@ use std::{
     process::Command,
 };
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
 
 use crate::{
-    harness::{GOLDCHASE, Host, MAZEHOST, Process, Site, wait_for_rats},
+    harness::{GOLDCHASE, Host, MAZEHOST, Process, Site, names, wait_for_rats},
     support::{Terminal, happens},
 };
 
@@ -35,7 +35,8 @@ fn a_bad_option_is_reported_before_it_listens() {
         ("mazewar --listen 6000", 2, "write --listen=6000"),
         ("goldchase --open", 1, "before the game's name"),
         ("goldchase --listen 127.0.0.1:2200", 1, "before the game's name"),
-        ("--listen nowhere mazewar", 2, "IP address"),
+        ("mazewar --record game.rec", 1, "--record"),
+        ("--listen 127.0.0.1:ssh mazewar", 2, "port"),
     ] {
         let (code, error) = failure(Site::new().command(arguments));
         assert!(code == status && error.contains(cause), "{arguments}: {code}, {error}");
@@ -54,8 +55,23 @@ fn a_join_that_fails_is_reported_before_it_listens() {
 #[test]
 fn the_background_games_messages_are_logged_with_the_time() {
     let host = Host::start("mazewar --listen=127.0.0.1:0");
-    host.wait_for_log(" mazewar: friends can join");
+    host.wait_for_log(" mazewar: friends who have the passphrase can join");
     assert!(host.log().lines().all(|line| line.starts_with(|first: char| first.is_ascii_digit())));
+}
+
+#[test]
+fn the_background_game_is_started_again_if_it_dies() {
+    let host = Host::start("mazewar --bots 1");
+    let first = host.only_game();
+    kill(first, Signal::SIGKILL).unwrap();
+    host.wait_for_log("starting it again");
+    assert_ne!(host.only_game(), first);
+    wait_for_rats(&host.program("ann").0, |rats| names(rats) == ["bot1"]);
+}
+
+#[test]
+fn it_listens_on_a_hosts_name() {
+    assert_eq!(Host::start("--listen localhost:0 goldchase").program("ann").1["event"], "start");
 }
 
 #[test]
@@ -90,7 +106,7 @@ fn by_default_it_listens_on_port_2222_of_ipv4_and_ipv6() {
 fn it_finds_a_game_beside_itself_and_then_on_path() {
     let real_games = Path::new(GOLDCHASE).parent().unwrap();
     let site = Site::new();
-    let server = site.with_game("echo beside");
+    let server = site.with_game(r#"puts("beside");"#);
     let mut missing = site.command_at(&server, "mazewar");
     missing.env("PATH", site.state.path());
     assert!(failure(missing).1.contains("mazewar is neither beside mazehost nor on PATH"));
@@ -102,7 +118,6 @@ fn it_finds_a_game_beside_itself_and_then_on_path() {
     });
     assert_eq!(Process::spawn(&mut beside.ssh("ann", "-T")).next_line(), "beside");
     assert_eq!(on_path.program("ann").1["me"]["name"], "ann");
-    assert!(on_path.printed("To play here too:").starts_with("mazewar --"));
 }
 
 #[test]
@@ -131,21 +146,4 @@ fn no_game_outlives_a_killed_server() {
         host.process.signal(Signal::SIGKILL);
         assert!(happens(|| host.games().is_empty()), "{arguments}: {:?}", host.games());
     }
-}
-
-#[test]
-fn mazewars_match_is_called_once_for_all_guests() {
-    let host = Host::start("mazewar --match 5m");
-    let players_in_match = |guest: &Process| loop {
-        let line: serde_json::Value = serde_json::from_str(&guest.next_line()).unwrap();
-        if line["match"]["phase"] == "playing" {
-            return line["match"]["standings"].as_array().unwrap().len();
-        }
-    };
-    let (ann, _) = host.program("ann");
-    assert_eq!(players_in_match(&ann), 1);
-    let (bob, _) = host.program("bob");
-    wait_for_rats(&ann, |rats| rats.len() == 1);
-    while players_in_match(&bob) < 2 {}
-    assert!(!ann.unread_lines().any(|line| line.contains("countdown")));
 }

@@ -1,10 +1,11 @@
-//! A link that can stall. Like a router with a deep queue, it takes all that the server sends.
+//! A link that can stall, or be slow. Like a router with a deep queue, it takes all that the server sends.
 
 use std::{
     io::{self, Read, Write},
     net::{Ipv4Addr, Shutdown, TcpListener, TcpStream},
     sync::{Arc, Mutex},
     thread,
+    time::Duration,
 };
 
 pub struct Proxy {
@@ -23,6 +24,11 @@ struct Link {
 impl Proxy {
     /// Carries one connection to a port on loopback.
     pub fn to(server_port: u16) -> Self {
+        Self::limited(server_port, u32::MAX)
+    }
+
+    /// The same, with so many bytes a second towards the client.
+    pub fn limited(server_port: u16, rate: u32) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let proxy = Self { port: listener.local_addr().unwrap().port(), link: Arc::default() };
         let link = Arc::clone(&proxy.link);
@@ -35,8 +41,9 @@ impl Proxy {
                     let _ = io::copy(&mut &client, &mut &server);
                     let _ = server.shutdown(Shutdown::Write);
                 });
-                let mut buffer = [0; 1 << 14];
+                let mut buffer = vec![0; (rate as usize / 10).min(1 << 14)];
                 while let Ok(length @ 1..) = (&server).read(&mut buffer) {
+                    thread::sleep(Duration::from_secs(length as u64) / rate);
                     let mut link = link.lock().unwrap();
                     link.bytes_from_server += length;
                     link.send(&buffer[..length]);

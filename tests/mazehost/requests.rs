@@ -1,4 +1,4 @@
-//! A guest gets the game and nothing else.
+//! Whatever a client asks for, it gets the games and nothing else.
 
 use std::{fs, io, net::TcpListener, process::Command};
 
@@ -16,6 +16,7 @@ fn commands_and_subsystems_are_refused() {
     let host = Host::start("goldchase");
     let file = host.site.state.path().join("made");
     assert!(refusal(&host, &format!("touch {}", file.display())).contains("exec request failed"));
+    assert!(refusal(&host, "goldchase --status").contains("exec request failed"));
     assert!(refusal(&host, "-s sftp").contains("subsystem request failed"));
     assert!(!file.exists() && host.games().is_empty());
     assert!(!host.log().contains("touch"));
@@ -31,7 +32,7 @@ fn a_client_that_asks_for_no_reply_to_its_command_is_told_and_let_go() {
     dbclient.args(["-y", "-y", "-p", &host.port.to_string(), "ann@127.0.0.1", "id"]);
     let mut client = Process::spawn(dbclient.env("HOME", host.site.state.path()));
     assert_eq!(client.finish(), (1, vec![]));
-    assert!(client.stderr().contains("only the game is served"), "{}", client.stderr());
+    assert!(client.stderr().contains("only the games are served"), "{}", client.stderr());
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn the_game_gets_neither_the_guests_variables_nor_the_password() {
     command.env("MAZEHOST_PASSWORD", "sesame");
     let host = site.serve(command);
     let mut ssh = host.ssh("ann", "-o SendEnv=CHOSEN -o SendEnv=LC_ALL");
-    ssh.envs([("GUEST_PASSWORD", "sesame"), ("CHOSEN", "by-guest"), ("LC_ALL", "POSIX")]);
+    ssh.envs([("GUEST_PASSWORD", "sesame"), ("CHOSEN", "by-guest"), ("LC_ALL", "by-guest")]);
     let _ann = on_screen(&mut ssh);
     let variables = environment(host.only_game());
     assert!(variables.contains(&"LC_ALL=C.UTF-8".into()));
@@ -67,7 +68,7 @@ fn the_game_gets_neither_the_guests_variables_nor_the_password() {
 
 #[test]
 fn a_name_that_looks_like_a_flag_or_a_path_is_only_a_name() {
-    let (goldchase, mazewar) = (Host::start("goldchase"), Host::start("mazewar"));
+    let (goldchase, mazewar) = (Host::start("goldchase"), Host::start("--open mazewar"));
     let rat = mazewar.local_rat();
     for name in ["--bots=4", "-robot", "--", "../../etc/passwd"] {
         let _guests = [goldchase.program(name), mazewar.program(name)];
@@ -80,15 +81,13 @@ fn a_name_that_looks_like_a_flag_or_a_path_is_only_a_name() {
 #[test]
 fn a_bad_name_is_refused_with_the_reason_and_stays_out_of_the_log() {
     let host = Host::start("goldchase");
-    for (name, reason) in
-        [("a\u{9b}2J", "U+009B"), ("a\u{202e}b", "U+202E"), (&"x".repeat(33), "33")]
-    {
+    for (name, reason) in [("a\u{9b}2J", "U+009B"), ("a\u{202e}b", "U+202E")] {
         let mut ssh = Process::spawn(&mut host.ssh(name, "-T"));
         assert_eq!(ssh.finish(), (1, vec![]));
         assert!(ssh.stderr().contains(reason), "{}", ssh.stderr());
         assert!(!host.log().contains(name));
     }
-    assert_eq!(host.log().matches("was refused").count(), 3);
+    assert_eq!(host.log().matches("was refused").count(), 2);
 }
 
 #[test]

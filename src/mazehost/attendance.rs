@@ -1,0 +1,136 @@
+//! Follows a guest from one connection to the next, and tells their game when they are away.
+
+use std::{ops::ControlFlow, sync::Weak, time::Duration};
+
+use nix::{
+    sys::{
+        signal::{Signal, killpg},
+        termios::{FlushArg, tcflush},
+    },
+    unistd::tcgetpgrp,
+};
+use pty_process::Pty;
+use tokio::{
+    io::{copy, sink},
+    join, select,
+    time::{Instant, sleep_until},
+};
+
+use super::{
+    connection::Connection, guests::Guest, log::log, relay, room::Whereabouts, state::ServerState,
+    terminal::GuestTerminal,
+};
+
+/// How long a seat waits for a guest whose link is lost.
+const MAX_ABSENCE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Loss {
+    #[error("the connection closed")]
+    Closed,
+    #[error("the connection went silent")]
+    Silent,
+}
+
+pub struct Attendance<'visit> {
+    state: &'visit ServerState,
+    guest: &'visit Guest<'visit>,
+    master: Pty,
+    /// It is gone once the guest's last process has ended.
+    terminal: Weak<GuestTerminal>,
+    /// While the guest is away, when the visit ends.
+    deadline: Option<Instant>,
+}
+
+impl<'visit> Attendance<'visit> {
+    pub fn new(
+        state: &'visit ServerState,
+        guest: &'visit Guest,
+        master: Pty,
+        terminal: Weak<GuestTerminal>,
+    ) -> Self {
+        Self { state, guest, master, terminal, deadline: None }
+    }
+
+    /// Gives the connection on which the last output was sent, or fails if the guest is not back
+    /// in time.
+    pub async fn follow(&mut self, mut connection: Connection) -> Result<Connection, Loss> {
+        loop {
+            connection = match self.attend(connection).await? {
+                ControlFlow::Continue(successor) => successor,
+                ControlFlow::Break(last) => return Ok(last),
+            };
+            log(format_args!("{} {:?} logged in again", connection.peer, self.guest.name.as_str()));
+            if let Some(request) = &connection.terminal {
+                let _ = self.master.resize(request.size);
+            }
+            // Half a frame for the old terminal would be litter on the new one.
+            let _ = tcflush(&self.master, FlushArg::TCIFLUSH);
+            self.mark_back();
+        }
+    }
+
+    /// Serves one connection, and continues with the next.
+    async fn attend(
+        &mut self,
+        mut connection: Connection,
+    ) -> Result<ControlFlow<Connection, Connection>, Loss> {
+        let mut successor = self.state.returns.expect(&self.guest.name, &connection);
+        let Connection { input, output, closed, .. } = &mut connection;
+        loop {
+            // Only output that waits for a lost link can be dropped by starting this anew, and
+            // coming back repaints everything.
+            let relaying = relay::terminal(&mut self.master, &self.terminal, input, output);
+            let deadline = self.deadline;
+            select! {
+                () = relaying => return Ok(ControlFlow::Break(connection)),
+                Ok(next) = &mut successor => return Ok(ControlFlow::Continue(next)),
+                _ = &mut *closed => break,
+                () = output.link.until_lost(), if deadline.is_none() => {
+                    self.mark_away(Loss::Silent);
+                }
+                () = output.link.until_recovered(), if deadline.is_some() => self.mark_back(),
+                () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+                    return Err(Loss::Silent);
+                }
+            }
+        }
+        // The lobby has no seat to keep.
+        if self.guest.whereabouts() == Whereabouts::Lobby {
+            self.guest.set_away(true);
+            connection.linger().await;
+            return Err(Loss::Closed);
+        }
+        let (deadline, mut nowhere) = (self.mark_away(Loss::Closed), sink());
+        select! {
+            Ok(next) = successor => Ok(ControlFlow::Continue(next)),
+            () = sleep_until(deadline) => Err(Loss::Closed),
+            _ = async { join!(copy(&mut self.master, &mut nowhere), connection.linger()) } => Err(Loss::Closed),
+        }
+    }
+
+    /// Gives the deadline.
+    fn mark_away(&mut self, why: Loss) -> Instant {
+        if self.deadline.is_none() {
+            log(format_args!("{:?} is away: {why}", self.guest.name.as_str()));
+            self.guest.set_away(true);
+            self.signal(Signal::SIGUSR1);
+        }
+        *self.deadline.get_or_insert(Instant::now() + MAX_ABSENCE)
+    }
+
+    fn mark_back(&mut self) {
+        if self.deadline.take().is_some() {
+            log(format_args!("{:?} is back", self.guest.name.as_str()));
+        }
+        self.guest.set_away(false);
+        self.signal(Signal::SIGUSR2);
+    }
+
+    fn signal(&self, signal: Signal) {
+        // Between two processes the group is 0, which to `killpg` would mean our own.
+        if let Some(group) = tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 0) {
+            let _ = killpg(group, signal);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The way to one client: whether it can take more output, and whether it is still there.
+
+use std::{
+    io,
+    mem::{MaybeUninit, size_of},
+    os::fd::{AsRawFd, OwnedFd},
+    time::{Duration, Instant},
+};
+
+use nix::sys::socket::{setsockopt, sockopt};
+use russh::server::Handle;
+use tokio::{sync::watch, task::yield_now, time::sleep};
+
+use super::flow::SendWindow;
+
+const PROBE_INTERVAL: Duration = Duration::from_secs(3);
+/// With no sign of life for this long, the link is lost.
+const SILENCE: Duration = Duration::from_secs(11);
+/// The least time that a client has to answer, before a namesake may take its place.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(1500);
+/// The kernel announces no sign of life, so it is asked at these intervals while one is awaited.
+const ANSWER_POLL: Duration = Duration::from_millis(20);
+const RECOVERY_POLL: Duration = Duration::from_millis(200);
+/// TCP's own probes stand in once a client has left too many of ours unanswered. They are this many
+/// seconds apart, and give up only long after we would.
+const KEEPALIVE_SECONDS: u32 = 4;
+const KEEPALIVE_COUNT: u32 = 100;
+
+pub struct Link {
+    client: Handle,
+    /// A second descriptor for the socket that russh owns.
+    socket: OwnedFd,
+    /// OpenSSH answers every probe. Other clients may answer none, or none while their output is
+    /// unread, so for them it is enough that TCP gets through.
+    always_answers: bool,
+    window: watch::Sender<SendWindow>,
+}
+
+impl Link {
+    pub fn new(client: Handle, socket: OwnedFd, software: &[u8]) -> io::Result<Self> {
+        setsockopt(&socket, sockopt::TcpKeepIdle, &KEEPALIVE_SECONDS)?;
+        setsockopt(&socket, sockopt::TcpKeepInterval, &KEEPALIVE_SECONDS)?;
+        setsockopt(&socket, sockopt::TcpKeepCount, &KEEPALIVE_COUNT)?;
+        setsockopt(&socket, sockopt::KeepAlive, &true)?;
+        let always_answers = software.starts_with(b"SSH-2.0-OpenSSH");
+        let window = watch::Sender::new(SendWindow::new(Instant::now()));
+        Ok(Self { client, socket, always_answers, window })
+    }
+
+    pub async fn count_sent(&self, bytes: usize) {
+        self.window.send_modify(|window| window.handle_sent(Instant::now(), bytes));
+        if self.window.borrow().needs_probe() {
+            self.probe();
+            // So that the probe goes before any more output.
+            yield_now().await;
+        }
+    }
+
+    pub async fn until_full(&self) {
+        // These fail only when the sender is gone, and `self` has it.
+        let _ = self.window.subscribe().wait_for(SendWindow::is_full).await;
+    }
+
+    pub async fn until_room(&self) {
+        let _ = self.window.subscribe().wait_for(|window| !window.is_full()).await;
+    }
+
+    /// Probes the client for as long as it shows signs of life.
+    pub async fn until_lost(&self) {
+        loop {
+            self.probe();
+            sleep(PROBE_INTERVAL).await;
+            if self.silence() >= SILENCE {
+                return;
+            }
+        }
+    }
+
+    pub async fn until_recovered(&self) {
+        while self.silence() >= SILENCE {
+            sleep(RECOVERY_POLL).await;
+        }
+    }
+
+    /// Asks the client now. One that has been slow to answer gets longer.
+    pub async fn is_alive(&self) -> bool {
+        let asked = Instant::now();
+        let patience = (2 * self.window.borrow().round_trip()).clamp(TIME_TO_ANSWER, SILENCE);
+        self.probe();
+        while asked.elapsed() < patience && self.silence() < SILENCE {
+            sleep(ANSWER_POLL).await;
+            if self.silence() <= asked.elapsed() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Sends a request that every client should refuse (RFC 4254, sections 4 and 7.1). russh's own
+    /// keep-alive hides its answers, and would also hang up on a password prompt.
+    fn probe(&self) {
+        let mut probe = None;
+        self.window.send_modify(|window| probe = window.start_probe(Instant::now()));
+        let Some(probe) = probe else { return };
+        let (client, window) = (self.client.clone(), self.window.clone());
+        tokio::spawn(async move {
+            let _ = client.cancel_forward_tcpip(String::new(), 0).await;
+            window.send_modify(|window| window.handle_answer(Instant::now(), probe));
+        });
+    }
+
+    /// The time since the last sign of life.
+    fn silence(&self) -> Duration {
+        let tcp = tcp_info(&self.socket);
+        // A closed window is probed ever more rarely, so there an old acknowledgement is no bad sign.
+        let owes_an_ack = tcp.tcpi_unacked > 0 || tcp.tcpi_probes > 1;
+        let milliseconds = match (self.always_answers, owes_an_ack) {
+            (true, _) => tcp.tcpi_last_data_recv,
+            (false, true) => tcp.tcpi_last_ack_recv.min(tcp.tcpi_last_data_recv),
+            (false, false) => 0,
+        };
+        Duration::from_millis(milliseconds.into())
+    }
+}
+
+#[allow(unsafe_code)]
+fn tcp_info(socket: &OwnedFd) -> libc::tcp_info {
+    let mut info = MaybeUninit::<libc::tcp_info>::zeroed();
+    let (fd, mut length) = (socket.as_raw_fd(), size_of::<libc::tcp_info>() as libc::socklen_t);
+    // SAFETY: the kernel writes at most `length` bytes. The structure is all integers, so it is
+    // valid however many that is.
+    unsafe {
+        libc::getsockopt(fd, libc::SOL_TCP, libc::TCP_INFO, info.as_mut_ptr().cast(), &mut length);
+        info.assume_init()
+    }
+}

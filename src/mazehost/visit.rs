@@ -1,0 +1,97 @@
+//! One guest's stay. With a terminal, it outlasts a lost connection for a while.
+
+use std::{io, sync::Arc};
+
+use pty_process::Pty;
+use tokio::{join, select};
+
+use super::{
+    activities,
+    attendance::{Attendance, Loss},
+    connection::Connection,
+    guests::Guest,
+    log::log,
+    process::Process,
+    relay,
+    shutdown::Shutdown,
+    state::ServerState,
+    terminal::GuestTerminal,
+};
+
+/// Runs the guest's processes until the last has ended, and says goodbye.
+pub async fn run(state: &ServerState, guest: &Guest<'_>, connection: Connection) {
+    let who = format!("{} {:?}", connection.peer, guest.name.as_str());
+    let has_terminal = connection.terminal.is_some();
+    log(format_args!("{who} joined{}", if has_terminal { "" } else { ", with no terminal" }));
+    let (status, connection) = if has_terminal {
+        at_terminal(state, guest, connection).await
+    } else {
+        through_pipes(state, guest, connection).await
+    };
+
+    let notice = match &status {
+        Err(why) => Some(format!("cannot start the game: {why}")),
+        Ok(_) => state.shutdown.has_begun().then(|| "the host has ended the game".into()),
+    };
+    match (&status, &connection) {
+        (Err(why), _) => log(format_args!("{who} left: cannot start the game: {why}")),
+        (Ok(status), Ok(_)) => log(format_args!("{who} left: exit status {status}")),
+        (Ok(_), Err(why)) => log(format_args!("{who} left: {why}")),
+    }
+    if let Ok(connection) = connection {
+        connection.hang_up(notice.as_deref(), status.unwrap_or(1)).await;
+    }
+}
+
+/// The last process's exit status, and the guest's connection or what became of it.
+type Ending = (io::Result<u8>, Result<Connection, Loss>);
+
+/// A program cannot pick up where another left off, so its seat does not wait.
+async fn through_pipes(
+    state: &ServerState,
+    guest: &Guest<'_>,
+    mut connection: Connection,
+) -> Ending {
+    let mut command = state.launcher.for_guest(&guest.name, guest.whereabouts(), false);
+    let (mut game, pipes) = match Process::spawn_piped(&mut command) {
+        Ok(started) => started,
+        Err(why) => return (Err(why), Ok(connection)),
+    };
+    let Connection { input, output, closed, .. } = &mut connection;
+    let playing = async {
+        join!(game.run_until(state.shutdown.begun()), relay::pipes(pipes, input, output)).0
+    };
+    let why = select! {
+        status = playing => return (Ok(status), Ok(connection)),
+        () = output.link.until_lost() => Loss::Silent,
+        _ = closed => Loss::Closed,
+    };
+    let status = game.end().await;
+    if why == Loss::Closed {
+        connection.linger().await;
+    }
+    (Ok(status), Err(why))
+}
+
+async fn at_terminal(state: &ServerState, guest: &Guest<'_>, connection: Connection) -> Ending {
+    let (master, terminal) = match open_terminal(state, &connection) {
+        Ok(opened) => opened,
+        Err(why) => return (Err(why), Ok(connection)),
+    };
+    let (terminal, given_up) = (Arc::new(terminal), Shutdown::default());
+    let mut attendance = Attendance::new(state, guest, master, Arc::downgrade(&terminal));
+    let playing = async {
+        let status = activities::run(state, guest, &terminal, &given_up).await;
+        // Reading the screen ends once its other end has been closed here too.
+        drop(terminal);
+        status
+    };
+    join!(playing, async { attendance.follow(connection).await.inspect_err(|_| given_up.begin()) })
+}
+
+fn open_terminal(state: &ServerState, connection: &Connection) -> io::Result<(Pty, GuestTerminal)> {
+    let request = connection.terminal.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
+    let (master, slave) = state.ptys.open()?;
+    master.resize(request.size).map_err(io::Error::other)?;
+    Ok((master, GuestTerminal::new(slave, request, connection.preferences)?))
+}
