@@ -6,7 +6,8 @@
 mod support;
 
 use std::{
-    fs,
+    cell::Cell,
+    env, fs,
     io::{BufRead, BufReader, Read, Write},
     os::fd::AsFd,
     process::{self, Child, ChildStdin, ChildStdout, Command, Stdio},
@@ -38,6 +39,9 @@ const TYPED_AHEAD: usize = 1000;
 /// Long enough for a frame to end, and for everybody to be asleep before the next key.
 const PAUSE: Duration = Duration::from_micros(500);
 const SETTLING: Duration = Duration::from_millis(100);
+const PACED_STEPS: usize = 200;
+/// Slower than the top speed of a game with rounds, so that no step waits for its turn.
+const PACE: Duration = Duration::from_millis(130);
 
 /// Map width and height, then terminal columns and rows.
 const SCENES: [[usize; 4]; 4] =
@@ -46,13 +50,13 @@ const SCENES: [[usize; 4]; 4] =
 fn main() {
     println!("map        terminal  echo us  own/echo  other/echo  moves/echo  wake-ups  RSS KiB");
     for scene @ [width, height, columns, rows] in SCENES {
-        let mut game = Game::start(scene);
+        let mut game = Game::start(BINARY, scene, &[]);
         let wake_ups = game.idle_wake_ups();
         let [mut echo, mut own, mut other, mut typed_ahead] = [const { Vec::new() }; 4];
         for _ in 0..ROUNDS {
             echo.extend(time_echoes());
             for _ in 0..KEYSTROKES {
-                let [mover, other_player] = game.time_step();
+                let [mover, other_player] = game.time_step(PAUSE);
                 own.extend(mover);
                 other.extend(other_player);
             }
@@ -72,7 +76,47 @@ fn main() {
             game.players[0].status("VmRSS:"),
         );
     }
+    compare_rounds();
     compare_lock_step();
+}
+
+/// Steps in a game with rounds. `BASELINE` may name another build, which then takes turns with ours.
+fn compare_rounds() {
+    println!("\nrounds     terminal build     own/echo  other/echo  bytes a step");
+    let builds = [("this", Some(BINARY.into())), ("baseline", env::var("BASELINE").ok())];
+    for scene @ [width, height, columns, rows] in [SCENES[2], SCENES[1]] {
+        let start = |(build, binary): &(_, Option<String>)| {
+            let game = Game::start(binary.as_ref()?, scene, &["--rounds"]);
+            Some((*build, game, [const { Vec::new() }; 2]))
+        };
+        let mut games = Vec::from_iter(builds.iter().filter_map(start));
+        let (cat, mut echoes) = (start_cat(), Vec::new());
+        let pause = PACE / (games.len() as u32 + 1);
+        // The feed's first lines go after a while, and would count as a step's bytes.
+        thread::sleep(Duration::from_secs(10));
+        for (_, game, _) in &games {
+            arrivals(&game.players, SETTLING);
+            game.players[0].bytes.set(0);
+        }
+        for _ in 0..PACED_STEPS {
+            echoes.extend(time_keys(&cat, b"x", pause)[0]);
+            for (_, game, [own, other]) in &mut games {
+                let [mover, other_player] = game.time_step(pause);
+                own.extend(mover);
+                other.extend(other_player);
+            }
+        }
+        let echo = median(echoes);
+        for (build, game, times) in games {
+            let [own, other] = times.map(|times| median(times) / echo);
+            println!(
+                "{:<10} {:<8} {build:<8} {own:9.2} {other:11.2} {:13.1}",
+                format!("{width}x{height}"),
+                format!("{columns}x{rows}"),
+                game.players[0].bytes.get() as f64 / PACED_STEPS as f64,
+            );
+        }
+    }
 }
 
 /// A program that waits for each reply of `--headless`, against the same line echoed by `cat`.
@@ -128,12 +172,16 @@ impl Pipes {
     }
 }
 
-fn time_echoes() -> Vec<Duration> {
+fn start_cat() -> [Process; 1] {
     let cat = Process::spawn(&mut Command::new("cat"), 80, 24);
     let mut modes = tcgetattr(&cat.terminal).unwrap();
     cfmakeraw(&mut modes);
     tcsetattr(&cat.terminal, SetArg::TCSANOW, &modes).unwrap();
-    let cat = [cat];
+    [cat]
+}
+
+fn time_echoes() -> Vec<Duration> {
+    let cat = start_cat();
     (0..KEYSTROKES).filter_map(|_| time_keys(&cat, b"x", PAUSE)[0]).collect()
 }
 
@@ -154,16 +202,21 @@ struct Game {
 }
 
 impl Game {
-    fn start([width, height, columns, rows]: [usize; 4]) -> Self {
+    fn start(binary: &str, [width, height, columns, rows]: [usize; 4], options: &[&str]) -> Self {
         let mut map = tempfile::NamedTempFile::new().unwrap();
         let generate = ["--seed=1".into(), format!("--generate={width}x{height}")];
         map.write_all(&Command::new(BINARY).args(generate).output().unwrap().stdout).unwrap();
-        let name = format!("bench-{}", process::id());
+        let name = format!("bench-{}", rand::random::<u32>());
         let players = [(); 2].map(|()| {
-            let mut command = Command::new(BINARY);
-            command.arg(map.path()).args(["--seed=1", "--game", &name]);
+            let mut command = Command::new(binary);
+            command.arg(map.path()).args(["--seed=1", "--game", &name]).args(options);
             let player = Process::spawn(&mut command, columns, rows);
-            player.read_until("Player ");
+            if options.is_empty() {
+                player.read_until("Player ");
+            } else {
+                player.read_until("★");
+                (&player.terminal).write_all(b"\r").unwrap();
+            }
             player
         });
         let segment = format!("/dev/shm/goldchase.{}.{name}", geteuid());
@@ -181,9 +234,9 @@ impl Game {
         switches().sum::<u64>() - before
     }
 
-    fn time_step(&mut self) -> [Option<Duration>; 2] {
+    fn time_step(&mut self, pause: Duration) -> [Option<Duration>; 2] {
         let key = self.next_key();
-        time_keys(&self.players, &[key], PAUSE)
+        time_keys(&self.players, &[key], pause)
     }
 
     /// For each move. The closing `m` opens a dialog, so there is a frame even after a round trip.
@@ -240,7 +293,10 @@ fn arrivals<const N: usize>(processes: &[Process; N], quiet: Duration) -> [Optio
     while ppoll(&mut fds, Some(quiet.into()), None).unwrap() > 0 {
         let now = Instant::now();
         for index in (0..N).filter(|&index| fds[index].any() == Some(true)) {
-            assert_ne!((&processes[index].terminal).read(&mut buffer).unwrap(), 0);
+            let Process { terminal, bytes, .. } = &processes[index];
+            let length = Read::read(&mut &*terminal, &mut buffer).unwrap();
+            assert_ne!(length, 0);
+            bytes.set(bytes.get() + length);
             last[index] = Some(now);
         }
     }
@@ -250,12 +306,14 @@ fn arrivals<const N: usize>(processes: &[Process; N], quiet: Duration) -> [Optio
 struct Process {
     child: Child,
     terminal: PtyMaster,
+    /// How many it has written.
+    bytes: Cell<usize>,
 }
 
 impl Process {
     fn spawn(command: &mut Command, columns: usize, rows: usize) -> Self {
         let (terminal, slave) = open_pty(rows as u16, columns as u16);
-        Self { child: spawn_on(&slave, command), terminal }
+        Self { child: spawn_on(&slave, command), terminal, bytes: Cell::new(0) }
     }
 
     fn read_until(&self, text: &str) {

@@ -1,13 +1,17 @@
 //! The command line.
 
-use std::{env, path::PathBuf, time::Duration};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{ArgGroup, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
     bot::Strength,
     generate::MIN_SIDE,
-    options::{GameChoice, JoinOptions, Mode, WatchOptions},
+    options::{GameChoice, JoinOptions, Mode, Watching},
     rules::{Format, Seat},
     shared::valid_name,
 };
@@ -43,7 +47,7 @@ pub struct Cli {
     map: Option<PathBuf>,
 
     /// Your name [default: your login name]
-    #[arg(long, group = "playing", conflicts_with = "watch", help_heading = "Joining")]
+    #[arg(long, group = "playing", help_heading = "Joining")]
     name: Option<Name>,
     /// Keep this game apart from others [default: default]
     #[arg(long, value_name = "NAME", value_parser = valid_name, help_heading = "Joining")]
@@ -51,9 +55,8 @@ pub struct Cli {
     /// Let other users of this machine join
     #[arg(long, help_heading = "Joining")]
     shared: bool,
-    /// Watch if it is full, and top the bots up to --bots
-    #[arg(long, group = "playing", conflicts_with_all = ["watch", "bot"])]
-    #[arg(help_heading = "Joining")]
+    /// Queue if it is full, and top the bots up to --bots
+    #[arg(long, group = "playing", conflicts_with = "bot", help_heading = "Joining")]
     guest: bool,
 
     /// Play on after a win, and keep score
@@ -86,19 +89,32 @@ pub struct Cli {
     #[arg(long, groups = ["mode", "robots"], help_heading = "Bots")]
     bot: bool,
     /// Let a program play: commands in, JSON lines out
-    #[arg(long, group = "mode", help_heading = "Bots")]
+    #[arg(long, help_heading = "Bots")]
+    #[arg(conflicts_with_all = ["bot", "status", "check", "generate", "inspect"])]
     headless: bool,
 
     /// Show the game without taking a seat
     #[arg(long, group = "mode", help_heading = "Looking on")]
     watch: bool,
+    /// Keep the game in a new file
+    #[arg(long, value_name = "FILE", help_heading = "Looking on")]
+    #[arg(conflicts_with_all = ["replay", "status", "check", "generate", "inspect", "dry_run"])]
+    record: Option<PathBuf>,
+    /// Watch a recorded game
+    #[arg(long, value_name = "FILE", group = "mode", help_heading = "Looking on")]
+    #[arg(conflicts_with_all = ["map", "game", "shared", "playing", "seed"])]
+    replay: Option<PathBuf>,
+    /// Show the live shared memory, real gold and all
+    #[arg(long, group = "mode", help_heading = "Looking on")]
+    #[arg(conflicts_with_all = ["map", "playing", "seed"])]
+    inspect: bool,
     /// List the running games and their players
     #[arg(long, group = "mode", conflicts_with = "playing", help_heading = "Looking on")]
     status: bool,
     /// Print --status as JSON
     #[arg(long, requires = "status", help_heading = "Looking on")]
     #[arg(conflicts_with_all = ["map", "playing", "seed", "bot", "headless"])]
-    #[arg(conflicts_with_all = ["watch", "check", "generate"])]
+    #[arg(conflicts_with_all = ["watch", "check", "generate", "inspect", "replay", "record"])]
     json: bool,
 
     /// Print MAP as it would be played, with warnings
@@ -110,11 +126,11 @@ pub struct Cli {
     #[arg(group = "mode", conflicts_with_all = ["game", "shared", "playing"])]
     generate: Option<Size>,
 
-    /// For `--bots`: be an opponent, unless so many are seated already
+    /// For `--bots`: be an opponent, unless so many are in the game already
     #[arg(long, hide = true, requires = "bot")]
     opponent: Option<usize>,
     /// For `mazehost`: check the options and the map, and exit
-    #[arg(long, hide = true, group = "playing", conflicts_with = "watch")]
+    #[arg(long, hide = true, group = "playing")]
     dry_run: bool,
 }
 
@@ -128,6 +144,10 @@ impl Cli {
         cli
     }
 
+    pub(super) fn recording(&self) -> Option<&Path> {
+        self.record.as_deref()
+    }
+
     pub(super) fn into_mode(self) -> Result<Mode, &'static str> {
         self.check_watch()?;
         let game = GameChoice { name: self.game, is_shared: self.shared };
@@ -139,6 +159,7 @@ impl Cli {
             strength: self.strength.unwrap_or_default(),
             pace: self.pace.map(|ms| Duration::from_millis(ms.into())),
             is_guest: self.guest,
+            is_watcher: self.watch,
             map: self.map,
             format: match (self.chase, has_rounds) {
                 (true, _) => Format::Chase,
@@ -156,12 +177,15 @@ impl Cli {
             Mode::Generate { size, seed: options.seed }
         } else if self.status {
             Mode::Status { game, as_json: self.json }
+        } else if self.inspect {
+            Mode::Inspect(game)
+        } else if let Some(path) = self.replay {
+            Mode::Replay { path, is_headless: self.headless }
         } else if self.watch {
-            Mode::Watch(WatchOptions {
-                game,
-                with_bots: self.bots.and(Some(options)),
-                is_full: false,
-            })
+            let is_listed = self.guest || self.bots.is_some();
+            let watching =
+                if is_listed { Watching::Listed(options) } else { Watching::Unseen(game) };
+            Mode::Watch { watching, is_headless: self.headless }
         } else if let Some(quota) = self.opponent {
             Mode::Opponent { options, quota }
         } else if self.bot {
@@ -177,9 +201,12 @@ impl Cli {
     fn check_watch(&self) -> Result<(), &'static str> {
         let has_value = self.map.is_some() || self.first_to.is_some() || self.seed.is_some();
         let has_pace = self.pace.is_some() || self.strength.is_some();
-        let sets_up_a_game = has_value || has_pace || self.rounds || self.chase;
-        if self.watch && self.bots.is_none() && sets_up_a_game {
-            return Err("--watch takes a map or the options of a new game only with --bots");
+        let sets_up_a_game =
+            has_value || has_pace || self.rounds || self.chase || self.name.is_some();
+        if self.watch && self.bots.is_none() && !self.guest && sets_up_a_game {
+            return Err(
+                "--watch takes a name, a map or a new game's options only with --bots or --guest",
+            );
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     PROGRAM,
     options::GameChoice,
-    rules::{Format, Kind, Player, Settings, State},
+    rules::{Format, Kind, Person, Player, Settings, State},
     shared::{GameName, OpenError, SharedGame},
 };
 use crate::io::warn;
@@ -27,6 +27,9 @@ struct ListedGame {
     width: usize,
     height: usize,
     players: Vec<ListedPlayer>,
+    /// With the next to be seated first.
+    waiting: Vec<String>,
+    watching: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -60,17 +63,18 @@ impl ListedGame {
         let Some(game) = SharedGame::open(name)? else { return Ok(None) };
         let (state, Settings { size, format, first_to, .. }) = (game.state(), *game.settings());
         let mut players = Vec::new();
-        for Player { id, kind, score, .. } in state.players() {
+        for Player { seat, person: Person { slot, id, kind, score, .. }, .. } in state.players() {
             if game.is_alive(id)? {
                 players.push(ListedPlayer {
-                    number: id.seat.number(),
+                    number: seat.number(),
                     bot: kind.is_bot(),
                     wins: score.wins_in(state.round().match_number),
-                    name: state.name(id.seat).to_string(),
+                    name: state.name(slot).to_string(),
                     headless: kind == Kind::Program,
                 });
             }
         }
+        let name_of = |person: Person| state.name(person.slot).to_string();
         Ok(Some(Self {
             name: name.name.clone(),
             shared: name.is_shared,
@@ -80,6 +84,8 @@ impl ListedGame {
             width: size.width,
             height: size.height,
             players,
+            waiting: state.queue().into_iter().map(name_of).collect(),
+            watching: state.unseated().filter(|it| !it.wants_seat).map(name_of).collect(),
         }))
     }
 }
@@ -89,9 +95,10 @@ impl fmt::Display for Listing {
         if self.games.is_empty() {
             return writeln!(out, "No games are running.");
         }
-        for ListedGame { name, shared, rounds, chase, first_to, width, height, players } in
-            &self.games
-        {
+        for game in &self.games {
+            let ListedGame {
+                name, shared, rounds, chase, first_to, width, height, players, ..
+            } = game;
             let access = if *shared { "shared" } else { "private" };
             let format = if *rounds { ", in rounds" } else { "" };
             let chase = if *chase { ", a chase" } else { "" };
@@ -105,6 +112,11 @@ impl fmt::Display for Listing {
                 };
                 let tally = if *rounds { format!(", won {wins}") } else { String::new() };
                 writeln!(out, "  Player {number}: {kind}{tally} ({name})")?;
+            }
+            for (heading, names) in [("Waiting", &game.waiting), ("Watching", &game.watching)] {
+                if !names.is_empty() {
+                    writeln!(out, "  {heading}: {}", names.join(", "))?;
+                }
             }
         }
         Ok(())

@@ -6,25 +6,31 @@ mod cli;
 mod field;
 mod generate;
 pub(crate) mod headless;
+mod inspect;
 pub(crate) mod level;
 mod listing;
 mod live;
 mod options;
+mod replay;
 pub(crate) mod rules;
 mod screen;
 mod shared;
 #[cfg_attr(not(test), allow(dead_code))]
 pub(crate) mod simulation;
+mod steering;
+pub(crate) mod transcript;
 
 use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
 use level::Level;
-use live::{entry::Entry, terminal};
-use options::{JoinOptions, Mode, WatchOptions};
-use shared::JoinError;
+use live::{entry::Entry, pipes, terminal};
+use options::{Mode, Watching};
 
-use crate::io::{self, warn};
+use crate::{
+    io::{self, warn},
+    recording::{Game, Recorder},
+};
 
 const PROGRAM: &str = "goldchase";
 
@@ -36,12 +42,19 @@ type Outcome = Result<ExitCode, Box<dyn Error>>;
 ///
 /// Any error reads as a message for the user, and the terminal has been restored to show it.
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
+    let recorder =
+        cli.recording().map(|path| Recorder::create(path, Game::GoldChase)).transpose()?;
     match cli.into_mode()? {
-        Mode::Play(options) => play_or_watch(&options),
-        Mode::Headless(options) => live::pipes::run(&options),
-        Mode::Bot(options) => live::bot::run(&options),
+        Mode::Watch { watching, is_headless: true } => pipes::watch(&watching, recorder),
+        Mode::Play(options) | Mode::Watch { watching: Watching::Listed(options), .. } => {
+            terminal::join(&options, recorder)
+        }
+        Mode::Watch { watching: Watching::Unseen(game), .. } => terminal::spectate(&game, recorder),
+        Mode::Headless(options) => pipes::run(&options, recorder),
+        Mode::Bot(options) => live::bot::run(&options, recorder),
         Mode::Opponent { options, quota } => live::bot::run_opponent(&options, quota),
-        Mode::Watch(options) => terminal::watch(&options),
+        Mode::Replay { path, is_headless } => replay::run(&path, is_headless),
+        Mode::Inspect(game) => inspect::run(&game),
         Mode::Status { game, as_json } => print(&listing::list(&game, as_json)?),
         Mode::Check { map } => {
             let level = Level::find(map.as_deref())?;
@@ -50,23 +63,9 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         }
         Mode::Generate { size, seed } => print(&generate::generate(size, seed)),
         Mode::DryRun(options) => {
-            Entry::new(&options)?.require_map()?;
+            Entry::new(&options, None)?.require_map()?;
             Ok(ExitCode::SUCCESS)
         }
-    }
-}
-
-/// A guest who finds the game full watches it instead.
-fn play_or_watch(options: &JoinOptions) -> Outcome {
-    match terminal::play(options) {
-        Err(error) if options.is_guest && matches!(error.downcast_ref(), Some(JoinError::Full)) => {
-            terminal::watch(&WatchOptions {
-                game: options.game.clone(),
-                with_bots: None,
-                is_full: true,
-            })
-        }
-        outcome => outcome,
     }
 }
 

@@ -11,12 +11,20 @@ pub enum Mode {
     Play(JoinOptions),
     Headless(JoinOptions),
     Bot(JoinOptions),
-    /// One of the processes that `--bots` starts. It stays out if `quota` opponents are seated.
+    /// One of the processes that `--bots` starts. It stays out if `quota` opponents are in the game.
     Opponent {
         options: JoinOptions,
         quota: usize,
     },
-    Watch(WatchOptions),
+    Watch {
+        watching: Watching,
+        is_headless: bool,
+    },
+    Replay {
+        path: PathBuf,
+        is_headless: bool,
+    },
+    Inspect(GameChoice),
     Status {
         game: GameChoice,
         as_json: bool,
@@ -57,6 +65,8 @@ pub struct JoinOptions {
     pub pace: Option<Duration>,
     /// For a guest, `bots` counts the opponents who are already in the game.
     pub is_guest: bool,
+    /// They want no seat.
+    pub is_watcher: bool,
     // The rest matter only if the game has to be created.
     pub map: Option<PathBuf>,
     pub format: Format,
@@ -64,10 +74,9 @@ pub struct JoinOptions {
     pub seed: u64,
 }
 
-pub struct WatchOptions {
-    pub game: GameChoice,
-    /// With `--bots`, the spectator starts them, and the game too if need be.
-    pub with_bots: Option<JoinOptions>,
-    /// They wanted to play, but every seat was taken.
-    pub is_full: bool,
+pub enum Watching {
+    /// They only read, and keep no game running.
+    Unseen(GameChoice),
+    /// A guest, or somebody who brings bots. They can chat, and start the game if need be.
+    Listed(JoinOptions),
 }

@@ -16,7 +16,6 @@
 //! whole state: what one shares with the one before it costs next to nothing in the file.
 
 // The games are about to use it.
-#![allow(dead_code, unused_imports)]
 
 mod cursor;
 mod format;
@@ -31,6 +30,6 @@ mod writer;
 pub use cursor::{BadLine, State};
 pub use format::Game;
 pub use headless::{print, stamp};
-pub use reader::{Recording, ReplayError};
+pub use reader::Recording;
 pub use recorder::{RecordError, Recorder};
 pub use screen::{Playback, replay};

@@ -9,6 +9,7 @@ use serde_json::json;
 use crate::{
     game::{ROOM, STILL, TestGame, open_map, text},
     program::Program,
+    support::happens,
     tracer::Tracer,
 };
 
@@ -100,13 +101,13 @@ fn a_newcomer_takes_a_bots_seat_even_if_the_bot_is_stopped() {
 
     drop(tracer);
     let output = bot.wait_with_output().unwrap();
-    assert_eq!(text(&output.stdout), "Player 5 lost: a newcomer has taken this bot's seat\n");
+    assert!(text(&output.stdout).ends_with(" lost: a newcomer has taken this bot's seat\n"));
     game.skip_countdown();
     game.walk(&human, game.free_step(&human).1);
 }
 
 #[test]
-fn guests_top_the_bots_up_and_watch_when_five_people_are_seated() {
+fn guests_top_the_bots_up_and_queue_when_five_people_are_seated() {
     let game = TestGame::new(ROOM);
     let arguments = format!("--guest --bots 2 {STILL}");
     let bots = || {
@@ -115,9 +116,11 @@ fn guests_top_the_bots_up_and_watch_when_five_people_are_seated() {
     let _first = [(); 2].map(|()| Program::join(&game, &arguments));
     game.wait_for_players(4);
     assert_eq!(bots(), 2);
-    let _rest = [(); 3].map(|()| Program::join(&game, &arguments));
+    let rest = [(); 3].map(|()| Program::join(&game, &arguments));
     assert_eq!(bots(), 0);
-    game.launch(&arguments).wait_for("the game is full");
+    game.launch(&arguments).wait_for("1st in line");
+    drop(rest);
+    assert!(happens(|| bots() == 2), "the bots did not come back");
 }
 
 #[test]
@@ -146,9 +149,10 @@ fn bots_are_refused_a_game_that_is_already_won() {
 fn opponents_stay_until_the_last_human_has_gone_even_by_kill() {
     let game = TestGame::new(ROOM);
     let host = game.join_with(&format!("--bots 2 {STILL}"));
-    host.wait_for_players("123");
+    game.wait_for_players(3);
     let guest = game.join();
     host.quit();
+    guest.send("\r");
     guest.wait_for_players("234");
     guest.signal(Signal::SIGKILL);
     game.wait_until_gone();

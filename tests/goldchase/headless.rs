@@ -103,26 +103,38 @@ fn what_is_said_reaches_the_others_as_text() {
     }
 }
 
-/// Has a second player say far more than a pipe and the ring of events hold.
-fn flood(game: &TestGame) -> Program {
-    let talker = Program::join(game, "");
-    let line = format!("say {}", "金".repeat(110));
-    assert!((0..1000).all(|_| talker.ask(&line)["result"] == "said"));
-    talker
-}
-
 #[test]
 fn a_program_that_stops_reading_holds_nobody_up_and_catches_up_from_the_board() {
     let game = TestGame::new(ROOM);
     let sleeper = Program::join(&game, "--rounds");
-    let talker = flood(&game);
-    let gold = talker.take_real_gold(&game);
-    loop {
-        let board = sleeper.wait_for("board");
-        if board["carrier"] == 2 {
-            assert_eq!(gold_of(&board), game.find(G_FOOL));
-            return assert_eq!(cell_of(&board["players"][1]), gold);
-        }
+    kill(sleeper.pid(), Signal::SIGSTOP).unwrap();
+    // More arrivals and departures than the ring of events holds.
+    assert!((0..33).all(|_| game.output("--headless").status.success()));
+    let finder = Program::join(&game, "");
+    let gold = finder.take_real_gold(&game);
+    kill(sleeper.pid(), Signal::SIGCONT).unwrap();
+    let board = sleeper.wait_for("board");
+    assert_eq!((&board["carrier"], gold_of(&board)), (&json!(2), game.find(G_FOOL)));
+    assert_eq!(cell_of(&board["players"][1]), gold);
+}
+
+#[test]
+fn an_attentive_player_hears_all_of_a_burst_of_chat() {
+    let game = TestGame::new(ROOM);
+    let (listener, talker) = (Program::join(&game, "--rounds"), Program::join(&game, ""));
+    talker.send(&Vec::from_iter((0..100).map(|number| format!("say {number}"))).join("\n"));
+    assert!(
+        (0..100).all(|number| listener.wait_for("said")["text"] == number.to_string().as_str())
+    );
+}
+
+#[test]
+fn wait_is_answered_and_moves_nobody() {
+    let game = TestGame::new(ROOM);
+    let program = Program::join(&game, "");
+    let here = game.only(program.bit());
+    for reply in [program.ask("wait"), program.ask("WAIT")] {
+        assert_eq!((&reply["result"], cell_of(&reply)), (&json!("waited"), here));
     }
 }
 
@@ -138,8 +150,9 @@ fn a_program_that_only_writes_is_not_read_without_bound_and_can_be_stopped() {
         let counts = fs::read_to_string(format!("/proc/{}/io", program.pid())).unwrap();
         counts.lines().find_map(|it| it.strip_prefix("wchar: ")?.parse::<u64>().ok()).unwrap()
     };
-    // Creating the segment counts for 53 kB, and the pipe holds 64 kB.
-    assert!(happens(|| written() > 110_000));
+    // Creating the segment counts as writing, and the pipe holds 64 kB.
+    let segment = fs::metadata(game.segment()).unwrap().len();
+    assert!(happens(|| written() > segment + 57_000));
     kill(program.pid(), Signal::SIGTERM).unwrap();
     assert_eq!(program.wait_for_exit().code(), Some(143));
     assert!(writer.join().unwrap() < 100_000 && game.files().is_empty());

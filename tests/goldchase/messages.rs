@@ -25,6 +25,7 @@ fn a_message_is_not_for_whoever_takes_the_chosen_players_seat() {
     for mode in ["", "--rounds"] {
         let game = TestGame::new(ROOM);
         let (sender, leaver) = (game.join_with(mode), game.join());
+        game.skip_countdown();
         sender.wait_for_players("12");
         sender.send("m2secret");
         sender.wait_for("secret");
@@ -40,7 +41,7 @@ fn a_message_is_not_for_whoever_takes_the_chosen_players_seat() {
 fn bots_are_not_written_to() {
     let game = TestGame::new(ROOM);
     let human = game.join_with("--bots 1 --pace 600000");
-    human.wait_for_players("12");
+    human.wait_for("bot2");
     human.send("m");
     human.wait_for("There is nobody to tell.");
     human.quit();

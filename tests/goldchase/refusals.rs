@@ -6,6 +6,7 @@ use nix::fcntl::{FcntlArg, fcntl};
 
 use crate::{
     game::{BINARY, ROOM, TestGame, text},
+    program::Program,
     support::Terminal,
     tracer::Tracer,
 };
@@ -50,7 +51,7 @@ fn a_running_game_of_layout_1_is_refused_by_its_version_although_its_segment_is_
     fcntl(draft.as_file(), FcntlArg::F_OFD_SETLK(&seat)).unwrap();
     fs::write(&draft, [&b"GOLDCHAS"[..], &1u32.to_ne_bytes(), &[0; 18_228]].concat()).unwrap();
     let _segment = draft.persist(game.segment()).unwrap();
-    assert_refused(game.launch(""), "uses layout version 1 and this program version 2");
+    assert_refused(game.launch(""), "uses layout version 1 and this program version 3");
     assert_eq!(game.files(), [game.segment()]);
 }
 
@@ -90,7 +91,9 @@ fn a_full_dev_shm() {
         return eprintln!("skipped: this user may not mount a /dev/shm of their own");
     }
     // Too small for the segment, then just too small for the semaphore as well.
-    for size in ["8k", "56k"] {
+    let game = TestGame::new(ROOM);
+    let _creator = Program::join(&game, "mine");
+    for size in [8192, fs::metadata(game.segment()).unwrap().len()] {
         let script = format!(
             r#"mount -t tmpfs -o size={size} none /dev/shm; "$0" mine; status=$?
                [ -z "$(ls -A /dev/shm)" ] && exit $status; exit 99"#

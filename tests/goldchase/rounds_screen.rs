@@ -41,13 +41,13 @@ fn shows_whole_board(game: &TestGame, terminal: &Terminal) -> bool {
 }
 
 #[test]
-fn walls_are_solid_exits_are_open_and_the_board_is_centred() {
+fn walls_are_solid_exits_are_open_and_the_board_grows_and_is_centred() {
     let game = TestGame::new(ROOM);
     let player = Player::seated(Terminal::spawn(&mut game.command("--rounds"), 55, 200));
-    player.wait_until("the board", |it| shows_whole_board(&game, it));
-    assert_eq!(board_rows(&player)[0], "█".repeat(16));
-    assert_eq!(mark_at(&player, EXIT), Some('◄'));
-    assert_eq!(place_on_screen(&player, (0, 0)), Some(((55 - 8) / 2, (200 - 16) / 2)));
+    skip_countdown(&game, std::slice::from_ref(&player));
+    player.wait_until("the board", |it| board_rows(it).first() == Some(&"█".repeat(32)));
+    assert_eq!(mark_at(&player, (2 * EXIT.0, 1)), Some('◄'));
+    assert_eq!(place_on_screen(&player, (0, 0)), Some(((55 - 16) / 2, (200 - 32) / 2)));
 }
 
 #[test]
@@ -94,6 +94,8 @@ fn each_player_has_a_colour_and_only_your_own_digit_is_filled() {
 fn without_unicode_everything_is_ascii() {
     let game = TestGame::new(ROOM);
     let player = Terminal::spawn(game.command("--chase --name ann").env("LC_ALL", "C"), 24, 80);
+    player.wait_for("Press Enter");
+    player.send("\r");
     player.wait_for(&"#".repeat(16));
     player.wait_for("1 ann *0");
     player.send("?");
@@ -146,10 +148,10 @@ fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
     ann.send("m");
     ann.wait_for("2 bob  3 cy");
     ann.send("3hjkl Q?");
-    let here = game.only(ann.bit());
-    let (arrow, key) = if here.1 > 1 { ("\x1b[D", 'h') } else { ("\x1b[C", 'l') };
+    let (row, column) = game.only(ann.bit());
+    let (arrow, wall) = if column > 1 { ("\x1b[D", 1) } else { ("\x1b[C", 28) };
     ann.send(arrow);
-    ann.wait_to_see('1', beside(here, key));
+    ann.wait_to_see('1', (row, wall));
     ann.send("\rbpublic\r");
     cy.wait_for("ann to you: hjkl Q?");
     ann.wait_for("To cy: hjkl Q?");
@@ -158,16 +160,16 @@ fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
 }
 
 #[test]
-fn a_countdown_points_to_you_and_ends_by_itself_with_no_false_start() {
+fn a_countdown_points_to_you_and_ends_by_itself_with_the_last_key_as_the_first_step() {
     let game = TestGame::new(ROOM);
     let [ann] = start(&game, "--rounds");
     game.win(&ann);
     ann.wait_for("You won round 1! Round 2 starts in");
-    ann.send("ll");
+    ann.send("jll");
     ann.wait_until("the pointer", |it| it.shows("1«") || it.shows("1G"));
     ann.wait_for("Round 2: find the real gold");
     assert!(ann.shows("1 ann ★1") && !ann.shows("«"));
-    assert_eq!(game.only(ann.bit()), EXIT);
+    ann.wait_to_see('1', beside(EXIT, 'l'));
 }
 
 #[test]
@@ -193,7 +195,9 @@ fn leaving_prints_the_standings_on_the_restored_terminal() {
     assert!(ann.is_restored() && ann.shows("1st  bob     1"));
     bob.signal(Signal::SIGINT);
     assert_eq!(bob.wait_for_exit().code(), Some(130));
-    bob.wait_for("1st  bob     1  (you)");
+    bob.wait_until("the same table", |it| {
+        it.shows("1st  bob     1  (you)") && it.shows("2nd  ann")
+    });
 }
 
 #[test]
@@ -221,7 +225,7 @@ fn a_spectator_of_bots_sees_a_person_take_a_seat_and_gets_the_standings() {
     let mut watcher = game.launch("--watch --bots 4 --pace 600000");
     watcher.wait_until("the bots", |it| players_on(it) == "1234");
     let _people = ["ann", "bob"].map(|name| game.join_with(&format!("--name {name}")));
-    watcher.wait_until("the change", |it| it.shows("gave up its seat") && it.shows("bob joined"));
+    watcher.wait_until("the change", |it| it.shows("made way") && it.shows("bob joined"));
     watcher.send("Q");
     assert!(watcher.wait_for_exit().success());
     watcher.wait_for("Gold Chase standings");
@@ -270,6 +274,21 @@ fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards
     });
     let steps = game.only(ann.bit()).1.abs_diff(start.1) as u128;
     assert!((1..=held.as_millis() / 100 + 5).contains(&steps), "{steps} steps in {held:?}");
+}
+
+#[test]
+fn a_run_goes_on_until_space_and_t_chats_and_q_says_how_to_quit() {
+    let game = TestGame::new(&open_map(200, 5));
+    let [ann] = start(&game, "--rounds");
+    let start = game.only(ann.bit());
+    ann.send(if start.1 < 100 { "L" } else { "H" });
+    ann.wait_until("a run", |_| game.find(ann.bit()).iter().any(|at| at.1.abs_diff(start.1) >= 5));
+    ann.send(" q");
+    ann.wait_for("press capital Q");
+    let stopped = game.only(ann.bit());
+    ann.send("tstill here\r");
+    ann.wait_for("You: still here");
+    assert_eq!(game.only(ann.bit()), stopped);
 }
 
 #[test]

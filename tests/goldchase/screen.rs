@@ -158,8 +158,8 @@ fn help_opens_in_every_mode_and_the_key_that_closes_it_still_counts() {
         watcher.wait_for_no("only one is real");
 
         player.send("?");
-        player.wait_until("the help", |it| it.shows(rule) && it.shows("message everybody"));
+        player.wait_until("the help", |it| it.shows(rule) && it.shows("h j k l"));
         game.assert_can_move(&player);
-        player.wait_for_no("message everybody");
+        player.wait_for_no("h j k l");
     }
 }

@@ -22,7 +22,7 @@ fn status_lists_the_living_and_says_nothing_of_gold() {
     });
     let expected = json!({
         "name": game.name, "shared": false, "rounds": true, "chase": true, "first_to": 3,
-        "width": 16, "height": 8, "players": players,
+        "width": 16, "height": 8, "players": players, "waiting": [], "watching": [],
     });
     assert_eq!(game.status(), expected);
     program.take_real_gold(&game);

@@ -15,7 +15,7 @@ use nix::{
 use crate::{game::TestGame, program::Program, support::Terminal};
 
 // The first byte and the length of these locks, as docs/shared-memory.md gives them.
-const LOBBY: (libc::off_t, libc::off_t) = (0, 1);
+const LIFECYCLE: (libc::off_t, libc::off_t) = (0, 1);
 const WRITERS: (libc::off_t, libc::off_t) = (20, 6);
 
 /// Dropping it lets the process go on.
@@ -38,7 +38,7 @@ impl Tracer {
     /// Holds a process once it has let go of the lobby lock and the semaphore.
     pub fn hold_idle(game: &TestGame, pid: Pid) -> Self {
         let tracer = Self::hold(pid);
-        while is_locked(game, LOBBY) || is_locked(game, WRITERS) {
+        while is_locked(game, LIFECYCLE) || is_locked(game, WRITERS) {
             assert!(tracer.to_next_system_call());
         }
         tracer

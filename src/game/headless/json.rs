@@ -1,15 +1,18 @@
-//! The lines that `--headless` prints. docs/goldchase-programs.md is their reference.
+//! The lines that `--headless` prints and recordings keep. docs/goldchase-programs.md is their
+//! reference.
 
-use std::fmt;
+use std::{fmt, ops::Not};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    game::rules::{Event, Format, Gold, Message, Phase, Piece, Reply, Seat, Snapshot, Who},
+    game::rules::{
+        Event, Format, Gold, Message, Phase, Piece, READY_LIMIT, Reply, Seat, Snapshot, Who,
+    },
     grid::Pos,
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Line {
     Start {
@@ -22,7 +25,9 @@ pub enum Line {
         first_to: Option<u32>,
     },
     Board(Board),
+    #[serde(skip_deserializing)]
     Reply {
+        #[serde(skip_deserializing)]
         result: &'static str,
         x: usize,
         y: usize,
@@ -46,7 +51,7 @@ pub enum Line {
         number: u8,
         x: usize,
         y: usize,
-        gold: Option<&'static str>,
+        gold: Option<Gold>,
     },
     Stole {
         number: u8,
@@ -57,53 +62,87 @@ pub enum Line {
         round: u32,
         ends_match: bool,
     },
+    Away {
+        number: u8,
+        away: bool,
+    },
+    Dropped {
+        number: u8,
+        dropped: Option<[usize; 2]>,
+    },
     Said {
+        /// 0 for a watcher.
         number: u8,
         name: String,
         text: String,
         private: bool,
     },
+    /// In a recording, a line that a later version knows.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 /// Everything that can change.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Board {
-    gold: Vec<[usize; 2]>,
-    players: Vec<PlayerEntry>,
-    carrier: Option<u8>,
-    round: u32,
-    starts_in_ms: u128,
+    pub gold: Vec<[usize; 2]>,
+    pub players: Vec<PlayerEntry>,
+    pub carrier: Option<u8>,
+    pub round: u32,
+    pub starts_in_ms: Option<u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct PlayerEntry {
-    number: u8,
-    x: usize,
-    y: usize,
+    pub number: u8,
+    pub x: usize,
+    pub y: usize,
     name: String,
-    bot: bool,
-    wins: u32,
+    pub bot: bool,
+    pub wins: u32,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub away: bool,
 }
 
 impl PlayerEntry {
-    fn new(who: &Who, Pos { x, y }: Pos, bot: bool, wins: u32) -> Self {
-        Self { number: who.seat.number(), x, y, name: who.name.to_string(), bot, wins }
+    fn new(who: &Who, Pos { x, y }: Pos, bot: bool) -> Self {
+        Self {
+            number: who.seat.number(),
+            x,
+            y,
+            name: who.name.to_string(),
+            bot,
+            wins: 0,
+            away: false,
+        }
+    }
+
+    fn of(player: &Piece, snapshot: &Snapshot) -> Self {
+        // A podium shows the last match's wins, but the board is the next match's.
+        let wins = if matches!(snapshot.phase, Phase::Podium(_)) { 0 } else { player.wins };
+        Self {
+            wins,
+            away: player.is_away,
+            ..Self::new(&player.who, player.pos, player.kind.is_bot())
+        }
+    }
+
+    /// `None` if a recording has no valid number or name here.
+    pub fn who(&self) -> Option<Who> {
+        Some(Who { seat: Seat::from_number(self.number)?, name: self.name.parse().ok()? })
     }
 }
 
 impl Board {
     fn of(snapshot: &Snapshot) -> Self {
-        // A podium shows the last match's wins, but this board is the next match's.
-        let is_podium = matches!(snapshot.phase, Phase::Podium(_));
-        let entry = |Piece { who, kind, pos, wins, .. }: &Piece| {
-            PlayerEntry::new(who, *pos, kind.is_bot(), if is_podium { 0 } else { *wins })
-        };
+        // A program that has a seat is ready, so for it the start is never open-ended.
+        let starts_in = snapshot.starts_in.or(snapshot.me.and(Some(READY_LIMIT)));
         Self {
             gold: snapshot.gold.iter().map(|&Pos { x, y }| [x, y]).collect(),
-            players: snapshot.players.iter().map(entry).collect(),
+            players: snapshot.players.iter().map(|it| PlayerEntry::of(it, snapshot)).collect(),
             carrier: snapshot.carrier.map(Seat::number),
             round: snapshot.round,
-            starts_in_ms: snapshot.phase.time_to_start().as_millis(),
+            starts_in_ms: starts_in.map(|left| left.as_millis() as u32),
         }
     }
 }
@@ -126,6 +165,10 @@ impl Line {
         }
     }
 
+    pub fn board(snapshot: &Snapshot) -> Self {
+        Self::Board(Board::of(snapshot))
+    }
+
     /// The reply to a command that reached the rules. `at` is where the player now stands.
     pub fn reply(reply: &Reply, at: Pos) -> Self {
         let (result, missed) = match reply {
@@ -135,6 +178,7 @@ impl Line {
             Reply::Found(_, Gold::Real) => ("real_gold", &[][..]),
             Reply::Stole(_) => ("stole", &[][..]),
             Reply::Won => ("won", &[][..]),
+            Reply::Waited | Reply::Done => ("waited", &[][..]),
             Reply::Sent { missed } => ("said", &missed[..]),
         };
         let undelivered = missed.iter().map(|seat| seat.number()).collect();
@@ -150,16 +194,19 @@ impl Line {
     }
 
     pub fn message(Message { from, text, is_private }: Message) -> Self {
-        let (number, name) = (from.seat.number(), from.name.to_string());
+        let (number, name) = (from.seat.map_or(0, Seat::number), from.name.to_string());
         Self::Said { number, name, text, private: is_private }
     }
 
-    /// `None` for a reply.
+    /// `None` for what a program is not told.
     pub fn event(event: &Event, snapshot: &Snapshot) -> Option<Self> {
         Some(match event.clone() {
-            Event::Reply(_) => return None,
+            Event::Reply(_) | Event::Arrived { .. } => return None,
             Event::Joined { who, at, is_bot } => {
-                Self::Joined(PlayerEntry::new(&who, at, is_bot, 0))
+                // Somebody who has waited for a seat may have won before.
+                let seated = snapshot.player(who.seat).filter(|player| player.who == who);
+                let wins = seated.map_or(0, |player| PlayerEntry::of(player, snapshot).wins);
+                Self::Joined(PlayerEntry { wins, ..PlayerEntry::new(&who, at, is_bot) })
             }
             Event::Left { who, dropped, .. } => Self::Left {
                 number: who.seat.number(),
@@ -167,7 +214,6 @@ impl Line {
                 dropped: dropped.map(|Pos { x, y }| [x, y]),
             },
             Event::Found { who, at: Pos { x, y }, gold } => {
-                let gold = gold.map(|gold| if gold == Gold::Real { "real" } else { "fools" });
                 Self::Found { number: who.seat.number(), x, y, gold }
             }
             Event::Stole { who, from } => {
@@ -176,10 +222,12 @@ impl Line {
             Event::Won { who, round, ends_match } => {
                 Self::Won { number: who.seat.number(), round, ends_match }
             }
-            Event::Said { who, text } => {
-                Self::message(Message { from: who, text, is_private: false })
+            Event::Away { who, is_away } => Self::Away { number: who.seat.number(), away: is_away },
+            Event::Dropped { who, at } => {
+                Self::Dropped { number: who.seat.number(), dropped: at.map(|Pos { x, y }| [x, y]) }
             }
-            Event::NewRound { .. } | Event::Missed => Self::Board(Board::of(snapshot)),
+            Event::Said { from, text } => Self::message(Message { from, text, is_private: false }),
+            Event::NewRound { .. } | Event::Missed => Self::board(snapshot),
         })
     }
 

@@ -21,19 +21,19 @@ use crate::{
         shared::{self, PlayError},
     },
     io::{Interest, Poller, warn},
+    recording::Recorder,
 };
 
 /// `--bot`: plays one game or one round, and says how it went.
-pub fn run(options: &JoinOptions) -> Outcome {
-    let entry = Entry::new(options)?;
+pub fn run(options: &JoinOptions, recorder: Option<Recorder>) -> Outcome {
+    let entry = Entry::new(options, recorder)?;
     let mut poller = Poller::new()?;
     let client = entry.join(Kind::Bot)?.print_remarks();
-    let seat = client.me().expect("it has just joined");
+    // A newcomer may have taken its seat already.
+    let me = client.me().map_or("The bot".into(), |seat| format!("Player {seat}"));
     match LiveBot::new(client, options, Kind::Bot).play(&mut poller)? {
-        Ending::Won { moves } => print(&format!("Player {seat} won in {moves} moves\n")),
-        Ending::Lost(why) => {
-            print(&format!("Player {seat} lost: {why}\n")).and(Ok(ExitCode::FAILURE))
-        }
+        Ending::Won { moves } => print(&format!("{me} won in {moves} moves\n")),
+        Ending::Lost(why) => print(&format!("{me} lost: {why}\n")).and(Ok(ExitCode::FAILURE)),
         Ending::Stopped(status) => Ok(status),
     }
 }
@@ -42,7 +42,7 @@ pub fn run(options: &JoinOptions) -> Outcome {
 pub fn run_opponent(options: &JoinOptions, quota: usize) -> Outcome {
     let mut poller = Poller::new()?;
     let newcomer = Newcomer { quota, ..entry::newcomer(options, Kind::Opponent) };
-    let (member, _) = shared::join(&options.game.as_typed(), Some(&newcomer), None)?;
+    let (member, _) = shared::join(&options.game.as_typed(), &newcomer, None)?;
     match LiveBot::new(Client::of_member(member), options, Kind::Opponent).play(&mut poller)? {
         Ending::Stopped(status) => Ok(status),
         Ending::Won { .. } | Ending::Lost(_) => Ok(ExitCode::SUCCESS),
@@ -90,6 +90,9 @@ impl LiveBot {
                 warn(PROGRAM, format_args!("waiting for {holder}, who seems to be stopped"));
             }
             was_stalled = holder.is_some();
+            if let Some(why) = self.client.take_recording_failure() {
+                warn(PROGRAM, why);
+            }
 
             let turn = self.next_turn_in().map(|wait| Instant::now() + wait);
             let deadline = turn.into_iter().chain(self.client.deadline()).min();

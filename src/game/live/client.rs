@@ -8,25 +8,32 @@ use std::{
     collections::VecDeque,
     iter,
     os::fd::BorrowedFd,
+    process::Child,
     rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use super::observer::Observer;
 use crate::{
     game::{
         field::Field,
-        rules::{Action, Command, Event, Message, PlayerId, Reply, Seat, Snapshot, State},
+        rules::{Action, Command, Event, Message, PersonId, Reply, Seat, Snapshot, State},
         shared::{
             self, ChangeWatcher, EventReader, Holder, Member, OpenError, PlayError, SharedGame,
             Wake,
         },
     },
     io::Ready,
+    recording::{RecordError, Recorder},
 };
 
 /// Commands beyond this many waiting are dropped. Only a long stall lets so many pile up.
 const MAX_QUEUED: usize = 4096;
+
+/// The least time between two messages to all. Even a flood then takes over half a second to go
+/// round its ring, so that whoever is reading hears all of it.
+const SAY_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Dropping it leaves the game.
 pub struct Client {
@@ -38,7 +45,11 @@ pub struct Client {
     reader: EventReader,
     commands: VecDeque<Command>,
     events: VecDeque<Event>,
+    next_say: Instant,
     is_over: bool,
+    /// The bots that this process started, until they have exited and been reaped.
+    pub children: Vec<Child>,
+    recording: Option<Observer>,
 }
 
 impl Client {
@@ -60,7 +71,10 @@ impl Client {
             member,
             commands: VecDeque::new(),
             events: VecDeque::new(),
+            next_say: Instant::now(),
             is_over: false,
+            children: Vec::new(),
+            recording: None,
         }
     }
 
@@ -68,13 +82,33 @@ impl Client {
         &self.game
     }
 
-    /// `None` for a spectator, and after leaving.
+    /// False for a spectator who only reads, and after leaving.
+    pub fn is_member(&self) -> bool {
+        self.member.is_some()
+    }
+
+    /// Our seat, if we have one just now.
     pub fn me(&self) -> Option<Seat> {
-        Some(self.id()?.seat)
+        self.game.state().seat_of(self.id()?)
+    }
+
+    pub fn observer(&self, recorder: Option<Recorder>) -> Observer {
+        Observer::new(&self.game, &self.field, recorder)
+    }
+
+    /// From now on, each [`Self::refresh`] also records.
+    pub fn record(&mut self, recorder: Recorder) {
+        self.recording = Some(self.observer(Some(recorder)));
+        self.update_recording();
+    }
+
+    /// Why the recording has ended early. It is given once.
+    pub fn take_recording_failure(&mut self) -> Option<RecordError> {
+        self.recording.as_mut()?.take_failure()
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(&*self.game, &self.field, self.me(), shared::now())
+        Snapshot::new(&*self.game, &self.field, self.id(), shared::now())
     }
 
     /// Keeps a command for [`Self::play_queued`].
@@ -87,9 +121,12 @@ impl Client {
     /// Writes the queued commands to the game, as far as the countdown, the top speed and the
     /// semaphore allow. Each is answered by one [`Event::Reply`], in order.
     ///
-    /// Typed-ahead moves share one hold of the semaphore. It stops after one that touches gold,
-    /// since the caller may then want to withdraw the rest.
+    /// Typed-ahead moves share one hold of the semaphore. It stops after one that finds gold,
+    /// since the caller may then want to withdraw the rest, and after a message.
     pub fn play_queued(&mut self) -> Result<(), PlayError> {
+        if !self.commands.is_empty() && self.me().is_none() {
+            self.cancel_moves();
+        }
         let id = self.id().filter(|_| self.command_delay() == Some(Duration::ZERO));
         let (Some(id), Some(member)) = (id, &mut self.member) else { return Ok(()) };
         member.write(|writer| {
@@ -98,10 +135,13 @@ impl Client {
             while let Some(command) = self.commands.front()
                 && let Ok(Some(reply)) = writer.perform(&Action::Play(id, command.clone()))
             {
-                let touches_gold = matches!(reply, Reply::Found(..) | Reply::Stole(_) | Reply::Won);
+                if matches!(reply, Reply::Sent { .. }) {
+                    self.next_say = Instant::now() + SAY_INTERVAL;
+                }
+                let is_routine = matches!(reply, Reply::Moved(_) | Reply::Blocked | Reply::Done);
                 self.commands.pop_front();
                 self.events.push_back(Event::Reply(reply));
-                if touches_gold {
+                if !is_routine {
                     break;
                 }
             }
@@ -139,9 +179,19 @@ impl Client {
 
     /// When to wake even if [`Self::fd`] is not readable.
     pub fn deadline(&self) -> Option<Instant> {
-        let retry = self.member.as_ref().and_then(Member::retry_at);
-        let own = retry.or_else(|| self.command_delay().map(|delay| Instant::now() + delay));
-        own.into_iter().chain(self.watcher.deadline()).min()
+        self.deadline_with(self.command_delay())
+    }
+
+    /// The same, for a caller who will play no command meanwhile.
+    pub fn upkeep_deadline(&self) -> Option<Instant> {
+        self.deadline_with(None)
+    }
+
+    fn deadline_with(&self, command: Option<Duration>) -> Option<Instant> {
+        let own = self.member.as_ref().and_then(|member| {
+            member.retry_in().or_else(|| command.into_iter().chain(member.upkeep_in()).min())
+        });
+        own.map(|wait| Instant::now() + wait).into_iter().chain(self.watcher.deadline()).min()
     }
 
     /// Call after every wait, and before reading the game. It removes dead players, and fails if
@@ -153,6 +203,10 @@ impl Client {
             None if wake == Wake::Nothing => {}
             None => self.is_over |= self.game.is_replaced() || !self.game.has_members()?,
         }
+        if wake == Wake::Death {
+            self.children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+        }
+        self.update_recording();
         Ok(())
     }
 
@@ -165,6 +219,7 @@ impl Client {
     pub fn leave(&mut self) {
         self.commands.clear();
         self.member = None;
+        self.update_recording();
     }
 
     /// Whether everybody has left the game that we were only watching.
@@ -172,20 +227,32 @@ impl Client {
         self.is_over
     }
 
-    fn id(&self) -> Option<PlayerId> {
-        self.member.as_ref()?.player()
+    fn update_recording(&mut self) {
+        if let Some(observer) = &mut self.recording {
+            drop(observer.update());
+        }
+    }
+
+    fn id(&self) -> Option<PersonId> {
+        Some(self.member.as_ref()?.id())
     }
 
     /// How long until the next command is due. `None` if there is none.
     fn command_delay(&self) -> Option<Duration> {
         match self.commands.front()? {
-            Command::Move(_) => self.move_delay(),
-            Command::Say { .. } => Some(Duration::ZERO),
+            Command::Move(_) | Command::Wait => self.move_delay(),
+            Command::Say { .. } => Some(self.next_say.saturating_duration_since(Instant::now())),
+            Command::Ready | Command::Away(_) => Some(Duration::ZERO),
         }
     }
 
     fn move_delay(&self) -> Option<Duration> {
-        let state = self.game.state();
-        Some(state.delay(state.find(self.id()?)?, shared::now()))
+        self.game.state().delay(self.me()?, shared::now())
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.leave();
     }
 }

@@ -7,13 +7,14 @@ use crate::{
     game::{
         PROGRAM,
         level::{Level, LevelError},
-        options::{GameChoice, JoinOptions, WatchOptions},
-        rules::{Format, Kind, Newcomer, Seat},
-        shared::{self, GameName, JoinError, NewGame, OpenError, SharedGame, TOKEN_LIMIT},
+        options::{GameChoice, JoinOptions},
+        rules::{Format, Kind, MAX_PEOPLE, Newcomer, PersonId, Wish},
+        shared::{self, GameName, ID_LIMIT, JoinError, NewGame, OpenError, SharedGame},
         warn_of_map,
     },
     io::warn,
     name::Name,
+    recording::Recorder,
 };
 
 const SHARED_HINT: &str = "--shared joins a running game";
@@ -22,6 +23,7 @@ const SHARED_HINT: &str = "--shared joins a running game";
 pub struct Entry<'a> {
     options: &'a JoinOptions,
     level: Result<Level, LevelError>,
+    recorder: Option<Recorder>,
 }
 
 pub struct Arrival {
@@ -45,10 +47,10 @@ impl Arrival {
 
 impl<'a> Entry<'a> {
     /// An error in a map that the user did not name matters only if the game has to be created.
-    pub fn new(options: &'a JoinOptions) -> Result<Self, LevelError> {
+    pub fn new(options: &'a JoinOptions, recorder: Option<Recorder>) -> Result<Self, LevelError> {
         match Level::find(options.map.as_deref()) {
             Err(error) if options.map.is_some() => Err(error),
-            level => Ok(Self { options, level }),
+            level => Ok(Self { options, level, recorder }),
         }
     }
 
@@ -57,14 +59,9 @@ impl<'a> Entry<'a> {
         self.level.map(drop)
     }
 
-    /// Takes a seat, and starts the bots that were asked for.
+    /// Takes a seat or a place among the watchers, and starts the bots that were asked for.
     pub fn join(self, kind: Kind) -> Result<Arrival, Box<dyn Error>> {
-        let newcomer = newcomer(self.options, kind);
-        self.enter(Some(&newcomer))
-    }
-
-    fn enter(self, newcomer: Option<&Newcomer>) -> Result<Arrival, Box<dyn Error>> {
-        let Self { options, level } = self;
+        let Self { options, level, recorder } = self;
         let JoinOptions { seed, format, first_to, .. } = *options;
         shared::remove_dead_games();
         let name = find_game(&options.game);
@@ -73,6 +70,12 @@ impl<'a> Entry<'a> {
                         let it finish, or start another with --game NAME"
                 .into());
         }
+        let wish = match (options.is_watcher, options.is_guest || name.is_shared) {
+            (true, _) => Wish::Watch,
+            (false, true) => Wish::PlayOrQueue,
+            (false, false) => Wish::Play,
+        };
+        let newcomer = &Newcomer { wish, ..newcomer(options, kind) };
         let new_game = level.as_ref().ok().map(|level| NewGame { level, seed, format, first_to });
         let (member, is_new, level) = match (shared::join(&name, newcomer, new_game), level) {
             (Err(JoinError::Open(OpenError::NotRunning(_))), Err(error)) => {
@@ -81,8 +84,12 @@ impl<'a> Entry<'a> {
             (Err(refusal), _) => return Err(refusal.into()),
             (Ok((member, is_new)), level) => (member, is_new, level.ok()),
         };
-        let client = Client::of_member(member);
-        let are_bots_short = !start_opponents(client.game(), options)?;
+        let mut client = Client::of_member(member);
+        if let Some(recorder) = recorder {
+            client.record(recorder);
+        }
+        let (children, are_bots_short) = start_opponents(client.game(), options)?;
+        client.children = children;
 
         let game = client.snapshot();
         let has_exit = game.field.has_exit();
@@ -109,37 +116,38 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Opens the game as a spectator. One who brings bots keeps the game running, without a seat.
-pub fn watch(options: &WatchOptions) -> Result<Arrival, Box<dyn Error>> {
-    if let Some(options) = &options.with_bots {
-        return Entry::new(options)?.enter(None);
-    }
-    let name = find_game(&options.game);
-    let game = match SharedGame::open(&name)? {
-        Some(game) => game,
+/// Opens the game as a spectator who only reads, and of whom the players know nothing.
+pub fn spectate(choice: &GameChoice) -> Result<Arrival, Box<dyn Error>> {
+    let client = Client::of_spectator(open_running(choice)?)?;
+    Ok(Arrival { client, warnings: Vec::new(), notes: Vec::new() })
+}
+
+pub fn open_running(choice: &GameChoice) -> Result<SharedGame, Box<dyn Error>> {
+    let name = find_game(choice);
+    match SharedGame::open(&name)? {
+        Some(game) => Ok(game),
         None if has_shared_namesake(&name) => {
             let name = name.name;
-            return Err(format!(
+            Err(format!(
                 "you have no game by the name {name:?}, but a shared one is running: \
                  add --shared to watch or join it"
             )
-            .into());
+            .into())
         }
-        None => return Err(OpenError::NotRunning(name.name).into()),
-    };
-    let notes = Vec::from_iter(options.is_full.then(|| "the game is full".into()));
-    Ok(Arrival { client: Client::of_spectator(game)?, warnings: Vec::new(), notes })
+        None => Err(OpenError::NotRunning(name.name).into()),
+    }
 }
 
 /// How this process asks for a seat.
 pub fn newcomer(options: &JoinOptions, kind: Kind) -> Newcomer {
     let default_name = || if kind.is_bot() { None } else { Name::login() };
     Newcomer {
-        token: rand::random_range(0..TOKEN_LIMIT),
+        id: PersonId(rand::random_range(1..ID_LIMIT)),
         kind,
         name: options.name.clone().or_else(default_name),
         has_own_pace: kind.is_bot() && options.pace.is_some(),
-        quota: Seat::COUNT,
+        wish: Wish::Play,
+        quota: MAX_PEOPLE,
     }
 }
 

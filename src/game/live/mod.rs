@@ -6,6 +6,7 @@
 pub mod bot;
 mod client;
 pub mod entry;
+mod observer;
 mod opponents;
 pub mod pipes;
 mod plain;
@@ -24,8 +25,11 @@ trait FrontEnd {
     /// Plays the queued commands, and draws. Returns when to do so again, if nothing else happens.
     fn update(&mut self, client: &mut Client) -> Result<Option<Instant>, PlayError>;
 
-    /// Breaks when the user is done. Keys that arrived together come with the same `now`.
-    fn press(&mut self, client: &mut Client, key: Key, now: Instant) -> Step;
+    /// Breaks when the user is done.
+    fn press(&mut self, client: &mut Client, key: Key) -> Step;
+
+    /// Shows a remark from the program itself.
+    fn note(&mut self, text: String);
 
     /// What to leave on the restored terminal.
     fn parting_text(&self, _client: &Client) -> String {

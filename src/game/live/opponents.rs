@@ -3,30 +3,31 @@
 use std::{
     env, io,
     os::unix::process::CommandExt,
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use crate::game::{
     options::JoinOptions,
-    rules::{Kind, Seat},
+    rules::{Kind, MAX_PEOPLE, Seat},
     shared::SharedGame,
 };
 
-/// Starts as many as were asked for and have seats. False if a player asked for more than that.
+/// Starts as many as were asked for and have seats. Also says whether a player asked for
+/// more than that.
 ///
 /// Each is a process in a group of its own, so that it plays on with the other people after this
 /// one has quit, been suspended or been killed.
-pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<bool> {
+pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<(Vec<Child>, bool)> {
     let (name, state) = (game.game_name(), game.state());
     // Guests who arrive together each start the same missing bots. The quota turns the surplus away.
     let (wanted, quota) = if options.is_guest {
-        let seated = state.players().filter(|it| it.kind == Kind::Opponent).count();
-        (options.bots.saturating_sub(seated), options.bots)
+        let present = state.people().filter(|it| it.kind == Kind::Opponent && it.is_present());
+        (options.bots.saturating_sub(present.count()), options.bots)
     } else {
-        (options.bots, Seat::COUNT)
+        (options.bots, MAX_PEOPLE)
     };
     let count = wanted.min(Seat::COUNT - state.players().count());
-    for _ in 0..count {
+    let start = |_| {
         Command::new(env::current_exe()?)
             .arg("--bot")
             .arg(format!("--opponent={quota}"))
@@ -38,7 +39,7 @@ pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<b
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .process_group(0)
-            .spawn()?;
-    }
-    Ok(count == wanted || options.is_guest)
+            .spawn()
+    };
+    Ok(((0..count).map(start).collect::<io::Result<_>>()?, count < wanted && !options.is_guest))
 }

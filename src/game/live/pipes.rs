@@ -5,24 +5,30 @@
 
 use std::{io, process::ExitCode, time::Instant};
 
-use super::{Client, entry::Entry};
+use super::{
+    Client,
+    entry::{self, Entry},
+};
 use crate::{
     game::{
-        Outcome,
+        Outcome, PROGRAM,
         agent::Choice,
         headless::{MAX_LINE_BYTES, Protocol},
-        options::JoinOptions,
+        options::{JoinOptions, Watching},
         rules::{Event, Kind, Reply},
         shared::PlayError,
     },
-    io::{Interest, LineReader, LineWriter, Poller},
+    io::{Interest, LineReader, LineWriter, Poller, warn},
+    recording::Recorder,
 };
 
 /// Lines queued between two waits. It keeps a flood of commands or events from delaying a signal.
 const MAX_BATCH: usize = 256;
+/// How far a spectator's reader may fall behind before it starts to miss things.
+const MAX_BACKLOG_BYTES: usize = 1 << 20;
 
-pub fn run(options: &JoinOptions) -> Outcome {
-    let entry = Entry::new(options)?;
+pub fn run(options: &JoinOptions, recorder: Option<Recorder>) -> Outcome {
+    let entry = Entry::new(options, recorder)?;
     let mut poller = Poller::new()?;
     let client = entry.join(Kind::Program)?.print_remarks();
     let mut pipes = Pipes {
@@ -35,15 +41,14 @@ pub fn run(options: &JoinOptions) -> Outcome {
     loop {
         let has_more = !pipes.output.is_drained() || pipes.work()?;
         let Pipes { client, input, output, .. } = &mut pipes;
-        match output.flush() {
-            // The program has gone, which leaves the game as the end of input does.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return Ok(ExitCode::SUCCESS);
-            }
-            result => result?,
+        if !is_read(output.flush())? {
+            return Ok(ExitCode::SUCCESS);
+        }
+        if let Some(why) = client.take_recording_failure() {
+            warn(PROGRAM, why);
         }
         let deadline = match (output.is_drained(), has_more) {
-            (false, _) => None,
+            (false, _) => client.upkeep_deadline(),
             (true, true) => Some(Instant::now()),
             (true, false) if client.me().is_none() => return Ok(ExitCode::SUCCESS),
             (true, false) => client.deadline(),
@@ -55,6 +60,44 @@ pub fn run(options: &JoinOptions) -> Outcome {
         }
         client.refresh(&ready)?;
         input.fill(&ready)?;
+    }
+}
+
+/// `--watch --headless`: prints what a spectator sees, until the game is over.
+pub fn watch(watching: &Watching, recorder: Option<Recorder>) -> Outcome {
+    let mut poller = Poller::new()?;
+    let mut client = match watching {
+        Watching::Unseen(choice) => entry::spectate(choice)?,
+        Watching::Listed(options) => Entry::new(options, None)?.join(Kind::Human)?,
+    }
+    .print_remarks();
+    let (mut observer, mut output) = (client.observer(recorder), LineWriter::default());
+    loop {
+        if output.backlog() < MAX_BACKLOG_BYTES {
+            for line in observer.update() {
+                output.queue(&line);
+            }
+        }
+        if let Some(why) = observer.take_failure() {
+            warn(PROGRAM, why);
+        }
+        if !is_read(output.flush())? || client.is_over() && output.is_drained() {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let interests = client.fd().map(Interest::Read).into_iter().chain(output.interest());
+        let ready = poller.wait(interests, client.deadline())?;
+        if let Some(stop) = ready.stop {
+            return Ok(stop.into());
+        }
+        client.refresh(&ready)?;
+    }
+}
+
+/// False if the program has gone, which ends things as the end of input does.
+fn is_read(flushed: io::Result<()>) -> io::Result<bool> {
+    match flushed {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        flushed => flushed.and(Ok(true)),
     }
 }
 

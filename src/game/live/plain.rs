@@ -9,7 +9,7 @@ use std::{
 use super::{Client, FrontEnd, Step};
 use crate::{
     game::{
-        rules::{Command, Event, Gold, Message, PlayerId, Reply, Seat, Snapshot, State},
+        rules::{Command, Event, Gold, Message, Recipient, Reply, Seat, Snapshot, State},
         screen::{followed, help, keys, messages},
         shared::{PlayError, SharedGame},
     },
@@ -38,9 +38,9 @@ enum Focus {
     Board,
     Notice,
     /// Choosing among those who held each seat when the menu opened.
-    Recipient([Option<PlayerId>; Seat::COUNT]),
+    Recipient([Option<Recipient>; Seat::COUNT]),
     /// Writing to one player, or to all.
-    Message(Option<PlayerId>),
+    Message(Option<Recipient>),
     Victory,
     Exiting,
 }
@@ -66,6 +66,7 @@ pub struct Plain<'game> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Drawn {
     revision: u32,
+    watchers: usize,
     focus: Focus,
     is_help_open: bool,
     room: Size,
@@ -78,14 +79,17 @@ impl FrontEnd for Plain<'_> {
         if self.is_free_for_a_notice()
             && let Some(Message { from, text, .. }) = client.take_message()?
         {
-            self.notices.push_back(format!("Player {} says: {text}", from.seat));
+            self.notices.push_back(match from.seat {
+                Some(seat) => format!("Player {seat} says: {text}"),
+                None => format!("{}, who is watching, says: {text}", from.name),
+            });
             self.show_next_notice();
         }
         self.draw(client);
         Ok(None)
     }
 
-    fn press(&mut self, client: &mut Client, key: Key, _: Instant) -> Step {
+    fn press(&mut self, client: &mut Client, key: Key) -> Step {
         if key == Key::Resize {
             self.compositor.clear();
             self.drawn = None;
@@ -118,15 +122,15 @@ impl FrontEnd for Plain<'_> {
         }
         Ok(Continue(()))
     }
+
+    fn note(&mut self, text: String) {
+        self.notes.push(text);
+        self.drawn = None;
+    }
 }
 
 impl<'game> Plain<'game> {
-    pub fn new(
-        screen: Screen,
-        game: &'game SharedGame,
-        me: Option<Seat>,
-        notes: Vec<String>,
-    ) -> Self {
+    pub fn new(screen: Screen, game: &'game SharedGame, me: Option<Seat>) -> Self {
         let mut map = Map::scrolling(screen, game.cells(), game.settings().size);
         map.underline(me.map_or(0, Seat::bit));
         Self {
@@ -137,21 +141,23 @@ impl<'game> Plain<'game> {
             focus: Focus::Board,
             is_help_open: false,
             notices: VecDeque::new(),
-            notes,
+            notes: Vec::new(),
             drawn: None,
         }
     }
 
     fn start_message(&mut self, client: &Client, key: Key) {
         let mut offered = [None; Seat::COUNT];
-        for player in messages::recipients(&client.snapshot()) {
-            offered[player.who.seat.index()] = Some(player.id);
+        let (snapshot, is_to_all) = (client.snapshot(), key.lowercase() == Key::Char('b'));
+        for player in messages::recipients(&snapshot) {
+            offered[player.who.seat.index()] =
+                Some(Recipient { seat: player.who.seat, id: player.id });
         }
         match Seat::mask(offered.iter().flatten().map(|id| id.seat)) {
-            0 => self.ask(Focus::Notice, Dialog::notice(messages::NOBODY_TO_TELL)),
-            _ if key.lowercase() == Key::Char('b') => {
+            mask if is_to_all && (mask != 0 || !snapshot.watchers.is_empty()) => {
                 self.ask(Focus::Message(None), Dialog::message());
             }
+            0 => self.ask(Focus::Notice, Dialog::notice(messages::NOBODY_TO_TELL)),
             mask => self.ask(Focus::Recipient(offered), Dialog::Players(mask)),
         }
     }
@@ -243,7 +249,9 @@ impl<'game> Plain<'game> {
         if let Some(player) = followed(&snapshot, self.chosen).filter(|_| !has_left) {
             self.map.follow(player.pos);
         }
-        let current = Drawn { revision, focus: self.focus, is_help_open: self.is_help_open, room };
+        let watchers = snapshot.watchers.len();
+        let current =
+            Drawn { revision, watchers, focus: self.focus, is_help_open: self.is_help_open, room };
         if self.drawn.replace(current) == Some(current) {
             return self.map.draw_players(snapshot.players.iter().map(|player| player.pos));
         }
@@ -270,6 +278,8 @@ impl<'game> Plain<'game> {
                 let has_gold = snapshot.am_i_carrying();
                 let gold = if has_gold { "real gold: reach the edge!" } else { "no gold yet" };
                 facts.extend(self.me.map(|_| gold.into()).into_iter().chain(self.notes.clone()));
+                let watchers = snapshot.watchers.len();
+                facts.extend((watchers > 0).then(|| format!("{watchers} watching")));
                 if self.me.is_some() { &PLAYER_HINTS } else { &keys::SPECTATOR_HINTS }
             }
         };

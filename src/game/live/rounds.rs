@@ -1,4 +1,4 @@
-//! Connects the screen of a game with rounds to the live game.
+//! Connects the screen of a game with rounds, and the steering, to the live game.
 
 use std::{
     ops::ControlFlow,
@@ -8,49 +8,59 @@ use std::{
 use super::{Client, FrontEnd, Step};
 use crate::{
     game::{
-        rules::{Command, Phase},
+        rules::{Command, Event, Phase, Reply, Snapshot},
         screen::{self, Request, Theme, Viewer, messages},
         shared::PlayError,
+        steering::Steering,
     },
-    grid::Dir,
     term::{Key, Screen},
-    ui::{Compositor, KeyPacer},
+    ui::Compositor,
 };
-
-/// Presses of one key wait for the top speed. Any more than these would run on after it is let go.
-const MAX_STEPS_AHEAD: usize = 3;
 
 pub struct Rounds {
     viewer: Viewer,
-    moves: KeyPacer<Dir>,
+    steering: Steering,
     compositor: Compositor,
     screen: Screen,
 }
 
 impl Rounds {
-    pub fn new(screen: Screen, notes: &[String]) -> Self {
-        let mut viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
-        for note in notes {
-            viewer.news.note(note, Instant::now());
+    pub fn new(screen: Screen) -> Self {
+        let viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
+        Self { viewer, steering: Steering::default(), compositor: Compositor::default(), screen }
+    }
+
+    fn take_events(&mut self, client: &mut Client) {
+        while let Some(event) = client.next_event() {
+            if matches!(event, Event::Reply(Reply::Moved(_))) {
+                continue;
+            }
+            let snapshot = client.snapshot();
+            // A run does not go on into the next round, or while its player is not there to steer.
+            let is_absent = snapshot.my_piece().is_none_or(|me| me.is_away);
+            if is_absent || matches!(event, Event::NewRound { .. }) {
+                self.steering = Steering::default();
+            }
+            if ends_a_lonely_wait(&event, &snapshot) {
+                self.screen.ring_bell();
+            }
+            self.viewer.news.report(&event, &snapshot, Instant::now());
         }
-        let moves = KeyPacer::with_max_alike(MAX_STEPS_AHEAD);
-        Self { viewer, moves, compositor: Compositor::default(), screen }
     }
 }
 
 impl FrontEnd for Rounds {
     fn update(&mut self, client: &mut Client) -> Result<Option<Instant>, PlayError> {
-        if client.snapshot().phase != Phase::Playing {
-            self.moves.clear();
-        } else if client.next_move_in() == Some(Duration::ZERO)
-            && let Some(dir) = self.moves.poll(Instant::now())
+        self.take_events(client);
+        // A move is chosen only when it can be made at once, so that the latest key counts.
+        if self.steering.is_active()
+            && client.next_move_in() == Some(Duration::ZERO)
+            && let Some(dir) = self.steering.next_move(&client.snapshot())
         {
             client.queue(Command::Move(dir));
         }
         client.play_queued()?;
-        while let Some(event) = client.next_event() {
-            self.viewer.news.report(&event, &client.snapshot(), Instant::now());
-        }
+        self.take_events(client);
         while let Some(message) = client.take_message()? {
             self.viewer.news.message_received(&message, &client.snapshot(), Instant::now());
         }
@@ -60,25 +70,45 @@ impl FrontEnd for Rounds {
         self.viewer.banner = client.waiting_for().map(messages::stall);
         let next_change = self.viewer.advance(&snapshot, room, now);
         self.compositor.show(&self.screen, screen::draw(&snapshot, &self.viewer, room));
-        let next_move = self.moves.deadline().zip(client.next_move_in());
-        Ok(next_move.map(|(due, wait)| due.max(now + wait)).into_iter().chain(next_change).min())
+        let next_move = self.steering.is_active().then(|| client.next_move_in()).flatten();
+        Ok(next_move.map(|wait| Instant::now() + wait).into_iter().chain(next_change).min())
     }
 
-    fn press(&mut self, client: &mut Client, key: Key, now: Instant) -> Step {
+    fn press(&mut self, client: &mut Client, key: Key) -> Step {
         if key == Key::Resize {
             self.compositor.clear();
         }
-        match self.viewer.press(key, &client.snapshot(), now) {
-            Some(Request::Move(dir)) => self.moves.press(now, dir, Duration::ZERO),
-            Some(Request::Play(command)) => client.queue(command),
+        let snapshot = client.snapshot();
+        match (self.viewer.press(key, &snapshot, Instant::now()), snapshot.phase) {
+            (Some(Request::Steer(steer)), Phase::Playing) => self.steering.press(steer),
+            (Some(Request::Steer(steer)), Phase::Countdown) => self.steering.press_early(steer),
+            (Some(Request::Steer(_)) | None, _) => {}
+            (Some(Request::Play(command)), _) => client.queue(command),
             // A last message may still be waiting to be sent.
-            Some(Request::Quit) => return client.play_queued().map(ControlFlow::Break),
-            None => {}
+            (Some(Request::Quit), _) => return client.play_queued().map(ControlFlow::Break),
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    fn parting_text(&self, client: &Client) -> String {
-        screen::parting_text(&client.snapshot(), &self.viewer)
+    fn note(&mut self, text: String) {
+        self.viewer.news.note(&text, Instant::now());
     }
+
+    fn parting_text(&self, client: &Client) -> String {
+        let snapshot = client.snapshot();
+        let has_scores = snapshot.format().has_rounds();
+        if has_scores { screen::parting_text(&snapshot, &self.viewer) } else { String::new() }
+    }
+}
+
+/// Whether a second person has come while we were waiting, and so may be looking elsewhere.
+fn ends_a_lonely_wait(event: &Event, snapshot: &Snapshot) -> bool {
+    let has_come = match event {
+        Event::Joined { who, is_bot, .. } => !is_bot && Some(who.seat) != snapshot.me,
+        _ => matches!(event, Event::Arrived { .. }),
+    };
+    let people = snapshot.players.iter().filter(|player| !player.kind.is_bot()).count();
+    let is_waiting =
+        snapshot.me.is_none() || matches!(snapshot.phase, Phase::Gathering | Phase::Podium(_));
+    has_come && people + snapshot.watchers.len() == 2 && snapshot.am_i_listed() && is_waiting
 }

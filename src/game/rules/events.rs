@@ -1,22 +1,34 @@
 //! What a player can ask for, and what players and spectators are told.
 
-use super::{PlayerId, Seat};
+use serde::{Deserialize, Serialize};
+
+use super::{PersonId, Seat};
 use crate::{
     grid::{Dir, Pos},
     name::Name,
 };
 
-/// The most that the handout's message box takes.
-pub const MAX_MESSAGE_CHARS: usize = 110;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Move(Dir),
+    /// Stands still for the time of one step.
+    Wait,
     /// A message to one player, or with `None` to all.
     Say {
-        to: Option<PlayerId>,
+        to: Option<Recipient>,
         text: String,
     },
+    /// The match may begin.
+    Ready,
+    /// Their link is lost, or with `false` is back.
+    Away(bool),
+}
+
+/// One occupant of a seat. A message is not for whoever sits there by the time it is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Recipient {
+    pub seat: Seat,
+    pub id: PersonId,
 }
 
 /// The result of a [`Command`].
@@ -27,13 +39,17 @@ pub enum Reply {
     Found(Pos, Gold),
     Stole(Pos),
     Won,
+    Waited,
     /// `missed` lists the recipients who have left or whose inbox is full.
     Sent {
         missed: Vec<Seat>,
     },
+    /// For a command that has nothing to tell.
+    Done,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Gold {
     Real,
     Fools,
@@ -44,17 +60,34 @@ pub enum Gold {
 pub enum Event {
     /// The answer to one of the reader's own commands. Nobody else gets it.
     Reply(Reply),
+    /// Somebody has come who has no seat.
+    Arrived {
+        name: Name,
+        wants_seat: bool,
+    },
+    /// Somebody has taken a seat.
     Joined {
         who: Who,
         at: Pos,
         is_bot: bool,
     },
+    /// Somebody has given up their seat.
     Left {
         who: Who,
         /// Where the real gold now lies, if they carried it.
         dropped: Option<Pos>,
-        /// A bot has given its seat to a newcomer.
-        is_evicted: bool,
+        /// It was for somebody who waits.
+        makes_way: bool,
+    },
+    Away {
+        who: Who,
+        is_away: bool,
+    },
+    /// A carrier who keeps their seat has lost the gold, by being away or by taking too long.
+    Dropped {
+        who: Who,
+        /// Where it lies. With `None`, all the gold has been hidden afresh.
+        at: Option<Pos>,
     },
     Found {
         who: Who,
@@ -72,13 +105,13 @@ pub enum Event {
         round: u32,
         ends_match: bool,
     },
-    /// Fresh gold is hidden, and the countdown or the podium has begun.
+    /// Fresh gold is hidden, and the wait for the start has begun.
     NewRound {
         round: u32,
     },
-    /// A broadcast in a game with rounds.
+    /// A message to all. The players of a plain game get it in their inboxes as well.
     Said {
-        who: Who,
+        from: Speaker,
         text: String,
     },
     /// Some events were lost, because the reader fell behind or a writer died. Trust the snapshot.
@@ -92,10 +125,17 @@ pub struct Who {
     pub name: Name,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Speaker {
+    /// `None` for a watcher.
+    pub seat: Option<Seat>,
+    pub name: Name,
+}
+
 /// Text that waits in one player's inbox until they read it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
-    pub from: Who,
+    pub from: Speaker,
     pub text: String,
     pub is_private: bool,
 }

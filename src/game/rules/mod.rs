@@ -5,7 +5,9 @@
 //! effects, so they are ordered to make every prefix a state that [`Action::Recover`] can continue.
 
 mod events;
+mod messages;
 mod moves;
+mod people;
 mod rounds;
 mod seat;
 mod seating;
@@ -13,17 +15,21 @@ mod snapshot;
 mod state;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 
-use std::time::Duration;
-
-pub use events::{Command, Event, Gold, MAX_MESSAGE_CHARS, Message, Reply, Who};
-pub use moves::STEP;
+pub use events::{Command, Event, Gold, Message, Recipient, Reply, Speaker, Who};
+pub use messages::MAX_MESSAGE_CHARS;
+pub use moves::{PROTECTION, STEP};
+pub use people::{Attendance, Kind, MAX_PEOPLE, Person, PersonId, Score};
 use rand::rngs::Xoshiro256PlusPlus;
+pub use rounds::{COUNTDOWN, PODIUM};
 pub use seat::Seat;
-pub use snapshot::{Phase, Piece, Snapshot};
+pub use seating::{Newcomer, Wish};
+pub use snapshot::{Phase, Piece, Snapshot, Standing};
 pub use state::{
-    Format, INBOX_CAPACITY, Kind, Player, PlayerId, RealGold, Round, Score, Settings, State, Time,
+    CarryLimit, Format, INBOX_CAPACITY, Occupant, Player, RealGold, Round, Settings, State, Time,
 };
+pub use upkeep::{READY_LIMIT, upkeep_due};
 
 use super::field::Field;
 use crate::{grid::Pos, name::Name};
@@ -37,38 +43,33 @@ pub enum Action {
     /// Hides the gold of a new game.
     Start,
     Join(Newcomer),
-    Play(PlayerId, Command),
-    /// The player has quit or died.
-    Leave(PlayerId),
+    Play(PersonId, Command),
+    /// They have quit or died.
+    Leave(PersonId),
+    /// Does one thing that is due without anybody's asking. See [`upkeep_due`].
+    Upkeep,
     /// Finishes whatever a killed writer left half done.
     Recover,
 }
 
-/// Somebody who asks for a seat.
-#[derive(Clone, Debug)]
-pub struct Newcomer {
-    /// Becomes part of their [`PlayerId`].
-    pub token: u32,
-    pub kind: Kind,
-    /// With `None` they are named after their seat.
-    pub name: Option<Name>,
-    pub has_own_pace: bool,
-    /// They are refused if so many of their kind are seated already.
-    pub quota: usize,
-}
-
-/// One change to the state.
+/// One change to the state. A `usize` is a slot in the table of people.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// Fills a slot that is unused, or whose person has left.
+    Register(Person, Name),
+    Attendance(usize, Attendance),
+    Since(usize, Time),
+    ReadyFor(usize, u32),
+    Score(usize, Score),
     /// Fills a free seat, with an empty inbox.
-    Admit(Player, Name),
+    Sit(Seat, Occupant),
     /// Moves a player. `None` frees the seat.
     Place(Seat, Option<Pos>),
     ReadyAt(Seat, Time),
-    Score(Seat, Score),
     Deliver(Seat, Message),
     RealGold(RealGold),
     ProtectUntil(Time),
+    CarryLimit(CarryLimit),
     /// Replaces all the fool's gold.
     HideFoolsGold(Vec<Pos>),
     TakeFoolsGold(Pos),
@@ -91,10 +92,12 @@ pub enum Refusal {
     Full,
     /// No empty cell is left to start on.
     NoRoom,
-    /// The player has left or been evicted.
+    /// They have left, or the command takes a seat and they have none.
     NotSeated,
-    /// The countdown or the top speed allows the move only after this long.
-    TooSoon(Duration),
+    /// The countdown or the top speed does not allow the move yet.
+    TooSoon,
+    /// No upkeep is due.
+    NothingDue,
 }
 
 /// What the action would do. `field` is where gold and players may land.
@@ -106,18 +109,15 @@ pub fn decide(
     dice: &mut Dice,
 ) -> Result<Decision, Refusal> {
     let mut rules = Rules { state, field, now, dice, decision: Decision::default() };
-    let seated = |id| state.find(id).ok_or(Refusal::NotSeated);
+    let find = |id| {
+        state.find(id).filter(|it| it.attendance != Attendance::Left).ok_or(Refusal::NotSeated)
+    };
     match action {
         Action::Start => rules.start_game(),
         Action::Join(newcomer) => rules.join(newcomer)?,
-        Action::Play(id, command) => {
-            let reply = match command {
-                Command::Move(dir) => rules.walk(seated(*id)?, *dir)?,
-                Command::Say { to, text } => rules.say(seated(*id)?, *to, text),
-            };
-            rules.decision.reply = Some(reply);
-        }
-        Action::Leave(id) => rules.leave(seated(*id)?, false),
+        Action::Play(id, command) => rules.decision.reply = Some(rules.play(find(*id)?, command)?),
+        Action::Leave(id) => rules.leave(find(*id)?, false),
+        Action::Upkeep => rules.upkeep()?,
         Action::Recover => rules.recover(),
     }
     Ok(rules.decision)
@@ -145,29 +145,22 @@ impl Rules<'_> {
         self.state.settings().format
     }
 
-    /// A broadcast in a game with rounds is an event. Any other message goes to inboxes.
-    fn say(&mut self, sender: Player, to: Option<PlayerId>, text: &str) -> Reply {
-        let (state, from) = (self.state, self.state.who(sender.seat()));
-        let mut missed = Vec::new();
-        let recipients = match to {
-            Some(id) => vec![id],
-            None if self.format().has_rounds() => {
-                self.event(Event::Said { who: from, text: text.into() });
-                return Reply::Sent { missed };
+    /// `None` if they have no seat.
+    fn seated(&self, person: Person) -> Option<Player> {
+        self.state.player(self.state.seat_of(person.id)?)
+    }
+
+    fn play(&mut self, person: Person, command: &Command) -> Result<Reply, Refusal> {
+        let player = self.seated(person).ok_or(Refusal::NotSeated);
+        match *command {
+            Command::Move(dir) => return self.walk(player?, dir),
+            Command::Wait => return self.stand_still(player?),
+            Command::Say { to, ref text } => return Ok(self.say(person, to, text)),
+            Command::Ready => {
+                self.effect(Effect::ReadyFor(person.slot, self.state.round().match_number));
             }
-            None => {
-                let readers = state.players().filter(|it| it.id != sender.id && !it.kind.is_bot());
-                readers.map(|it| it.id).collect()
-            }
-        };
-        let message = Message { from, text: text.into(), is_private: to.is_some() };
-        for id in recipients {
-            if state.find(id).is_some() && state.unread(id.seat) < INBOX_CAPACITY {
-                self.effect(Effect::Deliver(id.seat, message.clone()));
-            } else {
-                missed.push(id.seat);
-            }
+            Command::Away(is_away) => self.set_away(person, is_away),
         }
-        Reply::Sent { missed }
+        Ok(Reply::Done)
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{
-    Effect, Event, Format, Gold, Player, RealGold, Refusal, Reply, Rules, Seat, state::time_left,
+    CarryLimit, Effect, Event, Format, Gold, Player, RealGold, Refusal, Reply, Rules,
+    state::time_left,
 };
 use crate::{
     cell::{G_FOOL, G_WALL},
@@ -15,70 +16,98 @@ pub const STEP: Duration = Duration::from_millis(100);
 /// The same for the carrier in a chase.
 const CARRIER_STEP: Duration = Duration::from_millis(125);
 /// How long the real gold cannot be stolen after it has changed hands.
-pub(super) const PROTECTION: Duration = Duration::from_millis(1500);
+pub const PROTECTION: Duration = Duration::from_millis(1500);
+/// How long a carrier may go without getting nearer to an exit than they have been.
+pub(super) const CARRY_LIMIT: Duration = Duration::from_secs(15);
+/// How much of that limit each such step wins back. A slow bot's step takes less.
+const CARRY_CREDIT: Duration = Duration::from_secs(1);
 
 impl Rules<'_> {
     /// One step. Other players are no obstacle.
     pub(super) fn walk(&mut self, player: Player, dir: Dir) -> Result<Reply, Refusal> {
-        let delay = self.state.delay(player, self.now);
-        if !delay.is_zero() {
-            return Err(Refusal::TooSoon(delay));
-        }
-        let was_carrying = self.state.carrier() == Some(player.seat());
-        let reply = match self.state.settings().size.neighbour(player.pos, dir) {
+        self.require_turn(player)?;
+        let was_carrying = self.state.carrier() == Some(player.seat);
+        let to = match self.state.settings().size.neighbour(player.pos, dir) {
             None if was_carrying => {
                 self.win(player);
                 return Ok(Reply::Won);
             }
-            Some(to) if self.state.cell(to) & G_WALL == 0 => self.enter(player.seat(), to),
+            Some(to) if self.state.cell(to) & G_WALL == 0 => to,
             _ => return Ok(Reply::Blocked),
         };
-        if self.format().has_rounds() && !player.has_own_pace {
+        let reply = self.enter(player, to);
+        if self.format().has_rounds() && !player.person.has_own_pace {
             let is_carrying =
                 was_carrying || matches!(reply, Reply::Found(_, Gold::Real) | Reply::Stole(_));
-            let step = self.format().step(is_carrying);
-            self.effect(Effect::ReadyAt(player.seat(), self.now + step));
+            self.effect(Effect::ReadyAt(player.seat, self.now + self.format().step(is_carrying)));
+        }
+        if self.format().has_rounds() && was_carrying {
+            self.credit_progress(to);
         }
         Ok(reply)
     }
 
-    fn enter(&mut self, seat: Seat, to: Pos) -> Reply {
+    pub(super) fn stand_still(&mut self, player: Player) -> Result<Reply, Refusal> {
+        self.require_turn(player)?;
+        self.effect(Effect::ReadyAt(player.seat, self.now + STEP));
+        Ok(Reply::Waited)
+    }
+
+    fn require_turn(&self, player: Player) -> Result<(), Refusal> {
+        let delay = self.state.delay(player.seat, self.now);
+        if delay == Some(Duration::ZERO) { Ok(()) } else { Err(Refusal::TooSoon) }
+    }
+
+    fn enter(&mut self, player: Player, to: Pos) -> Reply {
         let has_fools_gold = self.state.cell(to) & G_FOOL != 0;
         if has_fools_gold {
             // Before the step, so that a carrier who dies here drops the real gold on a bare cell.
             self.effect(Effect::TakeFoolsGold(to));
         }
-        self.effect(Effect::Place(seat, Some(to)));
+        self.effect(Effect::Place(player.seat, Some(to)));
         if self.state.real_gold() == RealGold::Lying(to) {
-            self.give_real_gold(seat);
-            self.announce_find(seat, to, Gold::Real)
+            self.give_real_gold(player, to);
+            self.announce_find(player, to, Gold::Real)
         } else if let Some(victim) = self.unprotected_carrier_at(to) {
-            self.give_real_gold(seat);
-            self.event(Event::Stole { who: self.state.who(seat), from: self.state.who(victim) });
+            self.give_real_gold(player, to);
+            self.event(Event::Stole { who: self.state.who(player), from: self.state.who(victim) });
             Reply::Stole(to)
         } else if has_fools_gold {
-            self.announce_find(seat, to, Gold::Fools)
+            self.announce_find(player, to, Gold::Fools)
         } else {
             Reply::Moved(to)
         }
     }
 
-    fn unprotected_carrier_at(&self, pos: Pos) -> Option<Seat> {
+    fn unprotected_carrier_at(&self, pos: Pos) -> Option<Player> {
         let carrier = self.state.carrier().filter(|_| self.format() == Format::Chase)?;
         let is_protected = !time_left(self.state.protected_until(), self.now).is_zero();
-        (self.state.player(carrier)?.pos == pos && !is_protected).then_some(carrier)
+        self.state.player(carrier).filter(|carrier| carrier.pos == pos && !is_protected)
     }
 
-    fn give_real_gold(&mut self, seat: Seat) {
-        self.effect(Effect::RealGold(RealGold::Carried(seat)));
+    fn give_real_gold(&mut self, player: Player, at: Pos) {
+        if self.format().has_rounds() {
+            let nearest = self.field.to_exit().get(at).unwrap_or(0);
+            self.effect(Effect::CarryLimit(CarryLimit { until: self.now + CARRY_LIMIT, nearest }));
+        }
+        self.effect(Effect::RealGold(RealGold::Carried(player.seat)));
         if self.format() == Format::Chase {
             self.effect(Effect::ProtectUntil(self.now + PROTECTION));
         }
     }
 
-    fn announce_find(&mut self, seat: Seat, at: Pos, gold: Gold) -> Reply {
+    /// Only a new best counts, so moving to and fro wins no time.
+    fn credit_progress(&mut self, to: Pos) {
+        let limit = self.state.carry_limit();
+        if let Some(nearest) = self.field.to_exit().get(to).filter(|&it| it < limit.nearest) {
+            let until = self.now + CARRY_LIMIT.min(time_left(limit.until, self.now) + CARRY_CREDIT);
+            self.effect(Effect::CarryLimit(CarryLimit { until, nearest }));
+        }
+    }
+
+    fn announce_find(&mut self, player: Player, at: Pos, gold: Gold) -> Reply {
         let told = self.format().has_rounds().then_some(gold);
-        self.event(Event::Found { who: self.state.who(seat), at, gold: told });
+        self.event(Event::Found { who: self.state.who(player), at, gold: told });
         Reply::Found(at, gold)
     }
 }

@@ -4,34 +4,36 @@ use std::time::Duration;
 
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
-use super::{Effect, Event, Format, Player, RealGold, Round, Rules, Score};
+use super::{Effect, Event, Format, Player, RealGold, Round, Rules, Score, Time};
 use crate::grid::Pos;
 
 /// How long nobody can move at the start of a round.
-pub(super) const COUNTDOWN: Duration = Duration::from_secs(3);
-/// How long a match's result shows, before the next countdown.
-pub(super) const PODIUM: Duration = Duration::from_secs(5);
+pub const COUNTDOWN: Duration = Duration::from_secs(3);
+/// How long a match's result shows, at the least.
+pub const PODIUM: Duration = Duration::from_secs(5);
+/// In a game without matches, those who wait get a turn after so many rounds.
+const ROUNDS_PER_TURN: u32 = 3;
 /// How far from an exit a chase hides its gold, as a percentage of the square root of the number of
 /// floor cells. The distance between players grows with that root too.
 const FAIR_RUN_PERCENT: usize = 90;
 
 impl Rules<'_> {
     pub(super) fn start_game(&mut self) {
+        let first = Round { number: 1, match_number: 1, ..Round::default() };
         if self.format().has_rounds() {
-            self.start_round(1, 0, COUNTDOWN);
+            self.start_round(first);
         } else {
-            self.effect(Effect::Round(Round { number: 1, ..Round::default() }));
+            self.effect(Effect::Round(Round { starts_at: Some(Time::ZERO), ..first }));
             self.hide_gold(&[]);
         }
     }
 
-    /// In a game with rounds, the real gold is gone only between the first effect of a win and
-    /// the last. A writer who died in between left the next round to be started.
+    /// In a game with rounds, the real gold is gone only while a win is being written. A writer who
+    /// died then left the next round to be started.
     pub(super) fn recover(&mut self) {
         self.event(Event::Missed);
         if self.format().has_rounds() && self.state.real_gold() == RealGold::Gone {
-            let Round { number, match_number, .. } = self.state.round();
-            self.start_round(number, match_number, COUNTDOWN);
+            self.start_round(Round { starts_at: Some(self.now + COUNTDOWN), ..self.state.round() });
         }
     }
 
@@ -40,21 +42,38 @@ impl Rules<'_> {
         if !self.format().has_rounds() {
             return;
         }
-        let Round { number, match_number, .. } = self.state.round();
-        let wins = winner.score.wins_in(match_number).saturating_add(1);
-        let ends_match = self.state.settings().first_to.is_some_and(|target| wins >= target);
-        let matches_won = winner.score.matches_won.saturating_add(ends_match.into());
-        self.effect(Effect::Score(winner.seat(), Score { wins, match_number, matches_won }));
-        self.event(Event::Won { who: self.state.who(winner.seat()), round: number, ends_match });
+        let (round, first_to) = (self.state.round(), self.state.settings().first_to);
+        let Round { number, match_number, .. } = round;
+        let wins = winner.person.score.wins_in(match_number).saturating_add(1);
+        let ends_match = first_to.is_some_and(|target| wins >= target);
+        let Score { rounds_won, matches_won, .. } = winner.person.score;
+        let rounds_won = rounds_won.saturating_add(1);
+        let matches_won = matches_won.saturating_add(ends_match.into());
+        let score = Score { wins, match_number, rounds_won, matches_won };
+        self.effect(Effect::Score(winner.person.slot, score));
+        self.event(Event::Won { who: self.state.who(winner), round: number, ends_match });
+
+        let mut losers: Vec<_> = self.state.players().filter(|it| it.seat != winner.seat).collect();
+        losers.sort_by_key(|loser| loser.person.since);
         if ends_match {
-            self.start_round(1, match_number.wrapping_add(1), PODIUM + COUNTDOWN);
+            // The podium lists those whose score names this match.
+            for Player { person, .. } in &losers {
+                self.effect(Effect::Score(person.slot, person.score.in_match(match_number)));
+            }
+            let (match_number, podium_until) = (match_number.wrapping_add(1), self.now + PODIUM);
+            self.start_round(Round { number: 1, match_number, podium_until, starts_at: None });
+            losers.sort_by_key(|loser| loser.person.score.wins_in(round.match_number));
         } else {
-            self.start_round(number.saturating_add(1), match_number, COUNTDOWN);
+            let (number, starts_at) = (number.saturating_add(1), Some(self.now + COUNTDOWN));
+            self.start_round(Round { number, starts_at, ..round });
+        }
+        if ends_match || first_to.is_none() && number % ROUNDS_PER_TURN == 0 {
+            self.rotate(losers);
         }
     }
 
-    fn start_round(&mut self, number: u32, match_number: u32, delay: Duration) {
-        self.effect(Effect::Round(Round { number, match_number, starts_at: self.now + delay }));
+    fn start_round(&mut self, round: Round) {
+        self.effect(Effect::Round(round));
         let players: Vec<_> = self.state.players().collect();
         let mut occupied: Vec<_> = players.iter().map(|player| player.pos).collect();
         // A chase ends with everybody in one place, from where they would all take one route.
@@ -62,14 +81,14 @@ impl Rules<'_> {
             occupied = self.field.grid.floor().sample(self.dice, players.len());
             occupied.shuffle(self.dice);
             for (player, &pos) in players.iter().zip(&occupied) {
-                self.effect(Effect::Place(player.seat(), Some(pos)));
+                self.effect(Effect::Place(player.seat, Some(pos)));
             }
         }
         self.hide_gold(&occupied);
-        self.event(Event::NewRound { round: number });
+        self.event(Event::NewRound { round: round.number });
     }
 
-    fn hide_gold(&mut self, occupied: &[Pos]) {
+    pub(super) fn hide_gold(&mut self, occupied: &[Pos]) {
         let grid = &self.field.grid;
         let vacant = grid.floor().filter(|pos| !occupied.contains(pos));
         let count = self.state.settings().gold;

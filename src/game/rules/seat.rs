@@ -19,6 +19,10 @@ impl Seat {
         (index < Self::COUNT as u32).then_some(Self(index as u8))
     }
 
+    pub fn from_number(number: u8) -> Option<Self> {
+        Self::all().find(|seat| seat.number() == number)
+    }
+
     /// The seats whose cell bits are set.
     pub fn in_mask(mask: u8) -> impl Iterator<Item = Self> {
         Self::all().filter(move |seat| mask & seat.bit() != 0)

@@ -3,16 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    Format, Kind, Player, PlayerId, Seat, Settings, State, Time, Who, rounds::COUNTDOWN,
-    state::time_left,
+    Attendance, COUNTDOWN, Format, Kind, Person, PersonId, Player, Seat, Settings, State, Time,
+    Who, state::time_left,
 };
-use crate::{game::field::Field, grid::Pos};
+use crate::{game::field::Field, grid::Pos, name::Name};
 
 /// All that a screen, a bot or a program is given, whichever driver runs the game.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub now: Time,
-    /// `None` for a spectator.
+    /// `None` for a viewer who has no seat.
     pub me: Option<Seat>,
     pub settings: Settings,
     pub field: Arc<Field>,
@@ -24,9 +24,17 @@ pub struct Snapshot {
     pub carrier: Option<Seat>,
     /// For how much longer the carrier cannot be robbed.
     pub protection: Option<Duration>,
+    /// How long the carrier has left to get nearer to an exit.
+    pub carry_limit: Option<Duration>,
     /// From 1, in each match.
     pub round: u32,
     pub phase: Phase,
+    /// How long until anybody may move. `None` while a match waits for somebody to be ready.
+    pub starts_in: Option<Duration>,
+    /// The people who have no seat. Those who wait for one come first, in their order.
+    pub watchers: Vec<Watcher>,
+    /// Everybody who has played for a score, in the order in which they came.
+    pub standings: Vec<Standing>,
     /// Whether somebody has escaped from a plain game, which then has no real gold.
     pub is_won: bool,
 }
@@ -34,63 +42,92 @@ pub struct Snapshot {
 /// A player on the board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
-    pub id: PlayerId,
+    pub id: PersonId,
     pub who: Who,
     pub kind: Kind,
     pub pos: Pos,
     /// Rounds won in this match. During the podium, that is the one that has just ended.
     pub wins: u32,
-    /// Matches won.
-    pub matches: u32,
+    pub is_ready: bool,
+    pub is_away: bool,
 }
 
-/// The part of a round that is going on, with the time left in it. Time alone ends the first two.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Watcher {
+    pub name: Name,
+    pub wants_seat: bool,
+    pub is_me: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub name: Name,
+    pub seat: Option<Seat>,
+    pub is_me: bool,
+    pub has_left: bool,
+    /// Rounds won in the match on the podium. `None` if they had no part in it.
+    pub wins: Option<u32>,
+    pub rounds_won: u32,
+    pub matches_won: u32,
+}
+
+/// The part of a round that is going on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// The last round ended a match.
+    /// The last round ended a match, whose result shows for so much longer.
     Podium(Duration),
-    Countdown(Duration),
+    /// A match waits for its players to be ready.
+    Gathering,
+    Countdown,
     Playing,
 }
 
 impl Phase {
-    fn of(state: &dyn State, now: Time) -> Self {
-        let round = state.round();
-        let follows_a_match = round.number == 1 && round.match_number > 0;
-        match time_left(round.starts_at, now) {
-            Duration::ZERO => Self::Playing,
-            // The time left is not enough to tell. It is also a little over a countdown's if the
-            // clock was read just before the round was won.
-            left if left > COUNTDOWN && follows_a_match => Self::Podium(left - COUNTDOWN),
-            left => Self::Countdown(left.min(COUNTDOWN)),
-        }
-    }
-
-    /// How long until anybody may move.
-    pub fn time_to_start(self) -> Duration {
-        match self {
-            Self::Podium(left) => left + COUNTDOWN,
-            Self::Countdown(left) => left,
-            Self::Playing => Duration::ZERO,
+    pub fn new(podium_left: Duration, starts_in: Option<Duration>, round: u32) -> Self {
+        match starts_in {
+            Some(Duration::ZERO) => Self::Playing,
+            _ if !podium_left.is_zero() => Self::Podium(podium_left),
+            // The time left is a little over a countdown's if the clock was read just before a win.
+            Some(left) if left <= COUNTDOWN || round > 1 => Self::Countdown,
+            _ => Self::Gathering,
         }
     }
 }
 
 impl Snapshot {
-    pub fn new(state: &dyn State, field: &Arc<Field>, me: Option<Seat>, now: Time) -> Self {
-        let (settings, round, phase) = (*state.settings(), state.round(), Phase::of(state, now));
-        let has_rounds = settings.format.has_rounds();
-        let is_podium = matches!(phase, Phase::Podium(_));
-        let piece = |Player { id, kind, pos, score, .. }| Piece {
-            id,
-            who: state.who(id.seat),
-            kind,
+    pub fn new(state: &dyn State, field: &Arc<Field>, viewer: Option<PersonId>, now: Time) -> Self {
+        let (settings, round, starts_in) =
+            (*state.settings(), state.round(), state.time_to_start(now));
+        let phase = Phase::new(time_left(round.podium_until, now), starts_in, round.number);
+        let shown_match = round.match_number.wrapping_sub(matches!(phase, Phase::Podium(_)).into());
+        let piece = |player @ Player { person, pos, .. }| Piece {
+            id: person.id,
+            who: state.who(player),
+            kind: person.kind,
             pos,
-            wins: score.wins_in(round.match_number.wrapping_sub(is_podium.into())),
-            matches: score.matches_won,
+            wins: person.score.wins_in(shown_match),
+            is_ready: person.is_ready_for(round.match_number),
+            is_away: !person.is_present(),
         };
+        let watcher = |Person { slot, id, wants_seat, .. }| Watcher {
+            name: state.name(slot),
+            wants_seat,
+            is_me: Some(id) == viewer,
+        };
+        let standing = |Person { slot, id, attendance, score, .. }| Standing {
+            name: state.name(slot),
+            seat: state.seat_of(id),
+            is_me: Some(id) == viewer,
+            has_left: attendance == Attendance::Left,
+            wins: (score.match_number == shown_match).then_some(score.wins),
+            rounds_won: score.rounds_won,
+            matches_won: score.matches_won,
+        };
+        let onlookers = state.unseated().filter(|it| !it.wants_seat);
+        let (me, has_rounds) =
+            (viewer.and_then(|id| state.seat_of(id)), settings.format.has_rounds());
         let carrier = state.carrier().filter(|&seat| has_rounds || Some(seat) == me);
-        let protection = time_left(state.protected_until(), now);
+        let left = |end| carrier.map(|_| time_left(end, now)).filter(|left| !left.is_zero());
         Self {
             now,
             me,
@@ -99,9 +136,17 @@ impl Snapshot {
             gold: state.gold(),
             players: state.players().map(piece).collect(),
             carrier,
-            protection: carrier.and(Some(protection)).filter(|left| !left.is_zero()),
+            protection: left(state.protected_until()),
+            carry_limit: left(state.carry_limit().until).filter(|_| field.has_exit()),
             round: round.number,
             phase,
+            starts_in,
+            watchers: state.queue().into_iter().chain(onlookers).map(watcher).collect(),
+            standings: state
+                .people()
+                .filter(|it| it.score.match_number > 0)
+                .map(standing)
+                .collect(),
             is_won: state.is_won(),
         }
     }
@@ -121,6 +166,20 @@ impl Snapshot {
 
     pub fn position(&self, seat: Seat) -> Option<Pos> {
         Some(self.player(seat)?.pos)
+    }
+
+    pub fn my_piece(&self) -> Option<&Piece> {
+        self.player(self.me?)
+    }
+
+    /// The viewer's place in the queue, from 1.
+    pub fn my_place(&self) -> Option<usize> {
+        Some(1 + self.watchers.iter().position(|it| it.is_me && it.wants_seat)?)
+    }
+
+    /// Whether the others know of the viewer, who can then talk to them.
+    pub fn am_i_listed(&self) -> bool {
+        self.me.is_some() || self.watchers.iter().any(|watcher| watcher.is_me)
     }
 
     /// Where the viewer stands.

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Seat, Who};
+use super::{MAX_PEOPLE, Person, PersonId, Seat, Who};
 use crate::{
     grid::{Pos, Size},
     name::Name,
@@ -15,35 +15,65 @@ pub type Time = Duration;
 pub const INBOX_CAPACITY: usize = 8;
 
 /// Longer than any wait that the rules impose.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(40);
 
 /// A game, in shared memory or in a plain struct. Every position given is on the map.
 pub trait State {
     fn settings(&self) -> &Settings;
     /// The cell's bits, as `goldchase.h` defines them.
     fn cell(&self, pos: Pos) -> u8;
+    /// Every cell with gold of either kind, in reading order.
+    fn gold(&self) -> Arc<[Pos]>;
+    /// `None` for a slot that has never been used. Slots are used in order, below [`MAX_PEOPLE`].
+    fn person(&self, slot: usize) -> Option<Person>;
+    fn name(&self, slot: usize) -> Name;
     /// `None` for a free seat. A dead player keeps theirs until somebody makes them leave.
-    fn player(&self, seat: Seat) -> Option<Player>;
-    fn name(&self, seat: Seat) -> Name;
+    fn occupant(&self, seat: Seat) -> Option<Occupant>;
     /// How many messages wait in the seat's inbox.
     fn unread(&self, seat: Seat) -> usize;
     fn real_gold(&self) -> RealGold;
     /// Until when the real gold cannot be stolen.
     fn protected_until(&self) -> Time;
+    fn carry_limit(&self) -> CarryLimit;
     fn round(&self) -> Round;
-    /// Every cell with gold of either kind, in reading order.
-    fn gold(&self) -> Arc<[Pos]>;
 }
 
 impl dyn State + '_ {
+    /// Including those who have left.
+    pub fn people(&self) -> impl Iterator<Item = Person> {
+        (0..MAX_PEOPLE).map_while(|slot| self.person(slot))
+    }
+
+    pub fn find(&self, id: PersonId) -> Option<Person> {
+        self.people().find(|person| person.id == id)
+    }
+
+    pub fn player(&self, seat: Seat) -> Option<Player> {
+        let Occupant { id, pos, ready_at } = self.occupant(seat)?;
+        Some(Player { seat, person: self.find(id)?, pos, ready_at })
+    }
+
     /// Lowest seat first.
     pub fn players(&self) -> impl Iterator<Item = Player> {
         Seat::all().filter_map(|seat| self.player(seat))
     }
 
-    /// `None` once that player has left, even if another has their seat.
-    pub fn find(&self, id: PlayerId) -> Option<Player> {
-        self.player(id.seat).filter(|player| player.id == id)
+    pub fn seat_of(&self, id: PersonId) -> Option<Seat> {
+        Seat::all().find(|&seat| self.occupant(seat).is_some_and(|it| it.id == id))
+    }
+
+    /// Those who are present and have no seat.
+    pub fn unseated(&self) -> impl Iterator<Item = Person> {
+        self.people().filter(|it| it.is_present() && self.seat_of(it.id).is_none())
+    }
+
+    /// The people who wait for a seat, with the next first. Bots that wait come after them all, and
+    /// are not counted.
+    pub fn queue(&self) -> Vec<Person> {
+        let mut queue =
+            Vec::from_iter(self.unseated().filter(|it| it.wants_seat && !it.kind.is_bot()));
+        queue.sort_by_key(|person| person.since);
+        queue
     }
 
     /// Whether somebody has escaped from a plain game, which then has no real gold.
@@ -51,8 +81,8 @@ impl dyn State + '_ {
         !self.settings().format.has_rounds() && self.real_gold() == RealGold::Gone
     }
 
-    pub(super) fn who(&self, seat: Seat) -> Who {
-        Who { seat, name: self.name(seat) }
+    pub(super) fn who(&self, player: Player) -> Who {
+        Who { seat: player.seat, name: self.name(player.person.slot) }
     }
 
     pub(super) fn carrier(&self) -> Option<Seat> {
@@ -62,9 +92,14 @@ impl dyn State + '_ {
         }
     }
 
-    /// How long the countdown and the top speed still keep this player from moving.
-    pub fn delay(&self, player: Player, now: Time) -> Duration {
-        time_left(self.round().starts_at, now).max(time_left(player.ready_at, now))
+    /// How long until the round starts. `None` while it waits for somebody to be ready.
+    pub(super) fn time_to_start(&self, now: Time) -> Option<Duration> {
+        self.round().starts_at.map(|start| time_left(start, now))
+    }
+
+    /// How long the countdown and the top speed still keep this seat's player from moving.
+    pub fn delay(&self, seat: Seat, now: Time) -> Option<Duration> {
+        Some(self.time_to_start(now)?.max(time_left(self.occupant(seat)?.ready_at, now)))
     }
 }
 
@@ -102,72 +137,43 @@ impl Format {
     }
 }
 
-/// One occupant of a seat. The random token tells them from the seat's next occupant.
+/// What a seat holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PlayerId {
-    pub seat: Seat,
-    pub token: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Player {
-    pub id: PlayerId,
-    pub kind: Kind,
+pub struct Occupant {
+    pub id: PersonId,
     pub pos: Pos,
-    /// True for a bot with an explicit `--pace`, to which the top speed does not apply.
-    pub has_own_pace: bool,
     /// When the top speed allows their next step.
     pub ready_at: Time,
-    pub score: Score,
 }
 
-impl Player {
-    pub fn seat(self) -> Seat {
-        self.id.seat
-    }
-}
-
+/// Somebody who has a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Human,
-    /// Somebody's own program, playing through `--headless`.
-    Program,
-    /// The built-in bot, playing one game through `--bot`.
-    Bot,
-    /// The built-in bot, started by `--bots`.
-    Opponent,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::Human, Self::Program, Self::Bot, Self::Opponent];
-
-    /// Whether this is a built-in bot, which reads no messages and can lose its seat.
-    pub fn is_bot(self) -> bool {
-        matches!(self, Self::Bot | Self::Opponent)
-    }
-}
-
-/// `wins` counts only in the match that it names, so a new match needs no change to any score.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Score {
-    pub wins: u32,
-    pub match_number: u32,
-    pub matches_won: u32,
-}
-
-impl Score {
-    pub fn wins_in(self, match_number: u32) -> u32 {
-        if self.match_number == match_number { self.wins } else { 0 }
-    }
+pub struct Player {
+    pub seat: Seat,
+    pub person: Person,
+    pub pos: Pos,
+    pub ready_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Round {
     /// From 1, in each match.
     pub number: u32,
+    /// From 1.
     pub match_number: u32,
-    /// When its countdown ends.
-    pub starts_at: Time,
+    /// Until when the last match's result shows.
+    pub podium_until: Time,
+    /// When its countdown ends. A match's first round has no such time until somebody is ready.
+    pub starts_at: Option<Time>,
+}
+
+/// What keeps a carrier from stalling a round: they must keep getting nearer to an exit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CarryLimit {
+    /// When they lose the gold.
+    pub until: Time,
+    /// The nearest that they have been to an exit, in steps.
+    pub nearest: u32,
 }
 
 /// Where the real gold is. One effect changes it, so no death can leave it in two places or none.

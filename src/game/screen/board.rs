@@ -1,9 +1,11 @@
 //! The board, and round one that scrolls a frame with marks that point to what is out of view.
 
+use std::iter::repeat_n;
+
 use super::Theme;
 use crate::{
     game::rules::{Phase, Snapshot},
-    grid::{Dir, Pos},
+    grid::{Dir, Pos, Size},
     ui::{
         Viewport,
         frame::{Cell, Frame, Row},
@@ -28,8 +30,8 @@ pub fn draw(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Frame {
         put(view.locate(exit), theme.exit(way_out));
     }
     let carrier = snapshot.carrier.and_then(|seat| snapshot.player(seat));
-    let me = snapshot.me.and_then(|seat| snapshot.player(seat));
-    let is_starting = matches!(snapshot.phase, Phase::Countdown(_));
+    let me = snapshot.my_piece();
+    let is_starting = matches!(snapshot.phase, Phase::Gathering | Phase::Countdown);
     let marked = [
         carrier.map(|it| (it.pos, theme.carrier_brackets(snapshot.protection.is_some()))),
         me.filter(|_| is_starting).map(|it| (it.pos, theme.pointers())),
@@ -46,10 +48,18 @@ pub fn draw(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Frame {
         put(view.locate(gold), theme.gold_piece());
     }
     for player in snapshot.players.iter().rev().chain(carrier).chain(me) {
-        let seat = player.who.seat;
-        put(view.locate(player.pos), theme.piece(seat, Some(seat) == snapshot.me));
+        put(view.locate(player.pos), theme.piece(player, Some(player.who.seat) == snapshot.me));
     }
     Frame { rows }
+}
+
+/// Each cell as a block of so many columns and rows.
+pub fn enlarged(board: Frame, scale: Size) -> Frame {
+    if scale.area() == 1 {
+        return board;
+    }
+    let widened = |row: Row| row.into_iter().flat_map(|cell| repeat_n(cell, scale.width)).collect();
+    board.rows.into_iter().flat_map(|row| repeat_n(widened(row), scale.height)).collect()
 }
 
 /// With blanks where the frame goes.

@@ -2,7 +2,7 @@
 
 use super::{Theme, keys, messages, scores::label, status::with_hints};
 use crate::{
-    game::rules::{MAX_MESSAGE_CHARS, PlayerId, Snapshot, Who},
+    game::rules::{MAX_MESSAGE_CHARS, Recipient, Snapshot, Who},
     term::{Key, LineEditor, Style},
     ui::{
         self, Hint, KEY,
@@ -12,21 +12,21 @@ use crate::{
 
 const HINTS: [Hint; 2] = [Hint::new("Enter", "send", 1), Hint::new("Esc", "cancel", 2)];
 
-/// One occupant of a seat. A message is not for whoever sits there by the time it is sent.
-pub type Recipient = (PlayerId, Who);
+/// With the name to show.
+pub type Addressee = (Recipient, Who);
 
 pub enum Chat {
     /// After `m`, with those on offer.
-    Choosing(Vec<Recipient>),
+    Choosing(Vec<Addressee>),
     /// To one player, or to all.
-    Writing(Option<Recipient>, LineEditor),
+    Writing(Option<Addressee>, LineEditor),
 }
 
 /// What a key did to a message.
 pub enum Progress {
     Open(Chat),
     Cancelled,
-    Finished(Option<Recipient>, String),
+    Finished(Option<Addressee>, String),
 }
 
 impl Chat {
@@ -36,8 +36,9 @@ impl Chat {
 
     /// `None` if there is nobody to choose.
     pub fn to_one(snapshot: &Snapshot) -> Option<Self> {
-        let offered: Vec<_> =
-            messages::recipients(snapshot).map(|it| (it.id, it.who.clone())).collect();
+        let offered: Vec<_> = messages::recipients(snapshot)
+            .map(|it| (Recipient { seat: it.who.seat, id: it.id }, it.who.clone()))
+            .collect();
         (!offered.is_empty()).then_some(Self::Choosing(offered))
     }
 

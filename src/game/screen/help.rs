@@ -10,7 +10,7 @@ use crate::{
 const GOAL: &str = "Every G looks like gold, but only one is real. Step on each to find out, then \
     carry the real one off the edge of the map, through a gap in the outer wall.";
 const ROUNDS: &str = "That wins the round, and fresh gold is hidden. A $ marks whoever has the real \
-    gold. Everybody has the same top speed, so hold a key to run.";
+    gold. Everybody has the same top speed.";
 const CHASE: &str = "Whoever has the real gold is marked $ and is a little slower. Step onto them \
     to steal it, except in the moment after it changes hands, while they are in (brackets).";
 const MARKS: &str = "On a map that scrolls, g, E and $ on the frame point to gold, exits and the \
@@ -18,12 +18,24 @@ const MARKS: &str = "On a map that scrolls, g, E and $ on the frame point to gol
 
 const PLAIN: &str = "You are the underlined digit. Space dismisses a notice.";
 
-const PLAYER_KEYS: &[(&str, &str)] = &[
+const PLAIN_KEYS: &[(&str, &str)] = &[
     ("h j k l or arrows", "move left, down, up, right"),
     ("m", "message one player"),
     ("b", "message everybody"),
     ("?", "show or close this help"),
     ("Q", "quit"),
+];
+const ROUNDS_KEYS: &[(&str, &str)] = &[
+    ("arrows, H J K L", "run; press a turn a little early"),
+    ("Space", "stop"),
+    ("h j k l", "one step left, down, up, right"),
+    ("t, m", "talk to all, or to one"),
+    ("?, Q", "this help, quit"),
+];
+const WATCHER_KEYS: &[(&str, &str)] = &[
+    ("t, m", "talk to all, or to one"),
+    ("1-5", "follow a player on a large map"),
+    ("?, Q", "this help, quit"),
 ];
 const SPECTATOR_KEYS: &[(&str, &str)] =
     &[("1-5", "follow a player on a large map"), ("?", "show or close this help"), ("Q", "quit")];
@@ -36,7 +48,12 @@ pub fn help_box(snapshot: &Snapshot, room: Size, charset: Charset) -> Frame {
         (Format::Rounds, _) => &[GOAL, ROUNDS, MARKS],
         (Format::Chase, _) => &[GOAL, CHASE, MARKS],
     };
-    let keys = if snapshot.me.is_some() { PLAYER_KEYS } else { SPECTATOR_KEYS };
+    let keys = match snapshot.me {
+        Some(_) if snapshot.format().has_rounds() => ROUNDS_KEYS,
+        Some(_) => PLAIN_KEYS,
+        None if snapshot.am_i_listed() => WATCHER_KEYS,
+        None => SPECTATOR_KEYS,
+    };
     Help { title: "Gold Chase", about, keys }.frame(room, charset)
 }
 

@@ -1,6 +1,11 @@
 //! The keys that mean the same on every screen.
 
-use crate::{game::rules::Seat, grid::Dir, term::Key, ui::Hint};
+use crate::{
+    game::{rules::Seat, steering::Steer},
+    grid::Dir,
+    term::Key,
+    ui::Hint,
+};
 
 pub const SPECTATOR_HINTS: [Hint; 3] =
     [Hint::new("1-5", "follow", 1), Hint::new("?", "help", 3), Hint::new("Q", "quit", 2)];
@@ -13,6 +18,15 @@ pub fn direction(key: Key) -> Option<Dir> {
         Key::Char('l') => Some(Dir::Right),
         Key::Arrow(dir) => Some(dir),
         _ => None,
+    }
+}
+
+/// In a game with rounds.
+pub fn steer(key: Key) -> Option<Steer> {
+    match key {
+        Key::Char(' ') => Some(Steer::Stop),
+        Key::Char('a'..='z') => direction(key).map(Steer::Step),
+        _ => direction(key).map(Steer::Run),
     }
 }
 

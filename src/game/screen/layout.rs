@@ -8,6 +8,10 @@ const TEXT_COLUMNS: usize = 78;
 const MAX_FOOTER_ROWS: usize = 9;
 /// The footer gets this many rows before the board is centred.
 const ROOMY_FOOTER_ROWS: usize = 4;
+/// A smaller map grows no more than one of this size, which fills 80x24.
+const USUAL_BOARD: Size = Size::new(78, 21);
+/// The scoreboard, the status row and one of feed.
+const LEAST_TEXT_ROWS: usize = 3;
 const BIG_DIGIT: Size = Size::new(6, 5);
 
 /// From the top down. A part that has no room gets an empty area.
@@ -16,11 +20,15 @@ pub struct Layout {
     pub big_digit: Area,
     pub scoreboard: Area,
     pub board: Area,
+    /// The columns and rows that one cell of the board takes.
+    pub scale: Size,
     pub footer: Area,
 }
 
 impl Layout {
     pub fn new(room: Size, board: Size) -> Self {
+        let scale = scale(room, board);
+        let board = Size::new(board.width * scale.width, board.height * scale.height);
         let scoreboard_rows = usize::from(room.height >= 5);
         // A board that can show whole does so, even if the feed must share the status row.
         let least_footer_rows = match room.height {
@@ -47,8 +55,26 @@ impl Layout {
                 .map_or(Area::default(), |y| centred(y, BIG_DIGIT.width, BIG_DIGIT.height)),
             scoreboard: centred(scoreboard_y, text_columns, scoreboard_rows),
             board: centred(top, board.width, rows),
+            scale,
             footer: centred(top + rows + gap, text_columns, (below - gap).min(MAX_FOOTER_ROWS)),
         }
+    }
+
+    /// How many cells of the board there is room for.
+    pub fn cells(&self) -> Size {
+        let Size { width, height } = self.board.size;
+        Size::new(width / self.scale.width, height / self.scale.height)
+    }
+}
+
+/// As large as fits whole. A cell may grow one column more than it grows rows, since a character is
+/// about twice as tall as it is wide.
+fn scale(room: Size, board: Size) -> Size {
+    let across = room.width / board.width.max(USUAL_BOARD.width);
+    let down = room.height.saturating_sub(LEAST_TEXT_ROWS) / board.height.max(USUAL_BOARD.height);
+    match across.min(down) {
+        0 => Size::new(1, 1),
+        rows => Size::new(across.min(rows + 1), rows),
     }
 }
 
@@ -69,8 +95,10 @@ mod tests {
     }
 
     #[test]
-    fn a_large_window_centres_the_board() {
-        assert_eq!(Layout::new(Size::new(200, 55), MINE).board, Area::new(61, 17, 78, 21));
+    fn a_large_window_centres_the_board_and_lets_it_grow() {
+        assert_eq!(Layout::new(Size::new(200, 55), MINE).board, Area::new(22, 6, 156, 42));
+        let scales = [(120, 40), (160, 40), (240, 67)].map(|(x, y)| scale(Size::new(x, y), MINE));
+        assert_eq!(scales, [Size::new(1, 1), Size::new(2, 1), Size::new(3, 3)]);
     }
 
     #[test]

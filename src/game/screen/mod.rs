@@ -35,25 +35,37 @@ use crate::{
 const LEAST_NEWS_COLUMNS: usize = 24;
 
 pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layers {
-    let (theme, layout) = (&viewer.theme, Layout::new(room, snapshot.settings.size));
+    let (theme, mut layout) = (&viewer.theme, Layout::new(room, snapshot.settings.size));
     let scoreboard = scores::scoreboard(snapshot, theme, layout.scoreboard.size.width);
+    let board = board::draw(snapshot, theme, viewer.viewport(snapshot, &layout));
     let mut layers = vec![
-        (layout.board, board::draw(snapshot, theme, viewer.viewport(snapshot, &layout))),
-        (layout.scoreboard, Frame::from_iter([scoreboard])),
+        (layout.board, board::enlarged(board, layout.scale)),
         (layout.footer, footer(snapshot, viewer, layout.footer.size)),
     ];
-    let mut boxes = Vec::new();
+    let (mut boxes, is_awaited) = (Vec::new(), snapshot.my_piece().is_some_and(|me| !me.is_ready));
     match snapshot.phase {
-        Phase::Countdown(left) => {
-            layers.push((layout.big_digit, ui::big_digit(ui::whole_seconds(left), theme.gold())));
+        Phase::Countdown => {
+            layers
+                .push((layout.big_digit, ui::big_digit(status::countdown(snapshot), theme.gold())));
         }
-        Phase::Podium(left) => {
-            let next = format!("Next match in {}", ui::whole_seconds(left));
+        Phase::Podium(_) => {
+            let next = if is_awaited { "Press Enter when you are ready for the next" } else { "" };
             let standings = scores::standings(snapshot, theme);
-            boxes.push(standings.podium("Match over", &next, room, theme.charset));
+            boxes.push(standings.podium("Match over", next, room, theme.charset));
         }
-        Phase::Playing => {}
+        // It leaves room for the scoreboard and the status row, which says to press Enter.
+        Phase::Gathering if is_awaited && !viewer.is_help_open => {
+            let room = Size::new(room.width, layout.footer.origin.y.saturating_sub(1));
+            let help = help::help_box(snapshot, room, theme.charset);
+            let above_footer = Size::new(room.width, layout.footer.origin.y);
+            let mut area = layout.board.overlay(help.size(), above_footer);
+            area.origin.y = area.origin.y.max(1);
+            layout.scoreboard.origin.y = layout.scoreboard.origin.y.min(area.origin.y - 1);
+            layers.push((area, help));
+        }
+        Phase::Gathering | Phase::Playing => {}
     }
+    layers.insert(1, (layout.scoreboard, Frame::from_iter([scoreboard])));
     if viewer.is_help_open {
         boxes.push(help::help_box(snapshot, room, theme.charset));
     }
@@ -84,6 +96,7 @@ fn footer(snapshot: &Snapshot, viewer: &Viewer, size: Size) -> Frame {
             return feed(size.height);
         }
         if size.height == 1
+            && snapshot.my_place().is_none()
             && let Some(row) = status_and_news(snapshot, viewer, size.width)
         {
             return Frame::from_iter([row]);
@@ -91,7 +104,7 @@ fn footer(snapshot: &Snapshot, viewer: &Viewer, size: Size) -> Frame {
     }
     let status = match chat {
         Some(chat) => chat.row(snapshot, theme, size.width),
-        None => status::status_row(snapshot, news.win_before(snapshot.round), theme, size.width),
+        None => status::status_row(snapshot, viewer, size.width),
     };
     [status].into_iter().chain(feed(size.height.saturating_sub(1)).rows).collect()
 }

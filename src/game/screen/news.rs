@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Theme, messages, scores::label};
 use crate::{
-    game::rules::{Event, Gold, Message, Reply, Snapshot, Who},
+    game::rules::{Event, Gold, Message, Reply, Snapshot, Speaker, Who},
     term::Style,
     ui::{
         Feed,
@@ -31,6 +31,10 @@ pub struct News {
 impl News {
     pub fn new(theme: Theme) -> Self {
         Self { feed: Feed::default(), chat_read_by: None, last_win: None, theme }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.theme);
     }
 
     pub fn has_unread_chat(&self) -> bool {
@@ -60,7 +64,11 @@ impl News {
     pub fn message_received(&mut self, message: &Message, snapshot: &Snapshot, now: Instant) {
         let heading = if message.is_private { " to you: " } else { ": " };
         let text = frame::row([(heading, Style::PLAIN), (&message.text, Style::PLAIN.bold())]);
-        self.push_chat([self.name(&message.from, snapshot, "You"), text].concat(), now);
+        let name = match message.from.clone() {
+            Speaker { seat: Some(seat), name } => self.name(&Who { seat, name }, snapshot, "You"),
+            Speaker { name, .. } => frame::row([(&*format!("{name} (watching)"), Style::PLAIN)]),
+        };
+        self.push_chat([name, text].concat(), now);
     }
 
     pub fn message_sent(&mut self, to: &Who, text: &str, snapshot: &Snapshot, now: Instant) {
@@ -75,18 +83,32 @@ impl News {
             [self.name(who, snapshot, "You"), frame::row([(deed, style)])].concat()
         };
         let line = match event.clone() {
-            Event::Joined { who, .. } if Some(who.seat) != snapshot.me => {
-                line(&who, " joined", plain)
+            Event::Joined { who, .. } if Some(who.seat) == snapshot.me => {
+                return self.note("It is your turn to play", now);
             }
+            Event::Joined { who, .. } => line(&who, " joined", plain),
             Event::Left { who, dropped: Some(_), .. } => {
                 line(&who, " left and dropped the gold", gold)
             }
-            Event::Left { who, is_evicted: true, .. } => line(&who, " gave up its seat", plain),
+            Event::Left { who, makes_way: true, .. } => line(&who, " made way", plain),
             Event::Left { who, .. } => line(&who, " left", plain),
             Event::Found { who, gold: Some(Gold::Real), .. } => {
                 line(&who, " found the real gold!", gold)
             }
+            Event::Found { who, gold: None, .. } => line(&who, " took a piece of gold", plain),
             Event::Found { who, .. } => line(&who, " found fool's gold", plain),
+            Event::Arrived { name, wants_seat } => {
+                let deed = if wants_seat { " is waiting for a seat" } else { " is watching" };
+                frame::row([(name.as_str(), plain.bold()), (deed, plain)])
+            }
+            Event::Away { who, .. } if Some(who.seat) == snapshot.me => return,
+            Event::Away { who, is_away } => {
+                line(&who, if is_away { " is away" } else { " is back" }, plain)
+            }
+            Event::Dropped { who, at: Some(_) } => line(&who, " dropped the gold", gold),
+            Event::Dropped { who, at: None } => {
+                line(&who, " took too long: the gold is hidden again", gold)
+            }
             Event::Stole { who, from } => {
                 [line(&who, " stole the gold from ", gold), self.name(&from, snapshot, "you")]
                     .concat()
@@ -98,8 +120,8 @@ impl News {
                 self.feed.push(line, now, WIN_TIME);
                 return;
             }
-            Event::Said { who, text } => {
-                let message = Message { from: who, text, is_private: false };
+            Event::Said { from, text } => {
+                let message = Message { from, text, is_private: false };
                 return self.message_received(&message, snapshot, now);
             }
             Event::Reply(Reply::Sent { missed }) => {
@@ -108,7 +130,7 @@ impl News {
                 }
                 return;
             }
-            Event::Joined { .. } | Event::Reply(_) | Event::NewRound { .. } | Event::Missed => {
+            Event::Reply(_) | Event::NewRound { .. } | Event::Missed => {
                 return;
             }
         };
@@ -121,7 +143,7 @@ impl News {
 
     /// In the player's colour. `you` stands for the player at this terminal.
     fn name(&self, who: &Who, snapshot: &Snapshot, you: &str) -> Row {
-        let is_me = snapshot.me.and_then(|me| snapshot.player(me)).is_some_and(|me| me.who == *who);
+        let is_me = snapshot.my_piece().is_some_and(|me| me.who == *who);
         let name = if is_me { you.into() } else { label(who, snapshot) };
         frame::row([(&*name, self.theme.player(who.seat))])
     }

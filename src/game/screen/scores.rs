@@ -1,8 +1,10 @@
 //! Who is playing and who is winning: the scoreboard, and the standings.
 
+use std::cmp::Reverse;
+
 use super::Theme;
 use crate::{
-    game::rules::{Piece, Snapshot, Who},
+    game::rules::{Piece, Snapshot, Standing, Who},
     term::{self, Style},
     ui::{
         Contestant, Leaderboard,
@@ -29,22 +31,30 @@ pub fn label(who: &Who, snapshot: &Snapshot) -> String {
 pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
     let (standings, star) = (&snapshot.players, theme.pick('★', '*'));
     let target = snapshot.settings.first_to.map_or(String::new(), |wins| format!("/{wins}"));
-    let longest = standings.iter().map(|it| term::width(it.who.name.as_str())).max().unwrap_or(0);
+    let names =
+        standings.iter().map(|it| &it.who.name).chain(snapshot.watchers.first().map(|it| &it.name));
+    let longest = names.map(|name| term::width(name.as_str())).max().unwrap_or(0);
 
-    let entry = |Piece { who, wins, .. }: &Piece, name_columns| {
+    let entry = |Piece { who, wins, is_away, .. }: &Piece, name_columns| {
         let target = if name_columns >= LEAST_NAME_COLUMNS.min(longest) { &target } else { "" };
         let colour = theme.player(who.seat);
         let is_me = Some(who.seat) == snapshot.me;
         let [name, score] = if is_me { [colour.standout(); 2] } else { [colour, Style::PLAIN] };
         let is_carrier = Some(who.seat) == snapshot.carrier;
+        let tally = match (is_away, snapshot.format().has_rounds()) {
+            (true, _) => "away ".into(),
+            (false, true) => format!("{star}{wins}{target} "),
+            (false, false) => String::new(),
+        };
         frame::row([
             if is_carrier { ("$", theme.gold()) } else { (" ", name) },
             (&*format!("{} {} ", who.seat, term::clip(who.name.as_str(), name_columns)), name),
-            (&*format!("{star}{wins}{target} "), score),
+            (&*tally, score),
         ])
     };
     let lay_out = |(name_columns, gap)| {
-        let entries: Vec<_> = standings.iter().map(|it| entry(it, name_columns)).collect();
+        let players = standings.iter().map(|it| entry(it, name_columns));
+        let entries = Vec::from_iter(players.chain(watchers(snapshot, name_columns)));
         entries.join(&vec![frame::Cell::BLANK; gap][..])
     };
     let mut choices = (0..=longest).rev().flat_map(|names| GAPS.map(|gap| (names, gap)));
@@ -52,48 +62,66 @@ pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
     frame::centred(lay_out(fitting.unwrap_or((0, 0))), columns)
 }
 
-/// By the wins in this match.
+/// The first of those who have no seat, and how many more there are.
+fn watchers(snapshot: &Snapshot, name_columns: usize) -> Option<Row> {
+    let (first, others) = snapshot.watchers.split_first()?;
+    let heading = if first.wants_seat { " next: " } else { " watching: " };
+    let more = if others.is_empty() { String::new() } else { format!(" +{}", others.len()) };
+    let name = term::clip(first.name.as_str(), name_columns);
+    Some(frame::row([(heading, Style::PLAIN), (name, Style::PLAIN.bold()), (&more, Style::PLAIN)]))
+}
+
+/// The match on the podium.
 pub fn standings(snapshot: &Snapshot, theme: &Theme) -> Leaderboard {
-    ranked_by(snapshot, theme, "wins", |it| {
-        (it.wins, counted(it.matches, "match", "matches", "won"))
-    })
+    let players = snapshot.standings.iter().filter_map(|it| {
+        let remark =
+            if it.has_left { "left".into() } else { counted(it.matches_won, "match", "matches") };
+        Some(contestant(it, it.wins?, remark, snapshot, theme))
+    });
+    Leaderboard::new("wins", players)
 }
 
-/// By the matches won, once there are any.
+/// Everybody who has played, by the matches won once there are any. It is the same for whoever
+/// leaves, and whenever, until the next win.
 pub fn overall(snapshot: &Snapshot, theme: &Theme) -> Leaderboard {
-    if snapshot.players.iter().all(|it| it.matches == 0) {
-        return standings(snapshot, theme);
-    }
-    ranked_by(snapshot, theme, "matches", |it| {
-        (it.matches, counted(it.wins, "win", "wins", "in the latest"))
-    })
+    let mut standings = Vec::from_iter(&snapshot.standings);
+    standings.sort_by_key(|it| Reverse(it.rounds_won));
+    let has_matches = standings.iter().any(|it| it.matches_won > 0);
+    let players = standings.into_iter().map(|it| match has_matches {
+        true => contestant(
+            it,
+            it.matches_won,
+            counted(it.rounds_won, "round", "rounds"),
+            snapshot,
+            theme,
+        ),
+        false => contestant(it, it.rounds_won, String::new(), snapshot, theme),
+    });
+    Leaderboard::new(if has_matches { "matches" } else { "wins" }, players)
 }
 
-/// `figures` gives a player's score, and a remark.
-fn ranked_by(
+fn contestant(
+    standing: &Standing,
+    score: u32,
+    remark: String,
     snapshot: &Snapshot,
     theme: &Theme,
-    unit: &'static str,
-    figures: impl Fn(&Piece) -> (u32, String),
-) -> Leaderboard {
-    let entry = |player: &Piece| {
-        let ((score, remark), who) = (figures(player), &player.who);
-        Contestant {
-            name: label(who, snapshot),
-            style: theme.player(who.seat),
-            score: score.into(),
-            remark,
-            is_me: Some(who.seat) == snapshot.me,
-        }
-    };
-    Leaderboard::new(unit, snapshot.players.iter().map(entry))
+) -> Contestant {
+    let Standing { name, seat, is_me, .. } = standing.clone();
+    Contestant {
+        name: seat.map_or(name.to_string(), |seat| label(&Who { seat, name }, snapshot)),
+        style: seat.map_or(Style::PLAIN, |seat| theme.player(seat)),
+        score: score.into(),
+        remark,
+        is_me,
+    }
 }
 
 /// Such as "2 matches won". It is empty for none.
-fn counted(count: u32, one: &str, many: &str, rest: &str) -> String {
+fn counted(count: u32, one: &str, many: &str) -> String {
     match count {
         0 => String::new(),
-        1 => format!("1 {one} {rest}"),
-        _ => format!("{count} {many} {rest}"),
+        1 => format!("1 {one} won"),
+        _ => format!("{count} {many} won"),
     }
 }

@@ -1,60 +1,106 @@
 //! The row below the board: what to do now, and the keys.
 
-use std::iter;
+use std::{iter, time::Duration};
 
-use super::{Theme, keys::SPECTATOR_HINTS, scores::label};
+use super::{Theme, Viewer, keys::SPECTATOR_HINTS, scores::label};
 use crate::{
-    game::rules::{Format, Phase, Snapshot},
+    game::rules::{COUNTDOWN, Format, Phase, Snapshot},
     term::{self, Style},
     ui::{
         Hint,
         frame::{self, Cell, Row},
-        key_bar, whole_seconds,
+        key_bar, ordinal, whole_seconds,
     },
 };
 
-const PLAYER_HINTS: [Hint; 4] = [
-    Hint::new("hjkl/arrows", "move", 2),
-    Hint::new("b", "chat", 1),
-    Hint::new("?", "help", 4),
-    Hint::new("Q", "quit", 3),
-];
+/// A carrier who has less time than this to make progress is told so.
+pub const CARRY_WARNING: Duration = Duration::from_secs(7);
 
-/// `last_win` tells of the round before this one.
-pub fn status_row(
-    snapshot: &Snapshot,
-    last_win: Option<&str>,
-    theme: &Theme,
-    columns: usize,
-) -> Row {
-    let (round, gold) = (snapshot.round, theme.gold());
+const PLAYER_HINTS: [Hint; 6] = [
+    Hint::new("arrows", "run", 5),
+    Hint::new("Space", "stop", 3),
+    Hint::new("hjkl", "step", 1),
+    Hint::new("t", "chat", 2),
+    Hint::new("?", "help", 6),
+    Hint::new("Q", "quit", 4),
+];
+const WATCHER_HINTS: [Hint; 3] =
+    [Hint::new("t", "chat", 2), Hint::new("?", "help", 3), Hint::new("Q", "quit", 1)];
+
+pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
+    let (round, gold) = (snapshot.round, viewer.theme.gold());
+    let place = snapshot.my_place().map(|place| format!("You are {} in line", ordinal(place)));
+    let banner = |preface: Option<String>, text: String| {
+        let longer = place.clone().map(|it| it + ".").or(preface).map(|it| format!("{it} {text}"));
+        let text = longer.filter(|it| term::width(it) <= columns).unwrap_or(text);
+        let row = frame::centred(frame::row([(&*text, Style::PLAIN)]), columns);
+        frame::row([(&*frame::fit(&frame::text(&row), columns), gold.standout())])
+    };
+    let goal = || snapshot.settings.first_to.map(|wins| format!("First to {wins}."));
     let text = match snapshot.phase {
-        Phase::Countdown(left) => {
-            let start = format!("Round {round} starts in {}", whole_seconds(left));
-            let goal = || Some(format!("First to {}.", snapshot.settings.first_to?));
-            let longer = last_win.map(String::from).or_else(goal).map(|it| format!("{it} {start}"));
-            let banner = longer.filter(|it| term::width(it) <= columns).unwrap_or(start);
-            return frame::row([(&*format!("{banner:^columns$}"), gold.standout())]);
+        Phase::Gathering => return banner(goal(), gathering(snapshot)),
+        Phase::Countdown => {
+            let last_win = viewer.news.win_before(round).map(String::from);
+            let start = format!("Round {round} starts in {}", countdown(snapshot));
+            return banner(last_win.or_else(goal), start);
         }
         Phase::Podium(_) => frame::row([("The match is over", gold)]),
-        Phase::Playing => {
-            let watching = if snapshot.me.is_some() { "Round" } else { "Watching round" };
-            let heading = frame::row([(&*format!("{watching} {round}: "), Style::PLAIN)]);
-            [heading, objective(snapshot, theme)].concat()
-        }
+        Phase::Playing => objective(snapshot, &viewer.theme),
     };
-    let hints: &[Hint] = if snapshot.me.is_some() { &PLAYER_HINTS } else { &SPECTATOR_HINTS };
-    with_hints(text, hints, columns)
+    let heading = match (&place, snapshot.phase, snapshot.me) {
+        (Some(place), ..) => format!("{place}: "),
+        (None, Phase::Podium(_), _) => String::new(),
+        _ if !snapshot.format().has_rounds() => "Watching: ".into(),
+        (None, _, Some(_)) => format!("Round {round}: "),
+        (None, _, None) => format!("Watching round {round}: "),
+    };
+    let hints: &[Hint] = match snapshot.me {
+        _ if !viewer.shows_hints => &[],
+        Some(_) => &PLAYER_HINTS,
+        None if snapshot.am_i_listed() => &WATCHER_HINTS,
+        None => &SPECTATOR_HINTS,
+    };
+    with_hints([frame::row([(&*heading, Style::PLAIN)]), text].concat(), hints, columns)
+}
+
+pub fn countdown(snapshot: &Snapshot) -> u64 {
+    whole_seconds(snapshot.starts_in.unwrap_or_default().min(COUNTDOWN))
+}
+
+fn gathering(snapshot: &Snapshot) -> String {
+    let mut unready = snapshot.players.iter().filter(|it| !it.is_ready && !it.is_away);
+    let text = match (unready.next(), unready.count()) {
+        _ if snapshot.my_piece().is_some_and(|me| !me.is_ready) => {
+            "Press Enter when you are ready".into()
+        }
+        (Some(one), 0) => format!("Waiting for {}", label(&one.who, snapshot)),
+        (Some(one), more) => format!("Waiting for {} and {more} more", label(&one.who, snapshot)),
+        (None, _) => "Waiting for the players".into(),
+    };
+    match snapshot.starts_in {
+        Some(left) => format!("{text} ({} s at most)", whole_seconds(left)),
+        None => text,
+    }
 }
 
 pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
     let (is_player, gold) = (snapshot.me.is_some(), theme.gold());
     let Some(carrier) = snapshot.carrier.and_then(|seat| snapshot.player(seat)) else {
-        let text = if is_player { "find the real gold" } else { "the real gold is hidden" };
+        let text = match snapshot.format() {
+            _ if is_player => "find the real gold",
+            Format::Plain => "which gold is real is a secret",
+            Format::Rounds | Format::Chase => "the real gold is hidden",
+        };
         return frame::row([(text, Style::PLAIN.bold())]);
     };
     if snapshot.am_i_carrying() {
-        return frame::row([(" You have the gold: run for an exit! ", gold.standout())]);
+        let text = match snapshot.carry_limit.filter(|&left| left <= CARRY_WARNING) {
+            Some(left) => {
+                format!(" Get nearer an exit, or lose the gold in {} ", whole_seconds(left))
+            }
+            None => " You have the gold: run for an exit! ".into(),
+        };
+        return frame::row([(&*text, gold.standout())]);
     }
     let advice = match snapshot.format() {
         Format::Chase if snapshot.protection.is_some() => ", and is safe",

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Theme, board, news::News, scores, status::status_row};
+use super::{Theme, Viewer, board, news::News, scores, status::status_row};
 use crate::{
     game::{
         level::Level,
-        rules::{Effect, Event, Format, Kind, Phase, RealGold, Seat, Snapshot},
+        rules::{Effect, Event, Format, Kind, PersonId, Phase, RealGold, Seat, Snapshot},
         simulation::MemoryGame,
     },
     grid::{Pos, Size},
@@ -39,7 +39,7 @@ fn scoreboard(game: &MemoryGame, columns: usize) -> String {
 fn the_scoreboard_shows_the_carrier_and_the_wins_needed() {
     let mut game = game(Some(3), &["ann", "bob"]);
     game.real_gold = RealGold::Carried(seat(2));
-    game.player_mut(seat(1)).score.wins = 2;
+    game.people[0].0.score.wins = 2;
     assert_eq!(scoreboard(&game, 78).trim(), "1 ann *2/3   $2 bob *0/3");
 }
 
@@ -58,17 +58,17 @@ fn long_names_are_cut_so_that_every_score_shows() {
 #[test]
 fn the_parting_standings_rank_by_matches_once_one_is_won() {
     let mut game = game(Some(3), &["ann", "bob"]);
-    game.player_mut(seat(1)).score.wins = 1;
+    game.people[0].0.score.rounds_won = 1;
     let table = |game: &MemoryGame| scores::overall(&game.snapshot(None), &theme()).to_string();
     assert!(table(&game).contains("1st  ann     1\n"));
-    game.player_mut(seat(2)).score.matches_won = 2;
-    assert!(table(&game).contains("1st  bob        2\n 2nd  ann        0  1 win in the latest"));
+    game.people[1].0.score.matches_won = 2;
+    assert!(table(&game).contains("1st  bob        2\n 2nd  ann        0  1 round won"));
 }
 
 #[test]
 fn equal_names_are_told_apart_and_we_are_you() {
     let game = game(None, &["ann", "ann", "ann"]);
-    let (snapshot, mut news) = (game.snapshot(Some(seat(1))), News::new(theme()));
+    let (snapshot, mut news) = (game.snapshot(Some(PersonId(1))), News::new(theme()));
     for (thief, victim) in [(2, 3), (3, 1), (1, 2)] {
         let [who, from] =
             [thief, victim].map(|number| snapshot.player(seat(number)).unwrap().who.clone());
@@ -84,14 +84,15 @@ fn the_status_row_says_what_to_do() {
     let mut game = game(Some(3), &["ann", "bob"]);
     game.real_gold = RealGold::Carried(seat(2));
     let says = |me, phase| {
-        frame::text(&status_row(&Snapshot { phase, ..game.snapshot(me) }, None, &theme(), 78))
+        frame::text(&status_row(
+            &Snapshot { phase, starts_in: Some(Duration::from_secs(2)), ..game.snapshot(me) },
+            &Viewer::new(theme()),
+            78,
+        ))
     };
-    assert_eq!(
-        says(None, Phase::Countdown(Duration::from_secs(2))).trim(),
-        "First to 3. Round 1 starts in 2"
-    );
-    assert!(says(Some(seat(1)), Phase::Playing).contains("bob has the gold: steal it!"));
-    assert!(says(Some(seat(2)), Phase::Playing).contains("run for an exit!"));
+    assert_eq!(says(None, Phase::Countdown).trim(), "First to 3. Round 1 starts in 2");
+    assert!(says(Some(PersonId(1)), Phase::Playing).contains("bob has the gold: steal it!"));
+    assert!(says(Some(PersonId(2)), Phase::Playing).contains("run for an exit!"));
     assert!(says(None, Phase::Playing).ends_with("1-5 follow  ? help  Q quit"));
 }
 
@@ -103,8 +104,8 @@ fn protection_shows_for_as_long_as_it_lasts() {
     game.apply(Effect::ProtectUntil(end));
     for (now, is_protected) in [(game.now, true), (end, false)] {
         game.now = now;
-        let snapshot = Snapshot { phase: Phase::Playing, ..game.snapshot(Some(seat(1))) };
-        let status = frame::text(&status_row(&snapshot, None, &theme(), 78));
+        let snapshot = Snapshot { phase: Phase::Playing, ..game.snapshot(Some(PersonId(1))) };
+        let status = frame::text(&status_row(&snapshot, &Viewer::new(theme()), 78));
         assert_eq!(status.contains("is safe"), is_protected);
     }
 }
@@ -114,7 +115,7 @@ fn scene(map: &str, gold: &[Pos], players: &[Pos]) -> Snapshot {
     let mut game = MemoryGame::new(&Level::parse(map).unwrap(), Format::Chase, None, 1);
     for &pos in players {
         let id = game.join(Kind::Human, None).unwrap();
-        game.apply(Effect::Place(id.seat, Some(pos)));
+        game.apply(Effect::Place(game.state().seat_of(id).unwrap(), Some(pos)));
     }
     Snapshot { gold: gold.into(), phase: Phase::Playing, ..game.snapshot(None) }
 }
@@ -133,7 +134,7 @@ fn exits_the_carrier_and_our_own_digit_show_without_colour_and_hide_no_gold() {
     assert_eq!(row(&snapshot), "<$3G >");
     snapshot.protection = Some(Duration::from_secs(1));
     assert_eq!(row(&snapshot), "<(3G >");
-    (snapshot.me, snapshot.phase) = (Some(seat(2)), Phase::Countdown(Duration::from_secs(1)));
+    (snapshot.me, snapshot.phase) = (Some(seat(2)), Phase::Countdown);
     assert_eq!(row(&snapshot), "<>2G >");
 }
 
@@ -149,4 +150,18 @@ fn marks_on_the_frame_point_to_exits_and_to_the_gold_or_its_carrier() {
     snapshot.carrier = Some(seat(2));
     let chasing = ["+----E----+", "|         |", "|    1    $", "|         |", "+---------+"];
     assert_eq!(board_in(Size::new(11, 5), &snapshot), chasing);
+}
+
+#[test]
+fn a_match_that_waits_says_for_whom_and_the_queue_shows_to_all() {
+    let mut game = game(Some(3), &["ann", "bob", "cy", "dee", "eve", "fay", "gus"]);
+    game.people[0].0.ready_for = 1;
+    let says = |id| {
+        let row = status_row(&game.snapshot(Some(PersonId(id))), &Viewer::new(theme()), 78);
+        frame::text(&row).trim().to_owned()
+    };
+    assert_eq!(says(1), "First to 3. Waiting for bob and 3 more (30 s at most)");
+    assert_eq!(says(2), "First to 3. Press Enter when you are ready (30 s at most)");
+    assert!(says(7).starts_with("You are 2nd in line"));
+    assert!(scoreboard(&game, 78).ends_with("5 eve *0/3  next: fay +1"));
 }

@@ -3,7 +3,7 @@
 //! Colour never carries a meaning alone, so the board also reads without it.
 
 use crate::{
-    game::rules::Seat,
+    game::rules::{Piece, Seat},
     grid::Dir,
     term::{Charset, Colour, Glyph, Style},
     ui::frame::Cell,
@@ -37,10 +37,14 @@ impl Theme {
         Style::new(self.players[seat.index()], Colour::BLACK).bold()
     }
 
-    /// A player's digit. Only our own is a filled block.
-    pub fn piece(&self, seat: Seat, is_me: bool) -> Cell {
-        let style =
-            if is_me { self.player(seat).standout().underlined() } else { self.player(seat) };
+    /// A player's digit. Only our own is a filled block, and that of one who is away has no colour.
+    pub fn piece(&self, player: &Piece, is_me: bool) -> Cell {
+        let (seat, style) = (player.who.seat, self.player(player.who.seat));
+        let style = match (player.is_away, is_me) {
+            (true, _) => Style::PLAIN,
+            (false, true) => style.standout().underlined(),
+            (false, false) => style,
+        };
         Cell::new(char::from(b'0' + seat.number()), style)
     }
 

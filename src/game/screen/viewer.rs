@@ -7,10 +7,14 @@ use super::{
     chat::{Chat, Progress},
     help, keys, messages,
     news::News,
+    status::CARRY_WARNING,
 };
 use crate::{
-    game::rules::{Command, Phase, Piece, Seat, Snapshot},
-    grid::{Dir, Size},
+    game::{
+        rules::{Command, Phase, Piece, Seat, Snapshot},
+        steering::Steer,
+    },
+    grid::Size,
     term::Key,
     ui::{self, Viewport},
 };
@@ -19,6 +23,8 @@ pub struct Viewer {
     pub news: News,
     /// Why the game stands still, in a box over everything.
     pub banner: Option<String>,
+    /// False in a replay, which has keys of its own.
+    pub shows_hints: bool,
     pub(super) theme: Theme,
     pub(super) chat: Option<Chat>,
     pub(super) is_help_open: bool,
@@ -30,7 +36,7 @@ pub struct Viewer {
 
 /// What a key asks of the driver.
 pub enum Request {
-    Move(Dir),
+    Steer(Steer),
     Play(Command),
     Quit,
 }
@@ -40,6 +46,7 @@ impl Viewer {
         Self {
             news: News::new(theme),
             banner: None,
+            shows_hints: true,
             theme,
             chat: None,
             is_help_open: false,
@@ -52,18 +59,20 @@ impl Viewer {
     pub fn advance(&mut self, snapshot: &Snapshot, room: Size, now: Instant) -> Option<Instant> {
         self.viewport = Some(self.viewport(snapshot, &Layout::new(room, snapshot.settings.size)));
         self.news.expire(now);
-        let next_second = match snapshot.phase {
-            Phase::Podium(left) | Phase::Countdown(left) => {
-                Some(ui::seconds_left(now, now + left).1)
-            }
+        let tick = |left| ui::seconds_left(now, now + left).1;
+        let phase_changes = match snapshot.phase {
+            Phase::Podium(left) => Some(now + left),
+            Phase::Gathering | Phase::Countdown => snapshot.starts_in.map(tick),
             Phase::Playing => None,
         };
+        let limit = snapshot.carry_limit.filter(|_| snapshot.am_i_carrying());
+        let warning = limit.map(|left| tick(left).max(now + left.saturating_sub(CARRY_WARNING)));
         let protection_ends = snapshot.protection.map(|left| now + left);
-        [next_second, protection_ends, self.news.deadline()].into_iter().flatten().min()
+        [phase_changes, warning, protection_ends, self.news.deadline()].into_iter().flatten().min()
     }
 
     pub(super) fn viewport(&self, snapshot: &Snapshot, layout: &Layout) -> Viewport {
-        let view = Viewport::open(snapshot.settings.size, layout.board.size);
+        let view = Viewport::open(snapshot.settings.size, layout.cells());
         let view = self.viewport.map_or(view, |earlier| view.continuing(earlier));
         followed(snapshot, self.chosen).map_or(view, |player| view.following(player.pos))
     }
@@ -71,28 +80,41 @@ impl Viewer {
     pub fn press(&mut self, key: Key, snapshot: &Snapshot, now: Instant) -> Option<Request> {
         let is_typing = self.chat.as_ref().is_some_and(Chat::takes_letters);
         self.is_help_open = !is_typing && help::is_open_after(key, self.is_help_open);
-        // The arrows still move a player who is typing.
-        let dir = keys::direction(key).filter(|_| !is_typing || matches!(key, Key::Arrow(_)));
-        match (dir, snapshot.me) {
-            _ if key == Key::Char('Q') && !is_typing => Some(Request::Quit),
-            (_, None) => {
-                self.chosen = keys::seat(key).or(self.chosen);
-                None
-            }
-            (Some(dir), Some(_)) => Some(Request::Move(dir)),
-            (None, Some(_)) => self.talk(key, snapshot, now).map(Request::Play),
+        // In a round the arrows still steer a player who is typing. Otherwise they move the cursor.
+        let is_in_round = matches!(snapshot.phase, Phase::Countdown | Phase::Playing);
+        let is_steering =
+            snapshot.me.is_some() && (!is_typing || is_in_round && matches!(key, Key::Arrow(_)));
+        if let Some(steer) = keys::steer(key).filter(|_| is_steering) {
+            return Some(Request::Steer(steer));
         }
+        if key == Key::Char('Q') && !is_typing {
+            return Some(Request::Quit);
+        }
+        if self.chat.is_none() {
+            self.follow(key);
+        }
+        let is_understood = snapshot.am_i_listed() || key == Key::Char('q');
+        is_understood.then(|| self.talk(key, snapshot, now))?.map(Request::Play)
+    }
+
+    /// A digit chooses whom a large map follows, for a viewer who has no seat.
+    pub fn follow(&mut self, key: Key) {
+        self.chosen = keys::seat(key).or(self.chosen);
     }
 
     fn talk(&mut self, key: Key, snapshot: &Snapshot, now: Instant) -> Option<Command> {
+        let is_before_match = matches!(snapshot.phase, Phase::Podium(_) | Phase::Gathering);
+        let is_awaited = is_before_match && snapshot.my_piece().is_some_and(|me| !me.is_ready);
         match (self.chat.take().map(|chat| chat.press(key)), key.lowercase()) {
-            (None, Key::Char('b')) => self.chat = Some(Chat::to_all()),
+            (None, Key::Char('t' | 'b')) => self.chat = Some(Chat::to_all()),
             (None, Key::Char('m')) => {
                 self.chat = Chat::to_one(snapshot);
                 if self.chat.is_none() {
                     self.news.note(messages::NOBODY_TO_TELL, now);
                 }
             }
+            (None, Key::Char('q')) => self.news.note("To quit, press capital Q", now),
+            (None, Key::Enter) if is_awaited => return Some(Command::Ready),
             (Some(Progress::Open(chat)), _) => self.chat = Some(chat),
             (Some(Progress::Finished(to, text)), _) => {
                 // A message to all comes back as an event.

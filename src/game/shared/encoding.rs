@@ -11,6 +11,9 @@ use crate::{
     name::Name,
 };
 
+/// The latest time that can be stored.
+pub const NEVER: Time = Time::from_micros(u64::MAX);
+
 /// A [`Time`], in microseconds.
 #[repr(transparent)]
 pub struct AtomicTime(AtomicU64);

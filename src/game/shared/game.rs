@@ -19,7 +19,7 @@ use nix::time::ClockId;
 
 use super::{
     EventReader, GameName, OpenError,
-    encoding::{decode_place, decode_real_gold},
+    encoding::{NEVER, decode_place, decode_real_gold},
     errors::SystemError,
     layout::{self, Header, SeatRecord, Setup},
     locks::Lock,
@@ -28,7 +28,8 @@ use super::{
 use crate::{
     cell::{G_FOOL, G_GOLD, G_WALL},
     game::rules::{
-        Event, Kind, Player, PlayerId, RealGold, Round, Score, Seat, Settings, State, Time,
+        Attendance, CarryLimit, Event, Kind, Occupant, Person, PersonId, RealGold, Round, Score,
+        Seat, Settings, State, Time,
     },
     grid::{Grid, Pos},
     name::Name,
@@ -79,7 +80,7 @@ impl SharedGame {
 
     /// Changes with every event, and so with anything on the board but a plain step.
     pub fn revision(&self) -> u32 {
-        self.header().events.count()
+        self.header().events.revision()
     }
 
     /// A reader of the events from now on.
@@ -100,9 +101,9 @@ impl SharedGame {
         Grid::from_fn(self.settings().size, |pos| self.cell(pos) & G_WALL != 0)
     }
 
-    /// Whether another process, still alive, is this player.
-    pub fn is_alive(&self, player: PlayerId) -> Result<bool, SystemError> {
-        Lock::Player(player.token).is_held_by_another(&self.file)
+    /// Whether another process, still alive, is this person.
+    pub fn is_alive(&self, id: PersonId) -> Result<bool, SystemError> {
+        Lock::Person(id).is_held_by_another(&self.file)
     }
 
     /// Whether another process keeps the game running.
@@ -154,25 +155,39 @@ impl State for SharedGame {
         self.cells()[self.settings().size.index(pos)].load(Acquire)
     }
 
-    fn player(&self, seat: Seat) -> Option<Player> {
-        let (pos, record) = (self.place(seat)?, self.record(seat));
-        Some(Player {
-            id: PlayerId { seat, token: record.token.load(Acquire) },
+    fn person(&self, slot: usize) -> Option<Person> {
+        let record = &self.header().people[slot];
+        let id = Some(record.id.load(Acquire)).filter(|&id| id != 0)?;
+        let [wins, match_number, rounds_won, matches_won] =
+            record.score.each_ref().map(|word| word.load(Acquire));
+        Some(Person {
+            slot,
+            id: PersonId(id),
             kind: Kind::ALL[record.kind.load(Acquire) as usize % Kind::ALL.len()],
-            pos,
+            attendance: Attendance::ALL
+                [record.attendance.load(Acquire) as usize % Attendance::ALL.len()],
+            wants_seat: record.wants_seat.load(Acquire) != 0,
             has_own_pace: record.has_own_pace.load(Acquire) != 0,
-            ready_at: record.ready_at.load(),
-            score: Score {
-                wins: record.wins.load(Acquire),
-                match_number: record.match_number.load(Acquire),
-                matches_won: record.matches_won.load(Acquire),
-            },
+            since: record.since.load(),
+            ready_for: record.ready_for.load(Acquire),
+            score: Score { wins, match_number, rounds_won, matches_won },
         })
     }
 
-    fn name(&self, seat: Seat) -> Name {
-        let stored = self.record(seat).name.load().parse();
-        stored.unwrap_or_else(|_| Name::numbered("player", seat.number().into()))
+    fn name(&self, slot: usize) -> Name {
+        let stored = self.header().people[slot].name.load();
+        Name::from_bytes(stored.as_bytes()).unwrap_or_else(|_| Name::numbered("player", slot + 1))
+    }
+
+    fn occupant(&self, seat: Seat) -> Option<Occupant> {
+        let (pos, record) = (self.place(seat)?, self.record(seat));
+        let id = PersonId(record.occupant.load(Acquire));
+        Some(Occupant { id, pos, ready_at: record.ready_at.load() })
+    }
+
+    fn carry_limit(&self) -> CarryLimit {
+        let header = self.header();
+        CarryLimit { until: header.carry_until.load(), nearest: header.carry_nearest.load(Acquire) }
     }
 
     fn unread(&self, seat: Seat) -> usize {
@@ -193,7 +208,8 @@ impl State for SharedGame {
         Round {
             number: header.round_number.load(Acquire),
             match_number: header.match_number.load(Acquire),
-            starts_at: header.round_starts_at.load(),
+            podium_until: header.podium_until.load(),
+            starts_at: Some(header.round_starts_at.load()).filter(|&time| time != NEVER),
         }
     }
 

@@ -14,16 +14,16 @@ use std::{
 use super::{
     OpenError,
     encoding::{AtomicTime, NameText},
-    ring::{EventRing, Inbox},
+    ring::{EventRings, Inbox},
 };
 use crate::{
-    game::rules::{Format, Seat, Settings},
+    game::rules::{Format, MAX_PEOPLE, Seat, Settings},
     grid::{MAX_SIDE, Size},
 };
 
 const MAGIC: [u8; 8] = *b"GOLDCHAS";
 /// Raise this with any change to the structures below. `magic` and `version` never move.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 #[repr(C)]
 pub struct Header {
@@ -33,8 +33,12 @@ pub struct Header {
     pub wake: AtomicU32,
     /// A `Setup`, and then its checksum.
     setup: [AtomicU64; 8],
+    /// [`NEVER`](super::encoding::NEVER) while a match waits for somebody to be ready.
     pub round_starts_at: AtomicTime,
     pub protected_until: AtomicTime,
+    pub podium_until: AtomicTime,
+    pub carry_until: AtomicTime,
+    pub carry_nearest: AtomicU32,
     pub round_number: AtomicU32,
     pub match_number: AtomicU32,
     /// A `RealGold`. The `G_GOLD` bit in the cells is derived from this.
@@ -42,7 +46,8 @@ pub struct Header {
     /// How many times the dice have been used since they were seeded.
     pub draws: AtomicU32,
     pub seats: [SeatRecord; Seat::COUNT],
-    pub events: EventRing,
+    pub people: [PersonRecord; MAX_PEOPLE],
+    pub events: EventRings,
     pub inboxes: [Inbox; Seat::COUNT],
 }
 
@@ -50,15 +55,26 @@ pub struct Header {
 pub struct SeatRecord {
     /// The player's cell, or 0 for a free seat. Their bit in the cells is derived from this.
     pub place: AtomicU32,
-    pub token: AtomicU32,
-    pub kind: AtomicU32,
-    pub has_own_pace: AtomicU32,
-    pub wins: AtomicU32,
-    pub match_number: AtomicU32,
-    pub matches_won: AtomicU32,
+    /// Their `PersonId`.
+    pub occupant: AtomicU32,
     /// How many messages have been taken from this seat's inbox.
     pub messages_read: AtomicU32,
     pub ready_at: AtomicTime,
+}
+
+/// A `Person`. Each field makes sense by itself, so a death between two stores does no harm.
+#[repr(C)]
+pub struct PersonRecord {
+    /// 0 for a slot that has never been used.
+    pub id: AtomicU32,
+    pub attendance: AtomicU32,
+    pub kind: AtomicU32,
+    pub wants_seat: AtomicU32,
+    pub has_own_pace: AtomicU32,
+    pub ready_for: AtomicU32,
+    /// A `Score`.
+    pub score: [AtomicU32; 4],
+    pub since: AtomicTime,
     pub name: NameText,
 }
 
@@ -131,10 +147,11 @@ mod tests {
         let offsets = [
             offset_of!(Header, round_starts_at),
             offset_of!(Header, seats),
+            offset_of!(Header, people),
             offset_of!(Header, events),
             offset_of!(Header, inboxes),
             size_of::<Header>(),
         ];
-        assert_eq!((VERSION, offsets), (2, [80, 112, 512, 32_776, 52_976]));
+        assert_eq!((VERSION, offsets), (3, [80, 136, 256, 11_520, 240_952, 261_472]));
     }
 }

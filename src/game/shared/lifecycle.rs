@@ -35,11 +35,11 @@ pub struct NewGame<'a> {
     pub first_to: Option<u32>,
 }
 
-/// Joins the running game, or else creates `new_game`. Without a `newcomer` it takes no seat.
+/// Joins the running game, or else creates `new_game`.
 /// Also says whether it created the game.
 pub fn join(
     name: &GameName,
-    newcomer: Option<&Newcomer>,
+    newcomer: &Newcomer,
     new_game: Option<NewGame>,
 ) -> Result<(Member, bool), JoinError> {
     let deadline = Instant::now() + JOIN_TIMEOUT;
@@ -63,7 +63,7 @@ pub fn join(
 fn enter(
     name: &GameName,
     file: &Rc<File>,
-    newcomer: Option<&Newcomer>,
+    newcomer: &Newcomer,
     new_game: Option<NewGame>,
     deadline: Instant,
 ) -> Result<(Member, bool), JoinError> {

@@ -9,18 +9,18 @@ use nix::{
 };
 
 use super::errors::{SystemError, failed_to};
-use crate::game::rules::Seat;
+use crate::game::rules::{PersonId, Seat};
 
 // Every layout version agrees on these two, so that each can tell that another's game is running.
 const LIFECYCLE: i64 = 0;
 const MEMBERS: Range<i64> = 10..15;
 
 const FIRST_WRITER: i64 = 20;
-const FIRST_PLAYER: i64 = 64;
+const FIRST_PERSON: i64 = 64;
 const SEATS: i64 = Seat::COUNT as i64;
 
-/// Tokens are below this, so that a player's byte fits a 32-bit file offset.
-pub const TOKEN_LIMIT: u32 = 1 << 30;
+/// Ids are below this, so that a person's byte fits a 32-bit file offset.
+pub const ID_LIMIT: u32 = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub enum Lock {
@@ -32,9 +32,9 @@ pub enum Lock {
     People,
     /// Covers `Bots` and `People`. The game is running for as long as somebody holds either.
     AllMembers,
-    /// Held by the player with this token. It is not the seat that is locked, so that a newcomer
+    /// Held by this person. It is not the seat that is locked, so that a newcomer
     /// can take a bot's seat without waiting for the bot.
-    Player(u32),
+    Person(PersonId),
     /// Held, shared, from before taking the semaphore until after posting it.
     /// `None` is for a writer who has no seat.
     Writer(Option<Seat>),
@@ -76,7 +76,7 @@ impl Lock {
             Self::Bots => one(MEMBERS.start),
             Self::People => one(MEMBERS.start + 1),
             Self::AllMembers => MEMBERS,
-            Self::Player(token) => one(FIRST_PLAYER + i64::from(token % TOKEN_LIMIT)),
+            Self::Person(id) => one(FIRST_PERSON + i64::from(id.0 % ID_LIMIT)),
             Self::Writer(seat) => one(FIRST_WRITER + seat.map_or(SEATS, |it| it.index() as i64)),
             Self::AllWriters => FIRST_WRITER..FIRST_WRITER + SEATS + 1,
         }

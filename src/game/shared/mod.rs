@@ -6,11 +6,13 @@
 mod encoding;
 mod errors;
 mod game;
+mod inspection;
 mod layout;
 mod lifecycle;
 mod locks;
 mod member;
 mod name;
+mod record;
 mod ring;
 mod segment;
 mod semaphore;
@@ -22,8 +24,9 @@ mod writer;
 
 pub use errors::{JoinError, OpenError, PlayError};
 pub use game::{SharedGame, now};
+pub use inspection::{Inspection, Inspector};
 pub use lifecycle::{NewGame, join, remove_dead_games};
-pub use locks::TOKEN_LIMIT;
+pub use locks::ID_LIMIT;
 pub use member::Member;
 pub use name::{GameName, valid_name};
 pub use ring::EventReader;

@@ -62,10 +62,14 @@ impl Semaphore {
     }
 
     pub fn is_taken(&self) -> bool {
+        self.value() < 1
+    }
+
+    pub fn value(&self) -> i32 {
         let mut value = 0;
         // SAFETY: the pointer came from `sem_open`, and is closed only on drop.
         unsafe { libc::sem_getvalue(self.0, &mut value) };
-        value < 1
+        value
     }
 
     pub fn post(&self) {

@@ -38,19 +38,20 @@ impl TestGame {
     fn join(&self) -> Result<Member, JoinError> {
         let Self { ref name, ref level, seed, format } = *self;
         let newcomer = Newcomer {
-            token: rand::random_range(0..TOKEN_LIMIT),
+            id: PersonId(rand::random_range(1..ID_LIMIT)),
+            wish: Wish::Play,
             kind: Kind::Human,
             name: None,
             has_own_pace: true,
             quota: Seat::COUNT,
         };
-        Ok(join(name, Some(&newcomer), Some(NewGame { level, seed, format, first_to: None }))?.0)
+        Ok(join(name, &newcomer, Some(NewGame { level, seed, format, first_to: None }))?.0)
     }
 }
 
 /// Carries out a command, without waiting for a countdown.
 fn play(member: &mut Member, command: Command) -> Result<Option<Reply>, Refusal> {
-    let action = Action::Play(member.player().unwrap(), command);
+    let action = Action::Play(member.id(), command);
     member.game().header().round_starts_at.store(Time::ZERO);
     member.write(|writer| writer.perform(&action)).unwrap().unwrap()
 }
@@ -68,7 +69,7 @@ fn assert_sound(member: &Member) {
     let mut lying = Vec::new();
     match game.real_gold() {
         RealGold::Lying(pos) => lying.push(pos),
-        RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
+        RealGold::Carried(seat) => assert!(game.state().player(seat).is_some()),
         RealGold::Gone => assert!(!game.settings().format.has_rounds()),
     }
     assert_eq!(having(game, G_GOLD), lying);
@@ -95,14 +96,14 @@ fn a_panic_halfway_through_a_change_is_repaired_by_the_next_writer() {
     assert!(catch_unwind(AssertUnwindSafe(move || clumsy.write(tear))).is_err());
     survivor.check_health(Wake::Death).unwrap();
     assert_sound(&survivor);
-    let players = survivor.game().state().players().map(|it| it.id);
-    assert!(players.eq(survivor.player()));
+    let players = survivor.game().state().players().map(|it| it.person.id);
+    assert!(players.eq([survivor.id()]));
 }
 
 #[test]
 fn an_inbox_keeps_the_longest_messages_in_order() {
     let mut member = TestGame::new(1, Format::Plain).join().unwrap();
-    let me = member.player().unwrap();
+    let me = Recipient { seat: Seat::from_number(1).unwrap(), id: member.id() };
     let text = |number: usize| format!("{number}{}", "🪙".repeat(109));
     for number in 0..=INBOX_CAPACITY {
         play(&mut member, Command::Say { to: Some(me), text: text(number) }).unwrap();
@@ -125,14 +126,21 @@ fn every_kind_of_event_reads_back_from_the_ring() {
     let mut reader = game.event_reader();
     for event in [
         Event::Joined { who: ann.clone(), at: Pos::new(1, 1), is_bot: true },
-        Event::Left { who: bob.clone(), dropped: Some(at), is_evicted: true },
-        Event::Left { who: bob.clone(), dropped: None, is_evicted: false },
+        Event::Left { who: bob.clone(), dropped: Some(at), makes_way: true },
+        Event::Left { who: bob.clone(), dropped: None, makes_way: false },
         Event::Found { who: ann.clone(), at, gold: None },
         Event::Found { who: ann.clone(), at, gold: Some(Gold::Fools) },
         Event::Stole { who: bob.clone(), from: ann.clone() },
         Event::Won { who: ann, round: 7, ends_match: true },
         Event::NewRound { round: 8 },
-        Event::Said { who: bob, text: "100% 金".into() },
+        Event::Arrived { name: bob.name.clone(), wants_seat: true },
+        Event::Away { who: bob.clone(), is_away: true },
+        Event::Dropped { who: bob.clone(), at: Some(at) },
+        Event::Said { from: Speaker { seat: None, name: bob.name.clone() }, text: "hi".into() },
+        Event::Said {
+            from: Speaker { seat: Some(bob.seat), name: bob.name },
+            text: "100% 金".into(),
+        },
         Event::Missed,
     ] {
         game.header().events.push(&event, game.settings().size);
@@ -145,18 +153,38 @@ fn every_kind_of_event_reads_back_from_the_ring() {
 
 #[test]
 fn a_reader_who_falls_a_whole_ring_behind_is_told_once_and_reads_on() {
-    let mut member = TestGame::new(1, Format::Rounds).join().unwrap();
-    let game = member.game().clone();
+    let member = TestGame::new(1, Format::Rounds).join().unwrap();
+    let (game, event) = (member.game(), Event::NewRound { round: 2 });
     let mut reader = game.event_reader();
     let mut read_after = |count| {
         for _ in 0..count {
-            play(&mut member, Command::Say { to: None, text: "hi".into() }).unwrap();
+            game.header().events.push(&event, game.settings().size);
         }
         Vec::from_iter(iter::from_fn(|| game.read_event(&mut reader)))
     };
     assert_eq!(read_after(EVENT_CAPACITY - 1).len(), EVENT_CAPACITY - 1);
     assert_eq!(read_after(EVENT_CAPACITY), [Event::Missed]);
-    assert!(matches!(read_after(1)[..], [Event::Said { .. }]));
+    assert!(matches!(read_after(1)[..], [Event::NewRound { .. }]));
+}
+
+#[test]
+fn chatter_overwrites_only_itself() {
+    let test_game = TestGame::new(1, Format::Rounds);
+    let mut ann = test_game.join().unwrap();
+    let mut reader = ann.game().event_reader();
+    let mut bob = test_game.join().unwrap();
+    play(&mut bob, Command::Say { to: None, text: "hello".into() }).unwrap();
+    for number in 1..=200 {
+        play(&mut ann, Command::Say { to: None, text: number.to_string() }).unwrap();
+    }
+    drop(bob);
+    let heard = iter::from_fn(|| ann.game().read_event(&mut reader)).map(|event| match event {
+        Event::Said { text, .. } => text,
+        other => format!("{other:?}").chars().take(4).collect(),
+    });
+    let latest = (202 - EVENT_CAPACITY..=200).map(|number| number.to_string());
+    let expected = ["Join".into(), "hello".into()].into_iter().chain(latest).chain(["Left".into()]);
+    assert_eq!(Vec::from_iter(heard), Vec::from_iter(expected));
 }
 
 #[derive(Clone, Debug)]
@@ -192,7 +220,7 @@ proptest! {
         for input in inputs {
             let count = members.len();
             match input {
-                Input::Join => members.extend(game.join().ok()),
+                Input::Join => members.extend((count < Seat::COUNT).then(|| game.join().ok()).flatten()),
                 Input::Leave(who) => drop((who < count).then(|| members.remove(who))),
                 Input::Move(who, dir) => {
                     members[0].game().header().protected_until.store(Time::ZERO);
@@ -213,7 +241,7 @@ proptest! {
     ) {
         let test_game = TestGame::new(1, format);
         let mut member = test_game.join().unwrap();
-        let (me, game) = (member.player().unwrap(), member.game().clone());
+        let (me, game) = (member.id(), member.game().clone());
         let start = std::mem::offset_of!(Header, round_starts_at);
         let length = size_of::<Header>() + game.cells().len() - start;
         let bytes = words.iter().flat_map(|word| word.to_ne_bytes()).cycle().take(length);
@@ -221,7 +249,7 @@ proptest! {
         file.write_all_at(&Vec::from_iter(bytes), start as u64).unwrap();
 
         // A reader that starts a little way back reads the scribbled records.
-        let count = game.header().events.count();
+        let count = game.revision();
         let set_count = |count: u32| {
             let offset = std::mem::offset_of!(Header, events) as u64;
             file.write_all_at(&count.to_ne_bytes(), offset).unwrap();
@@ -231,12 +259,12 @@ proptest! {
         set_count(count);
         prop_assert_eq!(iter::from_fn(|| game.read_event(&mut reader)).count(), 60);
 
-        let snapshot = Snapshot::new(&*game, member.field(), Some(me.seat), now());
+        let snapshot = Snapshot::new(&*game, member.field(), Some(me), now());
         prop_assert_eq!(snapshot.players.len(), game.state().players().count());
         let written = member.write(|writer| {
             writer.repair();
-            writer.take_message(me.seat);
-            for Player { id, .. } in game.state().players() {
+            for Player { seat, person: Person { id, .. }, .. } in game.state().players() {
+                writer.take_message(seat);
                 let say = Command::Say { to: None, text: "hello".into() };
                 for command in Dir::ALL.map(Command::Move).into_iter().chain([say]) {
                     let _ = writer.perform(&Action::Play(id, command));

@@ -13,7 +13,7 @@ use rand::SeedableRng;
 
 use super::{
     SharedGame,
-    encoding::{encode_place, encode_real_gold},
+    encoding::{NEVER, encode_place, encode_real_gold},
     game::now,
 };
 use crate::{
@@ -21,8 +21,8 @@ use crate::{
     game::{
         field::Field,
         rules::{
-            self, Action, Dice, Effect, INBOX_CAPACITY, Message, Player, RealGold, Refusal, Reply,
-            Score, Seat, State,
+            self, Action, Dice, Effect, INBOX_CAPACITY, MAX_PEOPLE, Message, Occupant, Person,
+            RealGold, Refusal, Reply, Score, Seat, State,
         },
     },
     grid::Pos,
@@ -53,6 +53,15 @@ impl Writer<'_> {
             header.events.push(event, game.settings().size);
         }
         Ok(decision.reply)
+    }
+
+    /// Does whatever upkeep is due. The bound is for a segment that somebody keeps scribbling on.
+    pub(super) fn keep_up(&self) {
+        for _ in 0..MAX_PEOPLE {
+            if self.perform(&Action::Upkeep).is_err() {
+                break;
+            }
+        }
     }
 
     /// The oldest unread message in the seat's inbox.
@@ -92,13 +101,23 @@ impl Writer<'_> {
     fn apply(&self, effect: &Effect) {
         let (game, header) = (self.game, self.game.header());
         match *effect {
-            Effect::Admit(player, ref name) => self.admit(player, name),
+            Effect::Register(person, ref name) => self.register(person, name),
+            Effect::Attendance(slot, it) => {
+                header.people[slot].attendance.store(it as u32, Release)
+            }
+            Effect::Since(slot, time) => header.people[slot].since.store(time),
+            Effect::ReadyFor(slot, number) => header.people[slot].ready_for.store(number, Release),
+            Effect::Score(slot, score) => self.set_score(slot, score),
+            Effect::Sit(seat, occupant) => self.sit(seat, occupant),
             Effect::Place(seat, to) => self.place(seat, to),
             Effect::ReadyAt(seat, time) => game.record(seat).ready_at.store(time),
-            Effect::Score(seat, score) => self.set_score(seat, score),
             Effect::Deliver(seat, ref message) => header.inboxes[seat.index()].push(message),
             Effect::RealGold(gold) => self.set_real_gold(gold),
             Effect::ProtectUntil(time) => header.protected_until.store(time),
+            Effect::CarryLimit(limit) => {
+                header.carry_until.store(limit.until);
+                header.carry_nearest.store(limit.nearest, Release);
+            }
             Effect::HideFoolsGold(ref spots) => {
                 for pos in self.field.grid.floor().filter(|&pos| game.cell(pos) & G_FOOL != 0) {
                     self.clear_bits(pos, G_FOOL);
@@ -109,24 +128,35 @@ impl Writer<'_> {
             }
             Effect::TakeFoolsGold(pos) => self.clear_bits(pos, G_FOOL),
             Effect::Round(round) => {
-                header.round_starts_at.store(round.starts_at);
+                header.podium_until.store(round.podium_until);
+                header.round_starts_at.store(round.starts_at.unwrap_or(NEVER));
                 header.match_number.store(round.match_number, Release);
                 header.round_number.store(round.number, Release);
             }
         }
     }
 
-    fn admit(&self, player: Player, name: &Name) {
-        let (seat, record) = (player.seat(), self.game.record(player.seat()));
-        record.token.store(player.id.token, Release);
-        record.kind.store(player.kind as u32, Release);
-        record.has_own_pace.store(player.has_own_pace.into(), Release);
-        record.ready_at.store(player.ready_at);
+    fn register(&self, person: Person, name: &Name) {
+        let record = &self.game.header().people[person.slot];
+        record.kind.store(person.kind as u32, Release);
+        record.wants_seat.store(person.wants_seat.into(), Release);
+        record.has_own_pace.store(person.has_own_pace.into(), Release);
+        record.ready_for.store(person.ready_for, Release);
+        record.since.store(person.since);
+        self.set_score(person.slot, person.score);
         record.name.store(name.as_str());
-        self.set_score(seat, player.score);
+        record.id.store(person.id.0, Release);
+        // Last, because until then the slot is that of somebody who has left.
+        record.attendance.store(person.attendance as u32, Release);
+    }
+
+    fn sit(&self, seat: Seat, occupant: Occupant) {
+        let record = self.game.record(seat);
+        record.occupant.store(occupant.id.0, Release);
+        record.ready_at.store(occupant.ready_at);
         self.clear_inbox(seat);
         // Last, because the seat counts as free until it has a place.
-        self.place(seat, Some(player.pos));
+        self.place(seat, Some(occupant.pos));
     }
 
     fn place(&self, seat: Seat, to: Option<Pos>) {
@@ -151,11 +181,11 @@ impl Writer<'_> {
         }
     }
 
-    fn set_score(&self, seat: Seat, score: Score) {
-        let record = self.game.record(seat);
-        record.wins.store(score.wins, Release);
-        record.match_number.store(score.match_number, Release);
-        record.matches_won.store(score.matches_won, Release);
+    fn set_score(&self, slot: usize, score: Score) {
+        let words = [score.wins, score.match_number, score.rounds_won, score.matches_won];
+        for (field, word) in self.game.header().people[slot].score.iter().zip(words) {
+            field.store(word, Release);
+        }
     }
 
     fn clear_inbox(&self, seat: Seat) {

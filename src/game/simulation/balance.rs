@@ -5,14 +5,12 @@
 
 use std::{path::Path, time::Duration};
 
-use super::Simulation;
+use super::{MAPS, Simulation};
 use crate::game::{
     bot::{Bot, Strength},
     level::Level,
     rules::{Event, Format, Gold, Kind, Seat},
 };
-
-const MAPS: [&str; 3] = ["mine", "castle", "caverns"];
 
 #[derive(Debug, Default)]
 struct Totals {
@@ -44,7 +42,7 @@ fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Total
         }
         let (mut events, mut start, mut time) = (Vec::new(), None, Duration::ZERO);
         let winner = simulation.play_round(|game, new| {
-            let start = *start.get_or_insert_with(|| game.snapshot(None).phase.time_to_start());
+            let start = *start.get_or_insert_with(|| game.snapshot(None).starts_in.unwrap());
             time = game.now.saturating_sub(start);
             events.extend_from_slice(new);
         });

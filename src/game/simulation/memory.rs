@@ -15,14 +15,15 @@ use crate::{
 pub struct MemoryGame {
     pub now: Time,
     pub field: Arc<Field>,
-    pub players: [Option<Player>; Seat::COUNT],
+    pub people: Vec<(Person, Name)>,
+    pub seats: [Option<Occupant>; Seat::COUNT],
     pub inboxes: [Vec<Message>; Seat::COUNT],
     pub real_gold: RealGold,
     pub fools_gold: Vec<Pos>,
     pub events: Vec<Event>,
     settings: Settings,
-    names: [Option<Name>; Seat::COUNT],
     protected_until: Time,
+    carry_limit: CarryLimit,
     round: Round,
     dice: Dice,
     joins: u32,
@@ -33,13 +34,14 @@ impl MemoryGame {
         let mut game = Self {
             now: Time::ZERO,
             field: Arc::clone(&level.field),
-            players: [None; Seat::COUNT],
+            people: Vec::new(),
+            seats: [None; Seat::COUNT],
             inboxes: Default::default(),
             real_gold: RealGold::Gone,
             fools_gold: Vec::new(),
             events: Vec::new(),
             settings: Settings { size: level.field.map.size(), gold: level.gold, format, first_to },
-            names: Default::default(),
+            carry_limit: CarryLimit::default(),
             protected_until: Time::ZERO,
             round: Round::default(),
             dice: Dice::seed_from_u64(seed),
@@ -49,24 +51,34 @@ impl MemoryGame {
         game
     }
 
-    pub fn snapshot(&self, me: Option<Seat>) -> Snapshot {
-        Snapshot::new(self, &self.field, me, self.now)
+    /// For the methods that every driver's game shares.
+    pub fn state(&self) -> &dyn State {
+        self
+    }
+
+    pub fn snapshot(&self, viewer: Option<PersonId>) -> Snapshot {
+        Snapshot::new(self, &self.field, viewer, self.now)
     }
 
     /// When the countdown and the top speed allow this player's next step.
-    pub fn movable_at(&self, id: PlayerId) -> Time {
-        self.round.starts_at.max(self.player(id.seat).map_or(Time::ZERO, |it| it.ready_at))
+    pub fn movable_at(&self, id: PersonId) -> Option<Time> {
+        Some(self.round.starts_at?.max(self.occupant(self.state().seat_of(id)?)?.ready_at))
+    }
+
+    pub fn upkeep_due(&self) -> Option<Time> {
+        upkeep_due(self, &self.field, self.now)
     }
 
     pub fn newcomer(&mut self, kind: Kind) -> Newcomer {
         self.joins += 1;
-        Newcomer { token: self.joins, kind, name: None, has_own_pace: false, quota: Seat::COUNT }
+        let id = PersonId(self.joins);
+        Newcomer { id, kind, name: None, wish: Wish::Play, has_own_pace: false, quota: MAX_PEOPLE }
     }
 
-    pub fn join(&mut self, kind: Kind, name: Option<Name>) -> Result<PlayerId, Refusal> {
+    pub fn join(&mut self, kind: Kind, name: Option<Name>) -> Result<PersonId, Refusal> {
         let newcomer = Newcomer { name, ..self.newcomer(kind) };
-        self.act(&Action::Join(newcomer))?;
-        Ok(self.players.iter().flatten().find(|it| it.id.token == self.joins).unwrap().id)
+        let id = newcomer.id;
+        self.act(&Action::Join(newcomer)).and(Ok(id))
     }
 
     pub fn decide(&mut self, action: &Action) -> Result<Decision, Refusal> {
@@ -76,7 +88,18 @@ impl MemoryGame {
         decision
     }
 
+    /// Performs the action, and then whatever upkeep is due.
     pub fn act(&mut self, action: &Action) -> Result<Option<Reply>, Refusal> {
+        let reply = self.perform(action)?;
+        self.keep_up();
+        Ok(reply)
+    }
+
+    pub fn keep_up(&mut self) {
+        while self.perform(&Action::Upkeep).is_ok() {}
+    }
+
+    fn perform(&mut self, action: &Action) -> Result<Option<Reply>, Refusal> {
         let Decision { effects, events, reply } = self.decide(action)?;
         for effect in effects {
             self.apply(effect);
@@ -87,15 +110,22 @@ impl MemoryGame {
 
     pub fn apply(&mut self, effect: Effect) {
         match effect {
-            Effect::Admit(player, name) => {
-                let index = player.seat().index();
-                (self.players[index], self.names[index]) = (Some(player), Some(name));
-                self.inboxes[index].clear();
+            Effect::Register(person, name) => match self.people.get_mut(person.slot) {
+                Some(slot) => *slot = (person, name),
+                None => self.people.push((person, name)),
+            },
+            Effect::Attendance(slot, attendance) => self.people[slot].0.attendance = attendance,
+            Effect::Since(slot, time) => self.people[slot].0.since = time,
+            Effect::ReadyFor(slot, number) => self.people[slot].0.ready_for = number,
+            Effect::Score(slot, score) => self.people[slot].0.score = score,
+            Effect::Sit(seat, occupant) => {
+                self.seats[seat.index()] = Some(occupant);
+                self.inboxes[seat.index()].clear();
             }
-            Effect::Place(seat, None) => self.players[seat.index()] = None,
-            Effect::Place(seat, Some(pos)) => self.player_mut(seat).pos = pos,
-            Effect::ReadyAt(seat, time) => self.player_mut(seat).ready_at = time,
-            Effect::Score(seat, score) => self.player_mut(seat).score = score,
+            Effect::Place(seat, None) => self.seats[seat.index()] = None,
+            Effect::Place(seat, Some(pos)) => self.occupant_mut(seat).pos = pos,
+            Effect::ReadyAt(seat, time) => self.occupant_mut(seat).ready_at = time,
+            Effect::CarryLimit(limit) => self.carry_limit = limit,
             Effect::Deliver(seat, message) => self.inboxes[seat.index()].push(message),
             Effect::RealGold(gold) => self.real_gold = gold,
             Effect::ProtectUntil(time) => self.protected_until = time,
@@ -105,8 +135,8 @@ impl MemoryGame {
         }
     }
 
-    pub fn player_mut(&mut self, seat: Seat) -> &mut Player {
-        self.players[seat.index()].as_mut().unwrap()
+    fn occupant_mut(&mut self, seat: Seat) -> &mut Occupant {
+        self.seats[seat.index()].as_mut().expect("the rules move only those who are seated")
     }
 }
 
@@ -119,18 +149,26 @@ impl State for MemoryGame {
         if !self.field.map.is_floor(pos) {
             return G_WALL;
         }
-        let here = self.players.iter().flatten().filter(|it| it.pos == pos);
+        let here = Seat::all().filter(|&seat| self.occupant(seat).is_some_and(|it| it.pos == pos));
         let real = if self.real_gold == RealGold::Lying(pos) { G_GOLD } else { 0 };
         let fools = if self.fools_gold.contains(&pos) { G_FOOL } else { 0 };
-        Seat::mask(here.map(|it| it.seat())) | real | fools
+        Seat::mask(here) | real | fools
     }
 
-    fn player(&self, seat: Seat) -> Option<Player> {
-        self.players[seat.index()]
+    fn person(&self, slot: usize) -> Option<Person> {
+        Some(self.people.get(slot)?.0)
     }
 
-    fn name(&self, seat: Seat) -> Name {
-        self.names[seat.index()].clone().unwrap()
+    fn name(&self, slot: usize) -> Name {
+        self.people[slot].1.clone()
+    }
+
+    fn occupant(&self, seat: Seat) -> Option<Occupant> {
+        self.seats[seat.index()]
+    }
+
+    fn carry_limit(&self) -> CarryLimit {
+        self.carry_limit
     }
 
     fn unread(&self, seat: Seat) -> usize {

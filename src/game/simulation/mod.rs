@@ -4,7 +4,11 @@
 
 #[cfg(test)]
 mod balance;
+#[cfg(test)]
+mod figures;
 mod memory;
+#[cfg(test)]
+mod person;
 
 use std::{mem, time::Duration};
 
@@ -14,10 +18,14 @@ use rand::{RngExt, SeedableRng};
 use super::{
     agent::{Agent, Choice},
     level::Level,
-    rules::{Action, Dice, Event, Format, Kind, PlayerId, Refusal, Reply, STEP, Seat, Time},
+    rules::{
+        Action, Command, Dice, Event, Format, Kind, PersonId, Refusal, Reply, STEP, Seat, Time,
+    },
 };
 use crate::name::Name;
 
+#[cfg(test)]
+const MAPS: [&str; 3] = ["mine", "castle", "caverns"];
 /// A round that takes longer has no winner.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// How late a player may wake, in microseconds. It decides between those who are due together.
@@ -31,7 +39,7 @@ pub struct Simulation<'agents> {
 }
 
 struct Driven<'agents> {
-    id: PlayerId,
+    id: PersonId,
     agent: &'agents mut dyn Agent,
     /// Every command takes at least a step's time, so that nobody can stop the clock.
     free_at: Time,
@@ -52,8 +60,10 @@ impl<'agents> Simulation<'agents> {
         agent: &'agents mut dyn Agent,
     ) -> Result<Seat, Refusal> {
         let (id, lateness) = (self.game.join(kind, name)?, jitter(&mut self.dice));
+        let seat = self.game.state().seat_of(id).ok_or(Refusal::Full)?;
+        self.game.act(&Action::Play(id, Command::Ready))?;
         self.players.push(Driven { id, agent, free_at: Time::ZERO, lateness });
-        Ok(id.seat)
+        Ok(seat)
     }
 
     /// Returns the winner, unless the time runs out or nobody is left who wants to move.
@@ -61,17 +71,21 @@ impl<'agents> Simulation<'agents> {
     pub fn play_round(mut self, mut spectator: impl FnMut(&MemoryGame, &[Event])) -> Option<Seat> {
         self.game.events.clear();
         for Driven { id, agent, .. } in &mut self.players {
-            agent.start(&self.game.snapshot(Some(id.seat)));
+            agent.start(&self.game.snapshot(Some(*id)));
         }
         spectator(&self.game, &[]);
         loop {
-            let (time, index) = self.next_turn().filter(|&(time, _)| time < TIME_LIMIT)?;
+            let upkeep = self.game.upkeep_due().map(|time| (time, None));
+            let turn = self.next_turn().map(|(time, index)| (time, Some(index)));
+            let (time, player) =
+                upkeep.into_iter().chain(turn).min().filter(|it| it.0 < TIME_LIMIT)?;
             self.game.now = time;
-            let winner = self.take_turn(index);
+            self.game.keep_up();
+            let winner = player.and_then(|index| self.take_turn(index));
             let events = mem::take(&mut self.game.events);
             for event in &events {
                 for Driven { id, agent, .. } in &mut self.players {
-                    agent.handle_event(event, &self.game.snapshot(Some(id.seat)));
+                    agent.handle_event(event, &self.game.snapshot(Some(*id)));
                 }
             }
             spectator(&self.game, &events);
@@ -84,7 +98,7 @@ impl<'agents> Simulation<'agents> {
     fn next_turn(&self) -> Option<(Time, usize)> {
         let now = self.game.now;
         let turn = |(index, player): (usize, &Driven)| {
-            let due = player.agent.due()?.max(player.free_at).max(self.game.movable_at(player.id));
+            let due = player.agent.due()?.max(player.free_at).max(self.game.movable_at(player.id)?);
             Some(((due + player.lateness).max(now), index))
         };
         self.players.iter().enumerate().filter_map(turn).min()
@@ -96,7 +110,7 @@ impl<'agents> Simulation<'agents> {
         let player = &mut players[index];
         let id = player.id;
         (player.free_at, player.lateness) = (game.now, jitter(dice));
-        match player.agent.choose(&game.snapshot(Some(id.seat))) {
+        match player.agent.choose(&game.snapshot(Some(id))) {
             Choice::Pass => None,
             Choice::Leave => {
                 players.remove(index);
@@ -105,9 +119,9 @@ impl<'agents> Simulation<'agents> {
             }
             Choice::Play(command) => {
                 let reply = game.act(&Action::Play(id, command)).expect("it is its turn")?;
-                let winner = (reply == Reply::Won).then_some(id.seat);
+                let winner = (reply == Reply::Won).then(|| game.state().seat_of(id)).flatten();
                 player.free_at += STEP;
-                player.agent.handle_event(&Event::Reply(reply), &game.snapshot(Some(id.seat)));
+                player.agent.handle_event(&Event::Reply(reply), &game.snapshot(Some(id)));
                 winner
             }
         }

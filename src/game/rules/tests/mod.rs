@@ -1,14 +1,12 @@
 //! The rules as short stories, and their invariants under any play and any death.
 
+mod turns;
+
 use std::time::Duration;
 
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{
-    moves::PROTECTION,
-    rounds::{COUNTDOWN, PODIUM},
-    *,
-};
+use super::*;
 use crate::{
     game::{level::Level, simulation::MemoryGame},
     grid::Dir,
@@ -25,37 +23,53 @@ fn new_game(format: Format, first_to: Option<u32>, seed: u64) -> MemoryGame {
 }
 
 /// After the countdown, with Ann at `ROW[2]`, Bob behind her, and the real gold in front of her.
-fn scene(format: Format, first_to: Option<u32>) -> (MemoryGame, PlayerId, PlayerId) {
+fn scene(format: Format, first_to: Option<u32>) -> (MemoryGame, PersonId, PersonId) {
     let mut game = new_game(format, first_to, 1);
-    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human, None).unwrap());
+    let [ann, bob] = sit_ready(&mut game);
     set_up(&mut game, ann, bob);
     (game, ann, bob)
 }
 
-fn set_up(game: &mut MemoryGame, front: PlayerId, behind: PlayerId) {
-    game.player_mut(front.seat).pos = ROW[2];
-    game.player_mut(behind.seat).pos = ROW[3];
+fn sit_ready<const COUNT: usize>(game: &mut MemoryGame) -> [PersonId; COUNT] {
+    let people = [(); COUNT].map(|()| game.join(Kind::Human, None).unwrap());
+    get_ready(game, &people);
+    people
+}
+
+fn get_ready(game: &mut MemoryGame, people: &[PersonId]) {
+    for &id in people {
+        game.act(&Action::Play(id, Command::Ready)).unwrap();
+    }
+}
+
+fn seat(game: &MemoryGame, id: PersonId) -> Seat {
+    game.state().seat_of(id).unwrap()
+}
+
+fn set_up(game: &mut MemoryGame, front: PersonId, behind: PersonId) {
+    game.apply(Effect::Place(seat(game, front), Some(ROW[2])));
+    game.apply(Effect::Place(seat(game, behind), Some(ROW[3])));
     (game.real_gold, game.fools_gold) = (RealGold::Lying(ROW[1]), vec![FOOLS_GOLD]);
-    game.now = game.now.max(game.movable_at(front));
+    game.now = game.now.max(game.movable_at(front).unwrap());
     game.events.clear();
 }
 
-fn try_step(game: &mut MemoryGame, id: PlayerId, dir: Dir) -> Result<Reply, Refusal> {
+fn try_step(game: &mut MemoryGame, id: PersonId, dir: Dir) -> Result<Reply, Refusal> {
     game.act(&Action::Play(id, Command::Move(dir))).map(Option::unwrap)
 }
 
 /// Waits for as long as the rules ask, and then moves.
-fn step(game: &mut MemoryGame, id: PlayerId, dir: Dir) -> Reply {
-    game.now = game.now.max(game.movable_at(id));
+fn step(game: &mut MemoryGame, id: PersonId, dir: Dir) -> Reply {
+    game.now = game.now.max(game.movable_at(id).unwrap());
     try_step(game, id, dir).unwrap()
 }
 
-fn win(game: &mut MemoryGame, winner: PlayerId, loser: PlayerId) {
+fn win(game: &mut MemoryGame, winner: PersonId, loser: PersonId) {
     set_up(game, winner, loser);
     assert_eq!([(); 3].map(|()| step(game, winner, Dir::Left))[2], Reply::Won);
 }
 
-fn say(game: &mut MemoryGame, id: PlayerId, to: Option<PlayerId>) -> Reply {
+fn say(game: &mut MemoryGame, id: PersonId, to: Option<Recipient>) -> Reply {
     game.act(&Action::Play(id, Command::Say { to, text: "hi".into() })).unwrap().unwrap()
 }
 
@@ -74,8 +88,8 @@ fn in_a_plain_game_only_the_finder_learns_of_the_real_gold_or_the_win() {
     let (mut game, ann, bob) = scene(Format::Plain, None);
     assert_eq!(step(&mut game, bob, Dir::Down), Reply::Found(FOOLS_GOLD, Gold::Fools));
     assert_eq!(step(&mut game, ann, Dir::Left), Reply::Found(ROW[1], Gold::Real));
-    let carrier = [Some(ann.seat), Some(bob.seat), None].map(|me| game.snapshot(me).carrier);
-    assert_eq!(carrier, [Some(ann.seat), None, None]);
+    let carrier = [Some(ann), Some(bob), None].map(|me| game.snapshot(me).carrier);
+    assert_eq!(carrier, [Some(seat(&game, ann)), None, None]);
     assert_eq!(game.snapshot(None).gold.len(), 0);
     step(&mut game, ann, Dir::Left);
     assert_eq!(step(&mut game, ann, Dir::Left), Reply::Won);
@@ -89,21 +103,21 @@ fn in_a_plain_game_only_the_finder_learns_of_the_real_gold_or_the_win() {
 #[test]
 fn the_countdown_and_the_top_speed_delay_a_move() {
     let mut game = new_game(Format::Rounds, None, 1);
-    let [ann, bob] = [(); 2].map(|()| game.join(Kind::Human, None).unwrap());
-    assert_eq!(game.snapshot(None).phase, Phase::Countdown(COUNTDOWN));
-    assert_eq!(try_step(&mut game, ann, Dir::Up), Err(Refusal::TooSoon(COUNTDOWN)));
+    let [ann, bob] = sit_ready(&mut game);
+    assert_eq!(game.snapshot(None).starts_in, Some(COUNTDOWN));
+    assert_eq!(try_step(&mut game, ann, Dir::Up), Err(Refusal::TooSoon));
     set_up(&mut game, ann, bob);
     assert_eq!(try_step(&mut game, bob, Dir::Up), Ok(Reply::Blocked));
     assert_eq!(try_step(&mut game, bob, Dir::Left), Ok(Reply::Moved(ROW[2])));
-    assert_eq!(try_step(&mut game, bob, Dir::Right), Err(Refusal::TooSoon(STEP)));
-    game.player_mut(ann.seat).has_own_pace = true;
+    assert_eq!(try_step(&mut game, bob, Dir::Right), Err(Refusal::TooSoon));
+    game.people[0].0.has_own_pace = true;
     assert!([Dir::Up, Dir::Down].iter().all(|&dir| try_step(&mut game, ann, dir).is_ok()));
 }
 
 #[test]
 fn a_corrupt_deadline_freezes_nobody() {
     let (mut game, ann, _) = scene(Format::Rounds, None);
-    game.player_mut(ann.seat).ready_at = Duration::MAX;
+    game.apply(Effect::ReadyAt(seat(&game, ann), Duration::MAX));
     assert!(try_step(&mut game, ann, Dir::Up).is_ok());
 }
 
@@ -112,16 +126,18 @@ fn in_a_chase_a_step_onto_the_slower_carrier_steals_once_protection_ends() {
     let (mut game, ann, bob) = scene(Format::Chase, None);
     step(&mut game, bob, Dir::Left);
     step(&mut game, ann, Dir::Left);
-    let seen = game.snapshot(Some(bob.seat));
-    assert_eq!((seen.carrier, seen.protection), (Some(ann.seat), Some(PROTECTION)));
-    assert!(game.movable_at(ann) > game.now + STEP && PROTECTION <= Duration::from_secs(2));
+    let seen = game.snapshot(Some(bob));
+    assert_eq!((seen.carrier, seen.protection), (Some(seat(&game, ann)), Some(PROTECTION)));
+    assert!(
+        game.movable_at(ann).unwrap() > game.now + STEP && PROTECTION <= Duration::from_secs(2)
+    );
     assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
 
     step(&mut game, bob, Dir::Right);
     game.now += PROTECTION;
     assert_eq!(step(&mut game, bob, Dir::Left), Reply::Stole(ROW[1]));
     let seen = game.snapshot(None);
-    assert_eq!((seen.carrier, seen.protection), (Some(bob.seat), Some(PROTECTION)));
+    assert_eq!((seen.carrier, seen.protection), (Some(seat(&game, bob)), Some(PROTECTION)));
 
     // Walking into a rival loses nothing.
     step(&mut game, bob, Dir::Right);
@@ -144,23 +160,22 @@ fn nobody_steals_outside_a_chase() {
 fn a_match_ends_with_a_podium_and_the_next_starts_from_nothing() {
     let (mut game, ann, bob) = scene(Format::Rounds, Some(2));
     let table = |game: &MemoryGame| {
-        let standings = game.snapshot(None).players.into_iter();
-        Vec::from_iter(standings.map(|it| (it.who.seat.number(), it.wins, it.matches)))
+        let Snapshot { players, standings, .. } = game.snapshot(None);
+        let both = players.iter().zip(standings);
+        Vec::from_iter(both.map(|(it, total)| (it.who.seat.number(), it.wins, total.matches_won)))
     };
     win(&mut game, bob, ann);
     assert_eq!((game.snapshot(None).round, game.snapshot(None).gold.len()), (2, 3));
     win(&mut game, ann, bob);
-    assert_eq!(game.snapshot(None).phase, Phase::Countdown(COUNTDOWN));
+    assert_eq!(game.snapshot(None).phase, Phase::Countdown);
     win(&mut game, bob, ann);
     assert!(matches!(game.events[1], Event::Won { round: 3, ends_match: true, .. }));
     assert_eq!(game.snapshot(None).phase, Phase::Podium(PODIUM));
     assert_eq!(table(&game), [(1, 1, 0), (2, 2, 1)]);
 
+    get_ready(&mut game, &[ann, bob]);
     game.now += PODIUM;
-    assert_eq!(
-        (game.snapshot(None).phase, game.snapshot(None).round),
-        (Phase::Countdown(COUNTDOWN), 1)
-    );
+    assert_eq!((game.snapshot(None).phase, game.snapshot(None).round), (Phase::Countdown, 1));
     assert_eq!(table(&game), [(1, 0, 0), (2, 0, 1)]);
     win(&mut game, ann, bob);
     assert_eq!(table(&game), [(1, 1, 0), (2, 0, 1)]);
@@ -177,9 +192,10 @@ fn a_person_takes_a_bots_seat_only_in_a_game_with_rounds() {
     assert_eq!(full(Format::Plain).join(Kind::Human, None), Err(Refusal::Full));
     let mut game = full(Format::Rounds);
     assert_eq!(game.join(Kind::Bot, None), Err(Refusal::Full));
-    let seats = [(); 3].map(|()| game.join(Kind::Human, None).unwrap().seat.number());
+    let seats =
+        [(); 3].map(|()| game.join(Kind::Human, None).unwrap()).map(|id| seat(&game, id).number());
     assert_eq!(seats, [4, 2, 3]);
-    assert_eq!(game.join(Kind::Human, None), Err(Refusal::Full));
+    assert_eq!(game.join(Kind::Program, None), Err(Refusal::Full));
 }
 
 #[test]
@@ -195,11 +211,12 @@ fn a_quota_turns_surplus_opponents_away() {
 #[test]
 fn a_private_message_is_for_a_player_and_not_their_seat() {
     let (mut game, ann, bob) = scene(Format::Plain, None);
+    let to = Recipient { seat: seat(&game, bob), id: bob };
     game.act(&Action::Leave(bob)).unwrap();
     let successor = game.join(Kind::Human, None).unwrap();
-    assert_eq!(successor.seat, bob.seat);
-    assert_eq!(say(&mut game, ann, Some(bob)), Reply::Sent { missed: vec![bob.seat] });
-    assert_eq!(game.unread(bob.seat), 0);
+    assert_eq!(seat(&game, successor), to.seat);
+    assert_eq!(say(&mut game, ann, Some(to)), Reply::Sent { missed: vec![to.seat] });
+    assert_eq!(game.unread(to.seat), 0);
     assert_eq!(try_step(&mut game, bob, Dir::Up), Err(Refusal::NotSeated));
 }
 
@@ -210,12 +227,12 @@ fn a_broadcast_fills_inboxes_in_a_plain_game_and_is_an_event_with_rounds() {
     for _ in 0..INBOX_CAPACITY {
         assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![] });
     }
-    assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![bob.seat] });
-    assert_eq!([ann, bob, bot].map(|id| game.unread(id.seat)), [0, INBOX_CAPACITY, 0]);
+    assert_eq!(say(&mut game, ann, None), Reply::Sent { missed: vec![seat(&game, bob)] });
+    assert_eq!([ann, bob, bot].map(|id| game.unread(seat(&game, id))), [0, INBOX_CAPACITY, 0]);
 
     let (mut game, ann, bob) = scene(Format::Rounds, None);
     say(&mut game, ann, None);
-    assert!(matches!(game.events[..], [Event::Said { .. }]) && game.unread(bob.seat) == 0);
+    assert!(matches!(game.events[..], [Event::Said { .. }]) && game.unread(seat(&game, bob)) == 0);
 }
 
 /// Something that happens to the player with this index, or to a newcomer.
@@ -224,6 +241,8 @@ enum Input {
     Join(Kind),
     Leave(usize),
     Move(usize, Dir),
+    Ready(usize),
+    Away(usize, bool),
     Wait(u64),
 }
 
@@ -232,6 +251,8 @@ fn input() -> impl Strategy<Value = Input> {
         3 => select(&Kind::ALL[..]).prop_map(Input::Join),
         1 => (0..5usize).prop_map(Input::Leave),
         40 => (0..5usize, select(&Dir::ALL[..])).prop_map(|(who, dir)| Input::Move(who, dir)),
+        4 => (0..5usize).prop_map(Input::Ready),
+        1 => (0..5usize, any::<bool>()).prop_map(|(who, is_away)| Input::Away(who, is_away)),
         15 => (0..2000u64).prop_map(Input::Wait),
     ]
 }
@@ -241,7 +262,7 @@ fn assert_sound(game: &MemoryGame) {
     let mut places: Vec<_> = game.snapshot(None).players.iter().map(|it| it.pos).collect();
     match game.real_gold {
         RealGold::Lying(pos) => places.push(pos),
-        RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
+        RealGold::Carried(seat) => assert!(game.state().player(seat).is_some()),
         RealGold::Gone => assert!(!game.settings().format.has_rounds()),
     }
     assert!(places.iter().chain(&game.fools_gold).all(|&pos| game.field.grid.is_floor(pos)));
@@ -251,10 +272,16 @@ fn assert_sound(game: &MemoryGame) {
 
 /// Applies only the first so many effects, and then does what the survivors would.
 fn assert_survives_a_kill(game: &MemoryGame, action: &Action, effects: &[Effect]) {
-    let mut game = game.clone();
+    let (before, mut game) = (game.state().queue(), game.clone());
     for effect in effects {
         game.apply(effect.clone());
     }
+    // Those who waited are still in their order, unless they have been seated.
+    let waiting = before.iter().map(|it| it.id).filter(|&id| game.state().seat_of(id).is_none());
+    let waiting: Vec<_> = waiting.collect();
+    let queue = game.state().queue().into_iter().map(|it| it.id);
+    assert_eq!(Vec::from_iter(queue.filter(|id| waiting.contains(id))), waiting);
+
     game.act(&Action::Recover).unwrap();
     if let Action::Play(victim, _) | Action::Leave(victim) = *action {
         let _ = game.act(&Action::Leave(victim));
@@ -277,23 +304,32 @@ proptest! {
     ) {
         let mut game = new_game(format, Some(2), seed);
         for input in inputs {
-            let id = |who: usize| game.players[who].map(|it| it.id);
+            let id = |who: usize| game.seats[who].map(|it| it.id);
             let action = match input {
                 Input::Join(kind) => Some(Action::Join(game.newcomer(kind))),
                 Input::Leave(who) => id(who).map(Action::Leave),
                 Input::Move(who, dir) => id(who).map(|id| Action::Play(id, Command::Move(dir))),
+                Input::Ready(who) => id(who).map(|id| Action::Play(id, Command::Ready)),
+                Input::Away(who, it) => id(who).map(|id| Action::Play(id, Command::Away(it))),
                 Input::Wait(ms) => {
                     game.now += Duration::from_millis(ms);
-                    None
+                    Some(Action::Upkeep)
                 }
             };
             let Some(action) = action else { continue };
-            let Ok(Decision { effects, .. }) = game.clone().decide(&action) else { continue };
-            for applied in 0..effects.len() {
-                assert_survives_a_kill(&game, &action, &effects[..applied]);
+            // A death may come in the action, or in any of the upkeep that follows it.
+            let (mut after, mut next) = (game.clone(), action.clone());
+            while let Ok(Decision { effects, .. }) = after.decide(&next) {
+                for applied in 0..effects.len() {
+                    assert_survives_a_kill(&after, &next, &effects[..applied]);
+                }
+                for effect in effects {
+                    after.apply(effect);
+                }
+                next = Action::Upkeep;
             }
             let had_gold = game.real_gold != RealGold::Gone;
-            let reply = game.act(&action).unwrap();
+            let Ok(reply) = game.act(&action) else { continue };
             assert_sound(&game);
             prop_assert!(game.real_gold != RealGold::Gone || !had_gold || reply == Some(Reply::Won));
         }

@@ -1,0 +1,57 @@
+//! Keeps the transcript of a live game, for `--record` and `--watch --headless`.
+
+use std::{iter, rc::Rc, sync::Arc};
+
+use crate::{
+    game::{
+        PROGRAM,
+        field::Field,
+        rules::Snapshot,
+        shared::{self, EventReader, SharedGame},
+        transcript::Transcript,
+    },
+    io::warn,
+    recording::{RecordError, Recorder, stamp},
+};
+
+/// It looks on as a spectator, even in a player's process. Dropping it finishes the recording.
+pub struct Observer {
+    game: Rc<SharedGame>,
+    field: Arc<Field>,
+    reader: EventReader,
+    transcript: Transcript,
+    recorder: Option<Recorder>,
+}
+
+impl Observer {
+    pub fn new(game: &Rc<SharedGame>, field: &Arc<Field>, recorder: Option<Recorder>) -> Self {
+        let reader = game.event_reader();
+        let transcript = Transcript::new(&Snapshot::new(&**game, field, None, shared::now()));
+        Self { game: Rc::clone(game), field: Arc::clone(field), reader, transcript, recorder }
+    }
+
+    /// Records what has happened since the last call, and gives it as lines to print.
+    pub fn update(&mut self) -> impl Iterator<Item = String> + use<> {
+        let (time, lines) = if self.game.is_replaced() {
+            Default::default()
+        } else {
+            let events = Vec::from_iter(iter::from_fn(|| self.game.read_event(&mut self.reader)));
+            let snapshot = Snapshot::new(&*self.game, &self.field, None, shared::now());
+            self.transcript.update(&events, &snapshot, self.recorder.as_mut())
+        };
+        lines.into_iter().map(move |line| stamp(time, &line))
+    }
+
+    /// Why the recording has ended early. It is given once.
+    pub fn take_failure(&mut self) -> Option<RecordError> {
+        self.recorder.as_mut()?.take_failure()
+    }
+}
+
+impl Drop for Observer {
+    fn drop(&mut self) {
+        if let Some(Err(why)) = self.recorder.take().map(Recorder::finish) {
+            warn(PROGRAM, why);
+        }
+    }
+}

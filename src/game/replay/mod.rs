@@ -1,0 +1,108 @@
+//! The recorded driver: `--replay` feeds the spectator's screen from a file.
+
+mod picture;
+
+use std::{
+    path::Path,
+    process::ExitCode,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+pub use picture::Picture;
+
+use super::{
+    Outcome,
+    field::Field,
+    headless::Line,
+    rules::{Format, Settings, Snapshot},
+    screen::{self, Theme, Viewer},
+};
+use crate::{
+    grid::{Grid, MAX_SIDE, Size},
+    recording::{self, BadLine, Game, Playback, Recording, State},
+    term::{Key, Screen, Terminal},
+    ui::Layers,
+};
+
+pub fn run(path: &Path, is_headless: bool) -> Outcome {
+    let recording = Recording::open(path, Game::GoldChase)?;
+    let start = read_start(recording.first_line()).map_err(|why| recording.bad_first_line(why))?;
+    if is_headless {
+        return recording::print(&recording).and(Ok(ExitCode::SUCCESS));
+    }
+    let mut terminal = Terminal::open()?;
+    let (screen, (settings, field, picture)) = (terminal.screen(), start);
+    let mut viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
+    viewer.shows_hints = false;
+    let mut replay = Replay { settings, field, picture, viewer, origin: Instant::now() };
+    recording::replay(&recording, &mut replay, &mut terminal)
+}
+
+fn read_start(json: &str) -> Result<(Settings, Arc<Field>, Picture), BadLine> {
+    let line = serde_json::from_str(json)?;
+    let Line::Start { ref walls, rounds, chase, first_to, .. } = line else {
+        return Err("it does not begin with the map".into());
+    };
+    let size = Size::new(walls.first().map_or(0, String::len), walls.len());
+    if size.width.max(size.height) > MAX_SIDE || walls.iter().any(|row| row.len() != size.width) {
+        return Err(format!("its map is no rectangle of up to {MAX_SIDE}x{MAX_SIDE}").into());
+    }
+    let map = Grid::from_fn(size, |pos| walls[pos.y].as_bytes()[pos.x] == b'*');
+    let field = Field::of(map).ok_or("its map has no floor")?;
+    let format = match (chase, rounds) {
+        (true, _) => Format::Chase,
+        (false, true) => Format::Rounds,
+        (false, false) => Format::Plain,
+    };
+    let mut picture = Picture::default();
+    picture.apply(Duration::ZERO, line);
+    Ok((Settings { size, gold: 0, format, first_to }, field, picture))
+}
+
+struct Replay {
+    settings: Settings,
+    field: Arc<Field>,
+    picture: Picture,
+    viewer: Viewer,
+    /// What the viewer takes for the start of the recording, so that news ages on its clock.
+    origin: Instant,
+}
+
+impl Replay {
+    fn snapshot(&self, time: Duration) -> Snapshot {
+        self.picture.snapshot(time, self.settings, &self.field)
+    }
+}
+
+impl State for Replay {
+    fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
+        if let Some(event) = self.picture.apply(time, serde_json::from_str(line)?) {
+            let snapshot = self.snapshot(time);
+            self.viewer.news.report(&event, &snapshot, self.origin + time);
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, _: Duration, snapshot: &str) -> Result<(), BadLine> {
+        self.picture = serde_json::from_str(snapshot)?;
+        self.viewer.news.clear();
+        Ok(())
+    }
+}
+
+impl Playback for Replay {
+    fn draw(&mut self, time: Duration, room: Size, _: &Screen) -> Layers {
+        let snapshot = self.snapshot(time);
+        self.viewer.advance(&snapshot, room, self.origin + time);
+        screen::draw(&snapshot, &self.viewer, room)
+    }
+
+    fn press(&mut self, key: Key) {
+        self.viewer.follow(key);
+    }
+
+    fn keys(&self) -> &'static [(&'static str, &'static str)] {
+        &[("1-5", "follow a player")]
+    }
+}

@@ -1,0 +1,165 @@
+//! What a spectator's lines add up to. It knows no rules: it believes what it is told.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    game::{
+        field::Field,
+        headless::{Board, Line, PlayerEntry},
+        rules::{
+            Event, Format, Gold, Kind, MAX_MESSAGE_CHARS, PODIUM, PROTECTION, PersonId, Phase,
+            Piece, Seat, Settings, Snapshot, Speaker, Standing, Who,
+        },
+    },
+    grid::Pos,
+};
+
+/// As JSON it is a recording's snapshot, so a field may be added only with a default.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Picture {
+    board: Board,
+    /// When the board was given, which its `starts_in_ms` counts from.
+    board_ms: u64,
+    /// When the real gold last changed hands.
+    taken_ms: Option<u64>,
+    /// When the latest match ended, and its players.
+    podium: Option<(u64, Vec<PlayerEntry>)>,
+    pub wins_seen: u64,
+}
+
+impl Picture {
+    /// Returns the event to tell the viewer of, if there is one.
+    pub fn apply(&mut self, time: Duration, line: Line) -> Option<Event> {
+        let now = time.as_millis() as u64;
+        match line {
+            Line::Start { board, .. } | Line::Board(board) => {
+                (self.board, self.board_ms) = (board, now);
+                None
+            }
+            Line::Joined(player) => {
+                let (who, at, is_bot) = (player.who()?, Pos::new(player.x, player.y), player.bot);
+                self.board.players.retain(|other| other.number != player.number);
+                self.board.players.push(player);
+                Some(Event::Joined { who, at, is_bot })
+            }
+            Line::Moved { number, x, y } => self.place(number, [x, y]).and(None),
+            Line::Left { number, dropped, .. } => {
+                let who = self.player(number)?.who();
+                self.board.players.retain(|player| player.number != number);
+                self.board.gold.extend(dropped);
+                self.board.carrier.take_if(|carrier| *carrier == number);
+                let dropped = dropped.map(|[x, y]| Pos::new(x, y));
+                Some(Event::Left { who: who?, dropped, makes_way: false })
+            }
+            Line::Found { number, x, y, gold } => {
+                self.board.gold.retain(|&spot| spot != [x, y]);
+                if gold == Some(Gold::Real) {
+                    (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
+                }
+                Some(Event::Found { who: self.place(number, [x, y])?, at: Pos::new(x, y), gold })
+            }
+            Line::Stole { number, from } => {
+                (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
+                let [who, from] = [number, from].map(|it| self.player(it)?.who());
+                Some(Event::Stole { who: who?, from: from? })
+            }
+            Line::Won { number, round, ends_match } => {
+                self.wins_seen = self.wins_seen.saturating_add(1);
+                let winner = self.player(number)?;
+                winner.wins = winner.wins.saturating_add(1);
+                let who = winner.who()?;
+                self.podium = ends_match.then(|| (now, self.board.players.clone()));
+                Some(Event::Won { who, round, ends_match })
+            }
+            Line::Away { number, away } => {
+                let player = self.player(number)?;
+                player.away = away;
+                Some(Event::Away { who: player.who()?, is_away: away })
+            }
+            Line::Dropped { number, dropped } => {
+                let at = dropped.map(|[x, y]| Pos::new(x, y));
+                Some(Event::Dropped { who: self.player(number)?.who()?, at })
+            }
+            Line::Said { number, name, text, .. } => {
+                let from = Speaker { seat: Seat::from_number(number), name: name.parse().ok()? };
+                Some(Event::Said { from, text: text.chars().take(MAX_MESSAGE_CHARS).collect() })
+            }
+            Line::Reply { .. } | Line::Unknown => None,
+        }
+    }
+
+    /// Whatever has no seat or lies off the map is left out.
+    pub fn snapshot(&self, now: Duration, settings: Settings, field: &Arc<Field>) -> Snapshot {
+        let left = |since: u64, length| {
+            Duration::from_millis(since).saturating_add(length).saturating_sub(now).min(length)
+        };
+        let on_map =
+            |[x, y]: [usize; 2]| Some(Pos::new(x, y)).filter(|&it| settings.size.contains(it));
+        let piece = |seat: Seat| {
+            let player = self.board.players.iter().find(|it| it.number == seat.number())?;
+            Some(Piece {
+                id: PersonId(player.number.into()),
+                who: player.who()?,
+                kind: if player.bot { Kind::Bot } else { Kind::Human },
+                pos: on_map([player.x, player.y])?,
+                wins: player.wins,
+                is_ready: true,
+                is_away: player.away,
+            })
+        };
+        let standing = |player: &PlayerEntry| {
+            let (Who { seat, name }, wins) = (player.who()?, Some(player.wins));
+            let seat = Some(seat);
+            Some(Standing {
+                name,
+                seat,
+                is_me: false,
+                has_left: false,
+                wins,
+                rounds_won: 0,
+                matches_won: 0,
+            })
+        };
+        let starts_in =
+            self.board.starts_in_ms.map(|ms| left(self.board_ms, Duration::from_millis(ms.into())));
+        let podium_left = self.podium.as_ref().map_or(Duration::ZERO, |it| left(it.0, PODIUM));
+        let carrier = self.board.carrier.and_then(Seat::from_number);
+        let protection = self.taken_ms.map(|since| left(since, PROTECTION));
+        let is_chase = settings.format == Format::Chase;
+        Snapshot {
+            now,
+            me: None,
+            settings,
+            field: Arc::clone(field),
+            gold: self.board.gold.iter().copied().filter_map(on_map).collect(),
+            players: Seat::all().filter_map(piece).collect(),
+            carrier,
+            protection: protection.filter(|left| is_chase && carrier.is_some() && !left.is_zero()),
+            carry_limit: None,
+            round: self.board.round,
+            phase: Phase::new(podium_left, starts_in, self.board.round),
+            starts_in,
+            watchers: Vec::new(),
+            standings: self
+                .podium
+                .iter()
+                .flat_map(|it| &it.1)
+                .take(Seat::COUNT)
+                .filter_map(standing)
+                .collect(),
+            is_won: false,
+        }
+    }
+
+    fn player(&mut self, number: u8) -> Option<&mut PlayerEntry> {
+        self.board.players.iter_mut().find(|player| player.number == number)
+    }
+
+    fn place(&mut self, number: u8, [x, y]: [usize; 2]) -> Option<Who> {
+        let player = self.player(number)?;
+        (player.x, player.y) = (x, y);
+        player.who()
+    }
+}

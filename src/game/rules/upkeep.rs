@@ -1,0 +1,97 @@
+//! What happens without anybody's asking: the queue moves up, a match starts, a stall ends.
+//!
+//! No process is in charge. What is due follows from the state alone, so whoever writes next does
+//! it, and nothing is lost if they die first.
+
+use std::time::Duration;
+
+use super::{
+    COUNTDOWN, Effect, Event, Kind, PODIUM, Person, Player, RealGold, Refusal, Round, Rules, Seat,
+    State, Time, Who, seating::seat_for, state::time_left,
+};
+use crate::game::field::Field;
+
+/// The longest that those who are not ready can keep the others from moving.
+pub const READY_LIMIT: Duration = Duration::from_secs(30);
+/// A human who has not moved for so long makes way, if somebody waits.
+pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(60);
+
+enum Task {
+    Seat(Person, Seat),
+    Schedule(Time),
+    HideGoldAgain(Player),
+    MakeWay(Player),
+}
+
+/// When [`Action::Upkeep`](super::Action::Upkeep) next has something to do, unless the game changes.
+pub fn upkeep_due(state: &dyn State, field: &Field, now: Time) -> Option<Time> {
+    next_task(state, field, now).map(|(due, _)| due)
+}
+
+fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)> {
+    let queue = state.queue();
+    let next = queue.first().copied().or_else(|| state.unseated().find(|it| it.wants_seat));
+    if let Some((person, seat)) = next.and_then(|it| Some((it, seat_for(state, it.kind)?))) {
+        return Some((now, Task::Seat(person, seat)));
+    }
+    if let Some(start) = earlier_start(state, !queue.is_empty(), now) {
+        return Some((now, Task::Schedule(start)));
+    }
+    let start = state.round().starts_at.filter(|_| state.settings().format.has_rounds())?;
+    let carrier = state.carrier().filter(|_| field.has_exit()).and_then(|it| state.player(it));
+    let stall = carrier.map(|carrier| {
+        (now + time_left(state.carry_limit().until, now), Task::HideGoldAgain(carrier))
+    });
+    let humans = state.players().filter(|it| it.person.kind == Kind::Human && !queue.is_empty());
+    let idle =
+        humans.map(|it| (it.ready_at.max(start).saturating_add(IDLE_LIMIT), Task::MakeWay(it)));
+    stall.into_iter().chain(idle).min_by_key(|(due, _)| *due)
+}
+
+/// A match starts when all its players are ready. Once somebody is kept waiting, it starts within
+/// [`READY_LIMIT`] regardless. Opponents do not mind, so people alone with them can take a break.
+fn earlier_start(state: &dyn State, has_queue: bool, now: Time) -> Option<Time> {
+    let (Round { match_number, podium_until, .. }, left) =
+        (state.round(), state.time_to_start(now));
+    if left.is_some_and(|left| left <= COUNTDOWN) {
+        return None;
+    }
+    let present: Vec<_> =
+        state.players().map(|it| it.person).filter(|it| it.is_present()).collect();
+    let is_ready = |person: &Person| person.is_ready_for(match_number);
+    let wait = if !present.is_empty() && present.iter().all(is_ready) {
+        COUNTDOWN
+    } else if has_queue || present.iter().any(|it| it.kind != Kind::Opponent && is_ready(it)) {
+        READY_LIMIT
+    } else {
+        return None;
+    };
+    let wait = time_left(podium_until, now).min(PODIUM) + wait;
+    left.is_none_or(|left| wait < left).then_some(now + wait)
+}
+
+impl Rules<'_> {
+    pub(super) fn upkeep(&mut self) -> Result<(), Refusal> {
+        let (state, now) = (self.state, self.now);
+        let task = next_task(state, self.field, now).filter(|(due, _)| *due <= now);
+        match task.ok_or(Refusal::NothingDue)?.1 {
+            Task::Seat(person, seat) => {
+                // On a crowded map they share a cell, sooner than stop the queue.
+                let pos = self.empty_cell().or_else(|| self.field.grid.floor().next());
+                let who = Who { seat, name: state.name(person.slot) };
+                self.sit(person, who, pos.ok_or(Refusal::NoRoom)?);
+            }
+            Task::Schedule(start) => {
+                self.effect(Effect::Round(Round { starts_at: Some(start), ..state.round() }));
+            }
+            Task::HideGoldAgain(carrier) => {
+                // Gone first, so that after a death here the round is started afresh.
+                self.effect(Effect::RealGold(RealGold::Gone));
+                self.hide_gold(&Vec::from_iter(state.players().map(|player| player.pos)));
+                self.event(Event::Dropped { who: state.who(carrier), at: None });
+            }
+            Task::MakeWay(player) => self.rotate(vec![player]),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! A game as a spectator is told it: the lines of `--watch --headless`, and of a recording.
+
+use std::time::Duration;
+
+use super::{
+    headless::Protocol,
+    replay::Picture,
+    rules::{Event, Snapshot, Time},
+};
+use crate::recording::Recorder;
+
+/// Every snapshot that it is given must be a spectator's, so that it can tell no secret.
+pub struct Transcript {
+    protocol: Protocol,
+    began: Time,
+    /// What the lines so far add up to, for a replay to jump to.
+    picture: Picture,
+}
+
+impl Transcript {
+    pub fn new(snapshot: &Snapshot) -> Self {
+        Self { protocol: Protocol::new(snapshot), began: snapshot.now, picture: Picture::default() }
+    }
+
+    /// Takes in what has happened up to the snapshot. Returns the new lines, and their time.
+    pub fn update(
+        &mut self,
+        events: &[Event],
+        snapshot: &Snapshot,
+        recorder: Option<&mut Recorder>,
+    ) -> (Duration, Vec<String>) {
+        for event in events {
+            self.protocol.handle_event(event, snapshot);
+        }
+        self.protocol.handle_steps(snapshot);
+        // Whole milliseconds, as a recording keeps them.
+        let time = Duration::from_millis((snapshot.now - self.began).as_millis() as u64);
+        let mut lines = Vec::new();
+        for line in self.protocol.take_lines() {
+            lines.push(line.to_string());
+            self.picture.apply(time, line);
+        }
+        if let Some(recorder) = recorder {
+            let picture = || serde_json::to_string(&self.picture).expect("a picture is plain data");
+            recorder.record(time, self.picture.wins_seen, lines.iter().cloned(), picture);
+        }
+        (time, lines)
+    }
+}

@@ -1,0 +1,93 @@
+//! `--watch --headless`, `--record` and `--replay`.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Read},
+    process::{Command, Output, Stdio},
+};
+
+use goldchase::cell::G_FOOL;
+use serde_json::Value;
+
+use crate::{
+    game::{BINARY, ROOM, TestGame, text},
+    player::players_on,
+    program::Program,
+    support::Terminal,
+};
+
+/// Made with the first version of the format, which must play for ever.
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/goldchase/sample.rec");
+
+fn replay(game: &TestGame, file: &str) -> Output {
+    let mut command = Command::new(BINARY);
+    command.current_dir(&game.folder).args(["--replay", file, "--headless"]).output().unwrap()
+}
+
+fn events(printed: &[u8]) -> Vec<String> {
+    let lines = text(printed).lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let events = lines.inspect(|line| assert!(line["time_ms"].is_u64(), "{line}"));
+    events.map(|line| line["event"].as_str().unwrap().into()).filter(|it| it != "moved").collect()
+}
+
+#[test]
+fn a_replay_prints_what_the_spectator_printed() {
+    let game = TestGame::new(ROOM);
+    let mut ann = Program::join(&game, "--rounds");
+    let mut command = game.command("--watch --headless --record game.rec");
+    let mut watcher = command.stdout(Stdio::piped()).spawn().unwrap();
+    let (mut output, mut printed) = (BufReader::new(watcher.stdout.take().unwrap()), Vec::new());
+    output.read_until(b'\n', &mut printed).unwrap();
+    assert_eq!(game.status()["players"].as_array().unwrap().len(), 1, "it took a seat");
+    ann.win(&game);
+    ann.ask("say good game");
+    ann.ask("quit");
+    assert!(ann.wait_for_exit().success());
+    output.read_to_end(&mut printed).unwrap();
+    assert!(watcher.wait().unwrap().success());
+    assert_eq!(events(&printed), ["start", "found", "won", "board", "said", "left"]);
+    assert_eq!(text(&replay(&game, "game.rec").stdout), text(&printed));
+}
+
+#[test]
+fn a_players_recording_holds_no_secret_of_theirs() {
+    let game = TestGame::new(ROOM);
+    let mut ann = Program::join(&game, "--record game.rec");
+    let bob = game.join();
+    bob.send("m1psst\r");
+    ann.wait_for("said");
+    ann.walk(&game, game.find(G_FOOL)[0]);
+    ann.take_real_gold(&game);
+    ann.ask("quit");
+    assert!(ann.wait_for_exit().success());
+    let printed = replay(&game, "game.rec").stdout;
+    assert_eq!(events(&printed), ["start", "joined", "found", "found", "left"]);
+    assert!(["psst", "real", "fools"].iter().all(|secret| !text(&printed).contains(secret)));
+}
+
+#[test]
+fn no_file_is_overwritten_and_no_other_kind_is_played() {
+    let game = TestGame::new(ROOM);
+    let refused = game.output("--headless --record mymap.txt");
+    assert!(refused.status.code() == Some(1) && text(&refused.stderr).contains("exists"));
+    assert_eq!(fs::read_to_string(game.folder.path().join("mymap.txt")).unwrap(), ROOM);
+    assert!(game.files().is_empty());
+    let refused = replay(&game, "mymap.txt");
+    assert!(refused.status.code() == Some(1) && text(&refused.stderr).contains("recording"));
+}
+
+#[test]
+fn the_sample_plays_on_the_spectators_screen_and_jumps_both_ways() {
+    let mut screen = Terminal::spawn(Command::new(BINARY).args(["--replay", SAMPLE]), 24, 80);
+    screen.wait_for("Replay");
+    screen.send(" ]");
+    screen.wait_until("round 2", |it| it.shows("Round 2 starts in") && it.shows("★1/2"));
+    screen.send("\x1b[F");
+    screen.wait_until("the podium", |it| it.shows("Match over") && it.shows("The end"));
+    screen.send("\x1b[H\x1b[C");
+    screen.wait_until("round 1", |it| {
+        it.shows("0:05.0") && !it.shows("★1/2") && players_on(it).len() > 1
+    });
+    screen.send("q");
+    assert!(screen.wait_for_exit().success());
+}
