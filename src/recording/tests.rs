@@ -13,11 +13,12 @@ use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{
-    BadLine, Game, Playback, RecordError, Recorder, Recording, ReplayError, State,
+    BadLine, Game, Playback, RecordError, Recorder, Recording, State,
     cursor::Cursor,
     format::{BlockHeader, BlockKind, MAX_FILE_BYTES, MAX_SECTION_BYTES, WINDOW_LOG},
     headless::write_lines,
     reader::Problem,
+    reader::ReplayError,
     screen::Viewer,
     stamp,
 };
