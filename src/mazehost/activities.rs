@@ -28,6 +28,8 @@ use super::{
     terminal::GuestTerminal,
 };
 
+/// The exit status after Ctrl-C.
+const INTERRUPTED: u8 = 130;
 const MAX_REQUEST_BYTES: u64 = 2048;
 /// A lobby is told of changes no more often than this, however busy the chat is.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
@@ -66,7 +68,11 @@ pub async fn run(
         if is_stopping() {
             return Ok(status);
         }
-        complaint = if status == 1 { last_line(errors).await } else { None };
+        complaint = match status {
+            0 | INTERRUPTED => None,
+            1 => last_line(errors).await,
+            _ => Some(format!("The game ended with exit status {status}.")),
+        };
         guest.handle(Request::Go(Whereabouts::Lobby));
     }
 }

@@ -124,7 +124,8 @@ fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
 fn people_rows(lobby: &Lobby, room: Size) -> Vec<Row> {
     let mut people: Vec<_> = lobby.room.people.iter().collect();
     people.sort_by_key(|person| person.id != lobby.my_id);
-    let name_columns = room.width.saturating_sub(WHEREABOUTS_COLUMNS + 1);
+    let widest = people.iter().map(|person| term::width(&person.name) + 1).max().unwrap_or(0);
+    let name_columns = widest.min(room.width.saturating_sub(WHEREABOUTS_COLUMNS + 1));
     let row = |person: &&Person| {
         let name = frame::fit(&frame::shortened(&person.name, name_columns), name_columns + 1);
         let whereabouts = match person.whereabouts {
