@@ -2,12 +2,15 @@
 
 use std::{iter, net::UdpSocket, process::Command, thread};
 
-use nix::unistd::Pid;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use serde_json::Value;
 
 use crate::{
     harness::{
-        Host, MAZEWAR, Process, Site, arguments, environment, names, on_screen, wait_for_rats,
+        Host, MAZEWAR, Process, Site, children, environment, names, on_screen, wait_for_rats,
     },
     support::{Terminal, happens},
 };
@@ -50,8 +53,7 @@ fn each_server_has_a_gold_chase_of_its_own() {
     });
     let guests = hosts.each_ref().map(|host| host.program("ann"));
     assert_eq!(guests.each_ref().map(|(_, start)| &start["chase"]), [true, false]);
-    let game = arguments(hosts[0].only_game());
-    assert!(game.iter().any(|it| it.starts_with("--game=hosted-")), "{game:?}");
+    assert!(hosts[0].table_of("ann").starts_with("--game=hosted-"));
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn a_sixth_person_queues_and_a_sixth_program_is_told_that_the_game_is_full() {
     host.wait_for_people(&five);
 
     let mut watcher = host.guest("f");
-    watcher.wait_for("Watching");
+    watcher.wait_for("1st in line");
     let mut program = Process::spawn(&mut host.ssh("g", "-T"));
     assert_eq!(program.finish(), (1, vec![]));
     assert!(program.stderr().contains("full"), "{}", program.stderr());
@@ -158,6 +160,15 @@ fn gold_chase_has_its_bots_once_even_for_guests_who_come_together() {
     host.wait_for_people(&["ann"; 3]);
     assert!(happens(|| host.games().len() == 4), "{:?}", host.players());
     assert_eq!(host.players().len(), 4);
+}
+
+#[test]
+fn a_bot_that_ends_leaves_no_zombie() {
+    let host = Host::start("goldchase --bots 1");
+    let _ann = host.guest("ann");
+    kill(host.game_with("--bot"), Signal::SIGTERM).unwrap();
+    let game = host.game_with("--name=ann");
+    assert!(happens(|| children(game) == 0));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The lobby, and the ways from it to a game and back.
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
 
 use crate::{
     harness::{Host, Process, arguments, names, wait_for_rats},
@@ -69,9 +69,9 @@ fn a_guest_whose_game_is_killed_lands_in_the_lobby_and_one_who_hangs_up_there_is
     let ann = host.guest("ann");
     ann.send("m");
     ann.wait_for("bot2");
-    let game = host.games().into_iter().find(|&it| arguments(it).contains(&"ann".into()));
-    nix::sys::signal::kill(game.unwrap(), Signal::SIGKILL).unwrap();
+    kill(host.game_with("ann"), Signal::SIGKILL).unwrap();
     ann.wait_for("1 here");
+    ann.wait_for("The game ended with exit status 137");
     ann.signal(Signal::SIGKILL);
     assert!(happens(|| host.children() == 0));
 }

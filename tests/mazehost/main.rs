@@ -4,6 +4,7 @@
 mod support;
 
 mod coming_back;
+mod evening;
 mod guests;
 mod harness;
 mod limits;
