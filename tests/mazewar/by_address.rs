@@ -221,7 +221,7 @@ fn bad_addresses_and_a_busy_port_are_refused() {
 fn a_private_game_spans_both_kinds_of_link_and_outsiders_neither_see_nor_disturb_it() {
     let (west, east) = (Game::new(), Game::new());
     let file = NamedTempFile::new().unwrap();
-    fs::write(&file, "open sesame\r\n").unwrap();
+    fs::write(&file, "\u{feff} open sesame\r\n\r\n").unwrap();
     let private = |lan: &Game, arguments: &str| {
         Player::start(&mut with_passphrase(lan.command(arguments), "open sesame"))
     };
@@ -260,6 +260,19 @@ fn a_joiner_is_told_how_its_passphrase_differs() {
 }
 
 #[test]
+fn a_passphrase_that_is_not_text_counts_byte_for_byte_and_is_pointed_out() {
+    let game = Game::new();
+    let [mut ann, mut bob, eve] = [b"cr\xe8me\n", b"cr\xe8me\n", b"cr\xe9me\n"].map(|saved| {
+        let file = NamedTempFile::new().unwrap();
+        fs::write(&file, saved).unwrap();
+        game.join(&format!("--passphrase-file {}", file.path().display()))
+    });
+    eve.process.wait_for_warning("is not UTF-8 text");
+    eve.process.wait_for_warning("has a different passphrase");
+    wait_for_agreement([&mut ann, &mut bob]);
+}
+
+#[test]
 fn a_passphrase_that_is_missing_empty_or_endless_is_refused() {
     let game = Game::new();
     let from_file = |path| game.command(&format!("--passphrase-file {path}"));
@@ -267,7 +280,7 @@ fn a_passphrase_that_is_missing_empty_or_endless_is_refused() {
         (from_file("/no/such/file"), "cannot read the passphrase from /no/such/file"),
         (from_file("/dev/null"), "the passphrase in /dev/null is empty"),
         (from_file("/dev/zero"), "longer than 1024 bytes"),
-        (with_passphrase(game.command(""), ""), "the passphrase in MAZEWAR_PASSPHRASE is empty"),
+        (with_passphrase(game.command(""), " \n"), "the passphrase in MAZEWAR_PASSPHRASE is empty"),
     ] {
         let error = failure(&mut command);
         assert!(error.contains(cause), "{error}");
