@@ -3,7 +3,7 @@
 //! A roster can name anybody, so the caps here are all that a third party can be made to receive.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
     net::{IpAddr, Ipv6Addr, SocketAddr},
     time::{Duration, Instant},
 };
@@ -11,14 +11,16 @@ use std::{
 use super::validation::{ATTEMPTS, RETRY};
 use crate::mazewar::player::Id;
 
-/// An introduced address that never answered gets this many more HELLOs, two at a time, when its
-/// player's relay fails. A firewall may have opened meanwhile.
-pub const SPARE_ATTEMPTS: u32 = 4;
+/// An introduced address gets this many HELLOs at once.
+pub const FIRST_ATTEMPTS: u32 = 8;
+/// It gets up to this many more whenever we stop hearing its player, since it may be the only way
+/// left. Their gaps triple, so that they outlast an outage of minutes.
+pub const SPARE_ATTEMPTS: u32 = 8;
 /// An address that the user named gets this many more once another has answered. The gap doubles
 /// each time, so they last for about half an hour.
 pub const SLOW_ATTEMPTS: u32 = 12;
-/// An address that never answered is left alone for this long, whoever introduces it again.
-const COOL_OFF: Duration = Duration::from_secs(600);
+/// In any such time an introduced address is sent no more than its first and spare attempts.
+pub const RATION_PERIOD: Duration = Duration::from_secs(600);
 
 pub const MAX_DIALS: usize = 256;
 /// However many ports a roster names. A dial that succeeds makes room for the next, so many players
@@ -37,6 +39,8 @@ struct Dial {
     introduction: Option<Introduction>,
     sent: u32,
     allowed: u32,
+    /// When an introduced address had its attempts of the last [`RATION_PERIOD`], oldest first.
+    recent: VecDeque<Instant>,
     /// The time of the next attempt. After the last attempt, the time at which the dial has failed.
     next: Instant,
 }
@@ -50,7 +54,22 @@ pub struct Introduction {
 
 impl Dial {
     fn new(now: Instant, introduction: Option<Introduction>) -> Self {
-        Self { introduction, sent: 0, allowed: ATTEMPTS, next: now }
+        let allowed = if introduction.is_some() { FIRST_ATTEMPTS } else { ATTEMPTS };
+        Self { introduction, sent: 0, allowed, recent: VecDeque::new(), next: now }
+    }
+
+    fn note_sent(&mut self, now: Instant) {
+        self.sent += 1;
+        if self.introduction.is_none() {
+            self.next = now + RETRY * 2_u32.pow(self.sent.saturating_sub(ATTEMPTS));
+            return;
+        }
+        self.recent.retain(|&sent| now < sent + RATION_PERIOD);
+        self.recent.push_back(now);
+        self.next = match (self.recent.len() as u32).saturating_sub(FIRST_ATTEMPTS) {
+            SPARE_ATTEMPTS.. => self.recent[0] + RATION_PERIOD,
+            spares => now + RETRY * 3_u32.pow(spares.saturating_sub(1)),
+        };
     }
 }
 
@@ -62,7 +81,7 @@ impl Dials {
 
     /// Starts a dial, unless the address has been tried lately or a cap is reached.
     pub fn introduce(&mut self, now: Instant, address: SocketAddr, introduction: Introduction) {
-        self.0.retain(|_, dial| now < dial.next + COOL_OFF);
+        self.0.retain(|_, dial| now < dial.next + RATION_PERIOD);
         let may_start = match self.0.get_mut(&address) {
             None => true,
             // A named address that is down to its slow attempts is evidently there now.
@@ -97,11 +116,13 @@ impl Dials {
     }
 
     /// We have stopped hearing this player, so a failed dial of its host is worth another try.
-    pub fn retry(&mut self, lost: Id) {
-        let is_its = |dial: &&mut Dial| dial.introduction.is_some_and(|it| it.player == lost);
-        for dial in self.0.values_mut().filter(is_its) {
-            dial.allowed = (dial.sent + 2).clamp(ATTEMPTS, ATTEMPTS + SPARE_ATTEMPTS);
-        }
+    pub fn note_lost(&mut self, player: Id) {
+        self.allow_spares(player, SPARE_ATTEMPTS);
+    }
+
+    /// We hear this player again, so the spare attempts are saved for the next time.
+    pub fn note_found(&mut self, player: Id) {
+        self.allow_spares(player, 0);
     }
 
     /// The addresses to which a HELLO must go now.
@@ -109,10 +130,7 @@ impl Dials {
         let mut due = Vec::new();
         for (&address, dial) in &mut self.0 {
             if dial.sent < dial.allowed && dial.next <= now {
-                dial.sent += 1;
-                let is_named = dial.introduction.is_none();
-                let doublings = if is_named { dial.sent.saturating_sub(ATTEMPTS) } else { 0 };
-                dial.next = now + RETRY * 2_u32.pow(doublings);
+                dial.note_sent(now);
                 due.push(address);
             }
         }
@@ -123,6 +141,13 @@ impl Dials {
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
         let pending = self.0.values().filter(|dial| dial.sent < dial.allowed || now < dial.next);
         pending.map(|dial| dial.next).min()
+    }
+
+    fn allow_spares(&mut self, player: Id, spares: u32) {
+        let is_its = |dial: &&mut Dial| dial.introduction.is_some_and(|it| it.player == player);
+        for dial in self.0.values_mut().filter(is_its) {
+            dial.allowed = dial.sent.max(FIRST_ATTEMPTS) + spares;
+        }
     }
 
     fn has_room(&self, address: SocketAddr, introducer: SocketAddr) -> bool {

@@ -6,17 +6,19 @@
 use std::{
     collections::BTreeMap,
     fmt,
-    net::{IpAddr, SocketAddr},
+    net::SocketAddr,
     time::{Duration, Instant},
 };
 
-use crate::address::is_unicast;
-
-use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
+use blake2::{
+    Blake2sMac,
+    digest::{KeyInit, Mac, consts::U8},
+};
 
 use super::message::Cookie;
+use crate::address::is_unicast;
 
-/// How many HELLOs a dial starts with, and how many answers an address gets in one period.
+/// How many quick HELLOs a joiner sends, and how many answers an address gets in one period.
 pub const ATTEMPTS: u32 = 12;
 pub const RETRY: Duration = Duration::from_millis(400);
 /// A cookie is good until the end of the period in which it was made.
@@ -27,7 +29,7 @@ pub const MAX_ANSWERED: usize = 1024;
 /// Makes cookies and rations answers. Cookies are computed rather than stored, so a flood of forged
 /// HELLOs cannot fill a table and keep real players out.
 pub struct Validator {
-    secret: XChaCha20Poly1305,
+    secret: Blake2sMac<U8>,
     started: Instant,
     period: u32,
     answers: BTreeMap<SocketAddr, u32>,
@@ -35,25 +37,14 @@ pub struct Validator {
 
 impl Validator {
     pub fn new(secret: [u8; 32], now: Instant) -> Self {
-        let secret = XChaCha20Poly1305::new(&secret.into());
+        let secret = Blake2sMac::new(&secret.into());
         Self { secret, started: now, period: 0, answers: BTreeMap::new() }
     }
 
-    /// The start of the tag of an empty message, whose nonce is the address and the period.
+    /// A keyed hash of the period and the address.
     pub fn cookie(&self, now: Instant, address: SocketAddr) -> Cookie {
-        let ip = match address.ip() {
-            IpAddr::V4(ip) => ip.to_ipv6_mapped(),
-            IpAddr::V6(ip) => ip,
-        };
-        let mut nonce = [0; 24];
-        nonce[..16].copy_from_slice(&ip.octets());
-        nonce[16..18].copy_from_slice(&address.port().to_be_bytes());
-        nonce[20..].copy_from_slice(&self.period_at(now).to_be_bytes());
-        let tag = self
-            .secret
-            .encrypt(&nonce.into(), &[][..])
-            .expect("an empty message is within the cipher's limit");
-        *tag.first_chunk().expect("a tag has 16 bytes")
+        let message = format!("{} {} {}", self.period_at(now), address.ip(), address.port());
+        self.secret.clone().chain_update(message).finalize().into_bytes().into()
     }
 
     /// Counts one answer to an address that is not validated. False if it has had its share.

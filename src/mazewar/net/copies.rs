@@ -19,7 +19,7 @@ const WINDOW: Duration = Duration::from_secs(2);
 const CAPACITY: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Novelty {
+pub enum Arrival {
     New,
     /// Another process sent it, and it has already come in on another interface.
     Copy,
@@ -31,13 +31,13 @@ pub enum Novelty {
 pub struct CopyFilter {
     hasher: RandomState,
     /// By the hash of a datagram's bytes.
-    counts: HashMap<u64, Sightings>,
+    counts: HashMap<u64, Counts>,
     /// The keys of `counts`, oldest first.
     order: VecDeque<u64>,
 }
 
 #[derive(Debug)]
-struct Sightings {
+struct Counts {
     since: Instant,
     /// How often the bytes have passed as new.
     passed: u32,
@@ -47,7 +47,7 @@ struct Sightings {
     arrivals: BTreeMap<u32, u32>,
 }
 
-impl Sightings {
+impl Counts {
     fn new(since: Instant) -> Self {
         Self { since, passed: 0, sent: BTreeMap::new(), arrivals: BTreeMap::new() }
     }
@@ -58,23 +58,28 @@ impl CopyFilter {
         *self.counts_of(now, bytes).sent.entry(to).or_default() += 1;
     }
 
-    /// Sightings an arrival on a LAN, by the interface with this index.
-    pub fn admit(&mut self, arrived: Instant, (lan, index): (LanId, u32), bytes: &[u8]) -> Novelty {
-        let Sightings { passed, sent, arrivals, .. } = self.counts_of(arrived, bytes);
+    /// Counts a datagram that arrived on a LAN, through the interface with this index.
+    pub fn classify(
+        &mut self,
+        arrived: Instant,
+        (lan, index): (LanId, u32),
+        bytes: &[u8],
+    ) -> Arrival {
+        let Counts { passed, sent, arrivals, .. } = self.counts_of(arrived, bytes);
         let here = arrivals.entry(index).or_default();
         *here += 1;
         let ours = sent.iter().filter(|(to, _)| to.includes(lan)).map(|(_, count)| count).sum();
         match here.saturating_sub(ours) {
-            0 => Novelty::Echo,
-            theirs if theirs <= *passed => Novelty::Copy,
+            0 => Arrival::Echo,
+            theirs if theirs <= *passed => Arrival::Copy,
             _ => {
                 *passed += 1;
-                Novelty::New
+                Arrival::New
             }
         }
     }
 
-    fn counts_of(&mut self, time: Instant, bytes: &[u8]) -> &mut Sightings {
+    fn counts_of(&mut self, time: Instant, bytes: &[u8]) -> &mut Counts {
         let key = self.hasher.hash_one(bytes);
         if !self.counts.contains_key(&key) {
             self.order.push_back(key);
@@ -84,9 +89,9 @@ impl CopyFilter {
         {
             self.counts.remove(&oldest);
         }
-        let counts = self.counts.entry(key).or_insert_with(|| Sightings::new(time));
+        let counts = self.counts.entry(key).or_insert_with(|| Counts::new(time));
         if counts.since + WINDOW < time {
-            *counts = Sightings::new(time);
+            *counts = Counts::new(time);
         }
         counts
     }
@@ -94,7 +99,7 @@ impl CopyFilter {
 
 #[cfg(test)]
 mod tests {
-    use super::{Novelty::*, *};
+    use super::{Arrival::*, *};
 
     /// An interface with a LAN to itself.
     fn on(index: u32) -> (LanId, u32) {
@@ -104,33 +109,33 @@ mod tests {
     #[test]
     fn a_repeat_is_new_and_its_copies_on_other_interfaces_are_not() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
-        let admitted = [1, 2, 2, 1, 3, 1].map(|index| filter.admit(now, on(index), b"bye"));
-        assert_eq!(admitted, [New, Copy, New, Copy, Copy, New]);
-        assert_eq!(filter.admit(now, on(2), b"other"), New);
-        assert_eq!(filter.admit(now + 2 * WINDOW, on(3), b"bye"), New);
+        let kinds = [1, 2, 2, 1, 3, 1].map(|index| filter.classify(now, on(index), b"bye"));
+        assert_eq!(kinds, [New, Copy, New, Copy, Copy, New]);
+        assert_eq!(filter.classify(now, on(2), b"other"), New);
+        assert_eq!(filter.classify(now + 2 * WINDOW, on(3), b"bye"), New);
     }
 
     #[test]
     fn our_own_datagram_is_an_echo_once_on_each_interface() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
         filter.note_sent(now, LanId::ALL, b"ours");
-        let admitted = [1, 2, 2].map(|index| filter.admit(now, on(index), b"ours"));
-        assert_eq!(admitted, [Echo, Echo, New]);
+        let kinds = [1, 2, 2].map(|index| filter.classify(now, on(index), b"ours"));
+        assert_eq!(kinds, [Echo, Echo, New]);
     }
 
     #[test]
     fn what_we_bridge_onto_one_lan_is_no_echo_on_another() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
-        assert_eq!(filter.admit(now, on(1), b"theirs"), New);
+        assert_eq!(filter.classify(now, on(1), b"theirs"), New);
         filter.note_sent(now, LanId(2), b"theirs");
-        assert_eq!([2, 3].map(|index| filter.admit(now, on(index), b"theirs")), [Echo, Copy]);
+        assert_eq!([2, 3].map(|index| filter.classify(now, on(index), b"theirs")), [Echo, Copy]);
     }
 
     #[test]
     fn a_flood_does_not_grow_the_table() {
         let (mut filter, now) = (CopyFilter::default(), Instant::now());
         for number in 0..3 * CAPACITY {
-            assert_eq!(filter.admit(now, on(1), &number.to_be_bytes()), New);
+            assert_eq!(filter.classify(now, on(1), &number.to_be_bytes()), New);
         }
         assert_eq!((filter.counts.len(), filter.order.len()), (CAPACITY, CAPACITY));
     }

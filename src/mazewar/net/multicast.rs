@@ -11,7 +11,7 @@ use clap::value_parser;
 use nix::errno::Errno;
 
 use super::{
-    copies::{CopyFilter, Novelty},
+    copies::{Arrival, CopyFilter},
     interfaces::{self, Interface, Kind},
     membership::Membership,
     netlink::NetlinkWatcher,
@@ -192,12 +192,12 @@ impl Multicast {
                 continue;
             }
             let place = (membership.lan, membership.interface.index);
-            let novelty = self.copies.admit(datagram.arrived, place, &datagram.bytes);
+            let arrival = self.copies.classify(datagram.arrived, place, &datagram.bytes);
             // A copy from this machine is ours, or from a player who is already reached elsewhere.
-            if novelty == Novelty::New || !is_local {
+            if arrival == Arrival::New || !is_local {
                 membership.note_sender(sender, datagram.arrived);
             }
-            if novelty == Novelty::New || (novelty == Novelty::Copy && keeps_copies) {
+            if arrival == Arrival::New || (arrival == Arrival::Copy && keeps_copies) {
                 datagrams.push(datagram);
             }
         }

@@ -23,7 +23,7 @@ use crate::{
     io::warn,
     mazewar::{
         PROGRAM,
-        links::{Mismatch, Rebuff, Received, Route},
+        links::{Mismatch, MismatchedHost, Received, Route},
         notice::errno,
     },
 };
@@ -133,8 +133,8 @@ impl Unicast {
         self.failures.get(&to).copied()
     }
 
-    pub fn join_error(&self, rebuff: Option<Rebuff>) -> JoinError {
-        if let Some(Rebuff { address, mismatch, .. }) = rebuff
+    pub fn join_error(&self, host: Option<MismatchedHost>) -> JoinError {
+        if let Some(MismatchedHost { address, mismatch, .. }) = host
             && let Some(&index) = self.named.get(&address)
         {
             return JoinError::Refused(self.targets[index].to_string(), mismatch);

@@ -56,6 +56,7 @@ impl Mesh {
             self.forward(now, source, &state, bytes);
         }
         if has_appeared {
+            self.dials.note_found(state.id);
             self.announce(now, source);
         }
     }
@@ -103,7 +104,7 @@ impl Mesh {
     pub(super) fn send_due_repairs(&mut self, now: Instant) {
         let lost = self.origins.expire(now);
         for &player in &lost {
-            self.dials.retry(player);
+            self.dials.note_lost(player);
         }
         let must_ask = self.next_ask <= now && self.depends_on_a_relay();
         if self.next_ask <= now {

@@ -26,9 +26,9 @@ pub enum Joining {
     Done,
 }
 
-/// Why the host at an address that the user named makes no link with us.
+/// A host that the user named, and that makes no link with us because it plays another game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rebuff {
+pub struct MismatchedHost {
     pub address: SocketAddr,
     pub mismatch: Mismatch,
     /// When it first gave this reason.
@@ -47,8 +47,8 @@ impl Mesh {
         if !self.named.contains(&address) {
             return;
         }
-        if self.rebuffs.get(&address).is_none_or(|known| known.mismatch != mismatch) {
-            self.rebuffs.insert(address, Rebuff { address, mismatch, since: now });
+        if self.mismatched_hosts.get(&address).is_none_or(|known| known.mismatch != mismatch) {
+            self.mismatched_hosts.insert(address, MismatchedHost { address, mismatch, since: now });
         }
         if self.joining == Joining::Waiting {
             self.dials.cut_short(address);
@@ -56,9 +56,9 @@ impl Mesh {
     }
 
     /// A refusal can be forged, so one from a neighbour whose link is up counts for nothing.
-    pub fn rebuffs(&self, now: Instant) -> impl Iterator<Item = Rebuff> {
-        self.rebuffs.values().copied().filter(move |rebuff| {
-            self.neighbours.at(rebuff.address).is_none_or(|host| !self.neighbours.is_up(now, host))
+    pub fn mismatched_hosts(&self, now: Instant) -> impl Iterator<Item = MismatchedHost> {
+        self.mismatched_hosts.values().copied().filter(move |named| {
+            self.neighbours.at(named.address).is_none_or(|host| !self.neighbours.is_up(now, host))
         })
     }
 

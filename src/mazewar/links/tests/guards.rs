@@ -8,7 +8,10 @@ use super::{Host, KEY, LAN, address, converse, is_heard, seconds, state};
 use crate::mazewar::{
     links::{
         Received, Route,
-        dials::{MAX_DIALS, MAX_DIALS_PER_INTRODUCER, MAX_DIALS_PER_NETWORK, SPARE_ATTEMPTS},
+        dials::{
+            FIRST_ATTEMPTS, MAX_DIALS, MAX_DIALS_PER_INTRODUCER, MAX_DIALS_PER_NETWORK,
+            RATION_PERIOD, SPARE_ATTEMPTS,
+        },
         message::{HELLO_BYTES, Message, RosterEntry},
         neighbours::MAX_NEIGHBOURS,
         origins::MAX_ORIGINS,
@@ -53,7 +56,10 @@ fn an_address_that_is_introduced_again_and_again_gets_a_few_hellos() {
         listener.links.send(listener.now, &state(1, sequence));
         sent.extend(listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(1)));
     }
-    assert_eq!(sent.iter().map(Vec::len).collect::<Vec<_>>(), [HELLO_BYTES; ATTEMPTS as usize]);
+    assert_eq!(
+        sent.iter().map(Vec::len).collect::<Vec<_>>(),
+        [HELLO_BYTES; FIRST_ATTEMPTS as usize]
+    );
 }
 
 #[test]
@@ -118,15 +124,29 @@ fn players_who_share_an_address_and_answer_are_all_linked() {
 }
 
 #[test]
-fn a_player_that_is_lost_again_and_again_earns_its_address_only_a_few_more_hellos() {
+fn a_player_that_is_lost_again_and_again_earns_its_address_only_a_ration_of_hellos() {
+    let (mut listener, joiner) = Host::linked(None);
+    let mut times = Vec::new();
+    for sequence in 1..1000 {
+        introduce(&mut listener, joiner.address, address(BYSTANDER));
+        listener.receive(LAN, &state(77, sequence));
+        let hellos = listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(3));
+        times.extend(hellos.iter().map(|_| listener.now));
+    }
+    let ration = (FIRST_ATTEMPTS + SPARE_ATTEMPTS) as usize;
+    assert!(times.len() > 4 * ration, "it gave up after {}", times.len());
+    // The times are rounded up to the next 3 s.
+    let least = RATION_PERIOD - seconds(3);
+    assert!(times.windows(ration + 1).all(|run| run[ration] - run[0] >= least));
+}
+
+#[test]
+fn a_player_that_is_lost_for_good_earns_its_address_one_ration() {
     let (mut listener, joiner) = Host::linked(None);
     introduce(&mut listener, joiner.address, address(BYSTANDER));
-    let mut hellos = 0;
-    for sequence in 1..30 {
-        listener.receive(LAN, &state(77, sequence));
-        hellos += listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(3)).len();
-    }
-    assert_eq!(hellos as u32, ATTEMPTS + SPARE_ATTEMPTS);
+    listener.receive(LAN, &state(77, 1));
+    let hellos = listener.sends_to(Route::Unicast(address(BYSTANDER)), seconds(7200));
+    assert_eq!(hellos.len() as u32, FIRST_ATTEMPTS + SPARE_ATTEMPTS);
 }
 
 #[test]

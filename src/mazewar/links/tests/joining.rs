@@ -97,7 +97,7 @@ fn a_second_game_in_another_maze_is_not_linked() {
     assert!(!converse(&mut joiner, &mut second).is_empty());
     assert!(is_heard(&mut joiner, &mut first, &state(3, 1)));
     assert!(!is_heard(&mut joiner, &mut second, &state(3, 2)));
-    assert_eq!(joiner.rebuffs(), [(second.address, Mismatch::OtherMaze)]);
+    assert_eq!(joiner.mismatched_hosts(), [(second.address, Mismatch::OtherMaze)]);
 }
 
 #[test]
@@ -130,12 +130,12 @@ fn a_joiner_learns_why_its_restarted_listener_makes_no_link() {
         joiner.now += seconds(5);
         converse(&mut joiner, &mut Host { address: address(1), ..restarted });
         assert_eq!(joiner.links.lost_contact(), Some(address(1)));
-        assert_eq!(joiner.rebuffs(), [(address(1), mismatch)]);
+        assert_eq!(joiner.mismatched_hosts(), [(address(1), mismatch)]);
 
         joiner.now += seconds(1);
         converse(&mut joiner, &mut Host { address: address(1), ..Host::unicast(8, &[], None) });
         joiner.run(seconds(10));
-        assert_eq!(joiner.rebuffs(), []);
+        assert_eq!(joiner.mismatched_hosts(), []);
     }
 }
 

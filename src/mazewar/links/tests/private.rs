@@ -67,7 +67,7 @@ fn a_joiner_with_the_wrong_passphrase_soon_learns_why_it_failed() {
         converse(&mut joiner, &mut listener);
         joiner.run(seconds(1));
         assert_eq!(joiner.links.joining(), Joining::Failed);
-        assert_eq!(joiner.rebuffs(), [(listener.address, mismatch)]);
+        assert_eq!(joiner.mismatched_hosts(), [(listener.address, mismatch)]);
         assert_eq!(listener.run(seconds(60)), []);
     }
 }
@@ -80,7 +80,7 @@ fn a_forged_refusal_neither_stops_a_join_nor_breaks_a_link() {
     joiner.receive(listener.route(), &refusal);
     converse(&mut joiner, &mut listener);
     joiner.receive(listener.route(), &refusal);
-    assert_eq!((joiner.links.joining(), joiner.rebuffs()), (Joining::Done, vec![]));
+    assert_eq!((joiner.links.joining(), joiner.mismatched_hosts()), (Joining::Done, vec![]));
     assert!(is_heard(&mut joiner, &mut listener, &state(2, 1)));
 }
 

@@ -13,8 +13,6 @@ use crate::mazewar::{
 /// One way, between any two sites.
 const DELAY: Duration = Duration::from_millis(25);
 const FOUNDER: Who = 0;
-/// Under heavy loss every HELLO of a dial can be lost, and then there is no link to fail over to.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(20);
 
 /// A founder, and players on LANs of their own who have joined it.
 fn game(joiners: &[Reach], loss: f64, seed: u64) -> Lan {
@@ -145,11 +143,11 @@ fn failover(loss: f64, seed: u64) -> (Duration, bool) {
     }
     let pairs = || players.iter().flat_map(|&one| players.iter().map(move |&other| (one, other)));
     let ids: Vec<_> = players.iter().map(|&who| lan.world(who).me.id).collect();
-    let (mut has_dropped, deadline) = (false, lan.now + GIVE_UP_AFTER);
+    let mut has_dropped = false;
     let time = lan.time_until(|lan| {
         let living = |who| lan.world(who).others.iter().filter(|it| ids.contains(&it.id)).count();
         has_dropped |= players.iter().any(|&who| living(who) + 1 < players.len());
-        lan.now >= deadline || pairs().all(|(one, other)| one == other || lan.sees(one, other))
+        pairs().all(|(one, other)| one == other || lan.sees(one, other))
     });
     (time, has_dropped)
 }
@@ -164,15 +162,13 @@ fn time_for_another_relay_to_take_over() {
 #[test]
 #[ignore = "a measurement"]
 fn time_for_another_relay_to_take_over_many_times() {
-    for loss in [0.0, 0.3] {
+    for (loss, limit) in [(0.0, ms(3000)), (0.3, ms(7000))] {
         let mut runs: Vec<_> = (0..200).map(|seed| failover(loss, seed)).collect();
         runs.sort();
-        let mended = runs.partition_point(|&(time, _)| time < GIVE_UP_AFTER);
-        let (median, worst) = (runs[100].0, runs[mended - 1].0);
+        let (median, worst) = (runs[100].0, runs[199].0);
         let drops = runs.iter().filter(|&&(_, has_dropped)| has_dropped).count();
-        println!("a relay dies, loss {loss}: median {median:?}, worst {worst:?}");
-        println!("    of 200 runs, {mended} were mended, and in {drops} somebody was dropped");
-        assert!(loss > 0.0 || (mended == 200 && worst <= ms(3000) && drops == 0));
+        println!("a relay dies, loss {loss}: median {median:?}, worst {worst:?}, {drops} drops");
+        assert!(worst <= limit && (loss > 0.0 || drops == 0));
     }
 }
 

@@ -120,6 +120,28 @@ fn a_relay_stands_in_for_a_direct_link_only_while_that_is_cut() {
 }
 
 #[test]
+fn a_failed_dial_is_tried_again_after_earlier_outages_and_through_a_long_one() {
+    let mut lan = Lan::new(0);
+    let relay = lan.join_alone(Open, &[]);
+    let [ann, bob] = [Open, SymmetricNat].map(|reach| lan.join_alone(reach, &[relay]));
+    lan.net.split(&[ann], &[bob]);
+    for _ in 0..2 {
+        lan.run(ms(8000));
+        lan.net.split(&[relay], &[ann, bob]);
+        lan.run(ms(2000));
+        lan.net.heal();
+        lan.net.split(&[ann], &[bob]);
+    }
+    lan.settle();
+
+    lan.crash(relay);
+    lan.run(ms(20_000));
+    lan.net.heal();
+    lan.run(ms(40_000));
+    assert!(lan.sees(ann, bob) && lan.sees(bob, ann));
+}
+
+#[test]
 fn players_whose_dials_failed_try_again_when_their_relay_goes() {
     for end in [Lan::quit, Lan::crash] {
         let mut lan = Lan::new(0);
