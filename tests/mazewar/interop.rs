@@ -1,18 +1,14 @@
 //! `mazewar` and the Python examples: the player that was written from the specification alone,
 //! and the bot that plays through `--headless`.
 
-use std::{
-    fs,
-    process::Command,
-    time::{Duration, Instant},
-};
+use std::{fs, process::Command};
 
 use crate::{
     harness::{Game, Player, Process, state, wait_for_agreement},
     headless::line_where,
 };
 
-const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/mazewar_player.py");
+pub const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/mazewar_player.py");
 const DODGER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/mazewar_dodger.py");
 
 type Join = fn(&Game, &str) -> Player;
@@ -20,7 +16,7 @@ type Join = fn(&Game, &str) -> Player;
 /// Each game is played twice, so that each implementation takes each part.
 const CASTS: [[Join; 2]; 2] = [[Game::join, join_in_python], [join_in_python, Game::join]];
 
-fn python(script: &str) -> Command {
+pub fn python(script: &str) -> Command {
     let found = Command::new("python3").arg("--version").output();
     found.expect("this test needs python3, 3.9 or later, on the PATH");
     let mut command = Command::new("python3");
@@ -49,11 +45,12 @@ fn each_sees_the_other_join_move_and_leave() {
         zoe.wait_until("her last turn", |view| view.pose() == (15, 6, 'e'));
         wait_for_agreement([&mut ann, &mut zoe]);
 
-        let quit = Instant::now();
         zoe.send("quit");
-        ann.wait_for_names(&["ann"]);
-        assert!(quit.elapsed() < Duration::from_secs(4), "it was her silence that dropped her");
         assert_eq!(zoe.process.finish().0, 0);
+        // This state arrives after her farewell, so Ann cannot hear of Cat and still show her.
+        game.send(&state(8, 1, (2, 6), b"cat"));
+        let view = ann.wait_until("cat", |view| view.names().contains(&"cat"));
+        assert_eq!(view.names(), ["ann", "cat"]);
     }
 }
 

@@ -1,11 +1,12 @@
-//! Datagrams that queue up while a process is stopped are as old as they are.
+//! Time passes for a game while its process is stopped, or its machine is asleep.
 
-use std::fs;
+use std::{fs, process::Command};
 
 use nix::sys::signal::Signal;
 
 use crate::{
-    harness::{Game, Process, state},
+    harness::{Game, Player, Process, state},
+    headless::line_where,
     support::happens,
 };
 
@@ -50,4 +51,44 @@ fn sniff_shows_when_a_datagram_arrived_and_not_when_it_was_read() {
     assert!(time_for_five_states(&running) > 0.1);
     stopped.signal(Signal::SIGCONT);
     assert!(time_for_five_states(&stopped) > 0.1);
+}
+
+/// Does to the clocks what an hour's sleep does, once the file that `WOKEN` names exists.
+const SLEEP_LIBRARY: &str = r#"
+#include <cstdlib>
+#include <ctime>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+extern "C" int clock_gettime(clockid_t clock, timespec *time) noexcept {
+    int outcome = syscall(SYS_clock_gettime, clock, time);
+    bool counts_sleep = clock == CLOCK_BOOTTIME || clock == CLOCK_REALTIME;
+    if (counts_sleep && access(getenv("WOKEN"), F_OK) == 0) time->tv_sec += 3600;
+    return outcome;
+}
+"#;
+
+#[test]
+fn a_match_ends_while_its_player_sleeps_and_the_next_one_is_joined() {
+    let (game, folder) = (Game::new(), tempfile::tempdir().unwrap());
+    let [source, library, woken] =
+        ["sleep.cpp", "sleep.so", "woken"].map(|it| folder.path().join(it));
+    fs::write(&source, SLEEP_LIBRARY).unwrap();
+    let mut compiler = Command::new("g++");
+    assert!(
+        compiler
+            .args(["-shared", "-fPIC", "-o"])
+            .args([&library, &source])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut command = game.command("zed --match 5m");
+    let zed = Player::start(command.env("LD_PRELOAD", &library).env("WOKEN", &woken));
+    line_where(&zed.process, |line| line["match"]["phase"] == "playing");
+
+    fs::write(&woken, "").unwrap();
+    line_where(&zed.process, |line| line["match"]["phase"] == "over");
+    let _ann = game.join("ann --match 1h");
+    line_where(&zed.process, |line| line["match"]["remaining_ms"].as_u64() > Some(3_000_000));
 }

@@ -126,14 +126,14 @@ fn players_who_cannot_link_are_relayed_and_another_relay_takes_over() {
 
 #[test]
 #[ignore = "needs root"]
-fn released_players_on_two_lans_play_through_two_links_with_no_storm_and_no_loss() {
+fn minimal_players_on_two_lans_play_through_two_links_with_no_storm_and_no_loss() {
     let internet = Internet::new();
     let (server, homes) = (internet.server(1), [2, 3].map(|number| internet.home(number, CONE)));
     let [west, east] = homes.each_ref().map(|home| [10, 11, 12].map(|number| home.host(number)));
     let mut players = [
         server.join("hub 1 1 n --listen"),
-        west[0].join_released("ann 12 6 n"),
-        east[0].join_released("bob 14 6 s"),
+        west[0].join_in_python("ann 12 6 n"),
+        east[0].join_in_python("bob 14 6 s"),
         west[1].join("cat 3 1 n --join 203.0.113.1"),
         west[2].join("dan 5 1 n --join 203.0.113.1"),
         east[1].join("eve 7 1 n --join 203.0.113.1"),
@@ -143,7 +143,7 @@ fn released_players_on_two_lans_play_through_two_links_with_no_storm_and_no_loss
     tag(ann, bob);
     wait_for_agreement(&mut players);
 
-    // The sequence numbers of the released player in the east, as the western LAN carries them.
+    // The sequence numbers of the minimal player in the east, as the western LAN carries them.
     let sniffer = west[0].spawn("--sniff");
     let mut numbers = Vec::new();
     while numbers.len() < 6 {
@@ -188,12 +188,12 @@ fn a_listener_on_ipv4_alone_answers_from_the_address_that_was_called() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_container_that_joins_its_host_meets_a_released_player_on_the_hosts_lan() {
+fn a_container_that_joins_its_host_meets_a_minimal_player_on_the_hosts_lan() {
     let (lab, docker, container) = (Lab::new(2, 0), Switch::new(), Host::offline());
     docker.plug(&lab.hosts[0], "docker0", "172.17.0.1/16");
     docker.plug(&container, "eth0", "172.17.0.2/16");
     let mut ann = lab.hosts[0].join("ann 3 1 n --listen");
-    let mut bob = lab.hosts[1].join_released("bob 12 6 n");
+    let mut bob = lab.hosts[1].join_in_python("bob 12 6 n");
     let mut cat = container.join("cat 14 6 s --join 172.17.0.1");
     wait_for_agreement([&mut ann, &mut bob, &mut cat]);
     tag(&mut bob, &mut cat);
@@ -209,7 +209,8 @@ fn a_bridge_with_a_ttl_of_0_leaves_the_lan_to_another() {
     let mut bob = shared.join("bob --ttl 0 --join 203.0.113.1");
     let mut cat = shared.join("cat");
     wait_for_agreement([&mut ann, &mut bob, &mut cat]);
-    let (mut dan, mut eve) = (shared.join("dan --join 203.0.113.1"), other.join_released("eve"));
+    let (mut dan, mut eve) =
+        (shared.join("dan --join 203.0.113.1"), other.join_in_python("eve 1 1 n"));
     wait_for_agreement([&mut ann, &mut bob, &mut cat, &mut dan, &mut eve]);
 }
 

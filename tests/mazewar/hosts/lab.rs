@@ -13,7 +13,10 @@ use std::{
 
 use nix::sched::{CloneFlags, setns, unshare};
 
-use crate::harness::{Player, Process, mazewar};
+use crate::{
+    harness::{Player, Process, mazewar},
+    interop::{SCRIPT, python},
+};
 
 pub struct Host {
     namespace: File,
@@ -45,6 +48,11 @@ impl Host {
 
     pub fn join(&self, arguments: &str) -> Player {
         Player::adopt(self.spawn(&format!("{arguments} --headless")))
+    }
+
+    /// The minimal player, which knows nothing of links.
+    pub fn join_in_python(&self, arguments: &str) -> Player {
+        Player::adopt(self.enter(|| Process::spawn(python(SCRIPT).args(arguments.split(' ')))))
     }
 
     /// Adds a firewall chain, such as `("input", "policy drop; iif lo accept")`.
