@@ -73,7 +73,7 @@ def nearest_free(start: Cell, taken: Container[Cell]) -> Cell:
 
 PREFIX = Struct(">3sBI")  # MZW, version, id: the same in every version.
 BODY = Struct(">IIiBBBBB")  # Sequence, maze, score, x, y, direction, flags, name length.
-LEAVING, LOSS = 0x01, 0x02
+LEAVING, LOSS, REPEATING = 0x01, 0x02, 0x40
 JOIN, SHOT, CLAIM, VERDICT = 1, 2, 3, 4
 LAYOUT = {JOIN: Struct(">Q"), SHOT: Struct(">IBBBH"), CLAIM: Struct(">II"), VERDICT: Struct(">II")}
 MOST = {JOIN: 1, SHOT: 8, CLAIM: 64, VERDICT: 32}
@@ -140,7 +140,8 @@ def split(data: bytes, length: int) -> tuple[bytes, bytes]:
 
 # The protocol (sections 4 to 9). It does no I/O and reads no clock: `now` is in seconds.
 
-JOINING, LAGGING, SILENT, FORGOTTEN, REMEMBER_LOSS = 0.5, 2.0, 5.0, 30.0, 5.0
+JOINING, LAGGING, SILENT, FORGOTTEN = 0.5, 2.0, 5.0, 30.0
+ROUND, FLAG_FOR, DRAIN_TIME, PROBE = 2.0, 0.6, 0.4, 2.0
 TIME_IN_CELL, LISTED_AFTER_WALL, REMEMBER_TRAIL = 0.2, 1.0, 1.0
 SEATS, MAX_PEERS, MAX_DEPARTED, MAX_STRANGERS, MAX_TRAIL, MAX_AWARDS = 64, 127, 256, 16, 64, 4096
 NEVER = -math.inf
@@ -177,7 +178,7 @@ class Player:
         self.me, self.tell = me, tell
         me.records[JOIN] = [(ticket,)]
         self.started = self.entered_cell = self.changed_at = now
-        self.sent_at = self.saw_loss_at = self.heard_of_loss_at = NEVER
+        self.sent_at = self.saw_loss_at = self.round_ends = self.repeats_end = NEVER
         self.unsent_change, self.owes_answer = True, False
         self.shots = self.tags = self.tagged = 0
         self.peers: dict[int, Peer] = {}
@@ -248,12 +249,15 @@ class Player:
         if sender == self.me.id or (sender not in self.peers and len(self.peers) >= MAX_PEERS):
             return
         known = self.peers.get(sender) or self.departed.get(sender)
-        if known:
-            advance = (state.sequence - known.state.sequence) % 2**32
-            if not 0 < advance < 2**31:
-                return
-            if advance > 1:
-                self.saw_loss_at = now
+        advance = (state.sequence - known.state.sequence) % 2**32 if known else 1
+        if not 0 < advance < 2**31:
+            return
+        if state.flags & LOSS:
+            self.start_round(now)
+        if state.flags & REPEATING:
+            self.repeats_end = max(self.repeats_end, now)
+        if known and advance > 1:
+            self.note_loss(known.heard, now)
         self.accept(state, known.missiles if known else {}, now)
 
     def report_stranger(self, sender: int, why: str) -> None:
@@ -280,8 +284,6 @@ class Player:
                     self.tagged += 1
                     self.changed(now)
         self.owes_answer |= bool(state.records[JOIN])
-        if state.flags & LOSS:
-            self.heard_of_loss_at = now
         if state.flags & LEAVING:
             self.depart(state.id, now)
         if any(senior.cell == self.me.cell for senior in self.seniors()):
@@ -336,7 +338,7 @@ class Player:
             self.changed(now)
         for player, peer in list(self.peers.items()):
             if now - peer.heard >= LAGGING:
-                self.saw_loss_at = now
+                self.note_loss(peer.heard, now)
             if now - peer.heard >= SILENT:
                 self.depart(player, now)
         self.departed = {i: p for i, p in self.departed.items() if now - p.heard < FORGOTTEN}
@@ -345,17 +347,28 @@ class Player:
                 del self.missiles[number]
         self.check_hits(now)
 
+    def start_round(self, now: float) -> None:
+        if now >= self.round_ends:
+            self.round_ends = self.repeats_end = now + ROUND
+
+    def note_loss(self, last_heard: float, now: float) -> None:
+        """A loss that repeats may have caused calls for no more of them."""
+        if last_heard >= self.repeats_end + DRAIN_TIME or now >= self.repeats_end + PROBE:
+            self.saw_loss_at = now
+            self.start_round(now)
+
     def claims_to_send(self) -> list[tuple[int, ...]]:
         return [claim for claim in self.claims if claim[0] in self.peers]
 
     def is_due(self, now: float) -> bool:
         """The table of section 8."""
-        lossy = now - max(self.saw_loss_at, self.heard_of_loss_at) < REMEMBER_LOSS
+        repeating = now < self.round_ends
         rows = [
             (0.010, self.unsent_change),
             (0.050, self.me.records[JOIN] or self.claims_to_send() or self.owes_answer),
-            (0.050, lossy and self.sent_at - self.changed_at < 0.400),
-            (0.200, lossy),
+            (0.050, repeating and self.sent_at - self.changed_at < 0.400),
+            (0.200, repeating),
+            (0.400, now < self.repeats_end + PROBE),
             (1.000, True),
         ]
         return any(applies and now - self.sent_at >= gap for gap, applies in rows)
@@ -363,7 +376,8 @@ class Player:
     def next_datagram(self, now: float, flags: int = 0) -> bytes:
         me = self.me
         me.sequence = (me.sequence + 1) % 2**32
-        me.flags = flags | (LOSS if now - self.saw_loss_at < REMEMBER_LOSS else 0)
+        me.flags = flags | (LOSS if now - self.saw_loss_at < FLAG_FOR else 0)
+        me.flags |= REPEATING if now < self.round_ends else 0
         me.records[SHOT] = [
             (number, *missile.origin, missile.direction, int((now - missile.fired) * 1000))
             for number, missile in self.missiles.items()

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     grid::{Grid, Pos},
-    mazewar::{maze::Maze, player::Id},
+    mazewar::{maze::Maze, player::Id, wire::Reader},
 };
 
 pub const HELLO_BYTES: usize = 89;
@@ -198,7 +198,7 @@ impl RosterEntry {
             6 => IpAddr::from(rest.array::<16>()?).to_canonical(),
             _ => return None,
         };
-        Some(Self { id, address: Some(SocketAddr::new(ip, u16::from_be_bytes(rest.array()?))) })
+        Some(Self { id, address: Some(SocketAddr::new(ip, rest.u16()?)) })
     }
 }
 
@@ -216,33 +216,5 @@ impl Refusal {
 
     pub fn decode(datagram: &[u8]) -> Option<Self> {
         datagram.strip_prefix(REFUSAL_HEADER)?.first().map(|&byte| Self { is_private: byte != 0 })
-    }
-}
-
-/// The bytes not yet read.
-struct Reader<'bytes>(&'bytes [u8]);
-
-impl Reader<'_> {
-    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
-        let (&first, rest) = self.0.split_first_chunk()?;
-        self.0 = rest;
-        Some(first)
-    }
-
-    fn u8(&mut self) -> Option<u8> {
-        self.array().map(u8::from_be_bytes)
-    }
-
-    fn u32(&mut self) -> Option<u32> {
-        self.array().map(u32::from_be_bytes)
-    }
-
-    /// Items up to the end of the datagram.
-    fn list<T>(&mut self, read_item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.0.is_empty() {
-            items.push(read_item(self)?);
-        }
-        Some(items)
     }
 }

@@ -10,7 +10,7 @@ use super::standings::Standings;
 use crate::mazewar::{
     player::Id,
     rules::{Phase, Schedule, Tally},
-    wire::{MatchReport, Relayed, State, Ticket},
+    wire::{MatchReport, StandingReport, State, Ticket},
     world::{Identity, Match},
 };
 
@@ -83,7 +83,7 @@ impl Matches {
         heard.schedule.called = heard.schedule.called.min(now - age);
         heard.schedule.length = heard.schedule.length.min(report.length);
         let mut has_changed = heard.standings.merge(state.id, &state.name, report.tally);
-        for Relayed { id, tally, name } in &state.extensions.standings {
+        for StandingReport { id, tally, name } in &state.extensions.standings {
             has_changed |= Some(*id) != me && heard.standings.merge(*id, name, *tally);
         }
         let is_over = heard.schedule.end() <= now;
@@ -140,7 +140,7 @@ impl Matches {
         me: Id,
         reports: impl Fn(Id, Ticket) -> bool,
         now: Instant,
-    ) -> Option<(MatchReport, Vec<Relayed>)> {
+    ) -> Option<(MatchReport, Vec<StandingReport>)> {
         let KnownMatch { ticket, schedule, standings, last_unsettled } = self.known.last_mut()?;
         if schedule.end().max(*last_unsettled) + REPORT_FOR <= now {
             return None;

@@ -7,6 +7,7 @@
 //! A [`Node`] is an `observer`, which keeps track of the others, and a rat of its own. A
 //! [`Spectator`] is the observer alone.
 
+mod backoff;
 mod chat;
 mod contact;
 mod ledger;
@@ -28,14 +29,15 @@ use std::{
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
 use self::{
+    backoff::Backoff,
     chat::Outbox,
     ledger::Ledger,
     observer::Observer,
     pace::Pace,
     peers::{Accepted, Peer, Rank},
 };
+pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
 use super::{
     maze::Maze,
     player::{Coat, Id, Name},
@@ -85,6 +87,7 @@ pub struct Node {
     outbox: Outbox,
 
     pace: Pace,
+    backoff: Backoff,
     sequence: u32,
     /// What every peer takes our tally to be, if nothing was lost. A new one takes it to be zero.
     tally_known_to_all: Tally,
@@ -114,6 +117,7 @@ impl Node {
             wanted_match: None,
             outbox: Outbox::default(),
             pace: Pace::new(now),
+            backoff: Backoff::new(now),
             sequence: 0,
             tally_known_to_all: Tally::default(),
         }
@@ -196,8 +200,8 @@ impl Node {
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
         self.observer.handle_timeout(now);
-        if self.observer.peers.iter().any(|peer| peer.is_lagging(now)) {
-            self.pace.note_loss(now);
+        for peer in self.observer.peers.iter().filter(|peer| peer.is_lagging(now)) {
+            self.backoff.note_loss(peer.heard, now);
         }
         if self.joining.is_some() {
             let taken = self.peers_ranked_ahead().map(|peer| peer.coat);
@@ -246,11 +250,20 @@ impl Node {
 
     /// Acts on the parts of a peer's state that concern us.
     fn react_to(&mut self, state: &State, accepted: Accepted, arrived: Instant) {
-        if accepted.follows_gap {
-            self.pace.note_loss(arrived);
-        }
         if state.loss {
-            self.pace.note_loss_flag(arrived);
+            self.backoff.note_loss_flag(arrived);
+        }
+        if state.repeating {
+            self.backoff.note_repeats(arrived);
+        }
+        match accepted.gap_since {
+            Some(since) if accepted.was_playing => self.backoff.note_loss(since, arrived),
+            // A player who comes back has missed far more than repeats can explain.
+            Some(_) => self.backoff.call_round(arrived),
+            None => {}
+        }
+        if accepted.has_changed {
+            self.pace.note_peer_change();
         }
         if state.joining.is_some() {
             self.pace.note_question();

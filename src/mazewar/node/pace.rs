@@ -2,27 +2,30 @@
 
 use std::time::{Duration, Instant};
 
+use super::backoff::Mode;
+
 /// A change goes out at once, but a burst of changes shares datagrams.
 const MIN_GAP: Duration = Duration::from_millis(10);
 const REPEAT: Duration = Duration::from_millis(50);
 /// At 30% loss, 25 of these in a row are lost about once in 10^13 tries, so nobody live is dropped.
 const LOSSY_HEARTBEAT: Duration = Duration::from_millis(200);
+/// Slower than a player moves, so that any line which carries the game carries these too.
+const PROBING_HEARTBEAT: Duration = Duration::from_millis(400);
+/// A game with fewer peers probes with the lossy heartbeat, or it would send too little to tell.
+const PEERS_FOR_SLOW_PROBING: usize = 3;
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Nine copies of a change: at 30% loss, all of 63 listeners get one 99.9% of the time.
 pub const REPEAT_FOR: Duration = Duration::from_millis(400);
-/// How long one sign of loss counts.
-const LOSS_MEMORY: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub struct Pace {
-    last_sent: Instant,
+    pub last_sent: Instant,
     has_unsent_change: bool,
     owes_answer: bool,
     repeat_until: Instant,
-    /// Until then we set the LOSS flag, because we missed a datagram ourselves.
-    flag_loss_until: Instant,
-    /// Until then we repeat ourselves, because we or somebody else missed one.
-    lossy_until: Instant,
+    /// No peer has changed since we did. While probing, only the game's latest change is repeated,
+    /// so a quiet game loses nothing by the probe, and a busy one adds little to it.
+    has_latest_change: bool,
 }
 
 impl Pace {
@@ -34,14 +37,17 @@ impl Pace {
             has_unsent_change: true,
             owes_answer: false,
             repeat_until: past,
-            flag_loss_until: past,
-            lossy_until: past,
+            has_latest_change: false,
         }
     }
 
     pub fn note_change(&mut self, now: Instant) {
-        self.has_unsent_change = true;
+        (self.has_unsent_change, self.has_latest_change) = (true, true);
         self.repeat_until = now + REPEAT_FOR;
+    }
+
+    pub fn note_peer_change(&mut self) {
+        self.has_latest_change = false;
     }
 
     /// Somebody waits for our next state.
@@ -49,40 +55,27 @@ impl Pace {
         self.owes_answer = true;
     }
 
-    pub fn note_loss(&mut self, when: Instant) {
-        self.flag_loss_until = self.flag_loss_until.max(when + LOSS_MEMORY);
-        self.note_loss_flag(when);
-    }
-
-    /// Hearing the flag does not set ours, or two players would keep each other busy for ever.
-    pub fn note_loss_flag(&mut self, when: Instant) {
-        self.lossy_until = self.lossy_until.max(when + LOSS_MEMORY);
-    }
-
     pub fn note_sent(&mut self, now: Instant) {
         (self.last_sent, self.has_unsent_change, self.owes_answer) = (now, false, false);
     }
 
-    pub fn sets_loss_flag(&self, now: Instant) -> bool {
-        now < self.flag_loss_until
-    }
-
-    pub fn is_lossy(&self, now: Instant) -> bool {
-        now < self.lossy_until
-    }
-
     /// `must_repeat` is for a state with something to deliver even if no loss has been seen.
-    pub fn next_send(&self, must_repeat: bool) -> Instant {
-        let is_lossy = self.is_lossy(self.last_sent);
-        let repeats_change = is_lossy && self.last_sent < self.repeat_until;
+    pub fn next_send(&self, mode: Mode, peers: usize, must_repeat: bool) -> Instant {
+        let (repeats_changes, heartbeat) = match mode {
+            Mode::Clean => (false, HEARTBEAT),
+            Mode::Repeating => (true, LOSSY_HEARTBEAT),
+            Mode::Probing if peers < PEERS_FOR_SLOW_PROBING => {
+                (self.has_latest_change, LOSSY_HEARTBEAT)
+            }
+            Mode::Probing => (self.has_latest_change, PROBING_HEARTBEAT),
+        };
+        let repeats_change = repeats_changes && self.last_sent < self.repeat_until;
         let gap = if self.has_unsent_change {
             MIN_GAP
         } else if must_repeat || self.owes_answer || repeats_change {
             REPEAT
-        } else if is_lossy {
-            LOSSY_HEARTBEAT
         } else {
-            HEARTBEAT
+            heartbeat
         };
         self.last_sent + gap
     }

@@ -51,8 +51,8 @@ pub struct Peer {
     pub last_award: u32,
     /// `None` if it does not answer such checks.
     pub contact: Option<ContactCheck>,
+    pub heard: Instant,
     sequence: u32,
-    heard: Instant,
     missiles: Vec<PeerMissile>,
 }
 
@@ -133,8 +133,10 @@ impl Peer {
 /// What accepting a state showed, besides its contents.
 #[derive(Clone, Copy, Debug)]
 pub struct Accepted {
-    /// The sender's previous state never came.
-    pub follows_gap: bool,
+    /// If the sender's previous state never came, when we last heard one that did.
+    pub gap_since: Option<Instant>,
+    /// Its rat has moved, or its score has changed.
+    pub has_changed: bool,
     pub was_playing: bool,
     pub is_playing: bool,
     pub was_away: bool,
@@ -189,14 +191,17 @@ impl Peers {
             let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
             self.playing.insert(place, Peer { contact, ..peer });
         }
-        let was_away = self.playing[place].is_away;
-        self.playing[place].update(state, arrived);
+        let peer = &mut self.playing[place];
+        let gap_since = (advance > 1).then_some(peer.heard);
+        let has_changed = (peer.pose, peer.score) != (state.pose, state.score);
+        let was_away = peer.is_away;
+        peer.update(state, arrived);
         // A state that waited in our queue for seconds is no sign that its sender is still there.
         let is_playing = !state.leaving && (was_playing || now < arrived + DROPPED_AFTER);
         if !is_playing {
             self.depart(id, now);
         }
-        Some(Accepted { follows_gap: advance > 1, was_playing, is_playing, was_away })
+        Some(Accepted { gap_since, has_changed, was_playing, is_playing, was_away })
     }
 
     /// Takes a missile out of the air, because it has hit somebody.

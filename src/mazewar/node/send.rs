@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Node, chat, pace::REPEAT_FOR};
+use super::{Node, backoff::Mode, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
     player::Coat,
     rules::{Missile, Tally},
@@ -35,7 +35,9 @@ impl Node {
 
     pub(super) fn next_send(&self) -> Instant {
         let awaits_answer = self.joining.is_some() || self.claims_to_send().next().is_some();
-        self.pace.next_send(awaits_answer || self.outbox.needs_more_copies())
+        let must_repeat = awaits_answer || self.outbox.needs_more_copies();
+        let peers = self.observer.peers.iter().count();
+        self.pace.next_send(self.backoff.mode(self.pace.last_sent), peers, must_repeat)
     }
 
     /// A claim on a player who has gone waits, unsent, in case that player comes back.
@@ -50,7 +52,7 @@ impl Node {
         self.missiles.retain(|(_, missile)| !missile.has_expired(&self.observer.maze, now));
         // The victim asks until it hears the verdict, but the other players only overhear it.
         if let Some((verdict, awarded)) = self.last_award
-            && self.pace.is_lossy(now)
+            && self.backoff.mode(now) != Mode::Clean
             && now < awarded + REPEAT_FOR
         {
             self.ledger.queue(verdict);
@@ -66,7 +68,8 @@ impl Node {
             score: self.ledger.tally().score(),
             pose: self.pose,
             leaving: false,
-            loss: self.pace.sets_loss_flag(now),
+            loss: self.backoff.sets_loss_flag(now),
+            repeating: self.backoff.mode(now) == Mode::Repeating,
             name: self.me.name.clone(),
             joining: self.joining,
             shots: self.missiles.iter().map(shot).collect(),
@@ -85,7 +88,7 @@ impl Node {
         let (match_report, standings) =
             self.observer.matches.poll_report(self.me.id, reports, now).unzip();
         let is_tally_needed = self.tally_known_to_all != tally
-            || (self.pace.is_lossy(now) && tally != Tally::default());
+            || (self.backoff.mode(now) == Mode::Repeating && tally != Tally::default());
         self.tally_known_to_all = tally;
         Extensions {
             tally: is_tally_needed.then_some(tally),

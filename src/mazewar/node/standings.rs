@@ -8,7 +8,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use crate::mazewar::{
     player::{Id, Name},
     rules::Tally,
-    wire::Relayed,
+    wire::StandingReport,
     world::{Identity, Standing},
 };
 
@@ -53,13 +53,13 @@ impl Standings {
     }
 
     /// The next few rows of the players who do not report their own.
-    pub fn poll_relayed(&mut self, reports_own: impl Fn(Id) -> bool) -> Vec<Relayed> {
+    pub fn poll_relayed(&mut self, reports_own: impl Fn(Id) -> bool) -> Vec<StandingReport> {
         let start = Id(self.next_relayed);
         let in_turn = self.rows.range(start..).chain(self.rows.range(..start));
         let relayed: Vec<_> = in_turn
             .filter(|&(&id, _)| !reports_own(id))
             .take(MAX_RELAYED_IN_STATE)
-            .map(|(&id, (name, tally))| Relayed { id, tally: *tally, name: name.clone() })
+            .map(|(&id, (name, tally))| StandingReport { id, tally: *tally, name: name.clone() })
             .collect();
         if let Some(last) = relayed.last() {
             self.next_relayed = last.id.0.wrapping_add(1);

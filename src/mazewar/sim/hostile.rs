@@ -14,7 +14,7 @@ use crate::{
         rules::{Command, MatchLength, Pose, Tally},
         wire::{
             Chat, Claim, Contact, Extensions, Hearing, MAX_CLAIMS, MAX_SHOTS, MAX_VERDICTS,
-            MatchReport, Relayed, Shot, State, Ticket, Verdict,
+            MatchReport, Shot, StandingReport, State, Ticket, Verdict,
         },
         world::Stranger,
     },
@@ -30,6 +30,7 @@ pub(super) fn eve(id: u32, sequence: u32) -> State {
         pose: at(20, SOUTH),
         leaving: false,
         loss: false,
+        repeating: false,
         name: "eve".parse().unwrap(),
         joining: None,
         shots: Vec::new(),
@@ -169,6 +170,7 @@ fn forge(template: &State, target: &Node, sequence: u32, rng: &mut Rng) -> State
         pose: near(rng),
         leaving: rng.random_bool(0.1),
         loss: rng.random(),
+        repeating: rng.random(),
         joining: rng.random_bool(0.2).then(|| Ticket(rng.random())),
         shots: (0..length(rng, MAX_SHOTS)).map(|_| shot(rng)).collect(),
         claims: (0..length(rng, MAX_CLAIMS))
@@ -200,7 +202,7 @@ fn forge_extensions(target: Id, rng: &mut Rng) -> Extensions {
             tally: tally(rng),
             checksum: rng.random(),
         }),
-        standings: vec![Relayed { id, tally: tally(rng), name: "eve".parse().unwrap() }],
+        standings: vec![StandingReport { id, tally: tally(rng), name: "eve".parse().unwrap() }],
         chat: vec![Chat { number: extreme(rng), text: "boo".parse().unwrap() }],
         answers_contact: rng.random(),
         coat: None,

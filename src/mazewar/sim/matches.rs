@@ -333,3 +333,18 @@ fn robots_under_loss_end_with_one_podium_and_then_fall_quiet() {
     lan.run(ms(10_000));
     assert_eq!(lan.hosts[0].bytes_sent - sent, 10 * (25 + "ann".len()), "only bare heartbeats");
 }
+
+#[test]
+fn a_player_who_sleeps_past_the_end_of_a_match_wakes_into_the_next() {
+    let (mut lan, [sleeper]) = Lan::in_play("12s");
+    lan.sleep(sleeper);
+    lan.run(ms(14_000));
+    let ann = lan.join("ann", None);
+    lan.call_match(ann, "10m");
+    lan.run(ms(6000));
+    lan.resume(sleeper);
+    lan.run(ms(2000));
+    for who in [ann, sleeper] {
+        assert!(lan.current_match(who).remaining > ms(590_000));
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! One seed decides everything, and the promises are checked after every step of every test.
 
+mod bottleneck;
 mod figures;
 mod hostile;
 mod hosting;
@@ -196,8 +197,14 @@ impl Lan {
         self.hosts[who].life = Life::Suspended;
     }
 
+    /// As a suspension, but the whole machine stops, so nothing is kept for the process.
+    fn sleep(&mut self, who: Who) {
+        self.suspend(who);
+        self.hosts[who].is_asleep = true;
+    }
+
     fn resume(&mut self, who: Who) {
-        self.hosts[who].life = Life::Running;
+        (self.hosts[who].life, self.hosts[who].is_asleep) = (Life::Running, false);
         self.wake(who);
     }
 

@@ -9,7 +9,7 @@ use std::{
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::{Who, ms};
+use super::{Who, bottleneck::Bottleneck, ms};
 use crate::mazewar::{links::Route, wire::State};
 
 /// From whom, to whom.
@@ -54,6 +54,7 @@ pub struct Network {
     pub conditions: Conditions,
     /// The least time that a unicast datagram takes.
     pub unicast_delay: Duration,
+    pub bottleneck: Option<Bottleneck>,
     rng: Xoshiro256PlusPlus,
     cuts: BTreeSet<Link>,
     dead_until: BTreeMap<Link, Instant>,
@@ -68,6 +69,7 @@ impl Network {
         Self {
             conditions: Conditions::default(),
             unicast_delay: LATENCY,
+            bottleneck: None,
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             cuts: BTreeSet::new(),
             dead_until: BTreeMap::new(),
@@ -93,11 +95,16 @@ impl Network {
         self.interceptor = Some(Box::new(interceptor));
     }
 
-    /// Ends partitions and interception, and leaves the conditions as they are.
+    /// Ends partitions and interception, and leaves the conditions and the bottleneck as they are.
     pub fn heal(&mut self) {
         self.cuts.clear();
         self.dead_until.clear();
         self.interceptor = None;
+    }
+
+    /// When a datagram gets onto the network, unless its sender's line has no room for it.
+    pub fn departure(&mut self, now: Instant, from: Who, datagram: &[u8]) -> Option<Instant> {
+        self.bottleneck.as_mut().map_or(Some(now), |line| line.admit(now, from, datagram.len()))
     }
 
     /// Carries a multicast state.

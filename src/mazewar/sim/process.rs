@@ -47,6 +47,7 @@ pub struct Process {
     /// A LAN that it is on besides its site's.
     pub second_lan: Option<usize>,
     pub life: Life,
+    pub is_asleep: bool,
     pub deadline: Instant,
     pub inbox: Vec<Received>,
     pub wake_ups: usize,
@@ -65,6 +66,7 @@ impl Process {
             site: Site::default(),
             second_lan: None,
             life: Life::Running,
+            is_asleep: false,
             deadline: now,
             inbox: Vec::new(),
             wake_ups: 0,
@@ -89,6 +91,7 @@ impl Lan {
             let process = &mut self.hosts[who];
             if let Some((route, datagram)) = self.net.take(at, who)
                 && process.life != Life::Gone
+                && !process.is_asleep
                 && process.inbox.len() < INBOX
             {
                 process.inbox.push(received(route, at, &datagram));

@@ -6,7 +6,13 @@ use std::{env, ops::Range, thread};
 
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{Lan, Life, Who, maze_of, ms, network::Conditions, topology::Layout};
+use super::{
+    Lan, Life, Who,
+    bottleneck::{Bottleneck, Overflow},
+    maze_of, ms,
+    network::Conditions,
+    topology::Layout,
+};
 use crate::{
     grid::Pos,
     mazewar::{
@@ -30,13 +36,15 @@ enum Trouble {
     Crash,
     Restart,
     Suspension,
+    Sleep,
+    Congestion,
 }
 
-const TROUBLES: [Trouble; 13] = {
-    use Trouble::{Conditions, Crash, Heal, Join, OneWay, Quit, Restart, Split, Suspension};
+const TROUBLES: [Trouble; 15] = {
+    use Trouble::*;
     [
         Conditions, Conditions, Split, OneWay, Heal, Heal, Join, Join, Quit, Crash, Restart,
-        Suspension, Suspension,
+        Suspension, Suspension, Sleep, Congestion,
     ]
 };
 
@@ -114,7 +122,7 @@ pub fn rage(seed: u64, layout: Layout, is_traced: bool) -> Lan {
 pub fn heal_and_check(lan: &mut Lan) {
     lan.trace(format_args!("the storm ends"));
     lan.net.heal();
-    lan.net.conditions = Conditions::default();
+    (lan.net.conditions, lan.net.bottleneck) = (Conditions::default(), None);
     for who in lan.all(Life::Suspended) {
         lan.resume(who);
     }
@@ -214,7 +222,12 @@ impl Lan {
                 self.crash(who);
                 self.join_as_laid_out(me.name.as_str(), Some(me.pose));
             }
-            (Trouble::Suspension, _, Some(who)) => self.resume(who),
+            (Trouble::Suspension | Trouble::Sleep, _, Some(who)) => self.resume(who),
+            (Trouble::Sleep, Some(who), None) => self.sleep(who),
+            (Trouble::Congestion, ..) => {
+                let line = Bottleneck::new(&one, 3000.0, Overflow::Queue(ms(300)));
+                self.net.bottleneck = self.net.bottleneck.is_none().then_some(line);
+            }
             (Trouble::Suspension, Some(who), None) => self.suspend(who),
             _ => {}
         }

@@ -1,9 +1,10 @@
 //! From any bytes at all to a state, or to the reason why they are not one.
 
+use self::Rejection::Truncated;
 use super::{
     Chat, Claim, Contact, DIRECTIONS, Extensions, Hearing, MAGIC, MAX_CLAIMS, MAX_DATAGRAM,
-    MAX_SHOTS, MAX_VERDICTS, MatchReport, Relayed, Shot, State, Ticket, VERSION, Verdict, flag,
-    record,
+    MAX_SHOTS, MAX_VERDICTS, MatchReport, Reader, Shot, StandingReport, State, Ticket, VERSION,
+    Verdict, flag, record,
 };
 use crate::{
     grid::Pos,
@@ -70,7 +71,7 @@ impl State {
 
     pub fn decode(datagram: &[u8]) -> Result<Self, Rejection> {
         let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(Rejection::NotMazewar)?);
-        let (version, id) = (rest.u8("version")?, Id(rest.u32("player id")?));
+        let (version, id) = rest.u8().zip(rest.u32().map(Id)).ok_or(Truncated("header"))?;
         if version != VERSION {
             return Err(Rejection::OtherVersion { id, version });
         }
@@ -81,20 +82,19 @@ impl State {
             return Err(Rejection::NoId);
         }
 
-        let sequence = rest.u32("sequence number")?;
-        let maze = rest.u32("maze fingerprint")?;
-        let score = i32::from_be_bytes(rest.array("score")?);
-        let pose = rest.pose("position")?;
-        let flags = rest.u8("flags field")?;
+        let mut header = || Some((rest.u32()?, rest.u32()?, rest.array()?, rest.array()?));
+        let (sequence, maze, score, [x, y, direction, flags]) =
+            header().ok_or(Truncated("header"))?;
         let mut state = Self {
             id,
             sequence,
             maze,
-            score,
-            pose,
+            score: i32::from_be_bytes(score),
+            pose: pose([x, y, direction])?,
             leaving: flags & flag::LEAVING != 0,
             loss: flags & flag::LOSS != 0,
-            name: Name::from_bytes(rest.counted("name")?)?,
+            repeating: flags & flag::REPEATING != 0,
+            name: Name::from_bytes(rest.counted().ok_or(Truncated("name"))?)?,
             joining: None,
             shots: Vec::new(),
             claims: Vec::new(),
@@ -105,7 +105,8 @@ impl State {
             },
         };
         while !rest.0.is_empty() {
-            state.add_record(rest.u8("last record")?, Reader(rest.counted("last record")?))?;
+            let (kind, value) = rest.u8().zip(rest.counted()).ok_or(Truncated("last record"))?;
+            state.add_record(kind, Reader(value))?;
         }
         Ok(state)
     }
@@ -114,28 +115,25 @@ impl State {
     fn add_record(&mut self, kind: u8, mut value: Reader) -> Result<(), Rejection> {
         match kind {
             record::JOIN => {
-                let ticket = value.ticket("JOIN record")?;
+                let ticket = Ticket(value.u64().ok_or(Truncated("JOIN record"))?);
                 self.joining.replace(ticket).map_or(Ok(()), |_| Err(Rejection::TooMany("JOIN", 1)))
             }
             record::SHOT => {
-                let number = value.u32("SHOT record")?;
-                let origin = value.pose("SHOT record")?;
-                let age_ms = u16::from_be_bytes(value.array("SHOT record")?);
-                push(&mut self.shots, Shot { number, origin, age_ms }, "SHOT", MAX_SHOTS)
+                let mut fields = || Some((value.u32()?, value.array()?, value.u16()?));
+                let (number, origin, age_ms) = fields().ok_or(Truncated("SHOT record"))?;
+                let shot = Shot { number, origin: pose(origin)?, age_ms };
+                push(&mut self.shots, shot, "SHOT", MAX_SHOTS)
             }
             record::CLAIM => {
-                let (shooter, number) = value.player_and_number("CLAIM record")?;
+                let (shooter, number) =
+                    id_and_number(&mut value).ok_or(Truncated("CLAIM record"))?;
                 push(&mut self.claims, Claim { shooter, number }, "CLAIM", MAX_CLAIMS)
             }
             record::VERDICT => {
-                let (victim, number) = value.player_and_number("VERDICT record")?;
-                let in_match = value.ticket("VERDICT record").ok();
-                push(
-                    &mut self.verdicts,
-                    Verdict { victim, number, in_match },
-                    "VERDICT",
-                    MAX_VERDICTS,
-                )
+                let (victim, number) =
+                    id_and_number(&mut value).ok_or(Truncated("VERDICT record"))?;
+                let verdict = Verdict { victim, number, in_match: value.u64().map(Ticket) };
+                push(&mut self.verdicts, verdict, "VERDICT", MAX_VERDICTS)
             }
             _ => {
                 // A player without extensions accepts the state whatever they hold, so we must too.
@@ -149,32 +147,31 @@ impl State {
 impl Extensions {
     /// Returns `None`, and adds nothing, if the record is unknown or invalid.
     fn add_record(&mut self, kind: u8, mut value: Reader) -> Option<()> {
-        const WHAT: &str = "extension";
         match kind {
-            record::TALLY => self.tally = Some(value.tally(WHAT).ok()?),
+            record::TALLY => self.tally = Some(tally(&mut value)?),
             record::MATCH => {
                 self.match_report = Some(MatchReport {
-                    ticket: value.ticket(WHAT).ok()?,
-                    length: MatchLength::from_seconds(u16::from_be_bytes(value.array(WHAT).ok()?))?,
-                    age_ms: value.u32(WHAT).ok()?,
-                    tally: value.tally(WHAT).ok()?,
-                    checksum: value.u32(WHAT).ok()?,
+                    ticket: Ticket(value.u64()?),
+                    length: MatchLength::from_seconds(value.u16()?)?,
+                    age_ms: value.u32()?,
+                    tally: tally(&mut value)?,
+                    checksum: value.u32()?,
                 });
             }
-            record::STANDING => self.standings.push(Relayed {
-                id: Id(value.u32(WHAT).ok()?),
-                tally: value.tally(WHAT).ok()?,
-                name: Name::from_bytes(value.counted(WHAT).ok()?).ok()?,
+            record::STANDING => self.standings.push(StandingReport {
+                id: Id(value.u32()?),
+                tally: tally(&mut value)?,
+                name: Name::from_bytes(value.counted()?).ok()?,
             }),
             record::CHAT => self.chat.push(Chat {
-                number: value.u32(WHAT).ok()?,
-                text: str::from_utf8(value.counted(WHAT).ok()?).ok()?.parse().ok()?,
+                number: value.u32()?,
+                text: str::from_utf8(value.counted()?).ok()?.parse().ok()?,
             }),
             record::CONTACT => self.contacts.push(Contact {
-                peer: Id(value.u32(WHAT).ok()?),
-                hearing: *Hearing::BY_CODE.get(usize::from(value.u8(WHAT).ok()?))?,
+                peer: Id(value.u32()?),
+                hearing: *Hearing::BY_CODE.get(usize::from(value.u8()?))?,
             }),
-            record::COAT => self.coat = Some(Coat::new(value.u8(WHAT).ok()?)?),
+            record::COAT => self.coat = Some(Coat::new(value.u8()?)?),
             record::AWAY => self.away = true,
             _ => return None,
         }
@@ -187,46 +184,16 @@ fn push<T>(list: &mut Vec<T>, item: T, kind: &'static str, cap: usize) -> Result
     if list.len() > cap { Err(Rejection::TooMany(kind, cap)) } else { Ok(()) }
 }
 
-/// The bytes not yet read. Each method is told what it reads, to name it if the bytes run out.
-struct Reader<'bytes>(&'bytes [u8]);
+fn id_and_number(rest: &mut Reader) -> Option<(Id, u32)> {
+    Some((Id(rest.u32()?), rest.u32()?))
+}
 
-impl<'bytes> Reader<'bytes> {
-    fn array<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N], Rejection> {
-        let (&first, rest) = self.0.split_first_chunk().ok_or(Rejection::Truncated(what))?;
-        self.0 = rest;
-        Ok(first)
-    }
+fn tally(rest: &mut Reader) -> Option<Tally> {
+    Some(Tally { shots: rest.u32()?, tags: rest.u32()?, tagged: rest.u32()? })
+}
 
-    fn u8(&mut self, what: &'static str) -> Result<u8, Rejection> {
-        self.array(what).map(u8::from_be_bytes)
-    }
-
-    fn u32(&mut self, what: &'static str) -> Result<u32, Rejection> {
-        self.array(what).map(u32::from_be_bytes)
-    }
-
-    /// A length in one byte, then that many bytes.
-    fn counted(&mut self, what: &'static str) -> Result<&'bytes [u8], Rejection> {
-        let length = usize::from(self.u8(what)?);
-        self.0.split_off(..length).ok_or(Rejection::Truncated(what))
-    }
-
-    fn player_and_number(&mut self, what: &'static str) -> Result<(Id, u32), Rejection> {
-        Ok((Id(self.u32(what)?), self.u32(what)?))
-    }
-
-    fn ticket(&mut self, what: &'static str) -> Result<Ticket, Rejection> {
-        self.array(what).map(u64::from_be_bytes).map(Ticket)
-    }
-
-    fn tally(&mut self, what: &'static str) -> Result<Tally, Rejection> {
-        Ok(Tally { shots: self.u32(what)?, tags: self.u32(what)?, tagged: self.u32(what)? })
-    }
-
-    fn pose(&mut self, what: &'static str) -> Result<Pose, Rejection> {
-        let [x, y, code] = self.array(what)?;
-        let &dir = DIRECTIONS.get(usize::from(code)).ok_or(Rejection::Direction(code))?;
-        let pose = Pose::new(x.into(), y.into(), dir);
-        if Maze::SIZE.contains(pose.pos) { Ok(pose) } else { Err(Rejection::OutsideMaze(pose.pos)) }
-    }
+fn pose([x, y, code]: [u8; 3]) -> Result<Pose, Rejection> {
+    let &dir = DIRECTIONS.get(usize::from(code)).ok_or(Rejection::Direction(code))?;
+    let pose = Pose::new(x.into(), y.into(), dir);
+    if Maze::SIZE.contains(pose.pos) { Ok(pose) } else { Err(Rejection::OutsideMaze(pose.pos)) }
 }

@@ -1,8 +1,8 @@
 //! From a state to a datagram.
 
 use super::{
-    Chat, Claim, Contact, DIRECTIONS, Extensions, MAGIC, MAX_STATE, MatchReport, Relayed, Shot,
-    State, Ticket, VERSION, Verdict, flag, record,
+    Chat, Claim, Contact, DIRECTIONS, Extensions, MAGIC, MAX_STATE, MatchReport, Shot,
+    StandingReport, State, Ticket, VERSION, Verdict, flag, record,
 };
 use crate::mazewar::rules::{Pose, Tally};
 
@@ -23,6 +23,7 @@ impl State {
         let bit = |is_set, flag| if is_set { flag } else { 0 };
         let flags = bit(self.leaving, flag::LEAVING)
             | bit(self.loss, flag::LOSS)
+            | bit(self.repeating, flag::REPEATING)
             | bit(*answers_contact, flag::ANSWERS);
         let header = [
             &MAGIC[..],
@@ -77,7 +78,7 @@ impl State {
         for Chat { number, text } in chat {
             out.record(record::CHAT, &[&number.to_be_bytes(), &counted(text.as_str().as_bytes())]);
         }
-        for Relayed { id, tally, name } in standings {
+        for StandingReport { id, tally, name } in standings {
             let name = counted(name.as_str().as_bytes());
             out.record(record::STANDING, &[&id.0.to_be_bytes(), &tally_bytes(*tally), &name]);
         }

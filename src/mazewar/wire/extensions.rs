@@ -16,7 +16,7 @@ pub struct Extensions {
     pub tally: Option<Tally>,
     pub match_report: Option<MatchReport>,
     /// Other players' standings in that match.
-    pub standings: Vec<Relayed>,
+    pub standings: Vec<StandingReport>,
     /// Oldest first.
     pub chat: Vec<Chat>,
     /// The sender answers a [`Contact`], so if it does not, it has not heard it.
@@ -43,7 +43,7 @@ pub struct MatchReport {
 
 /// "This player, who no longer says so itself, has this standing in my match."
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relayed {
+pub struct StandingReport {
     pub id: Id,
     pub tally: Tally,
     pub name: Name,
@@ -98,7 +98,7 @@ impl fmt::Display for Extensions {
         for Chat { number, text } in &self.chat {
             write!(out, " CHAT({number} \"{text}\")")?;
         }
-        for Relayed { id, tally, name } in &self.standings {
+        for StandingReport { id, tally, name } in &self.standings {
             write!(out, " STANDING({id} \"{name}\" {})", counts(*tally))?;
         }
         for Contact { peer, hearing } in &self.contacts {

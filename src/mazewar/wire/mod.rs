@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod extensions;
 mod link_flags;
+mod reader;
 #[cfg(test)]
 mod tests;
 
@@ -11,8 +12,9 @@ use std::fmt;
 
 pub use self::{
     decode::Rejection,
-    extensions::{Chat, Contact, Extensions, Hearing, MatchReport, Relayed},
+    extensions::{Chat, Contact, Extensions, Hearing, MatchReport, StandingReport},
     link_flags::LinkFlag,
+    reader::Reader,
 };
 use super::{
     player::{Coat, Id, Name},
@@ -39,6 +41,7 @@ mod flag {
     pub const LEAVING: u8 = 0x01;
     pub const LOSS: u8 = 0x02;
     pub const ANSWERS: u8 = 0x04;
+    pub const REPEATING: u8 = 0x40;
 }
 
 mod record {
@@ -67,6 +70,8 @@ pub struct State {
     pub leaving: bool,
     /// The sender is missing datagrams, and asks everyone to repeat themselves.
     pub loss: bool,
+    /// The sender is repeating itself, which may be what loses datagrams now.
+    pub repeating: bool,
     pub name: Name,
     /// The sender has just started, and asks who is there.
     pub joining: Option<Ticket>,
@@ -122,6 +127,9 @@ impl fmt::Display for State {
         }
         if self.loss {
             write!(out, " LOSS")?;
+        }
+        if self.repeating {
+            write!(out, " REPEATING")?;
         }
         if let Some(Ticket(ticket)) = self.joining {
             write!(out, " JOIN(ticket {ticket})")?;

@@ -11,7 +11,10 @@ use crate::{
     },
 };
 
-const SPECIFICATION: &str = include_str!("../../../docs/mazewar-protocol.md");
+const SPECIFICATION: &str = concat!(
+    include_str!("../../../docs/mazewar-protocol.md"),
+    include_str!("../../../docs/mazewar-protocol-extensions.md")
+);
 
 /// The contents of the specification's code blocks of one kind.
 fn blocks(kind: &str) -> impl Iterator<Item = &str> {
@@ -117,7 +120,7 @@ fn each_rejection_names_its_cause() {
 fn unknown_flags_and_longer_records_are_tolerated() {
     let plain = &examples()[0].0;
     let mut extended = [plain, &b"new"[..]].concat();
-    extended[23] |= 0xf0;
+    extended[23] |= 0xb0;
     extended[29] += 3;
     assert_eq!(State::decode(&extended).unwrap(), State::decode(plain).unwrap());
 }
@@ -145,7 +148,7 @@ prop_compose! {
             MatchReport { ticket: Ticket(ticket), length, age_ms, tally, checksum }
         });
         let relayed = |(id, tally, name): (_, _, String)| {
-            Relayed { id: Id(id), tally, name: Name::from_bytes(name.as_bytes()).unwrap() }
+            StandingReport { id: Id(id), tally, name: Name::from_bytes(name.as_bytes()).unwrap() }
         };
         let line = |(number, text): (_, String)| Chat { number, text: text.parse().unwrap() };
         let contact = |(id, hearing)| Contact { peer: Id(id), hearing };
@@ -163,7 +166,8 @@ prop_compose! {
     /// Short enough that every record fits.
     fn any_state()(
         id in 1_u32..,
-        (sequence, maze, score, leaving, loss) in any::<(u32, u32, i32, bool, bool)>(),
+        (sequence, maze, score, leaving) in any::<(u32, u32, i32, bool)>(),
+        (loss, repeating) in any::<(bool, bool)>(),
         pose in any_pose(),
         name in "[ -~é鼠]{1,10}",
         ticket in option::of(any::<u64>()),
@@ -178,7 +182,7 @@ prop_compose! {
             Verdict { victim: Id(id), number, in_match: ticket.map(Ticket) }
         };
         State {
-            id: Id(id), sequence, maze, score, pose, leaving, loss,
+            id: Id(id), sequence, maze, score, pose, leaving, loss, repeating,
             name: Name::from_bytes(name.as_bytes()).unwrap(),
             joining: ticket.map(Ticket),
             shots: shots.into_iter().map(shot).collect(),

@@ -12,7 +12,7 @@ use crate::mazewar::{
     wire::MAX_DATAGRAM,
 };
 
-const SPECIFICATION: &str = include_str!("../../../../docs/mazewar-protocol.md");
+const SPECIFICATION: &str = include_str!("../../../../docs/mazewar-protocol-extensions.md");
 
 /// The bytes in the specification's code blocks of one kind.
 fn examples(kind: &str) -> Vec<Vec<u8>> {
