@@ -26,7 +26,7 @@ SKIP_MAZEHOST := echo 'make: skipping mazehost, which needs Rust 1.89 or later'
 build = messages=$$($(CARGO) $(1) --locked --release --message-format=json-render-diagnostics) && \
     built=$$(printf '%s\n' "$$messages" | sed -n 's|.*"filenames":\["\([^"]*/$(2)\)".*|\1|p')
 
-.PHONY: all run test test-network bench screenshots install uninstall clean
+.PHONY: all run test test-network bench screenshots pdf install uninstall clean
 .DELETE_ON_ERROR:
 # Cargo does the work in parallel, and a question about prerequisites must not be talked over.
 .NOTPARALLEL:
@@ -76,6 +76,17 @@ bench:
 screenshots: $(GAMES)
 	docs/screenshots/take
 
+# The two documents that Mazewar's handout asks for.
+PDFS := protocol.pdf answers.pdf
+pdf: $(PDFS)
+protocol.pdf: docs/mazewar-protocol.md docs/mazewar-protocol-extensions.md
+answers.pdf: docs/mazewar-evaluation.md
+$(PDFS): $(wildcard docs/pdf/*)
+	@command -v pandoc > /dev/null && command -v weasyprint > /dev/null || \
+	    { echo 'make: pdf needs two tools: apt install pandoc weasyprint' >&2; exit 1; }
+	pandoc --from gfm --template docs/pdf/page.html --lua-filter docs/pdf/links.lua \
+	    --metadata pagetitle='Mazewar: $(basename $@)' --pdf-engine weasyprint -o $@ $(filter %.md,$^)
+
 ROOT := $(DESTDIR)$(PREFIX)
 MAN  := $(ROOT)/share/man/man6
 BASH := $(ROOT)/share/bash-completion/completions
@@ -106,4 +117,4 @@ uninstall:
 	-rmdir "$(ROOT)/include/libmap" "$(ROOT)/share/goldchase/maps" "$(ROOT)/share/goldchase"
 
 clean:
-	rm -rf "$${CARGO_TARGET_DIR:-target}" $(PROGRAMS) libmap.a
+	rm -rf "$${CARGO_TARGET_DIR:-target}" $(PROGRAMS) libmap.a $(PDFS)
