@@ -13,25 +13,25 @@ use super::{
     prompt,
     robot::Robot,
     rules::{MatchLength, Pose},
-    screen,
 };
 use crate::{grid::Dir, manual};
 
-const EXAMPLES: &str = "\
+const HOW_TO_PLAY: &str = "\
+How to play:
+  Tag other rats with your missile: +11 a tag, -5 when tagged, -1 a shot.
+  The arrows move, k fires, j and l peek, t chats, ? helps and q quits.
+
 Examples:
-  mazewar                     Join whoever is playing on this network
-  mazewar --bots 3            Play against three robots
-  mazewar --match 5m          Call a match of five minutes
-  mazewar --watch --bots 4    Watch four robots play
-  mazewar ann 12 6 n          Start at column 12, row 6, facing right
-  mazewar -robot --headless   Run a robot that needs no terminal";
+  mazewar                       Join whoever is playing on this network
+  mazewar --bots 3 --match 5m   Play five minutes against three robots
+  mazewar --watch --bots 4      Watch four robots play
+  mazewar ann 12 6 n            Start at column 12, row 6, facing right";
 
 /// A first-person maze game for one machine or many, with no server.
-/// Tag other rats with your missile: +11 a tag, -5 when tagged, -1 a shot.
 #[derive(Debug, Parser)]
-#[command(name = "mazewar", version, after_help = keys_and_examples())]
-#[command(group = ArgGroup::new("seatless")
-    .conflicts_with_all(["name", "robot"]))]
+#[command(name = "mazewar", version, after_help = HOW_TO_PLAY)]
+#[command(override_usage = "mazewar [OPTIONS] [NAME [X Y DIR]]")]
+#[command(group = ArgGroup::new("seatless").conflicts_with_all(["name", "robot"]))]
 #[command(group = ArgGroup::new("inspecting")
     .conflicts_with_all(["match_length", "bots", "time_interval", "headless", "record"]))]
 pub struct Cli {
@@ -43,7 +43,7 @@ pub struct Cli {
     /// Show every rat and missile, taking no seat
     #[arg(long, group = "seatless", help_heading = "Game")]
     watch: bool,
-    /// Keep the game in a new file
+    /// Record the game in a new file
     #[arg(long, value_name = "FILE", help_heading = "Game")]
     record: Option<PathBuf>,
     /// Watch a recorded game; with --headless, print it
@@ -59,7 +59,7 @@ pub struct Cli {
     /// Print who is playing, and exit
     #[arg(long, groups = ["seatless", "inspecting"], help_heading = "Without a screen")]
     list: bool,
-    /// Print each state decoded, or why it is invalid
+    /// Print each datagram decoded, or why it is invalid
     #[arg(long, groups = ["seatless", "inspecting"], help_heading = "Without a screen")]
     sniff: bool,
     /// Check the other options and open the sockets and try --join, but do not play
@@ -203,19 +203,6 @@ impl PlayerOptions {
             _ => Err(BadStart::Outside(x, y)),
         }
     }
-}
-
-/// The end of `--help`, with the keys in two columns.
-fn keys_and_examples() -> String {
-    let table = screen::keys_help();
-    let keys: Vec<_> = table.lines().collect();
-    let (left, right) = keys.split_at(keys.len().div_ceil(2));
-    let mut text = String::from("Keys:\n");
-    for (row, key) in left.iter().enumerate() {
-        text += format!("{key:28}{}", right.get(row).unwrap_or(&"")).trim_end();
-        text += "\n";
-    }
-    format!("{text}\n{EXAMPLES}")
 }
 
 /// Turns the framework's `-robot` and `-time_interval` into options that clap understands.

@@ -13,7 +13,7 @@ use nix::time::ClockId;
 /// One moment, by both clocks.
 static EPOCH: LazyLock<(Instant, Duration)> = LazyLock::new(|| (Instant::now(), since_boot()));
 
-/// The time to give to hosts, links and spectators. Never compare it with [`Instant::now`].
+/// The time to give to nodes, links and spectators. Never compare it with [`Instant::now`].
 pub fn now() -> Instant {
     let (instant, uptime) = *EPOCH;
     instant + (since_boot() - uptime)

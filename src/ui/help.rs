@@ -1,4 +1,4 @@
-//! A game's goal and keys, for the box that `?` opens and for `--help`.
+//! A game's goal and keys, for the box that `?` opens.
 
 use super::{
     KEY,
@@ -39,12 +39,6 @@ impl Help<'_> {
         let fitting = bodies.find(|body| body.rows.len() <= room.height);
         let body = fitting.unwrap_or_else(|| tables.swap_remove(tables.len() - 1));
         boxed(self.title, cropped(body, room), charset)
-    }
-
-    /// The keys as indented plain text, a line each.
-    pub fn key_table(&self) -> String {
-        let lines = key_rows(self.keys).rows.into_iter();
-        lines.map(|row| format!("  {}", frame::text(&row))).collect::<Vec<_>>().join("\n")
     }
 
     fn body(&self, paragraphs: usize, table: &Frame, room: usize) -> Frame {
@@ -107,10 +101,5 @@ mod tests {
             let size = HELP.frame(room, Charset::Unicode).size();
             assert!(size.width <= room.width && size.height <= room.height, "{room:?}");
         }
-    }
-
-    #[test]
-    fn the_table_prints_as_text() {
-        assert_eq!(HELP.key_table(), "  hjkl  move\n  b     talk\n  Q     quit");
     }
 }

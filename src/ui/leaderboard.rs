@@ -45,10 +45,14 @@ impl Leaderboard {
         Self { unit, players }
     }
 
-    /// Each player with their rank. Equal scores share one, and the next is skipped: 1, 2, 2, 4.
-    pub fn ranked(&self) -> impl Iterator<Item = (usize, &Contestant)> {
-        let ahead_of = |score| self.players.partition_point(|other| other.score > score);
-        self.players.iter().map(move |player| (ahead_of(player.score) + 1, player))
+    /// Equal scores share a rank, and the next is skipped: 1, 2, 2, 4.
+    pub fn rank<Score: Ord>(score: Score, all: impl Iterator<Item = Score>) -> usize {
+        all.filter(|other| *other > score).count() + 1
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = (usize, &Contestant)> {
+        let scores = || self.players.iter().map(|player| player.score);
+        self.players.iter().map(move |player| (Self::rank(player.score, scores()), player))
     }
 
     /// A box that fits the room, with the first three on steps if there is space for them.

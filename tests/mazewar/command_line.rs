@@ -27,19 +27,16 @@ fn the_compass_is_the_frameworks_and_the_help_says_so() {
 }
 
 #[test]
-fn the_help_is_grouped_lists_the_keys_and_fits_80_columns() {
+fn the_help_is_grouped_names_the_main_keys_and_fits_80_columns() {
     let help = |columns| {
         let output = mazewar("--help").env("COLUMNS", columns).output().unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
     let narrow = help("80");
-    for text in
-        ["Game:", "Robots:", "On a LAN:", "Without a screen:", "Keys:", "about-face", "quit"]
-    {
+    for text in ["Game:", "Robots:", "On a LAN:", "Without a screen:", "k fires", "q quits"] {
         assert!(narrow.contains(text), "no {text:?} in {narrow}");
     }
-    let options = |help: &str| help.split_once("Usage:").unwrap().1.to_owned();
-    assert_eq!(options(&narrow), options(&help("200")), "a line was wrapped");
+    assert_eq!(narrow, help("200"), "a line was wrapped");
 }
 
 #[test]

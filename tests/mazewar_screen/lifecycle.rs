@@ -123,9 +123,3 @@ fn a_built_in_maze_goes_by_its_name_unless_a_file_has_it() {
     let _cy = start(&mut arena.outsider("cy --maze burrow"));
     ann.wait_for_score("cy", 0);
 }
-
-#[test]
-fn help_lists_the_keys() {
-    let help = String::from_utf8(Arena::new().command("--help").output().unwrap().stdout).unwrap();
-    assert!(help.contains("Keys:\n  Up, d        step forward "), "{help}");
-}

@@ -1,4 +1,4 @@
-//! The rules and the keys, as the key bar, `?` and `--help` give them.
+//! The rules and the keys, as the key bar and `?` give them.
 
 use crate::ui::{Help, Hint};
 
@@ -57,8 +57,3 @@ pub const PLAYER_HINTS: &[Hint] = &[
 ];
 pub const SPECTATOR_HINTS: &[Hint] = &[SCORES, HELP, QUIT];
 pub const OVERLAY_HINTS: &[Hint] = &[Hint::new("Esc", "close", 11), QUIT];
-
-/// The keys as plain text, for `--help`.
-pub fn keys_help() -> String {
-    PLAYER_HELP.key_table()
-}

@@ -32,7 +32,6 @@ mod tests;
 mod views;
 mod watch;
 
-pub use help::keys_help;
 pub use play::play;
 pub use replay::replay;
 pub use watch::watch;

@@ -92,8 +92,8 @@ impl Scores {
 
         let ranked = if of_match.is_some() { in_match } else { entries.len() };
         for index in 0..ranked {
-            let score = entries[index].score;
-            entries[index].rank = Some(entries[..index].partition_point(|it| it.score > score) + 1);
+            let scores = entries[..ranked].iter().map(|entry| entry.score);
+            entries[index].rank = Some(Leaderboard::rank(entries[index].score, scores));
         }
         Self(entries)
     }

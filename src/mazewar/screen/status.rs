@@ -39,7 +39,7 @@ pub enum Clock {
 
 impl Clock {
     pub fn of(latest: &Match) -> Option<Self> {
-        let seconds = latest.remaining.as_secs() + u64::from(latest.remaining.subsec_nanos() > 0);
+        let seconds = ui::whole_seconds(latest.remaining);
         match latest.phase {
             Phase::Countdown => Some(Self::Countdown(seconds)),
             Phase::Playing => Some(Self::Playing(seconds)),

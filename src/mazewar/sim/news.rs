@@ -1,6 +1,6 @@
 //! What players and spectators are told: chat, the feed, tallies and one-way links.
 
-use std::{cell::RefCell, iter, rc::Rc};
+use std::{cell::RefCell, fmt, iter, rc::Rc};
 
 use super::{
     Lan, NORTH, SOUTH, Who, at,
@@ -14,6 +14,27 @@ use crate::mazewar::{
     wire::State,
     world::{ChatText, Event, Request},
 };
+
+/// For the stories to compare. The screen has words of its own, with names in colour.
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Tagged(victim) => write!(out, "You tagged {}", victim.name),
+            Self::TaggedBy(hit) => write!(out, "Tagged by {}", hit.shooter.name),
+            Self::Tag { shooter, victim } => write!(out, "{} tagged {}", shooter.name, victim.name),
+            Self::Joined(player) => write!(out, "{} joined", player.name),
+            Self::Found(player) => write!(out, "{} is here", player.name),
+            Self::Left(player) => write!(out, "{} left", player.name),
+            Self::LostContact(player) => write!(out, "Lost contact with {}", player.name),
+            Self::Away(player) => write!(out, "{} is away", player.name),
+            Self::Back(player) => write!(out, "{} is back", player.name),
+            Self::Chat(line) => write!(out, "{}: {}", line.from.name, line.text),
+            Self::MatchCalled { length } => write!(out, "A match of {length} is called"),
+            Self::MatchStarted => write!(out, "The match is on"),
+            Self::MatchOver => write!(out, "The match is over"),
+        }
+    }
+}
 
 impl Lan {
     pub(super) fn say(&mut self, who: Who, text: &str) -> Result<(), ChatBacklog> {

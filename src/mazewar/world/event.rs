@@ -48,25 +48,3 @@ pub struct Hit {
     /// Where our rat stood and faced.
     pub victim: Pose,
 }
-
-/// For the simulator's tests. The screen has words of its own, with names in colour.
-#[cfg(test)]
-impl std::fmt::Display for Event {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Tagged(victim) => write!(out, "You tagged {}", victim.name),
-            Self::TaggedBy(hit) => write!(out, "Tagged by {}", hit.shooter.name),
-            Self::Tag { shooter, victim } => write!(out, "{} tagged {}", shooter.name, victim.name),
-            Self::Joined(player) => write!(out, "{} joined", player.name),
-            Self::Found(player) => write!(out, "{} is here", player.name),
-            Self::Left(player) => write!(out, "{} left", player.name),
-            Self::LostContact(player) => write!(out, "Lost contact with {}", player.name),
-            Self::Away(player) => write!(out, "{} is away", player.name),
-            Self::Back(player) => write!(out, "{} is back", player.name),
-            Self::Chat(line) => write!(out, "{}: {}", line.from.name, line.text),
-            Self::MatchCalled { length } => write!(out, "A match of {length} is called"),
-            Self::MatchStarted => write!(out, "The match is on"),
-            Self::MatchOver => write!(out, "The match is over"),
-        }
-    }
-}
