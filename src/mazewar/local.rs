@@ -58,6 +58,17 @@ pub struct LocalRat {
 }
 
 impl LocalRat {
+    /// A user who steers along with a robot shares its top speed, and loses a step that it has taken.
+    fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
+        if self.robot.is_some() && matches!(request, Request::Command(it) if it.is_step()) {
+            self.node.handle_timeout(now);
+            if !self.node.world().step_delay.is_zero() {
+                return Ok(());
+            }
+        }
+        self.node.handle_request(now, request)
+    }
+
     /// Lets time pass, and the robot take its turn if that is due.
     pub fn handle_timeout(&mut self, now: Instant) {
         let Self { node, robot } = self;
@@ -125,7 +136,7 @@ impl LocalPlayers {
     /// It goes to the player's rat, or with no player to the first bot.
     pub fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
         if let Some(rat) = self.rats.first_mut() {
-            rat.node.handle_request(now, request)?;
+            rat.handle_request(now, request)?;
             self.send_if_due(now, 0);
         }
         Ok(())

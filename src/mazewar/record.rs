@@ -10,19 +10,21 @@ use crate::recording::Recorder;
 pub struct GameRecorder {
     pub file: Recorder,
     transcript: Transcript,
-    /// How many matches have started. A replay jumps from one to the next.
-    matches: u64,
+    /// How often a match has started or ended. A replay jumps from one such moment to the next.
+    rounds: u64,
 }
 
 impl GameRecorder {
     pub fn new(file: Recorder) -> Self {
-        Self { file, transcript: Transcript::default(), matches: 0 }
+        Self { file, transcript: Transcript::default(), rounds: 0 }
     }
 
     pub fn record(&mut self, maze: &Maze, moment: &Moment) {
-        self.matches += u64::from(moment.events.contains(&Event::MatchStarted));
+        let begins_round = |event| matches!(event, &Event::MatchStarted | &Event::MatchOver);
+        self.rounds += u64::from(moment.events.iter().any(begins_round));
         let line = self.transcript.next_line(maze, moment);
-        let snapshot = || SpectatorLine::new(&moment.overview, &[]).to_json();
-        self.file.record(moment.time, self.matches, line, snapshot);
+        // With its events, so that a jump to the end of a match shows the podium.
+        let snapshot = || SpectatorLine::new(&moment.overview, &moment.events).to_json();
+        self.file.record(moment.time, self.rounds, line, snapshot);
     }
 }

@@ -38,8 +38,11 @@ fn many_colours_give_half_blocks_in_many_shades() {
 fn eight_colours_give_half_blocks_and_stippling() {
     for term in ["xterm", "linux"] {
         let (ann, _zoe) = facing_a_rat(term, "C.UTF-8");
+        ann.wait_until("walls, an eye, and fur in the colour of Zoë's name", |ann| {
+            let name = ann.screen().cell(17, MAP_COLUMN as u16 + 1).unwrap().fgcolor();
+            matches!(name, vt100::Color::Idx(fur) if colours(ann).is_superset(&[fur, 4, 6, 7].into()))
+        });
         assert!(ann.shows("▄") && ann.shows("░"), "{term}");
-        assert!(colours(&ann).is_superset(&[2, 4, 6, 7].into()), "{term}: {:?}", colours(&ann));
     }
 }
 

@@ -100,3 +100,20 @@ fn in_a_match_the_quickest_robot_keeps_to_the_top_speed() {
         assert!(steps == 0 || time == STEP_TIME, "{time:?}");
     }
 }
+
+#[test]
+fn steering_along_with_a_robot_is_no_faster() {
+    let mut lan = Lan::new(0);
+    let ann = lan.join("ann", None);
+    lan.automate(ann, ms(1));
+    lan.call_match(ann, "10s");
+    lan.run(ms(3600));
+    let mut steps = 0;
+    for _ in 0..100 {
+        let from = lan.pose(ann).pos;
+        lan.command(ann, Command::Back);
+        lan.run(ms(20));
+        steps += usize::from(lan.pose(ann).pos != from);
+    }
+    assert!((1..=11).contains(&steps), "{steps} steps in 2 s");
+}

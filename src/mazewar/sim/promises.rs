@@ -92,7 +92,9 @@ pub fn check_screen(maze: &Maze, World { me, others, missiles, .. }: &World) {
 pub fn check_obeyed(maze: &Maze, before: &World, command: Command, after: &World) {
     let expected = rules::moved(maze, before.me.pose, command, |_| false);
     let is_blocked = before.others.iter().any(|rat| rat.pose.pos == expected.pos);
-    assert!(after.me.pose == expected || is_blocked, "promise 5: {command:?} was ignored");
+    let is_too_soon = command.is_step() && !before.step_delay.is_zero();
+    let is_obeyed = after.me.pose == expected || is_blocked || is_too_soon;
+    assert!(is_obeyed, "promise 5: {command:?} was ignored");
 }
 
 impl Lan {
