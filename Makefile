@@ -1,4 +1,4 @@
-# `make` builds both games, mazehost and libmap.a. docs/architecture.md lists the other targets.
+# `make` builds both games, mazearena, mazehost and libmap.a. docs/architecture.md lists the other targets.
 
 CARGO    ?= cargo
 CXXFLAGS ?= -O2
@@ -6,7 +6,7 @@ OBJCOPY  ?= objcopy
 PREFIX   ?= /usr/local
 
 GAMES    := goldchase mazewar
-PROGRAMS := $(GAMES) mazehost
+PROGRAMS := $(GAMES) mazearena mazehost
 HEADERS  := $(wildcard vendor/libmap/*.h)
 MAPS     := $(wildcard maps/*)
 # With the folders, so that deleting a file counts as a change.
@@ -34,7 +34,7 @@ build = messages=$$($(CARGO) $(1) --locked --release --message-format=json-rende
 all: $(PROGRAMS) libmap.a
 
 # `install` replaces the file instead of writing into it, so a running game is no obstacle.
-$(GAMES): $(SOURCES)
+$(GAMES) mazearena: $(SOURCES)
 	@$(PREREQUISITES)
 	@$(call build,build --bin $@,$@) && install -v "$$built" $@
 
@@ -71,6 +71,7 @@ bench:
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) bench --locked --bench mazewar_screen
 	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
+	$(CARGO) bench --locked --bench mazearena
 	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 
 screenshots: $(GAMES)

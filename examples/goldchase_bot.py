@@ -3,8 +3,10 @@
 
     goldchase_bot.py ./goldchase --headless --bots 1 --strength easy
     goldchase_bot.py ssh -T -p 2222 mybot@host
+    mazearena --entry me='python3 goldchase_bot.py' --entry easy goldchase
 
 The arguments are a command that speaks the headless protocol (docs/goldchase-programs.md).
+With none, the bot speaks it on its own standard input and output, as mazearena wants.
 It exits 0 once it has won, and 1 if it cannot.
 """
 
@@ -71,11 +73,11 @@ def play(lines: IO[str], commands: IO[str]) -> bool:
     bot, is_awaiting_reply = Bot(json.loads(start)), False
     while True:
         if not is_awaiting_reply:
-            if move := bot.next_move():
-                print(move, file=commands, flush=True)
-                is_awaiting_reply = True
-            elif not bot.has_rounds:
+            move = bot.next_move()
+            if not move and not bot.has_rounds:
                 return False
+            print(move or "wait", file=commands, flush=True)
+            is_awaiting_reply = True
         if not (text := lines.readline()):
             return False
         line = json.loads(text)
@@ -86,7 +88,8 @@ def play(lines: IO[str], commands: IO[str]) -> bool:
 
 
 def main() -> int:
-    command = sys.argv[1:] or ["goldchase", "--headless"]
+    if not (command := sys.argv[1:]):
+        return 0 if play(sys.stdin, sys.stdout) else 1
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as game:

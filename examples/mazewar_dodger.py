@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""A Mazewar bot that steps out of a missile's way, and fires at any rat ahead of it.
+"""A Mazewar bot that steps out of a missile's way, fires at any rat ahead, and never faces a wall.
 
 It runs the command that it is given, and plays through its pipes (docs/mazewar-programs.md):
     python3 examples/mazewar_dodger.py ./mazewar --headless dodger
+With no command it plays through its own standard input and output, as mazearena wants:
+    mazearena --entry me='python3 examples/mazewar_dodger.py' --entry easy mazewar
 """
 
 from __future__ import annotations
@@ -11,7 +13,7 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 Cell = tuple[int, int]
 Json = dict[str, Any]
@@ -47,7 +49,7 @@ def way_out(start: Cell, passable: set[Cell], danger: set[Cell]) -> str | None:
     return None
 
 
-def choose(world: Json, floor: set[Cell]) -> str | None:
+def choose(world: Json, floor: set[Cell]) -> str:
     me, missiles = world["me"], world["missiles"]
     rats = {cell_of(rat) for rat in world["others"]}
     danger = {cell for missile in missiles for cell in line_of_fire(missile, floor)}
@@ -57,31 +59,37 @@ def choose(world: Json, floor: set[Cell]) -> str | None:
         return ["forward", "right", "back", "left"][right_turns]
     if world["missile"] is None and rats.intersection(line_of_fire(me, floor)):
         return "fire"
-    return None
+    return "left" if len(line_of_fire(me, floor)) == 1 else "wait"
 
 
-def play(command: list[str]) -> int:
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as game:
+def play(lines: IO[str], commands: IO[str]) -> None:
+    floor: set[Cell] = set()
+    sent = 0
+    for line in lines:
+        world = json.loads(line)
+        for y, row in enumerate(world.get("maze", [])):
+            floor |= {(x, y) for x, mark in enumerate(row) if mark == " "}
+        # A line from before our last command is out of date, so wait for its result.
+        if world["commands"] == sent:
+            print(choose(world, floor), file=commands, flush=True)
+            sent += 1
+
+
+def main(command: list[str]) -> int:
+    if not command:
+        play(sys.stdin, sys.stdout)
+        return 0
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as game:
         assert game.stdin and game.stdout
-        floor: set[Cell] = set()
-        sent = 0
-        for line in game.stdout:
-            world = json.loads(line)
-            for y, row in enumerate(world.get("maze", [])):
-                floor |= {(x, y) for x, mark in enumerate(row) if mark == " "}
-            # A line from before our last command is out of date, so wait for its result.
-            if world["commands"] == sent and (choice := choose(world, floor)):
-                game.stdin.write(f"{choice}\n".encode())
-                game.stdin.flush()
-                sent += 1
+        play(game.stdout, game.stdin)
     return game.returncode
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
     try:
         with suppress(KeyboardInterrupt):
-            sys.exit(play(sys.argv[1:]))
+            sys.exit(main(sys.argv[1:]))
     except OSError as error:
         sys.exit(f"mazewar_dodger: {error}")

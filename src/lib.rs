@@ -9,7 +9,6 @@
 #[cfg(feature = "games")]
 mod address;
 #[cfg(feature = "games")]
-#[allow(dead_code, unused_imports, reason = "the programs each use their own part of it")]
 mod confinement;
 #[cfg(feature = "games")]
 #[doc(hidden)]
@@ -19,6 +18,9 @@ mod io;
 #[cfg(feature = "games")]
 mod manual;
 mod map;
+#[cfg(feature = "games")]
+#[doc(hidden)]
+pub mod mazearena;
 #[cfg(feature = "mazehost")]
 #[doc(hidden)]
 pub mod mazehost;

@@ -19,7 +19,12 @@ const FLAG: &str = "print-manual";
 pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> Cli {
     let kinds = ["man", "bash", "zsh", "fish"];
     let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
-    let matches = Cli::command().arg(flag).get_matches_from(arguments);
+    let (arguments, mut command) = (Vec::from_iter(arguments), Cli::command().arg(flag));
+    // An exclusive flag excuses required options, but not a required subcommand.
+    if arguments.get(1).is_some_and(|first| *first == *format!("--{FLAG}")) {
+        command = command.subcommand_required(false);
+    }
+    let matches = command.get_matches_from(arguments);
     if let Some(kind) = matches.get_one::<String>(FLAG) {
         let printed = render(kind, Cli::command()).and_then(|text| io::stdout().write_all(&text));
         printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))

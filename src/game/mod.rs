@@ -15,7 +15,6 @@ mod replay;
 pub(crate) mod rules;
 mod screen;
 mod shared;
-#[cfg_attr(not(test), allow(dead_code))]
 pub(crate) mod simulation;
 mod steering;
 pub(crate) mod transcript;

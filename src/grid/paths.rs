@@ -138,7 +138,7 @@ impl Iterator for Search<'_> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "games"))]
 mod tests {
     use super::*;
     use crate::grid::numbered_lines;

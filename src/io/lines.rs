@@ -13,9 +13,43 @@ use super::{Interest, NonblockingWriter, Ready, STDIN, STDOUT};
 pub struct LineTooLong(usize);
 
 /// Standard input, a line at a time. It reads on only when every line so far has been taken.
-///
-/// The input is UTF-8, unless a byte-order mark says that it is UTF-16.
-pub struct LineReader {
+pub struct LineReader(LineSplitter);
+
+impl LineReader {
+    pub fn new(max_bytes: usize) -> Self {
+        Self(LineSplitter::new(max_bytes))
+    }
+
+    /// What to wait for before [`Self::fill`].
+    pub fn interest(&self) -> Option<Interest<'static>> {
+        (self.0.waiting() == 0 && !self.0.has_ended()).then_some(Interest::Read(STDIN))
+    }
+
+    /// Reads once, if the wait found input.
+    pub fn fill(&mut self, ready: &Ready) -> io::Result<()> {
+        if ready.has(STDIN) {
+            let mut buffer = [0; 4096];
+            match read(STDIN, &mut buffer) {
+                Ok(0) => self.0.end(),
+                Ok(length) => self.0.push(&buffer[..length]),
+                Err(Errno::EAGAIN) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn next_line(&mut self) -> Option<Result<String, LineTooLong>> {
+        self.0.next_line()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.0.is_exhausted()
+    }
+}
+
+/// Makes lines of bytes, which are UTF-8 unless a byte-order mark says that they are UTF-16.
+pub struct LineSplitter {
     decoder: Decoder,
     max_bytes: usize,
     lines: VecDeque<Result<String, LineTooLong>>,
@@ -24,7 +58,7 @@ pub struct LineReader {
     has_ended: bool,
 }
 
-impl LineReader {
+impl LineSplitter {
     pub fn new(max_bytes: usize) -> Self {
         Self {
             decoder: UTF_8.new_decoder(),
@@ -35,28 +69,18 @@ impl LineReader {
         }
     }
 
-    /// What to wait for before [`Self::fill`].
-    pub fn interest(&self) -> Option<Interest<'static>> {
-        (self.lines.is_empty() && !self.has_ended).then_some(Interest::Read(STDIN))
-    }
-
-    /// Reads once, if the wait found input.
-    pub fn fill(&mut self, ready: &Ready) -> io::Result<()> {
-        if ready.has(STDIN) {
-            let mut buffer = [0; 4096];
-            match read(STDIN, &mut buffer) {
-                Ok(0) => self.end(),
-                Ok(length) => self.split(&buffer[..length]),
-                Err(Errno::EAGAIN) => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(())
-    }
-
     /// The next line, without its LF or CRLF.
     pub fn next_line(&mut self) -> Option<Result<String, LineTooLong>> {
         self.lines.pop_front()
+    }
+
+    /// How many lines have yet to be taken.
+    pub fn waiting(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
     }
 
     /// Whether input has ended, and its last line has been taken.
@@ -64,7 +88,7 @@ impl LineReader {
         self.lines.is_empty() && self.has_ended
     }
 
-    fn split(&mut self, bytes: &[u8]) {
+    pub fn push(&mut self, bytes: &[u8]) {
         let room = self.decoder.max_utf8_buffer_length(bytes.len()).expect("a read is short");
         let mut text = String::with_capacity(room);
         let _ = self.decoder.decode_to_string(bytes, &mut text, self.has_ended);
@@ -83,9 +107,9 @@ impl LineReader {
         }
     }
 
-    fn end(&mut self) {
+    pub fn end(&mut self) {
         self.has_ended = true;
-        self.split(&[]);
+        self.push(&[]);
         if self.unfinished.as_ref().is_some_and(|line| !line.is_empty()) {
             self.finish_line();
         }
@@ -148,9 +172,9 @@ mod tests {
     use super::*;
 
     fn lines(chunks: &[impl AsRef<[u8]>]) -> Vec<Result<String, LineTooLong>> {
-        let mut reader = LineReader::new(4);
+        let mut reader = LineSplitter::new(4);
         for chunk in chunks {
-            reader.split(chunk.as_ref());
+            reader.push(chunk.as_ref());
         }
         reader.end();
         reader.lines.into()

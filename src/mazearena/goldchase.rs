@@ -1,0 +1,121 @@
+//! Gold Chase in the arena: a game is one round.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{
+    game::{Game, Mover, Played, Player},
+    program::Program,
+};
+use crate::{
+    game::{
+        agent::{Agent, Choice},
+        bot::{Bot, Strength},
+        headless::Protocol,
+        level::{Level, LevelError},
+        rules::{Event, Format, Kind, STEP, Seat, Snapshot, Time},
+        simulation::Simulation,
+        transcript::Transcript,
+    },
+    recording::{self, Recorder},
+};
+
+#[derive(Debug, Args)]
+pub struct Options {
+    /// A map file, or mine, castle or caverns [default: mymap.txt, else mine]
+    map: Option<PathBuf>,
+    /// The real gold can be stolen
+    #[arg(long)]
+    chase: bool,
+    /// Every game here is a round, so this changes nothing
+    #[arg(long, hide = true)]
+    rounds: bool,
+}
+
+pub struct GoldChase {
+    level: Level,
+    format: Format,
+}
+
+impl Options {
+    pub fn load(self) -> Result<GoldChase, LevelError> {
+        let format = if self.chase { Format::Chase } else { Format::Rounds };
+        Ok(GoldChase { level: Level::find(self.map.as_deref())?, format })
+    }
+}
+
+impl Game for GoldChase {
+    fn seats(&self) -> usize {
+        Seat::COUNT
+    }
+
+    fn built_in_bots(&self) -> &'static [&'static str] {
+        &["easy", "medium", "hard"]
+    }
+
+    fn play(&self, seed: u64, players: &mut [Player], is_recorded: bool) -> Result<Played, String> {
+        let mut agents = Vec::<(_, _, Box<dyn Agent>)>::new();
+        for Player { name, mover } in players {
+            agents.push(match mover {
+                Mover::BuiltIn(strength) => {
+                    let bot = Bot::new(Kind::Opponent, Strength::from_str(strength, false)?, None);
+                    (Kind::Opponent, name, Box::new(bot))
+                }
+                Mover::Program(program) => {
+                    let agent = ProgramAgent { program, protocol: None, due: Time::ZERO };
+                    (Kind::Program, name, Box::new(agent))
+                }
+            });
+        }
+        let (mut simulation, mut seats) = (Simulation::new(&self.level, self.format, seed), vec![]);
+        for (kind, name, agent) in &mut agents {
+            let seat = simulation.seat(*kind, Some(name.clone()), &mut **agent);
+            seats.push(seat.map_err(|_| format!("the map has no room for {name}; try --seats"))?);
+        }
+        let mut recorder = is_recorded.then(|| Recorder::in_memory(recording::Game::GoldChase));
+        let (mut time, mut transcript) = (Time::ZERO, None);
+        let winner = simulation.play_round(|game, events| {
+            time = game.now;
+            if let Some(recorder) = &mut recorder {
+                let snapshot = game.snapshot(None);
+                let transcript = transcript.get_or_insert_with(|| Transcript::new(&snapshot));
+                transcript.update(events, &snapshot, Some(recorder));
+            }
+        });
+        let scores = seats.into_iter().map(|seat| (Some(seat) == winner).into()).collect();
+        Ok(Played { scores, time, recording: recorder.map(Recorder::into_bytes) })
+    }
+}
+
+struct ProgramAgent<'game, 'contest> {
+    program: &'game mut Program<'contest>,
+    /// `None` until the game starts.
+    protocol: Option<Protocol>,
+    due: Time,
+}
+
+impl Agent for ProgramAgent<'_, '_> {
+    fn start(&mut self, snapshot: &Snapshot) {
+        self.protocol = Some(Protocol::new(snapshot));
+    }
+
+    fn handle_event(&mut self, event: &Event, snapshot: &Snapshot) {
+        if let Some(protocol) = &mut self.protocol {
+            protocol.handle_event(event, snapshot);
+        }
+    }
+
+    fn due(&self) -> Option<Time> {
+        Some(self.due)
+    }
+
+    fn choose(&mut self, snapshot: &Snapshot) -> Choice {
+        let Some(protocol) = &mut self.protocol else { return Choice::Leave };
+        // Even a line that is no command takes a turn.
+        self.due = snapshot.now + STEP;
+        protocol.handle_steps(snapshot);
+        protocol.take_lines().for_each(|line| self.program.tell(line));
+        self.program.ask(|_| true).map_or(Choice::Leave, |line| protocol.handle_line(&line))
+    }
+}

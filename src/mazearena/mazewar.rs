@@ -1,0 +1,77 @@
+//! Mazewar in the arena: a game is one match.
+
+use std::{error::Error, path::PathBuf, time::Duration};
+
+use clap::Args;
+
+use super::{
+    game::{Game, Mover, Played, Player},
+    program::Cause,
+};
+use crate::{
+    mazewar::simulation::{Entrant, MatchLength, Maze, Simulation, Skill},
+    plain_text::trim,
+};
+
+#[derive(Debug, Args)]
+pub struct Options {
+    /// Play in this maze: warren, burrow, rings, or a file
+    #[arg(long, value_name = "MAZE")]
+    maze: Option<PathBuf>,
+    /// The length of each match: 90s, 5m...
+    #[arg(long = "match", value_name = "DURATION", default_value = "2m")]
+    length: MatchLength,
+}
+
+pub struct Mazewar {
+    maze: Maze,
+    length: MatchLength,
+}
+
+impl Options {
+    pub fn load(self) -> Result<Mazewar, Box<dyn Error>> {
+        let maze = match self.maze {
+            Some(path) => Maze::load(&path).map_err(|why| format!("{}: {why}", path.display()))?.0,
+            None => Maze::built_in(),
+        };
+        Ok(Mazewar { maze, length: self.length })
+    }
+}
+
+impl Game for Mazewar {
+    fn seats(&self) -> usize {
+        Simulation::seats(&self.maze)
+    }
+
+    fn built_in_bots(&self) -> &'static [&'static str] {
+        &["easy", "medium", "hard"]
+    }
+
+    fn play(&self, seed: u64, players: &mut [Player], is_recorded: bool) -> Result<Played, String> {
+        let entrant = |Player { name, mover }: &Player| Entrant {
+            name: name.clone(),
+            robot: if let Mover::BuiltIn(skill) = mover { Skill::named(skill) } else { None },
+        };
+        let entrants = players.iter().map(entrant).collect();
+        let mut simulation = Simulation::new(&self.maze, self.length, entrants, seed);
+        if is_recorded {
+            simulation.record();
+        }
+        while simulation.advance() {
+            for (seat, line) in simulation.questions() {
+                let Mover::Program(program) = &mut players[seat].mover else { continue };
+                program.tell(line);
+                let answer = program.ask(|line| !trim(line).is_empty());
+                match answer.map(|line| simulation.answer(seat, &line)) {
+                    Some(Ok(_)) => continue,
+                    // The protocol has no line to say so in, and the program would wait for ever.
+                    Some(Err(why)) => program.give_up(Cause::BadCommand(why.to_string())),
+                    None => {}
+                }
+                simulation.remove(seat);
+            }
+        }
+        let time = Duration::from_secs(self.length.seconds().into());
+        Ok(Played { scores: simulation.scores(), time, recording: simulation.into_recording() })
+    }
+}
