@@ -52,7 +52,6 @@ use self::{
     maze::Maze,
     net::Endpoint,
     session::Session,
-    world::Request,
 };
 use crate::{
     io::warn,
@@ -134,13 +133,7 @@ fn join(
     let recorder = record.map(|path| Recorder::create(path, Game::Mazewar)).transpose()?;
     let (endpoint, maze) = connect(network, maze)?;
     match players.lineup(&maze, has_seat) {
-        Ok(lineup) => {
-            let mut session = Session::join(endpoint, &maze, lineup, recorder);
-            if let Some(length) = players.first_match() {
-                session.request(Request::CallMatch(length))?;
-            }
-            Ok(session)
-        }
+        Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup, players.first_match(), recorder)),
         Err(bad_start) => {
             endpoint.leave();
             Err(bad_start.into())

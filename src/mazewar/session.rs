@@ -17,6 +17,7 @@ use super::{
     node::{ChatBacklog, Spectator},
     notice::Notice,
     record::GameRecorder,
+    rules::MatchLength,
     wire::Ticket,
     world::{Event, Moment, Request, World},
 };
@@ -39,6 +40,7 @@ impl Session {
         Endpoint { sockets, mut links }: Endpoint,
         maze: &Maze,
         lineup: Lineup,
+        first_match: Option<MatchLength>,
         recorder: Option<Recorder>,
     ) -> Self {
         let ticket =
@@ -51,6 +53,9 @@ impl Session {
         // A player records through a spectator too, and so keeps nothing that only they are told.
         if !has_seat || recorder.is_some() {
             players.add_spectator(Spectator::new(maze.clone(), started));
+        }
+        if let Some(length) = first_match {
+            players.handle_request(started, Request::CallMatch(length)).expect("it is no chat");
         }
         let (maze, recorder) = (maze.clone(), recorder.map(GameRecorder::new));
         Self { sockets, players, maze, has_seat, started, recorder, recording_failure: None }
@@ -128,11 +133,15 @@ impl Session {
 
     /// Sends what is due, and records what a player has changed.
     fn flush(&mut self) {
-        while let Some(transmit) = self.players.poll_transmit() {
-            self.sockets.send(&transmit);
-        }
+        self.send();
         if self.has_seat && self.recorder.is_some() {
             self.moment();
+        }
+    }
+
+    fn send(&mut self) {
+        while let Some(transmit) = self.players.poll_transmit() {
+            self.sockets.send(&transmit);
         }
     }
 }
@@ -140,7 +149,8 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.players.leave(clock::now());
-        self.flush();
+        // Nothing is recorded here, so that a game that never began leaves no file.
+        self.send();
         if let Some(Err(failure)) = self.recorder.take().map(|recorder| recorder.file.finish()) {
             warn(PROGRAM, failure);
         }

@@ -81,6 +81,20 @@ fn a_file_that_exists_is_kept_and_one_that_is_no_recording_is_refused() {
 }
 
 #[test]
+fn a_game_that_never_begins_leaves_no_file_in_the_way_of_the_next_try() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("game.rec");
+    let failures = [("ann --match 1m", "needs a terminal"), ("--headless ann 0 0 n", "a wall")];
+    for (arguments, cause) in failures {
+        let mut process =
+            Process::spawn(Game::new().command(&format!("{arguments} --record")).arg(&file));
+        assert_eq!(process.finish(), (1, vec![]));
+        assert!(process.stderr().contains(cause), "{}", process.stderr());
+        assert!(!file.exists(), "{arguments}");
+    }
+}
+
+#[test]
 fn the_sample_still_plays() {
     let lines = replay(SAMPLE);
     let last = parse(lines.last().unwrap());
