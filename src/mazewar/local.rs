@@ -12,7 +12,7 @@ use super::{
     links::{Links, Received, Transmit},
     maze::Maze,
     node::{ChatBacklog, Newcomer, Node, Spectator},
-    player::Name,
+    player::{Name, bot_name},
     robot::Robot,
     rules::Pose,
     wire::Ticket,
@@ -58,7 +58,8 @@ pub struct LocalRat {
 }
 
 impl LocalRat {
-    /// A user who steers along with a robot shares its top speed, and loses a step that it has taken.
+    /// A user who steers along with a robot shares its top speed, so a step just after the robot's
+    /// is dropped.
     fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
         if self.robot.is_some() && matches!(request, Request::Command(it) if it.is_step()) {
             self.node.handle_timeout(now);
@@ -99,7 +100,7 @@ impl LocalPlayers {
         };
         let player = lineup.name.map(|name| rat(0, name, lineup.start, lineup.is_robot));
         let first_bot = usize::from(player.is_some());
-        let bots = (1..=lineup.bots).map(|n| rat(n, Name::numbered("bot", n), None, true));
+        let bots = (1..=lineup.bots).map(|n| rat(n, bot_name(n), None, true));
         let rats = player.into_iter().chain(bots).collect();
         let rest = if links.has_unicast() { Throttle::SHORT_REST } else { Throttle::REST };
         let throttle = Throttle::new(rest, now);

@@ -4,6 +4,18 @@ use std::fmt;
 
 pub use crate::name::{BadName, Name};
 
+const BOT_STEM: &str = "bot";
+
+/// The name of a robot of `--bots`, such as `bot3`.
+pub fn bot_name(number: usize) -> Name {
+    Name::numbered(BOT_STEM, number)
+}
+
+/// Only its name tells a robot from a person: on the wire they are the same.
+pub fn is_bot_name(name: &Name) -> bool {
+    name.as_str().strip_prefix(BOT_STEM).is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
 /// Drawn at random by each run of the program, so a restarted player is a new one. Never 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub u32);

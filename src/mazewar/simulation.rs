@@ -71,7 +71,7 @@ impl Skill {
 pub struct Simulation {
     maze: Maze,
     seats: Vec<Seat>,
-    audience: Option<Audience>,
+    recording: Option<RecordingSpectator>,
     /// Decides between answers that are due together, so that no seat always moves first.
     rng: Xoshiro256PlusPlus,
     now: Instant,
@@ -89,7 +89,7 @@ struct Seat {
     pending: Option<(Order, Instant)>,
 }
 
-struct Audience {
+struct RecordingSpectator {
     spectator: Spectator,
     recorder: GameRecorder,
     since: Instant,
@@ -119,19 +119,19 @@ impl Simulation {
             rat.node.handle_request(now, Request::CallMatch(length)).expect("it is no chat");
         }
         let end = start + Duration::from_secs(length.seconds().into());
-        Self { maze: maze.clone(), seats, audience: None, rng, now, play: (start, end) }
+        Self { maze: maze.clone(), seats, recording: None, rng, now, play: (start, end) }
     }
 
     /// Keeps all that a spectator sees. Call it before [`Self::advance`].
     pub fn record(&mut self) {
         let spectator = Spectator::new(self.maze.clone(), self.now);
         let recorder = GameRecorder::new(Recorder::in_memory(Game::Mazewar));
-        self.audience = Some(Audience { spectator, recorder, since: self.now });
+        self.recording = Some(RecordingSpectator { spectator, recorder, since: self.now });
     }
 
     /// The file for `--replay`, if the match was recorded.
     pub fn into_recording(self) -> Option<Result<Vec<u8>, RecordError>> {
-        self.audience.map(|audience| audience.recorder.file.into_bytes())
+        self.recording.map(|recording| recording.recorder.file.into_bytes())
     }
 
     /// Carries out the answers, and lets time pass until the next questions. False once it is over.
@@ -218,7 +218,7 @@ impl Simulation {
                     self.send_if_due(index);
                 }
             }
-            if let Some(Audience { spectator, recorder, since }) = &mut self.audience {
+            if let Some(RecordingSpectator { spectator, recorder, since }) = &mut self.recording {
                 spectator.handle_timeout(self.now);
                 recorder.record(&self.maze, &spectator.poll_moment(*since));
             }
@@ -241,7 +241,7 @@ impl Simulation {
         for seat in self.seats.iter_mut().filter(|seat| !seat.has_left) {
             seat.rat.node.handle_datagram(self.now, self.now, state).expect(VALID);
         }
-        if let Some(Audience { spectator, .. }) = &mut self.audience {
+        if let Some(RecordingSpectator { spectator, .. }) = &mut self.recording {
             spectator.handle_datagram(self.now, self.now, state).expect(VALID);
         }
     }

@@ -71,6 +71,8 @@ fn the_sample_recording_plays_and_jumps_both_ways() {
     viewer.wait_for("ann: good luck");
     viewer.send("]");
     viewer.wait_for("Match over");
+    viewer.send("\r");
+    viewer.wait_until("the podium closes, though paused", |viewer| !viewer.shows("Match over"));
     viewer.send("[\t");
     viewer.wait_for("This match");
     viewer.send("q");

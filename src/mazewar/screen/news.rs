@@ -135,9 +135,13 @@ impl News {
         self.feed.push(frame::row([(text, NOTICE)]), now, ANSWER_TIME);
     }
 
-    /// Closes the podium, if there has been time to read it.
-    pub fn close_podium(&mut self, now: Instant) {
-        self.podium_since.take_if(|since| *since + LEAST_PODIUM_TIME <= now);
+    /// Whether there has been time to read the podium.
+    pub fn is_podium_read(&self, now: Instant) -> bool {
+        self.podium_since.is_some_and(|since| since + LEAST_PODIUM_TIME <= now)
+    }
+
+    pub fn close_podium(&mut self) {
+        self.podium_since = None;
     }
 
     /// Drops whatever has been shown for long enough.

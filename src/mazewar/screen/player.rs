@@ -12,6 +12,7 @@ use crate::{
     mazewar::{
         maze::Maze,
         notice::Notice,
+        player::is_bot_name,
         rules::{self, Command, MatchLength},
         world::{Event, Request, World},
     },
@@ -41,7 +42,7 @@ impl PlayerScreen {
     }
 
     /// The world is from after the events. Returns whether to ring the bell, which tells a player
-    /// who has been waiting alone that somebody has come.
+    /// who has been waiting alone, or among robots, that a person has come.
     pub fn handle_events(
         &mut self,
         now: Instant,
@@ -52,14 +53,16 @@ impl PlayerScreen {
         news.expire(now);
         let mut has_newcomer = false;
         for event in events {
-            has_newcomer |= matches!(event, Event::Joined(_) | Event::Back(_));
+            if let Event::Joined(player) | Event::Back(player) = &event {
+                has_newcomer |= !is_bot_name(&player.name);
+            }
             if news::moves_our_rat(&event) {
                 self.controls.reset();
             }
             news.record(now, event, Some(&world.me.identity()), legend);
         }
         let rings = self.was_alone && has_newcomer && !world.is_match_on();
-        self.was_alone = world.opponents().next().is_none();
+        self.was_alone = world.opponents().all(|rat| is_bot_name(&rat.name));
         rings
     }
 
@@ -68,7 +71,9 @@ impl PlayerScreen {
         let has_podium = news.has_podium();
         let is_busy = controls.draft().is_some() || controls.overlay().is_some();
         if has_podium && !is_busy && controls::closes_podium(key) {
-            news.close_podium(now);
+            if news.is_podium_read(now) {
+                news.close_podium();
+            }
             // These are meant for the podium, and must not also step back or fire.
             if matches!(key, Key::Escape | Key::Enter) {
                 return None;

@@ -27,9 +27,8 @@ pub struct Replay {
     maze: Maze,
     overview: Overview,
     screen: SpectatorScreen,
-    /// The screen's time for the start of the recording, and for the place that is shown.
+    /// The screen's time for the start of the recording.
     start: Instant,
-    now: Instant,
 }
 
 impl Replay {
@@ -37,14 +36,13 @@ impl Replay {
         let maze = serde_json::from_str::<SpectatorLine>(first_line)?.maze()?;
         let (screen, start) = (SpectatorScreen::new(graphics), Instant::now());
         let overview = Overview::default();
-        let mut replay = Self { maze, overview, screen, start, now: start };
+        let mut replay = Self { maze, overview, screen, start };
         replay.apply(Duration::ZERO, first_line)?;
         Ok(replay)
     }
 
     pub fn view(&mut self, time: Duration, surface: Surface) -> Layers {
-        self.now = self.start + time;
-        self.screen.handle_events(self.now, []);
+        self.screen.handle_events(self.start + time, []);
         views::spectator(&self.screen.scene(&self.overview, &[]), &self.maze, surface)
     }
 }
@@ -71,7 +69,7 @@ impl Playback for Replay {
 
     fn press(&mut self, key: Key) {
         // The replay decides when to quit.
-        let _ = self.screen.handle_key(self.now, key);
+        let _ = self.screen.handle_key(key);
     }
 
     fn keys(&self) -> &'static [(&'static str, &'static str)] {

@@ -41,12 +41,12 @@ impl SpectatorScreen {
     }
 
     /// Breaks when the user quits.
-    pub fn handle_key(&mut self, now: Instant, key: Key) -> ControlFlow<()> {
+    pub fn handle_key(&mut self, key: Key) -> ControlFlow<()> {
         if controls::is_quit(key) {
             return ControlFlow::Break(());
         }
         if self.overlay.is_none() && controls::closes_podium(key) {
-            self.scenes.news.close_podium(now);
+            self.scenes.news.close_podium();
         }
         self.overlay = Overlay::after(self.overlay, key);
         ControlFlow::Continue(())

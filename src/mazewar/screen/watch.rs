@@ -20,7 +20,7 @@ pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
         screen.handle_events(now, events);
         while let Some(key) = terminal.read_key() {
             display.handle_key(key);
-            if screen.handle_key(now, key).is_break() {
+            if screen.handle_key(key).is_break() {
                 break 'watching ExitCode::SUCCESS;
             }
         }

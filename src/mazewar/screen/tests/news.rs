@@ -196,6 +196,13 @@ fn the_bell_rings_for_the_first_friend_of_one_who_waits_and_never_in_a_match() {
         }
         assert_eq!(viewer.bells, bells);
     }
-    let mut with_bots = Viewer::new(world([hidden("bot1")]));
-    assert_eq!(with_bots.learn(Event::Joined(who("bot1"))).bells, 0);
+}
+
+#[test]
+fn robots_neither_ring_the_bell_nor_keep_it_from_ringing() {
+    let mut viewer = Viewer::new(world([]));
+    for (name, bells) in [("bot1", 0), ("bot2", 0), ("botany", 1)] {
+        viewer.wait(1).world.others.push(hidden(name));
+        assert_eq!(viewer.learn(Event::Joined(who(name))).bells, bells, "{name}");
+    }
 }

@@ -33,7 +33,7 @@ fn watched(world: World, key: Key, width: usize, height: usize) -> String {
     let overview = Overview { rats, missiles, strangers, chat, current_match };
     let (mut screen, now) = (SpectatorScreen::new(Graphics::Plain), Instant::now());
     screen.handle_events(now, [Event::Tag { shooter: who("cy"), victim: who("bob") }]);
-    assert!(screen.handle_key(now, key).is_continue());
+    assert!(screen.handle_key(key).is_continue());
     let scene = screen.scene(&overview, &[]);
     let layers = views::spectator(&scene, &maze(), surface(width, height, Graphics::Plain));
     flatten(layers, width, height).to_string()
