@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, num::NonZero, path::PathBuf, thread, time::Duration};
 
-use clap::{Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
     contest::Contest, entry, game::Game, goldchase, mazewar, process::Limits,
@@ -23,12 +23,11 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(name = "mazearena", version, after_help = EXAMPLES, disable_help_subcommand = true)]
 #[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games")]
-// So that options may follow the game too.
-#[command(mut_args = |arg| { let is_optional = !arg.is_required_set(); arg.global(is_optional) })]
+// So that options may follow the game too. A global list would keep only those that follow it.
+#[command(mut_args = |arg| { let is_list = arg.get_id() == "entry"; arg.global(!is_list) })]
 pub struct Cli {
-    /// NAME=COMMAND, or a built-in bot: easy, medium or hard
-    #[arg(long = "entry", value_name = "BOT", required = true)]
-    entries: Vec<String>,
+    #[command(flatten)]
+    entries: Entries,
     /// How many games to play in all [default: about 100]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
@@ -67,12 +66,29 @@ pub struct Cli {
     game: GameOptions,
 }
 
+#[derive(Debug, Args)]
+struct Entries {
+    /// NAME=COMMAND, or a built-in bot: easy, medium or hard
+    #[arg(long, value_name = "BOT")]
+    entry: Vec<String>,
+}
+
 #[derive(Debug, Subcommand)]
 enum GameOptions {
     #[command(about = "Each game is one round: goldchase [--chase] [MAP]")]
-    Goldchase(goldchase::Options),
+    Goldchase {
+        #[command(flatten)]
+        options: goldchase::Options,
+        #[command(flatten)]
+        entries: Entries,
+    },
     #[command(about = "Each game is one match: mazewar [--maze MAZE] [--match DURATION]")]
-    Mazewar(mazewar::Options),
+    Mazewar {
+        #[command(flatten)]
+        options: mazewar::Options,
+        #[command(flatten)]
+        entries: Entries,
+    },
 }
 
 impl Cli {
@@ -82,11 +98,11 @@ impl Cli {
     }
 
     pub(super) fn into_contest(self) -> Result<Contest, Box<dyn Error>> {
-        let game: Box<dyn Game> = match self.game {
-            GameOptions::Goldchase(options) => Box::new(options.load()?),
-            GameOptions::Mazewar(options) => Box::new(options.load()?),
+        let (game, later): (Box<dyn Game>, _) = match self.game {
+            GameOptions::Goldchase { options, entries } => (Box::new(options.load()?), entries),
+            GameOptions::Mazewar { options, entries } => (Box::new(options.load()?), entries),
         };
-        let entries = entry::parse_all(&self.entries, &*game)?;
+        let entries = entry::parse_all(&[self.entries.entry, later.entry].concat(), &*game)?;
         let seats = self.seats.map_or(game.seats(), usize::from);
         if seats > game.seats() {
             return Err(format!("this game has at most {} seats", game.seats()).into());

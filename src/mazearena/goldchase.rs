@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{
+    PROGRAM,
     game::{Game, Mover, Played, Player},
     program::Program,
 };
@@ -18,6 +19,7 @@ use crate::{
         simulation::Simulation,
         transcript::Transcript,
     },
+    io::warn,
     recording::{self, Recorder},
 };
 
@@ -41,7 +43,11 @@ pub struct GoldChase {
 impl Options {
     pub fn load(self) -> Result<GoldChase, LevelError> {
         let format = if self.chase { Format::Chase } else { Format::Rounds };
-        Ok(GoldChase { level: Level::find(self.map.as_deref())?, format })
+        let level = Level::find(self.map.as_deref())?;
+        for warning in level.warnings() {
+            warn(PROGRAM, format_args!("warning about the map: {warning}"));
+        }
+        Ok(GoldChase { level, format })
     }
 }
 

@@ -53,6 +53,12 @@ fn more_entries_than_seats_play_in_heats_equally_often() {
 }
 
 #[test]
+fn entries_and_options_may_stand_on_both_sides_of_the_game() {
+    let report = Arena::new().run(&["easy"], &format!("{SMALL_CHASE} --entry hard --games 2"));
+    assert_eq!(["easy", "hard"].map(|name| report.counts(name)[0]), [2, 2]);
+}
+
+#[test]
 fn the_table_says_who_is_too_close_to_call() {
     let entries = [&format!("金={RUNNER}"), &format!("twin={RUNNER}"), "broken=false"];
     let arguments = format!("--games 30 --seats 2 --seed 1 {SMALL_CHASE}");
@@ -84,7 +90,8 @@ fn a_bot_that_answers_every_line_is_no_flood() {
     let arena = Arena::new();
     arena.write("closed.txt", "1\n********\n*      *\n********\n");
     let report = arena.run(&entries, "--games 1 --seed 1 goldchase closed.txt");
-    assert_eq!((report.counts("eager"), &*report.stderr), ([1, 0, 0], ""));
+    assert_eq!(report.counts("eager"), [1, 0, 0]);
+    assert!(report.stderr.contains("nobody can win") && report.stderr.lines().count() == 1);
 }
 
 #[test]
