@@ -10,6 +10,7 @@ mod tests;
 
 use std::{io, os::unix::process::CommandExt, path::PathBuf, process::Command};
 
+#[cfg(feature = "mazehost")]
 pub use files::loaded_libraries;
 use landlock::RulesetCreated;
 use nix::{
