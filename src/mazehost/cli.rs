@@ -16,20 +16,19 @@ For guests:
 
 Environment:
   MAZEHOST_PASSWORD   The password, in place of a random one
-  XDG_STATE_HOME      Holds the host keys, in mazehost/ [default: ~/.local/state]
+  XDG_STATE_HOME      Holds mazehost/host_key [default: ~/.local/state]
 
 Examples:
   mazehost                              A lobby with both games
   mazehost goldchase --chase --bots 1   Straight to one game
   mazehost --listen 2200 mazewar        On another port";
 
-/// Let friends play Gold Chase and Mazewar from any computer that has ssh.
-/// Each guest gets the games and nothing else. Ctrl-C ends every guest's game.
+/// Let friends play Gold Chase and Mazewar from any computer that has ssh
 #[derive(Debug, Parser)]
 #[command(name = "mazehost", version, after_help = DETAILS)]
 #[command(override_usage = "mazehost [--listen [HOST:]PORT] [--open] [GAME [GAME_OPTIONS]...]")]
 pub struct Cli {
-    /// Where to listen [default: port 2222 of every address]
+    /// Where to listen [default: 2222, on every address]
     #[arg(long, value_name = "[HOST:]PORT")]
     #[arg(value_parser = |text: &str| address::parse_listen(text, DEFAULT_PORT))]
     pub listen: Option<SocketAddr>,
@@ -40,9 +39,10 @@ pub struct Cli {
     #[arg(long, hide = true, exclusive = true)]
     pub lobby: bool,
 
-    /// The only game to serve [default: a lobby with both]
+    /// goldchase or mazewar [default: a lobby with both]
+    #[arg(hide_possible_values = true)]
     pub game: Option<Game>,
-    /// That game's own options. --bots N means N in the game, not N for each guest
+    /// That game's own options, given once for all the guests
     #[arg(value_name = "GAME_OPTIONS")]
     pub options: Vec<OsString>,
 }

@@ -10,8 +10,6 @@ use std::{
 use rand::{RngExt, seq::IndexedRandom};
 use subtle::ConstantTimeEq;
 
-use crate::plain_text::trim;
-
 pub const VARIABLE: &str = "MAZEHOST_PASSWORD";
 const MAX_BYTES: usize = 256;
 
@@ -51,11 +49,11 @@ impl Password {
         Self { text, is_random, ticket, is_ticket_spent: AtomicBool::new(false) }
     }
 
-    /// A random password is heard or pasted, so its case and the spaces around it do not matter.
+    /// A random password is heard or pasted, so only its words count, in any case.
     ///
     /// Takes the same time however much of the guess is right, its length included.
     pub fn matches(&self, guess: &str) -> bool {
-        let guess = &if self.is_random { trim(guess).to_lowercase() } else { guess.into() };
+        let guess = &if self.is_random { hyphenated(guess) } else { guess.into() };
         let is_same_length = self.text.len().ct_eq(&guess.len());
         (is_same_length & padded(&self.text).ct_eq(&padded(guess))).into()
     }
@@ -73,6 +71,11 @@ impl Password {
     pub fn spend_ticket(&self, user: &str) -> bool {
         self.ticket_holder(user).is_some() && !self.is_ticket_spent.swap(true, Relaxed)
     }
+}
+
+fn hyphenated(guess: &str) -> String {
+    let words = guess.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join("-").to_lowercase()
 }
 
 fn padded(text: &str) -> [u8; MAX_BYTES] {
@@ -107,9 +110,11 @@ mod tests {
     }
 
     #[test]
-    fn a_random_password_matches_in_any_case_and_with_spaces_around_it() {
+    fn a_random_password_matches_in_any_case_and_however_its_words_are_set_apart() {
         let password = Password::new("maple-otter-42".into(), true);
-        for guess in ["Maple-otter-42", "MAPLE-OTTER-42", " maple-otter-42\t\u{a0}"] {
+        let spoken = ["Maple-otter-42", "MAPLE-OTTER-42", "maple otter 42"];
+        let pasted = [" maple-otter-42\t\u{a0}", "\u{feff}maple\u{2011}otter\u{2011}42."];
+        for guess in spoken.into_iter().chain(pasted) {
             assert!(password.matches(guess), "{guess:?}");
         }
         assert!(!password.matches("maple-otter-4"));
