@@ -25,7 +25,7 @@ use super::{
 const MAX_ABSENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Loss {
+pub enum Disconnection {
     #[error("the connection closed")]
     Closed,
     #[error("the connection went silent")]
@@ -54,7 +54,10 @@ impl<'visit> Attendance<'visit> {
 
     /// Gives the connection on which the last output was sent, or fails if the guest is not back
     /// in time.
-    pub async fn follow(&mut self, mut connection: Connection) -> Result<Connection, Loss> {
+    pub async fn follow(
+        &mut self,
+        mut connection: Connection,
+    ) -> Result<Connection, Disconnection> {
         loop {
             connection = match self.attend(connection).await? {
                 ControlFlow::Continue(successor) => successor,
@@ -74,7 +77,7 @@ impl<'visit> Attendance<'visit> {
     async fn attend(
         &mut self,
         mut connection: Connection,
-    ) -> Result<ControlFlow<Connection, Connection>, Loss> {
+    ) -> Result<ControlFlow<Connection, Connection>, Disconnection> {
         let mut successor = self.state.returns.expect(&self.guest.name, &connection);
         let Connection { input, output, closed, .. } = &mut connection;
         loop {
@@ -87,11 +90,11 @@ impl<'visit> Attendance<'visit> {
                 Ok(next) = &mut successor => return Ok(ControlFlow::Continue(next)),
                 _ = &mut *closed => break,
                 () = output.link.until_lost(), if deadline.is_none() => {
-                    self.mark_away(Loss::Silent);
+                    self.mark_away(Disconnection::Silent);
                 }
                 () = output.link.until_recovered(), if deadline.is_some() => self.mark_back(),
                 () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
-                    return Err(Loss::Silent);
+                    return Err(Disconnection::Silent);
                 }
             }
         }
@@ -99,18 +102,18 @@ impl<'visit> Attendance<'visit> {
         if self.guest.whereabouts() == Whereabouts::Lobby {
             self.guest.set_away(true);
             connection.linger().await;
-            return Err(Loss::Closed);
+            return Err(Disconnection::Closed);
         }
-        let (deadline, mut nowhere) = (self.mark_away(Loss::Closed), sink());
+        let (deadline, mut nowhere) = (self.mark_away(Disconnection::Closed), sink());
         select! {
             Ok(next) = successor => Ok(ControlFlow::Continue(next)),
-            () = sleep_until(deadline) => Err(Loss::Closed),
-            _ = async { join!(copy(&mut self.master, &mut nowhere), connection.linger()) } => Err(Loss::Closed),
+            () = sleep_until(deadline) => Err(Disconnection::Closed),
+            _ = async { join!(copy(&mut self.master, &mut nowhere), connection.linger()) } => Err(Disconnection::Closed),
         }
     }
 
     /// Gives the deadline.
-    fn mark_away(&mut self, why: Loss) -> Instant {
+    fn mark_away(&mut self, why: Disconnection) -> Instant {
         if self.deadline.is_none() {
             log(format_args!("{:?} is away: {why}", self.guest.name.as_str()));
             self.guest.set_away(true);

@@ -16,11 +16,11 @@ use super::guesses::{GuessPacer, Guesses};
 pub struct PendingLogins {
     max: usize,
     /// Oldest first.
-    places: Vec<Occupant>,
+    places: Vec<Place>,
     pacer: GuessPacer,
 }
 
-struct Occupant {
+struct Place {
     address: IpAddr,
     has_named_user: Arc<AtomicBool>,
     /// Dropping it evicts the connection.
@@ -48,7 +48,7 @@ impl PendingLogins {
         }
         let (address, has_named_user) = (subscriber(address), Arc::default());
         let (stay, evicted) = oneshot::channel();
-        self.places.push(Occupant { address, has_named_user: Arc::clone(&has_named_user), stay });
+        self.places.push(Place { address, has_named_user: Arc::clone(&has_named_user), stay });
         PendingLogin { guesses: self.pacer.guesses_from(address), has_named_user, evicted }
     }
 
@@ -59,7 +59,7 @@ impl PendingLogins {
         for place in &self.places {
             *held.entry(place.address).or_default() += 1;
         }
-        let rank = |place: &Occupant| (held[&place.address], !place.has_named_user.load(Relaxed));
+        let rank = |place: &Place| (held[&place.address], !place.has_named_user.load(Relaxed));
         // Of equals, `max_by_key` gives the last.
         let oldest = (0..self.places.len()).rev().max_by_key(|&index| rank(&self.places[index]));
         self.places.remove(oldest.expect("there is at least one place"));

@@ -7,7 +7,7 @@ use tokio::{join, select};
 
 use super::{
     activities,
-    attendance::{Attendance, Loss},
+    attendance::{Attendance, Disconnection},
     connection::Connection,
     guests::Guest,
     log::log,
@@ -44,7 +44,7 @@ pub async fn run(state: &ServerState, guest: &Guest<'_>, connection: Connection)
 }
 
 /// The last process's exit status, and the guest's connection or what became of it.
-type Ending = (io::Result<u8>, Result<Connection, Loss>);
+type Ending = (io::Result<u8>, Result<Connection, Disconnection>);
 
 /// A program cannot pick up where another left off, so its seat does not wait.
 async fn through_pipes(
@@ -63,11 +63,11 @@ async fn through_pipes(
     };
     let why = select! {
         status = playing => return (Ok(status), Ok(connection)),
-        () = output.link.until_lost() => Loss::Silent,
-        _ = closed => Loss::Closed,
+        () = output.link.until_lost() => Disconnection::Silent,
+        _ = closed => Disconnection::Closed,
     };
     let status = game.end().await;
-    if why == Loss::Closed {
+    if why == Disconnection::Closed {
         connection.linger().await;
     }
     (Ok(status), Err(why))

@@ -46,9 +46,9 @@ pub fn draw(lobby: &Lobby, window: Size, charset: Charset) -> Layers {
     };
     let count = lobby.room.people.len();
     vec![
-        panel("Lobby", top, &|room| table_rows(lobby, &tables, room)),
-        panel("Chat", chat, &|room| chat_rows(&lobby.room, room)),
-        panel(&format!("{count} here"), people, &|room| people_rows(lobby, room)),
+        panel("Lobby", top, &|size| table_rows(lobby, &tables, size)),
+        panel("Chat", chat, &|size| chat_rows(&lobby.room, size)),
+        panel(&format!("{count} here"), people, &|size| people_rows(lobby, size)),
         (bar, Frame::from_iter([bottom_row(lobby, width)])),
     ]
 }
@@ -64,11 +64,11 @@ fn filled(mut rows: Vec<Row>, size: Size) -> Frame {
 }
 
 /// They scroll to keep the selected one in view.
-fn table_rows(lobby: &Lobby, tables: &[Table], room: Size) -> Vec<Row> {
+fn table_rows(lobby: &Lobby, tables: &[Table], size: Size) -> Vec<Row> {
     let selected = tables.iter().position(|&table| table == lobby.selected).unwrap_or(0);
     let first =
-        selected.saturating_sub(room.height / 2).min(tables.len().saturating_sub(room.height));
-    let names_columns = room.width.saturating_sub(TITLE_COLUMNS + 1 + SEATS_COLUMNS);
+        selected.saturating_sub(size.height / 2).min(tables.len().saturating_sub(size.height));
+    let names_columns = size.width.saturating_sub(TITLE_COLUMNS + 1 + SEATS_COLUMNS);
     let row = |&table: &Table| {
         let (marker, style) =
             if table == lobby.selected { ('>', NAME.standout()) } else { (' ', NAME) };
@@ -96,17 +96,18 @@ fn seats(room: &Room, table: Table) -> (String, Style) {
 fn players(room: &Room, table: Table, columns: usize) -> String {
     let names: Vec<_> = room.at(Whereabouts::Playing(table)).map(|it| it.name.as_str()).collect();
     if names.is_empty() {
-        return match table {
-            Table::GoldChase(_) => "Steal the gold and run; first to 3".into(),
-            Table::Mazewar => "Tag rats in a 3D maze; 5-minute matches".into(),
+        let about = match table {
+            Table::GoldChase(_) => "Steal the gold and run; first to 3",
+            Table::Mazewar => "Tag rats in a 3D maze; 5-minute matches",
         };
+        return if about.len() <= columns { about.into() } else { String::new() };
     }
     let list = |shown: usize| match names.len() - shown {
         0 => names.join(", "),
         more => format!("{} +{more}", names[..shown].join(", ")),
     };
     let mut lists = (1..=names.len()).rev().map(list);
-    lists.find(|list| term::width(list) <= columns).unwrap_or_else(|| list(1))
+    lists.find(|list| term::width(list) <= columns).unwrap_or_default()
 }
 
 /// The newest is last.
@@ -121,11 +122,11 @@ fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
 }
 
 /// We come first, so that we are never among those left out.
-fn people_rows(lobby: &Lobby, room: Size) -> Vec<Row> {
+fn people_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
     let mut people: Vec<_> = lobby.room.people.iter().collect();
     people.sort_by_key(|person| person.id != lobby.my_id);
     let widest = people.iter().map(|person| term::width(&person.name) + 1).max().unwrap_or(0);
-    let name_columns = widest.min(room.width.saturating_sub(WHEREABOUTS_COLUMNS + 1));
+    let name_columns = widest.min(size.width.saturating_sub(WHEREABOUTS_COLUMNS + 1));
     let row = |person: &&Person| {
         let name = frame::fit(&frame::shortened(&person.name, name_columns), name_columns + 1);
         let whereabouts = match person.whereabouts {
@@ -138,7 +139,7 @@ fn people_rows(lobby: &Lobby, room: Size) -> Vec<Row> {
         frame::row([(&*name, style), (&whereabouts, ASIDE)])
     };
     let shown =
-        if people.len() > room.height { room.height.saturating_sub(1) } else { people.len() };
+        if people.len() > size.height { size.height.saturating_sub(1) } else { people.len() };
     let more = (shown < people.len()).then(|| format!("and {} more", people.len() - shown));
     people[..shown].iter().map(row).chain(more.map(|it| frame::row([(&*it, ASIDE)]))).collect()
 }
