@@ -13,6 +13,7 @@ use super::{
 use crate::{
     address::{self, AddressError},
     game::level::COURSE_FILE,
+    mazewar::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE},
     name::Name,
 };
 
@@ -21,10 +22,6 @@ const LOBBY_GAMES: [(Game, &str); 2] =
     [(Game::Goldchase, "--chase --first-to 3 --bots 2"), (Game::Mazewar, "--match 5m --bots 2")];
 /// Mazewar's options that apply once, and not for each guest.
 const APPLIED_ONCE: [&str; 3] = ["bots", "time-interval", "listen"];
-/// As many as Mazewar takes.
-const MAX_JOINS: usize = 16;
-const DEFAULT_LINK_PORT: u16 = 5245;
-const PASSPHRASE_VARIABLE: &str = "MAZEWAR_PASSPHRASE";
 
 pub struct Launcher {
     /// `None` when there is a lobby.

@@ -9,9 +9,11 @@ use std::{
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use crate::game::rules::Seat;
+
 /// Where a lobby finds its socket to the server.
 pub const SERVER_FD: RawFd = 3;
-pub const GOLD_CHASE_SEATS: usize = 5;
+pub const GOLD_CHASE_SEATS: usize = Seat::COUNT;
 pub const MAX_CHAT_BYTES: usize = 200;
 const MAX_CHAT_LINES: usize = 50;
 

@@ -46,6 +46,8 @@ use std::{
 };
 
 pub use cli::Cli;
+#[cfg(feature = "mazehost")]
+pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
 
 use self::{
     cli::{BadStart, Invocation, Mode, PlayerOptions},

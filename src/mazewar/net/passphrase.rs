@@ -17,7 +17,7 @@ use crate::{
     mazewar::{PROGRAM, links::GameKey},
 };
 
-const VARIABLE: &str = "MAZEWAR_PASSPHRASE";
+pub const VARIABLE: &str = "MAZEWAR_PASSPHRASE";
 const MAX_BYTES: usize = 1024;
 /// Room for the longest phrase in UTF-16, with white space around it.
 const MAX_FILE_BYTES: usize = 8 * MAX_BYTES;

@@ -28,7 +28,7 @@ use crate::{
     },
 };
 
-const MAX_TARGETS: usize = 16;
+pub const MAX_TARGETS: usize = 16;
 const MAX_LOCAL_ADDRESSES: usize = 1024;
 const MAX_FAILURES: usize = 1024;
 
