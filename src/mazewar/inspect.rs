@@ -9,7 +9,7 @@ use super::{
     net::{Endpoint, HEARD_WITHIN},
     node::Spectator,
     notice::{Notice, Reporter},
-    wire::{Rejection, State},
+    wire::{DecodeError, State},
     world::{Overview, Rat},
 };
 use crate::io::{Interest, LineWriter, Poller, warn};
@@ -100,12 +100,12 @@ pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
 fn explain(maze: &Maze, datagram: &[u8]) -> String {
     match (State::decode(datagram), State::decode_for(maze, datagram)) {
         (_, Ok(state)) => state.to_string(),
-        (Ok(state), Err(Rejection::OtherMaze { .. })) => format!("{state} (another maze)"),
+        (Ok(state), Err(DecodeError::OtherMaze { .. })) => format!("{state} (another maze)"),
         _ if is_sealed(datagram) => "sealed: it belongs to a private game".into(),
-        (_, Err(rejection)) => {
+        (_, Err(error)) => {
             let hex = datagram.iter().take(MAX_DUMPED).map(|byte| format!(" {byte:02x}"));
             let more = if datagram.len() > MAX_DUMPED { " ..." } else { "" };
-            format!("invalid: {rejection}:{}{more}", hex.collect::<String>())
+            format!("invalid: {error}:{}{more}", hex.collect::<String>())
         }
     }
 }

@@ -204,12 +204,12 @@ impl RosterEntry {
 
 /// The answer to a HELLO that has the wrong passphrase. It is never sealed, so it is only a hint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Refusal {
+pub struct HelloRefusal {
     /// Whether the refusing host has a passphrase.
     pub is_private: bool,
 }
 
-impl Refusal {
+impl HelloRefusal {
     pub fn encode(self) -> Vec<u8> {
         [REFUSAL_HEADER, &[self.is_private.into()]].concat()
     }

@@ -19,7 +19,7 @@ const WINDOW: Duration = Duration::from_secs(2);
 const CAPACITY: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
+pub enum DatagramKind {
     New,
     /// Another process sent it, and it has already come in on another interface.
     Copy,
@@ -64,17 +64,17 @@ impl CopyFilter {
         arrived: Instant,
         (lan, index): (LanId, u32),
         bytes: &[u8],
-    ) -> Arrival {
+    ) -> DatagramKind {
         let Counts { passed, sent, arrivals, .. } = self.counts_of(arrived, bytes);
         let here = arrivals.entry(index).or_default();
         *here += 1;
         let ours = sent.iter().filter(|(to, _)| to.includes(lan)).map(|(_, count)| count).sum();
         match here.saturating_sub(ours) {
-            0 => Arrival::Echo,
-            theirs if theirs <= *passed => Arrival::Copy,
+            0 => DatagramKind::Echo,
+            theirs if theirs <= *passed => DatagramKind::Copy,
             _ => {
                 *passed += 1;
-                Arrival::New
+                DatagramKind::New
             }
         }
     }
@@ -99,7 +99,7 @@ impl CopyFilter {
 
 #[cfg(test)]
 mod tests {
-    use super::{Arrival::*, *};
+    use super::{DatagramKind::*, *};
 
     /// An interface with a LAN to itself.
     fn on(index: u32) -> (LanId, u32) {

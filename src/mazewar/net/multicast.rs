@@ -11,7 +11,7 @@ use clap::value_parser;
 use nix::errno::Errno;
 
 use super::{
-    copies::{Arrival, CopyFilter},
+    copies::{CopyFilter, DatagramKind},
     interfaces::{self, Interface, Kind},
     membership::Membership,
     netlink::NetlinkWatcher,
@@ -192,12 +192,12 @@ impl Multicast {
                 continue;
             }
             let place = (membership.lan, membership.interface.index);
-            let arrival = self.copies.classify(datagram.arrived, place, &datagram.bytes);
+            let kind = self.copies.classify(datagram.arrived, place, &datagram.bytes);
             // A copy from this machine is ours, or from a player who is already reached elsewhere.
-            if arrival == Arrival::New || !is_local {
+            if kind == DatagramKind::New || !is_local {
                 membership.note_sender(sender, datagram.arrived);
             }
-            if arrival == Arrival::New || (arrival == Arrival::Copy && keeps_copies) {
+            if kind == DatagramKind::New || (kind == DatagramKind::Copy && keeps_copies) {
                 datagrams.push(datagram);
             }
         }

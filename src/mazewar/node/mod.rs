@@ -42,7 +42,7 @@ use super::{
     maze::Maze,
     player::{Coat, Id, Name},
     rules::{self, Command, MatchLength, Missile, Phase, Pose, Schedule, Tally, Trail},
-    wire::{Rejection, State, Ticket, Verdict},
+    wire::{DecodeError, State, Ticket, Verdict},
     world::{ChatLine, ChatText, Event, Hit, Identity, Request},
 };
 
@@ -178,7 +178,7 @@ impl Node {
         now: Instant,
         arrived: Instant,
         datagram: &[u8],
-    ) -> Result<(), Rejection> {
+    ) -> Result<(), DecodeError> {
         self.now = now;
         if let Some((state, accepted)) =
             self.observer.handle_datagram(now, arrived, datagram, self.joining)?

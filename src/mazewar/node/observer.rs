@@ -12,7 +12,7 @@ use crate::mazewar::{
     maze::Maze,
     player::Id,
     rules::{Missile, Phase},
-    wire::{Rejection, State, Ticket},
+    wire::{DecodeError, State, Ticket},
     world::{ChatLine, Event},
 };
 
@@ -45,14 +45,14 @@ impl Observer {
         arrived: Instant,
         datagram: &[u8],
         own_ticket: Option<Ticket>,
-    ) -> Result<Option<(State, Accepted)>, Rejection> {
+    ) -> Result<Option<(State, Accepted)>, DecodeError> {
         let state = match State::decode_for(&self.maze, datagram) {
             // Multicast brings our own datagrams back.
             Ok(state) if Some(state.id) == self.me => return Ok(None),
             Ok(state) => state,
-            Err(rejection) => {
-                self.strangers.note(&rejection, arrived);
-                return Err(rejection);
+            Err(error) => {
+                self.strangers.note(&error, arrived);
+                return Err(error);
             }
         };
         let Some(accepted) = self.peers.update(&state, arrived, now) else { return Ok(None) };

@@ -5,7 +5,7 @@ use std::{iter, time::Instant};
 use super::observer::Observer;
 use crate::mazewar::{
     maze::Maze,
-    wire::Rejection,
+    wire::DecodeError,
     world::{Event, Moment, Overview},
 };
 
@@ -27,7 +27,7 @@ impl Spectator {
         now: Instant,
         arrived: Instant,
         datagram: &[u8],
-    ) -> Result<(), Rejection> {
+    ) -> Result<(), DecodeError> {
         self.now = now;
         self.observer.handle_datagram(now, arrived, datagram, None).map(drop)
     }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use super::peers::DROPPED_AFTER;
-use crate::mazewar::{player::Id, wire::Rejection, world::Stranger};
+use crate::mazewar::{player::Id, wire::DecodeError, world::Stranger};
 
 const MAX_STRANGERS: usize = 16;
 
@@ -12,9 +12,9 @@ const MAX_STRANGERS: usize = 16;
 pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
 
 impl Strangers {
-    pub fn note(&mut self, rejection: &Rejection, arrived: Instant) {
-        let Some((id, stranger)) = rejection.stranger() else { return };
-        if matches!(rejection, Rejection::OtherMaze { leaving: true, .. }) {
+    pub fn note(&mut self, error: &DecodeError, arrived: Instant) {
+        let Some((id, stranger)) = error.stranger() else { return };
+        if matches!(error, DecodeError::OtherMaze { leaving: true, .. }) {
             self.0.remove(&id);
         } else if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
             self.0.insert(id, (stranger, arrived + DROPPED_AFTER));

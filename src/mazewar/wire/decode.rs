@@ -1,6 +1,6 @@
 //! From any bytes at all to a state, or to the reason why they are not one.
 
-use self::Rejection::Truncated;
+use self::DecodeError::Truncated;
 use super::{
     Chat, Claim, Contact, DIRECTIONS, Extensions, Hearing, MAGIC, MAX_CLAIMS, MAX_DATAGRAM,
     MAX_SHOTS, MAX_VERDICTS, MatchReport, Reader, Shot, StandingReport, State, Ticket, VERSION,
@@ -18,7 +18,7 @@ use crate::{
 
 /// Why a datagram has no effect on the game.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Rejection {
+pub enum DecodeError {
     #[error("it does not start with the magic number \"MZW\"")]
     NotMazewar,
     #[error("{id} uses protocol version {version}, not {VERSION}")]
@@ -43,7 +43,7 @@ pub enum Rejection {
     TooMany(&'static str, usize),
 }
 
-impl Rejection {
+impl DecodeError {
     /// Who sent the datagram, if it came from a real player of another game.
     pub fn stranger(&self) -> Option<(Id, Stranger)> {
         match *self {
@@ -58,28 +58,28 @@ impl Rejection {
 
 impl State {
     /// Decodes a state, and checks that it makes sense in our maze.
-    pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Result<Self, Rejection> {
+    pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Result<Self, DecodeError> {
         let state = Self::decode(datagram)?;
         if state.maze != maze.fingerprint() {
             let Self { id, name, maze: fingerprint, leaving, .. } = state;
-            return Err(Rejection::OtherMaze { id, name, fingerprint, leaving });
+            return Err(DecodeError::OtherMaze { id, name, fingerprint, leaving });
         }
         let cells = state.shots.iter().map(|shot| shot.origin.pos);
         let in_wall = cells.chain([state.pose.pos]).find(|&pos| !maze.is_floor(pos));
-        in_wall.map_or(Ok(state), |pos| Err(Rejection::InWall(pos)))
+        in_wall.map_or(Ok(state), |pos| Err(DecodeError::InWall(pos)))
     }
 
-    pub fn decode(datagram: &[u8]) -> Result<Self, Rejection> {
-        let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(Rejection::NotMazewar)?);
+    pub fn decode(datagram: &[u8]) -> Result<Self, DecodeError> {
+        let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(DecodeError::NotMazewar)?);
         let (version, id) = rest.u8().zip(rest.u32().map(Id)).ok_or(Truncated("header"))?;
         if version != VERSION {
-            return Err(Rejection::OtherVersion { id, version });
+            return Err(DecodeError::OtherVersion { id, version });
         }
         if datagram.len() > MAX_DATAGRAM {
-            return Err(Rejection::Oversized);
+            return Err(DecodeError::Oversized);
         }
         if id == Id::NOBODY {
-            return Err(Rejection::NoId);
+            return Err(DecodeError::NoId);
         }
 
         let mut header = || Some((rest.u32()?, rest.u32()?, rest.array()?, rest.array()?));
@@ -112,11 +112,13 @@ impl State {
     }
 
     /// Unknown kinds, and bytes after the known fields, are left for later revisions to use.
-    fn add_record(&mut self, kind: u8, mut value: Reader) -> Result<(), Rejection> {
+    fn add_record(&mut self, kind: u8, mut value: Reader) -> Result<(), DecodeError> {
         match kind {
             record::JOIN => {
                 let ticket = Ticket(value.u64().ok_or(Truncated("JOIN record"))?);
-                self.joining.replace(ticket).map_or(Ok(()), |_| Err(Rejection::TooMany("JOIN", 1)))
+                self.joining
+                    .replace(ticket)
+                    .map_or(Ok(()), |_| Err(DecodeError::TooMany("JOIN", 1)))
             }
             record::SHOT => {
                 let mut fields = || Some((value.u32()?, value.array()?, value.u16()?));
@@ -179,9 +181,9 @@ impl Extensions {
     }
 }
 
-fn push<T>(list: &mut Vec<T>, item: T, kind: &'static str, cap: usize) -> Result<(), Rejection> {
+fn push<T>(list: &mut Vec<T>, item: T, kind: &'static str, cap: usize) -> Result<(), DecodeError> {
     list.push(item);
-    if list.len() > cap { Err(Rejection::TooMany(kind, cap)) } else { Ok(()) }
+    if list.len() > cap { Err(DecodeError::TooMany(kind, cap)) } else { Ok(()) }
 }
 
 fn id_and_number(rest: &mut Reader) -> Option<(Id, u32)> {
@@ -192,8 +194,8 @@ fn tally(rest: &mut Reader) -> Option<Tally> {
     Some(Tally { shots: rest.u32()?, tags: rest.u32()?, tagged: rest.u32()? })
 }
 
-fn pose([x, y, code]: [u8; 3]) -> Result<Pose, Rejection> {
-    let &dir = DIRECTIONS.get(usize::from(code)).ok_or(Rejection::Direction(code))?;
+fn pose([x, y, code]: [u8; 3]) -> Result<Pose, DecodeError> {
+    let &dir = DIRECTIONS.get(usize::from(code)).ok_or(DecodeError::Direction(code))?;
     let pose = Pose::new(x.into(), y.into(), dir);
-    if Maze::SIZE.contains(pose.pos) { Ok(pose) } else { Err(Rejection::OutsideMaze(pose.pos)) }
+    if Maze::SIZE.contains(pose.pos) { Ok(pose) } else { Err(DecodeError::OutsideMaze(pose.pos)) }
 }

@@ -11,7 +11,7 @@ mod tests;
 use std::fmt;
 
 pub use self::{
-    decode::Rejection,
+    decode::DecodeError,
     extensions::{Chat, Contact, Extensions, Hearing, MatchReport, StandingReport},
     link_flags::LinkFlag,
     reader::Reader,

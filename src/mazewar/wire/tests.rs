@@ -59,7 +59,7 @@ fn the_largest_state_fits() {
     assert!(size <= MAX_DATAGRAM && SPECIFICATION.contains(&format!("takes {size} bytes")));
 
     state.claims.push(state.claims[0]);
-    assert_eq!(State::decode(&state.encode()), Err(Rejection::TooMany("CLAIM", MAX_CLAIMS)));
+    assert_eq!(State::decode(&state.encode()), Err(DecodeError::TooMany("CLAIM", MAX_CLAIMS)));
 }
 
 #[test]
@@ -94,26 +94,26 @@ fn an_invalid_extension_is_skipped_and_spoils_nothing_else() {
 }
 
 #[test]
-fn each_rejection_names_its_cause() {
+fn each_error_names_its_cause() {
     let valid = &examples()[0].0;
     let with = |at: usize, bytes: &[u8]| {
         let mut datagram = valid.clone();
         datagram.splice(at..valid.len().min(at + bytes.len()), bytes.iter().copied());
         State::decode_for(&Maze::built_in(), &datagram).unwrap_err()
     };
-    assert_eq!(with(0, b"GET"), Rejection::NotMazewar);
-    assert_eq!(with(3, &[2]), Rejection::OtherVersion { id: Id(0xa0a), version: 2 });
-    assert_eq!(with(4, &[0; 4]), Rejection::NoId);
-    assert!(matches!(with(12, &[0]), Rejection::OtherMaze { .. }));
-    assert_eq!(with(20, &[32]), Rejection::OutsideMaze(Pos::new(32, 6)));
-    assert_eq!(with(20, &[0]), Rejection::InWall(Pos::new(0, 6)));
-    assert_eq!(with(22, &[4]), Rejection::Direction(4));
-    assert_eq!(with(24, &[200]), Rejection::Truncated("name"));
-    assert_eq!(with(25, b"\x1b[H"), Rejection::Name(BadName::Control('\x1b')));
-    assert_eq!(with(29, &[7]), Rejection::Truncated("JOIN record"));
-    assert_eq!(with(38, &[9]), Rejection::Truncated("last record"));
-    assert_eq!(with(38, &valid[28..]), Rejection::TooMany("JOIN", 1));
-    assert_eq!(with(38, &[0; MAX_DATAGRAM]), Rejection::Oversized);
+    assert_eq!(with(0, b"GET"), DecodeError::NotMazewar);
+    assert_eq!(with(3, &[2]), DecodeError::OtherVersion { id: Id(0xa0a), version: 2 });
+    assert_eq!(with(4, &[0; 4]), DecodeError::NoId);
+    assert!(matches!(with(12, &[0]), DecodeError::OtherMaze { .. }));
+    assert_eq!(with(20, &[32]), DecodeError::OutsideMaze(Pos::new(32, 6)));
+    assert_eq!(with(20, &[0]), DecodeError::InWall(Pos::new(0, 6)));
+    assert_eq!(with(22, &[4]), DecodeError::Direction(4));
+    assert_eq!(with(24, &[200]), DecodeError::Truncated("name"));
+    assert_eq!(with(25, b"\x1b[H"), DecodeError::Name(BadName::Control('\x1b')));
+    assert_eq!(with(29, &[7]), DecodeError::Truncated("JOIN record"));
+    assert_eq!(with(38, &[9]), DecodeError::Truncated("last record"));
+    assert_eq!(with(38, &valid[28..]), DecodeError::TooMany("JOIN", 1));
+    assert_eq!(with(38, &[0; MAX_DATAGRAM]), DecodeError::Oversized);
 }
 
 #[test]
@@ -217,7 +217,7 @@ proptest! {
                 prop_assert_eq!(&State::decode(&state.encode())?, &state);
                 state.to_string()
             }
-            Err(rejection) => rejection.to_string(),
+            Err(error) => error.to_string(),
         };
         prop_assert!(!text.contains(char::is_control));
     }

@@ -15,7 +15,7 @@ use std::{net::SocketAddr, time::Instant};
 use super::Mesh;
 use crate::mazewar::links::{
     Mismatch, Route,
-    message::{Cookie, Hello, Message, Refusal},
+    message::{Cookie, Hello, HelloRefusal, Message},
 };
 
 /// How far `--join` has come.
@@ -36,7 +36,7 @@ pub struct MismatchedHost {
 }
 
 impl Mesh {
-    pub fn refuse(&mut self, now: Instant, to: SocketAddr, refusal: Refusal) {
+    pub fn refuse(&mut self, now: Instant, to: SocketAddr, refusal: HelloRefusal) {
         if self.validator.may_answer(now, to) {
             self.outbox.push(Route::Unicast(to), refusal.encode());
         }

@@ -124,7 +124,7 @@ fn a_second_listener_that_never_starts_is_given_up_in_the_end() {
 fn a_joiner_learns_why_its_restarted_listener_makes_no_link() {
     for (restarted, mismatch) in [
         (in_other_maze(7, &[]), Mismatch::OtherMaze),
-        (Host::unicast(7, &[], Some(&KEY)), Mismatch::WeHaveNone),
+        (Host::unicast(7, &[], Some(&KEY)), Mismatch::NeedsPassphrase),
     ] {
         let (_, mut joiner) = Host::linked(None);
         joiner.now += seconds(5);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Host, KEY, LAN, OTHER_KEY, converse, is_heard, seconds, state};
 use crate::mazewar::{
-    links::{Config, GameKey, Joining, Mismatch, message::Refusal, seal::OVERHEAD},
+    links::{Config, GameKey, Joining, Mismatch, message::HelloRefusal, seal::OVERHEAD},
     maze::Maze,
 };
 
@@ -20,9 +20,9 @@ fn multicast(host: &mut Host, state: &[u8]) -> Vec<u8> {
 /// Ours, theirs, and what we are told.
 fn mismatches() -> [(Option<&'static GameKey>, Option<&'static GameKey>, Mismatch); 3] {
     [
-        (Some(&OTHER_KEY), Some(&KEY), Mismatch::Different),
-        (None, Some(&KEY), Mismatch::WeHaveNone),
-        (Some(&KEY), None, Mismatch::TheyHaveNone),
+        (Some(&OTHER_KEY), Some(&KEY), Mismatch::OtherPassphrase),
+        (None, Some(&KEY), Mismatch::NeedsPassphrase),
+        (Some(&KEY), None, Mismatch::HasNoPassphrase),
     ]
 }
 
@@ -74,7 +74,7 @@ fn a_joiner_with_the_wrong_passphrase_soon_learns_why_it_failed() {
 
 #[test]
 fn a_forged_refusal_neither_stops_a_join_nor_breaks_a_link() {
-    let refusal = Refusal { is_private: true }.encode();
+    let refusal = HelloRefusal { is_private: true }.encode();
     let [mut listener, mut joiner] =
         [(1, &[][..]), (2, &[1])].map(|(number, joins)| Host::unicast(number, joins, Some(&KEY)));
     joiner.receive(listener.route(), &refusal);
