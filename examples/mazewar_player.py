@@ -141,7 +141,7 @@ def split(data: bytes, length: int) -> tuple[bytes, bytes]:
 # The protocol (sections 4 to 9). It does no I/O and reads no clock: `now` is in seconds.
 
 JOINING, LAGGING, SILENT, FORGOTTEN = 0.5, 2.0, 5.0, 30.0
-ROUND, FLAG_FOR, DRAIN_TIME, PROBE = 2.0, 0.6, 0.4, 2.0
+FLAG_FOR, FLAG_MEMORY, DRAIN_TIME, PROBE = 0.6, 1.4, 1.2, 4.0
 TIME_IN_CELL, LISTED_AFTER_WALL, REMEMBER_TRAIL = 0.2, 1.0, 1.0
 SEATS, MAX_PEERS, MAX_DEPARTED, MAX_STRANGERS, MAX_TRAIL, MAX_AWARDS = 64, 127, 256, 16, 64, 4096
 NEVER = -math.inf
@@ -253,7 +253,7 @@ class Player:
         if not 0 < advance < 2**31:
             return
         if state.flags & LOSS:
-            self.start_round(now)
+            self.extend_round(now)
         if state.flags & REPEATING:
             self.repeats_end = max(self.repeats_end, now)
         if known and advance > 1:
@@ -347,15 +347,14 @@ class Player:
                 del self.missiles[number]
         self.check_hits(now)
 
-    def start_round(self, now: float) -> None:
-        if now >= self.round_ends:
-            self.round_ends = self.repeats_end = now + ROUND
+    def extend_round(self, now: float) -> None:
+        self.round_ends = self.repeats_end = now + FLAG_MEMORY
 
     def note_loss(self, last_heard: float, now: float) -> None:
         """A loss that repeats may have caused calls for no more of them."""
         if last_heard >= self.repeats_end + DRAIN_TIME or now >= self.repeats_end + PROBE:
             self.saw_loss_at = now
-            self.start_round(now)
+            self.extend_round(now)
 
     def claims_to_send(self) -> list[tuple[int, ...]]:
         return [claim for claim in self.claims if claim[0] in self.peers]
@@ -377,6 +376,8 @@ class Player:
         me = self.me
         me.sequence = (me.sequence + 1) % 2**32
         me.flags = flags | (LOSS if now - self.saw_loss_at < FLAG_FOR else 0)
+        if me.flags & LOSS:
+            self.extend_round(now)
         me.flags |= REPEATING if now < self.round_ends else 0
         me.records[SHOT] = [
             (number, *missile.origin, missile.direction, int((now - missile.fired) * 1000))

@@ -6,7 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{STALE_AFTER, message::HostId, validation};
+use super::{
+    STALE_AFTER,
+    message::{Cookie, HostId},
+    validation,
+};
 use crate::mazewar::player::Id;
 
 pub const MAX_NEIGHBOURS: usize = 128;
@@ -30,6 +34,8 @@ pub struct Neighbour {
     addresses: Vec<SocketAddr>,
     /// The user named it with `--join`, so it is never forgotten.
     pub is_named: bool,
+    /// From its last valid HELLO. Ours echo it, so that one alone can complete a handshake.
+    pub cookie: Cookie,
     up_until: Instant,
     next_hello: Instant,
     unanswered_hellos: u32,
@@ -47,6 +53,7 @@ impl Neighbour {
         Self {
             addresses: Vec::new(),
             is_named: false,
+            cookie: Cookie::default(),
             up_until: now,
             next_hello: now + validation::RETRY,
             unanswered_hellos: 0,

@@ -1,18 +1,24 @@
 //! Deciding whether repeats help. They do on a network that loses datagrams at random, but on a
 //! line that is full they cause the very loss that calls for them.
 //!
-//! The two can be told apart only by trying. So all players repeat for a short round, and then all
-//! back off and probe. Only a datagram that is lost while nobody repeats starts another round.
+//! The two can be told apart only by trying. So all players repeat for a round, and then all back
+//! off and probe. Only a datagram that is lost while nobody repeats starts another round. The
+//! longer the loss has lasted the longer the rounds, so a bad network is seldom probed.
 
 use std::time::{Duration, Instant};
 
-const ROUND: Duration = Duration::from_secs(2);
-/// Whoever starts a round sets the LOSS flag for this long: enough for all to hear it, and so
-/// short that no flag is still on its way when the round ends.
-const FLAG_FOR: Duration = Duration::from_millis(600);
-/// The time for a full line to make room once the repeats have stopped.
-const DRAIN_TIME: Duration = Duration::from_millis(400);
-const PROBE: Duration = Duration::from_secs(2);
+/// A player calls a round by setting the LOSS flag. The call lasts as long as the network has been
+/// lossy so far, within these limits.
+const SHORTEST_CALL: Duration = Duration::from_millis(600);
+const LONGEST_CALL: Duration = Duration::from_secs(30);
+/// A call ends early once its player has lost nothing for this long.
+const LOSS_MEMORY: Duration = Duration::from_secs(5);
+/// A round lasts this long after the LOSS flag was last set or heard.
+const FLAG_MEMORY: Duration = Duration::from_millis(1400);
+/// The time for a full line to empty once the repeats have stopped. Some routers queue for a second.
+const DRAIN_TIME: Duration = Duration::from_millis(1200);
+/// Long enough for two players to notice 30% loss after the drain, 99 times in 100.
+const PROBE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -24,7 +30,11 @@ pub enum Mode {
 
 #[derive(Debug)]
 pub struct Backoff {
-    flag_until: Instant,
+    /// When the network was last [`Mode::Clean`].
+    lossy_since: Instant,
+    /// The last loss during our own call.
+    last_loss: Instant,
+    call_ends: Instant,
     round_ends: Instant,
     /// When the last repeats stop, as far as we know: ours, or anybody's.
     repeats_end: Instant,
@@ -33,7 +43,13 @@ pub struct Backoff {
 impl Backoff {
     pub fn new(now: Instant) -> Self {
         let past = now - 2 * PROBE;
-        Self { flag_until: past, round_ends: past, repeats_end: past }
+        Self {
+            lossy_since: past,
+            last_loss: past,
+            call_ends: past,
+            round_ends: past,
+            repeats_end: past,
+        }
     }
 
     pub fn mode(&self, now: Instant) -> Mode {
@@ -47,36 +63,38 @@ impl Backoff {
     }
 
     pub fn sets_loss_flag(&self, now: Instant) -> bool {
-        now < self.flag_until
+        now < self.call_ends.min(self.last_loss + LOSS_MEMORY)
     }
 
     /// We have missed a state of a peer that was last heard at `since`.
     pub fn note_loss(&mut self, since: Instant, now: Instant) {
-        if self.mode(now) == Mode::Clean || self.repeats_end + DRAIN_TIME <= since {
+        if self.sets_loss_flag(now) {
+            self.last_loss = now;
+        } else if self.mode(now) == Mode::Clean || self.repeats_end + DRAIN_TIME <= since {
             self.call_round(now);
+            self.call_ends = self.call_ends.max(now + (now - self.lossy_since).min(LONGEST_CALL));
         }
     }
 
-    /// Starts a round, and asks everybody else to.
+    /// Starts a short round, and asks everybody else to.
     pub fn call_round(&mut self, now: Instant) {
-        self.flag_until = now + FLAG_FOR;
-        self.start_round(now);
+        self.note_loss_flag(now);
+        self.last_loss = now;
+        self.call_ends = self.call_ends.max(now + SHORTEST_CALL);
     }
 
-    /// Hearing the flag does not set ours, or two players would keep each other busy for ever.
+    /// We have sent or heard the flag. Hearing it does not set ours, or two players would keep each
+    /// other busy for ever.
     pub fn note_loss_flag(&mut self, now: Instant) {
-        if self.round_ends <= now {
-            self.start_round(now);
-        }
+        self.round_ends = self.round_ends.max(now + FLAG_MEMORY);
+        self.note_repeats(now);
     }
 
     /// Somebody is repeating at this time.
-    pub fn note_repeats(&mut self, when: Instant) {
-        self.repeats_end = self.repeats_end.max(when);
-    }
-
-    fn start_round(&mut self, now: Instant) {
-        self.round_ends = now + ROUND;
-        self.note_repeats(self.round_ends);
+    pub fn note_repeats(&mut self, now: Instant) {
+        if self.repeats_end + PROBE <= now {
+            self.lossy_since = now;
+        }
+        self.repeats_end = self.repeats_end.max(self.round_ends).max(now);
     }
 }

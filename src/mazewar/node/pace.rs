@@ -11,8 +11,6 @@ const REPEAT: Duration = Duration::from_millis(50);
 const LOSSY_HEARTBEAT: Duration = Duration::from_millis(200);
 /// Slower than a player moves, so that any line which carries the game carries these too.
 const PROBING_HEARTBEAT: Duration = Duration::from_millis(400);
-/// A game with fewer peers probes with the lossy heartbeat, or it would send too little to tell.
-const PEERS_FOR_SLOW_PROBING: usize = 3;
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Nine copies of a change: at 30% loss, all of 63 listeners get one 99.9% of the time.
 pub const REPEAT_FOR: Duration = Duration::from_millis(400);
@@ -23,9 +21,9 @@ pub struct Pace {
     has_unsent_change: bool,
     owes_answer: bool,
     repeat_until: Instant,
-    /// No peer has changed since we did. While probing, only the game's latest change is repeated,
-    /// so a quiet game loses nothing by the probe, and a busy one adds little to it.
-    has_latest_change: bool,
+    /// Our last change came after a pause, and no peer has changed since. Only such a change is
+    /// repeated during a probe, so a quiet game loses nothing by it, and a busy one adds nothing.
+    is_change_isolated: bool,
 }
 
 impl Pace {
@@ -37,17 +35,18 @@ impl Pace {
             has_unsent_change: true,
             owes_answer: false,
             repeat_until: past,
-            has_latest_change: false,
+            is_change_isolated: false,
         }
     }
 
     pub fn note_change(&mut self, now: Instant) {
-        (self.has_unsent_change, self.has_latest_change) = (true, true);
+        self.has_unsent_change = true;
+        self.is_change_isolated = self.repeat_until <= now;
         self.repeat_until = now + REPEAT_FOR;
     }
 
     pub fn note_peer_change(&mut self) {
-        self.has_latest_change = false;
+        self.is_change_isolated = false;
     }
 
     /// Somebody waits for our next state.
@@ -60,14 +59,11 @@ impl Pace {
     }
 
     /// `must_repeat` is for a state with something to deliver even if no loss has been seen.
-    pub fn next_send(&self, mode: Mode, peers: usize, must_repeat: bool) -> Instant {
+    pub fn next_send(&self, mode: Mode, must_repeat: bool) -> Instant {
         let (repeats_changes, heartbeat) = match mode {
             Mode::Clean => (false, HEARTBEAT),
             Mode::Repeating => (true, LOSSY_HEARTBEAT),
-            Mode::Probing if peers < PEERS_FOR_SLOW_PROBING => {
-                (self.has_latest_change, LOSSY_HEARTBEAT)
-            }
-            Mode::Probing => (self.has_latest_change, PROBING_HEARTBEAT),
+            Mode::Probing => (self.is_change_isolated, PROBING_HEARTBEAT),
         };
         let repeats_change = repeats_changes && self.last_sent < self.repeat_until;
         let gap = if self.has_unsent_change {

@@ -6,7 +6,7 @@ use super::{Node, backoff::Mode, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
     player::Coat,
     rules::{Missile, Tally},
-    wire::{Claim, Extensions, Shot, State},
+    wire::{Claim, Extensions, Shot, State, Verdict},
 };
 
 /// Nobody answers a player that leaves, so its last state is sent several times.
@@ -35,9 +35,16 @@ impl Node {
 
     pub(super) fn next_send(&self) -> Instant {
         let awaits_answer = self.joining.is_some() || self.claims_to_send().next().is_some();
-        let must_repeat = awaits_answer || self.outbox.needs_more_copies();
-        let peers = self.observer.peers.iter().count();
-        self.pace.next_send(self.backoff.mode(self.pace.last_sent), peers, must_repeat)
+        let must_repeat = awaits_answer
+            || self.outbox.needs_more_copies()
+            || self.verdict_to_repeat(self.pace.last_sent).is_some();
+        self.pace.next_send(self.backoff.mode(self.pace.last_sent), must_repeat)
+    }
+
+    /// The victim asks until it hears the verdict, but the other players only overhear it.
+    fn verdict_to_repeat(&self, now: Instant) -> Option<Verdict> {
+        let (verdict, awarded) = self.last_award?;
+        (self.backoff.mode(now) != Mode::Clean && now < awarded + REPEAT_FOR).then_some(verdict)
     }
 
     /// A claim on a player who has gone waits, unsent, in case that player comes back.
@@ -49,12 +56,12 @@ impl Node {
         let now = self.now;
         self.sequence = self.sequence.wrapping_add(1);
         self.pace.note_sent(now);
+        let loss = self.backoff.sets_loss_flag(now);
+        if loss {
+            self.backoff.note_loss_flag(now);
+        }
         self.missiles.retain(|(_, missile)| !missile.has_expired(&self.observer.maze, now));
-        // The victim asks until it hears the verdict, but the other players only overhear it.
-        if let Some((verdict, awarded)) = self.last_award
-            && self.backoff.mode(now) != Mode::Clean
-            && now < awarded + REPEAT_FOR
-        {
+        if let Some(verdict) = self.verdict_to_repeat(now) {
             self.ledger.queue(verdict);
         }
         let shot = |&(number, Missile { origin, fired })| {
@@ -68,7 +75,7 @@ impl Node {
             score: self.ledger.tally().score(),
             pose: self.pose,
             leaving: false,
-            loss: self.backoff.sets_loss_flag(now),
+            loss,
             repeating: self.backoff.mode(now) == Mode::Repeating,
             name: self.me.name.clone(),
             joining: self.joining,

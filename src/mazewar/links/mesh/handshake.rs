@@ -87,12 +87,14 @@ impl Mesh {
 
     pub(super) fn send_due_hellos(&mut self, now: Instant) {
         self.neighbours.forget_the_long_silent();
-        let mut due = self.dials.take_due(now);
+        let dialled = self.dials.take_due(now).into_iter();
+        let mut due: Vec<_> = dialled.map(|address| (address, Cookie::default())).collect();
         for (_, neighbour) in self.neighbours.iter_mut() {
-            due.extend(neighbour.take_due_hellos(now));
+            let echo = neighbour.cookie;
+            due.extend(neighbour.take_due_hellos(now).iter().map(|&address| (address, echo)));
         }
-        for address in due {
-            self.send_hello(now, address, Cookie::default(), false);
+        for (address, echo) in due {
+            self.send_hello(now, address, echo, false);
         }
         if self.joining == Joining::Waiting && self.dials.next_deadline(now).is_none() {
             self.joining = Joining::Failed;
@@ -114,6 +116,7 @@ impl Mesh {
         let was_up = self.neighbours.is_up(now, hello.host);
         let Some(neighbour) = self.neighbours.admit(now, hello.host, address) else { return };
         neighbour.is_named |= self.named.contains(&address);
+        neighbour.cookie = hello.cookie;
         neighbour.ping_now(now);
         self.dials.finish(address);
         if !was_up {

@@ -84,16 +84,18 @@ impl Case {
         (total(lan) - before) as f64 / 3000.0
     }
 
-    fn outage(self, lan: &mut Lan) {
+    fn outage<const MS: u64>(self, lan: &mut Lan) {
         lan.net.cut(&self.senders(), &lan.all(Life::Running));
-        self.play(lan, ms(1500));
+        self.play(lan, ms(MS));
         lan.net.heal();
     }
 
+    /// With as long again for the last round to end.
     fn spell_of_loss(self, lan: &mut Lan) {
         lan.net.conditions = Conditions::losing(0.3);
         self.play(lan, ms(6000));
         lan.net.conditions = Conditions::default();
+        self.play(lan, ms(6000));
     }
 }
 
@@ -101,15 +103,17 @@ impl Case {
 fn a_relay_on_a_limited_line_recovers_from_an_outage() {
     let (reach, overflow) = (SymmetricNat, LINES[0]);
     let case = Case { players: 17, reach, headroom: 4.2, overflow, is_bursty: true };
-    let [usual, after] = case.rates(Case::outage);
-    println!("a relay on a line of {:.0} kB/s: {usual:.1} kB/s, then {after:.1}", 4.2 * usual);
-    assert!(after <= 1.3 * usual);
+    // The longer one has everybody dropped.
+    for [usual, after] in [case.rates(Case::outage::<1500>), case.rates(Case::outage::<8000>)] {
+        println!("a relay on a line of {:.0} kB/s: {usual:.1} kB/s, then {after:.1}", 4.2 * usual);
+        assert!(after <= 1.3 * usual);
+    }
 }
 
 #[test]
 fn repeats_do_not_keep_a_shared_line_full() {
     for (overflow, trouble) in
-        LINES.into_iter().zip([Case::spell_of_loss, Case::outage, Case::outage])
+        LINES.into_iter().zip([Case::spell_of_loss, Case::outage::<1500>, Case::outage::<1500>])
     {
         let case = Case { players: 8, reach: LanOnly, headroom: 2.0, overflow, is_bursty: false };
         let [usual, after] = case.rates(trouble);
@@ -120,25 +124,20 @@ fn repeats_do_not_keep_a_shared_line_full() {
 #[test]
 #[ignore = "a measurement"]
 fn recovery_on_many_lines() {
-    let troubles = [("outage", Case::outage as fn(_, &mut _)), ("loss", Case::spell_of_loss)];
-    for (name, trouble) in troubles {
-        let mut ratios = Vec::new();
-        for (players, reach) in [(4, Open), (8, SymmetricNat), (17, SymmetricNat), (24, LanOnly)] {
-            for (overflow, headroom) in LINES.iter().flat_map(|&it| [(it, 2.0), (it, 4.2)]) {
-                for is_bursty in [false, true] {
-                    let case = Case { players, reach, headroom, overflow, is_bursty };
-                    let [usual, after] = case.rates(trouble);
-                    if after > 1.05 * usual {
-                        println!("{name} {case:?} {:.2}", after / usual);
-                    }
-                    ratios.push(after / usual);
+    let mut ratios = Vec::new();
+    for (players, reach) in [(4, Open), (8, SymmetricNat), (17, SymmetricNat), (24, LanOnly)] {
+        for (overflow, headroom) in LINES.iter().flat_map(|&it| [(it, 2.0), (it, 4.2)]) {
+            for is_bursty in [false, true] {
+                let case = Case { players, reach, headroom, overflow, is_bursty };
+                let [usual, after] = case.rates(Case::outage::<1500>);
+                if after > 1.3 * usual {
+                    println!("{case:?}: {:.2} times the usual", after / usual);
+                    assert!(headroom < 4.0);
                 }
+                ratios.push(after / usual);
             }
         }
-        let worst = ratios.iter().copied().fold(0.0, f64::max);
-        println!(
-            "5 s after {name}, on {} lines: at worst {worst:.2} times the usual",
-            ratios.len()
-        );
     }
+    let recovered = ratios.iter().filter(|&&ratio| ratio <= 1.3).count();
+    println!("5 s after an outage, {recovered} of {} lines are within 1.3 times", ratios.len());
 }

@@ -134,6 +134,7 @@ fn traffic_on_bridged_lans() {
 fn failover(loss: f64, seed: u64) -> (Duration, bool) {
     let mut lan = game(&[SymmetricNat; 4], loss, seed);
     lan.join_alone(Open, &[FOUNDER]);
+    lan.time_until(Lan::all_see_each_other);
     let pause = lan.rng.random_range(6000..7000);
     lan.run(ms(pause));
     lan.crash(FOUNDER);
@@ -162,13 +163,16 @@ fn time_for_another_relay_to_take_over() {
 #[test]
 #[ignore = "a measurement"]
 fn time_for_another_relay_to_take_over_many_times() {
-    for (loss, limit) in [(0.0, ms(3000)), (0.3, ms(7000))] {
+    for loss in [0.0, 0.3] {
         let mut runs: Vec<_> = (0..200).map(|seed| failover(loss, seed)).collect();
         runs.sort();
-        let (median, worst) = (runs[100].0, runs[199].0);
+        let [median, next_worst, worst] = [100, 198, 199].map(|place| runs[place].0);
         let drops = runs.iter().filter(|&&(_, has_dropped)| has_dropped).count();
-        println!("a relay dies, loss {loss}: median {median:?}, worst {worst:?}, {drops} drops");
-        assert!(worst <= limit && (loss > 0.0 || drops == 0));
+        println!("a relay dies, loss {loss}: median {median:?}, worst {next_worst:?}, {worst:?}");
+        println!("    in {drops} of 200 runs somebody was dropped meanwhile");
+        // Every run has ended, or `failover` would have panicked. One may have needed a late dial.
+        assert!(next_worst <= ms(5400));
+        assert!(loss > 0.0 || (worst <= ms(3000) && drops == 0));
     }
 }
 
