@@ -31,20 +31,20 @@ fn main() {
         Some("rat") => return scurry(),
         _ => {}
     }
-    let turns = on_one_core(|| {
-        median(|| {
-            let (time, _) = contest("idler", 2, "--games 10 --jobs 1 goldchase --chase");
-            time.div_duration_f64(time_round_trips(10 * 2 * IDLE_TURNS))
-        })
-    });
-    println!("a turn: {turns:.2} pipe round trips (target 2)");
+    let turn = || {
+        let (time, _) = contest("idler", 2, "--games 10 --jobs 1 goldchase --chase");
+        time.div_duration_f64(time_round_trips(10 * 2 * IDLE_TURNS))
+    };
+    // A round trip is far quicker where it has no other core to wake.
+    let (free, pinned) = (median(turn), on_one_core(|| median(turn)));
+    println!("a turn: {free:.2} pipe round trips, and {pinned:.2} on one core (target 2)");
 
     let chase =
         |jobs| contest("seeker", 4, &format!("--games 1000 --jobs {jobs} goldchase --chase"));
     let (time, standings) = on_one_core(|| chase(1));
     let speed = standings["seconds_of_play"].as_f64().unwrap() / time.as_secs_f64();
     println!("1,000 chases of 4 on one core: {time:.1?}, {speed:.0} times real time (target 300)");
-    let gain = median(|| time.div_duration_f64(chase(2).0));
+    let gain = time.div_duration_f64(chase(2).0);
     println!("two jobs against one: {gain:.2} times as fast (target 1.7)");
 
     for length in ["5m", "60m"] {

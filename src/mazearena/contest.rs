@@ -5,7 +5,7 @@ use std::{
     os::fd::{AsFd, BorrowedFd},
     process::ExitCode,
     sync::{
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
         mpsc::{self, Receiver},
     },
     thread,
@@ -14,7 +14,7 @@ use std::{
 
 use super::{
     entry::{Bot, Entry},
-    game::{Game, Mover, Played, Player},
+    game::{Game, Mover, Played, Player, Terms},
     process::Limits,
     program::{Cause, Forfeit, Program},
     progress::Progress,
@@ -57,6 +57,7 @@ impl Contest {
         // Closing a pipe wakes everybody who polls it, so one stops the workers and one awaits them.
         let ((stop, stopper), (finished, working)) = (io::pipe()?, io::pipe()?);
         let (next_game, mut results) = (AtomicU32::new(0), Results::default());
+        let is_stopped = &AtomicBool::new(false);
         let ending = thread::scope(|scope| {
             let (sender, reports) = mpsc::channel();
             for _ in 0..self.jobs {
@@ -67,11 +68,15 @@ impl Contest {
                     let games = iter::repeat_with(|| next_game.fetch_add(1, Relaxed));
                     let games = games.take_while(|&game| game < self.schedule.games);
                     // Sending fails once the contest has been stopped.
-                    games.map(|game| self.play(game, stop)).all(|it| sender.send(it).is_ok());
+                    games
+                        .map(|game| self.play(game, stop, is_stopped))
+                        .all(|it| sender.send(it).is_ok());
                 })?;
             }
             drop(working);
             let ending = self.collect(&mut poller, finished.as_fd(), reports, &mut results);
+            // The flag is for the workers that compute, and the pipe for those that wait for a bot.
+            is_stopped.store(true, Relaxed);
             drop(stopper);
             ending
         })?;
@@ -107,7 +112,7 @@ impl Contest {
     }
 
     /// Every program is started afresh, so that no game depends on which came before it.
-    fn play(&self, game: u32, stop: BorrowedFd) -> Result<Report, String> {
+    fn play(&self, game: u32, stop: BorrowedFd, is_stopped: &AtomicBool) -> Result<Report, String> {
         let heat = self.schedule.heat(game);
         let seat = |&index: &usize| {
             let Entry { name, bot } = &self.entries[index];
@@ -121,8 +126,11 @@ impl Contest {
         };
         let mut players = heat.entries.iter().map(seat).collect::<Result<Vec<_>, String>>()?;
         let recordings = self.recordings.as_ref().filter(|it| it.may_want(&heat.entries));
-        let Played { scores, time, recording } =
-            self.game.play(heat.seed, &mut players, recordings.is_some())?;
+        let terms = Terms { seed: heat.seed, is_recorded: recordings.is_some(), is_stopped };
+        let Played { scores, time, recording } = self.game.play(&mut players, terms)?;
+        if is_stopped.load(Relaxed) {
+            return Err(Cause::Stopped.to_string());
+        }
 
         let (mut outcome, mut forfeits) = (Outcome { scores: Vec::new(), time }, Vec::new());
         for ((entry, player), score) in heat.entries.into_iter().zip(players).zip(scores) {
@@ -132,9 +140,6 @@ impl Contest {
             };
             outcome.scores.push((entry, forfeit.is_none().then_some(score)));
             forfeits.extend(forfeit.map(|forfeit| (entry, forfeit)));
-        }
-        if forfeits.iter().any(|(_, forfeit)| matches!(forfeit.cause, Cause::Stopped)) {
-            return Err(Cause::Stopped.to_string());
         }
         let saved = recordings.zip(recording).map(|(it, file)| it.save(game, &outcome, file));
         Ok(Report { game, outcome, forfeits, recording_failure: saved.and_then(Result::err) })

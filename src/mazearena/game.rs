@@ -1,6 +1,6 @@
 //! What the arena needs of a game.
 
-use std::time::Duration;
+use std::{sync::atomic::AtomicBool, time::Duration};
 
 use super::program::Program;
 use crate::{name::Name, recording::RecordError};
@@ -12,7 +12,15 @@ pub trait Game: Sync {
     fn built_in_bots(&self) -> &'static [&'static str];
 
     /// Plays one game. The same seed and the same choices must give the same game.
-    fn play(&self, seed: u64, players: &mut [Player], is_recorded: bool) -> Result<Played, String>;
+    fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Terms<'contest> {
+    pub seed: u64,
+    pub is_recorded: bool,
+    /// Once this is set the game should end soon, and will not be counted.
+    pub is_stopped: &'contest AtomicBool,
 }
 
 pub struct Played {

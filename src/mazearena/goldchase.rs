@@ -1,12 +1,15 @@
 //! Gold Chase in the arena: a game is one round.
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use clap::{Args, ValueEnum};
 
 use super::{
     PROGRAM,
-    game::{Game, Mover, Played, Player},
+    game::{Game, Mover, Played, Player, Terms},
     program::Program,
 };
 use crate::{
@@ -60,13 +63,14 @@ impl Game for GoldChase {
         &["easy", "medium", "hard"]
     }
 
-    fn play(&self, seed: u64, players: &mut [Player], is_recorded: bool) -> Result<Played, String> {
+    fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
+        let Terms { seed, is_recorded, is_stopped } = terms;
         let mut agents = Vec::<(_, _, Box<dyn Agent>)>::new();
         for Player { name, mover } in players {
             agents.push(match mover {
                 Mover::BuiltIn(strength) => {
                     let bot = Bot::new(Kind::Opponent, Strength::from_str(strength, false)?, None);
-                    (Kind::Opponent, name, Box::new(bot))
+                    (Kind::Opponent, name, Box::new(BuiltInAgent { bot, is_stopped }))
                 }
                 Mover::Program(program) => {
                     let agent = ProgramAgent { program, protocol: None, due: Time::ZERO };
@@ -91,6 +95,30 @@ impl Game for GoldChase {
         });
         let scores = seats.into_iter().map(|seat| (Some(seat) == winner).into()).collect();
         Ok(Played { scores, time, recording: recorder.map(Recorder::into_bytes) })
+    }
+}
+
+/// It leaves when the contest is stopped, since a round on a large map takes many seconds.
+struct BuiltInAgent<'contest> {
+    bot: Bot,
+    is_stopped: &'contest AtomicBool,
+}
+
+impl Agent for BuiltInAgent<'_> {
+    fn start(&mut self, snapshot: &Snapshot) {
+        self.bot.start(snapshot);
+    }
+
+    fn handle_event(&mut self, event: &Event, snapshot: &Snapshot) {
+        self.bot.handle_event(event, snapshot);
+    }
+
+    fn due(&self) -> Option<Time> {
+        self.bot.due()
+    }
+
+    fn choose(&mut self, snapshot: &Snapshot) -> Choice {
+        if self.is_stopped.load(Relaxed) { Choice::Leave } else { self.bot.choose(snapshot) }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Mazewar in the arena: a game is one match.
 
-use std::{error::Error, path::PathBuf, time::Duration};
+use std::{error::Error, path::PathBuf, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use clap::Args;
 
 use super::{
-    game::{Game, Mover, Played, Player},
+    game::{Game, Mover, Played, Player, Terms},
     program::Cause,
 };
 use crate::{
@@ -47,7 +47,8 @@ impl Game for Mazewar {
         &["easy", "medium", "hard"]
     }
 
-    fn play(&self, seed: u64, players: &mut [Player], is_recorded: bool) -> Result<Played, String> {
+    fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
+        let Terms { seed, is_recorded, is_stopped } = terms;
         let entrant = |Player { name, mover }: &Player| Entrant {
             name: name.clone(),
             robot: if let Mover::BuiltIn(skill) = mover { Skill::named(skill) } else { None },
@@ -57,7 +58,7 @@ impl Game for Mazewar {
         if is_recorded {
             simulation.record();
         }
-        while simulation.advance() {
+        while !is_stopped.load(Relaxed) && simulation.advance() {
             for (seat, line) in simulation.questions() {
                 let Mover::Program(program) = &mut players[seat].mover else { continue };
                 program.tell(line);

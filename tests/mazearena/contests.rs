@@ -94,23 +94,37 @@ fn a_bot_that_answers_every_line_is_no_flood() {
     assert!(report.stderr.contains("nobody can win") && report.stderr.lines().count() == 1);
 }
 
+fn spawn_with_errors_shown(arena: &Arena, command: &Command) -> Terminal {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"exec "$@" 2>&1"#, "sh"]);
+    shell.arg(command.get_program()).args(command.get_args());
+    shell.current_dir(arena.path()).env("TMPDIR", arena.path().join("tmp"));
+    Terminal::spawn(&mut shell, 24, 80)
+}
+
 #[test]
 fn ctrl_c_prints_the_standings_so_far() {
     let (arena, runner) = (Arena::new(), format!("ann={RUNNER}"));
-    let mut shell = Command::new("sh");
     let command = arena.command(&[&runner, "hard"], &format!("--games 1000000 {SMALL_CHASE}"));
-    shell
-        .args(["-c", r#"exec "$@" 2>&1"#, "sh"])
-        .arg(command.get_program())
-        .args(command.get_args());
-    shell.current_dir(arena.path()).env("TMPDIR", arena.path().join("tmp"));
-    let mut terminal = Terminal::spawn(&mut shell, 24, 80);
+    let mut terminal = spawn_with_errors_shown(&arena, &command);
     terminal.wait_until("progress", |it| it.shows("/1000000 games") && !it.shows(" 0/1000000"));
     terminal.send("\x03");
     assert_eq!(terminal.wait_for_exit().code(), Some(130));
     terminal.wait_for("with --seed");
     assert!(terminal.shows(" ann ") && terminal.shows(" hard "));
     arena.assert_nothing_is_left();
+}
+
+#[test]
+fn ctrl_c_does_not_wait_for_a_long_game_of_built_in_bots() {
+    let arena = Arena::new();
+    let command = arena.command(&["hard"; 8], "--jobs 1 --record kept mazewar --match 12h");
+    let mut terminal = spawn_with_errors_shown(&arena, &command);
+    terminal.wait_for(" 0/104 games");
+    terminal.send("\x03");
+    assert_eq!(terminal.wait_for_exit().code(), Some(130));
+    terminal.wait_for("0 games, with --seed");
+    assert_eq!(arena.path().join("kept").read_dir().unwrap().count(), 0);
 }
 
 #[test]
