@@ -111,6 +111,15 @@ impl Steering {
         if self.is_running && self.heading == Some(dir) {
             return None;
         }
+        // A turn at a piece of gold that comes a cell early would lose the piece.
+        if let Some(heading) = self.heading.filter(|_| self.is_running)
+            && here.has_gold_on(heading)
+            && here.has_opening(heading, dir)
+            && !here.has_gold_on(dir)
+        {
+            self.turn = Some(dir);
+            return Some(heading);
+        }
         let (across, was_running) =
             (self.heading.filter(|&it| is_across(it, dir)), self.is_running);
         if here.is_open(dir) {
@@ -140,12 +149,10 @@ impl Steering {
 
     /// One step onto the line beside ours, for gold or a door that our own line misses.
     fn side_step(&mut self, here: Spot, heading: Dir) -> Option<Dir> {
-        let has_gold =
-            |spot: Spot| spot.snapshot.carrier.is_none() && spot.snapshot.shows_gold(spot.pos);
         let side = self.leeway.iter().copied().find(|&side| {
-            let is_gold_beside = here.next(side).is_some_and(has_gold);
+            let is_gold_beside = here.has_gold_on(side);
             let is_door_beside = !here.is_open(heading) && here.has_opening(side, heading);
-            is_door_beside || is_gold_beside && !here.line(heading).any(has_gold)
+            is_door_beside || is_gold_beside && !here.line(heading).any(Spot::has_gold)
         })?;
         self.leeway.clear();
         Some(side)
@@ -177,6 +184,15 @@ impl Spot<'_> {
     fn is_open(self, dir: Dir) -> bool {
         let is_edge = self.snapshot.settings.size.neighbour(self.pos, dir).is_none();
         self.next(dir).is_some() || is_edge && self.snapshot.am_i_carrying()
+    }
+
+    /// Once the real gold is found, the rest is not worth a step.
+    fn has_gold(self) -> bool {
+        self.snapshot.carrier.is_none() && self.snapshot.shows_gold(self.pos)
+    }
+
+    fn has_gold_on(self, side: Dir) -> bool {
+        self.next(side).is_some_and(Self::has_gold)
     }
 
     /// Whether the way is open from the cell on that side.
@@ -259,6 +275,12 @@ mod tests {
         assert_eq!([2, 3, 4, 5, 6].map(|x| turn_at(x, &[(4, 5)]).0), [2, 4, 4, 4, 6]);
         assert_eq!([7, 8, 9, 10, 11].map(|x| turn_at(x, &[]).1), [5, 7, 7, 7, 5]);
         assert_eq!(turn_at(3, &[(4, 4), (3, 5)]), (3, 5), "it left a line that has gold");
+    }
+
+    #[test]
+    fn a_turn_just_before_gold_takes_the_gold_first() {
+        let turn_at = |x: usize| walk((1, 3), &[(5, 3)], &[(0, Run(Right)), (x - 1, Run(Down))]);
+        assert_eq!([3, 4].map(turn_at), [(3, 5), (5, 3)]);
     }
 
     #[test]

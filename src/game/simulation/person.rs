@@ -37,7 +37,7 @@ pub struct Person {
     /// Each key on its way, and the turn at which it arrives.
     in_flight: VecDeque<(usize, Dir)>,
     route: Option<Route>,
-    /// Each one-cell gap that they expected to enter, and at which turn.
+    /// Each first try at a one-cell gap, and the turn at which they expected to enter.
     tries: Vec<(usize, Pos)>,
     due: Time,
     /// When and where they started, and then reached each goal.
@@ -87,7 +87,11 @@ impl Person {
         if let Some(gap) =
             next.filter(|&it| is_narrow(grid, it, dir) && !is_narrow(grid, here, dir))
         {
-            self.tries.push((turn, gap));
+            // Until they see how it went, they may aim at the same gap again.
+            let mut unseen = self.tries.iter().rev().take_while(|it| it.0 + self.lag + 1 >= turn);
+            if !unseen.any(|it| it.1 == gap) {
+                self.tries.push((turn, gap));
+            }
         }
         if by_itself != Some(dir) {
             self.press(turn, dir);
