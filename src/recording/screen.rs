@@ -14,7 +14,7 @@ use crate::{
     grid::{Dir, Size},
     term::{Key, Screen, Style, Terminal},
     ui::{
-        Compositor, Help, Hint,
+        Compositor, Help, Hint, Layer,
         frame::{self, Area, Frame, Row},
         key_bar,
     },
@@ -30,7 +30,7 @@ const FASTEST: f64 = 32.0;
 pub trait Playback: State {
     /// The spectator's screen at this time, from the bottom layer up. `room` is all of the screen
     /// but the status bar, which takes the place of the game's own hints about keys.
-    fn draw(&mut self, time: Duration, room: Size, screen: &Screen) -> Vec<(Area, Frame)>;
+    fn draw(&mut self, time: Duration, room: Size, screen: &Screen) -> Vec<Layer>;
 
     /// A key that the replay has no use for, such as Tab or a digit.
     fn press(&mut self, _key: Key) {}
@@ -145,19 +145,17 @@ impl<'a, Game: Playback> Viewer<'a, Game> {
         bar
     }
 
-    fn draw(&mut self, screen: &Screen) -> Vec<(Area, Frame)> {
+    fn draw(&mut self, screen: &Screen) -> Vec<Layer> {
         let Size { width, height } = screen.size();
         let room = Area::new(0, 0, width, height - 1);
         let time = self.cursor.time();
         let mut layers = self.cursor.game.draw(time, room.size, screen);
         if self.shows_help {
             let help = self.help(room.size, screen);
-            layers.push((room.centre(help.size()), help));
+            layers.push((room.centre(help.size()), help).into());
         }
-        layers.push((
-            Area::new(0, height - 1, width, 1),
-            Frame { rows: vec![self.status_bar(width)] },
-        ));
+        let status_bar = Frame { rows: vec![self.status_bar(width)] };
+        layers.push((Area::new(0, height - 1, width, 1), status_bar).into());
         layers
     }
 

@@ -25,7 +25,7 @@ use super::{
 use crate::{
     grid::{Dir, Size},
     term::{Key, Screen},
-    ui::frame::{self, Area, Frame},
+    ui::{Layer, frame},
 };
 
 const ROUND: Duration = Duration::from_secs(25);
@@ -48,7 +48,7 @@ impl State for Sum {
 }
 
 impl Playback for Sum {
-    fn draw(&mut self, _: Duration, _: Size, _: &Screen) -> Vec<(Area, Frame)> {
+    fn draw(&mut self, _: Duration, _: Size, _: &Screen) -> Vec<Layer> {
         Vec::new()
     }
 }

@@ -39,4 +39,4 @@ pub use style::{Colour, Pen, Style};
 pub use terminal::Terminal;
 #[cfg(feature = "mazehost")]
 pub use terminal_types::has_terminfo;
-pub use text::{clip, tail, width};
+pub use text::{clip, columns, tail, width};

@@ -31,7 +31,7 @@ fn drawn_columns(character: char) -> Option<usize> {
     }
 }
 
-fn columns(character: char) -> usize {
+pub fn columns(character: char) -> usize {
     drawn_columns(character).unwrap_or(1)
 }
 

@@ -24,8 +24,8 @@ impl Hint {
 
 /// As many of the hints as fit, in their order.
 pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
-    let bar = |least: u8| {
-        let kept = hints.iter().filter(|hint| hint.priority >= least);
+    let pieces = |least: u8| {
+        let kept = hints.iter().filter(move |hint| hint.priority >= least);
         let pieces = kept.flat_map(|hint| {
             [
                 ("  ", Style::PLAIN),
@@ -34,9 +34,11 @@ pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
                 (hint.action, Style::PLAIN),
             ]
         });
-        frame::row(pieces.skip(1))
+        pieces.skip(1)
     };
-    (0..=u8::MAX).map(bar).find(|row| frame::width(row) <= columns).unwrap_or_default()
+    let width = |least| pieces(least).map(|(text, _)| term::width(text)).sum::<usize>();
+    let least = (0..=u8::MAX).find(|&least| width(least) <= columns);
+    least.map(|least| frame::row(pieces(least))).unwrap_or_default()
 }
 
 /// A prompt, as much of the line as fits, and a block for the cursor.

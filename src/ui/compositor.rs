@@ -1,6 +1,8 @@
 //! Puts frames on the terminal, and redraws only what differs from the last time.
 
-use super::frame::{self, Area, Cell, Frame, Row};
+use std::{collections::BTreeMap, rc::Rc};
+
+use super::frame::{self, Area, Cell, Frame};
 use crate::{
     grid::{Pos, Size},
     term::{Panel, Pen, Screen, Style},
@@ -9,11 +11,29 @@ use crate::{
 /// Frames and their places, from the bottom up.
 pub type Layers = Vec<(Area, Frame)>;
 
+/// A frame in its place, with single cells on top of it.
+///
+/// A large picture in which little moves keeps its frame, and gives what moves as sprites. Showing
+/// it again then costs the same at any size.
+#[derive(Default)]
+pub struct Layer {
+    pub area: Area,
+    pub frame: Rc<Frame>,
+    /// These, and the frame's cells, must each be one column wide.
+    pub sprites: BTreeMap<Pos, Cell>,
+}
+
+impl From<(Area, Frame)> for Layer {
+    fn from((area, frame): (Area, Frame)) -> Self {
+        Self { area, frame: Rc::new(frame), sprites: BTreeMap::new() }
+    }
+}
+
 /// A stack of panels, one for each view, which is kept from one frame to the next.
 #[derive(Default)]
 pub struct Compositor {
-    /// From the bottom up.
-    layers: Vec<Layer>,
+    /// From the bottom up, each with what it holds.
+    panels: Vec<(Panel, Layer)>,
     /// The size of the screen that they were placed on.
     size: Size,
 }
@@ -21,53 +41,54 @@ pub struct Compositor {
 impl Compositor {
     /// Fills the panels with these frames, ready for the terminal. What does not fit in its area is
     /// cut off.
-    pub fn show(&mut self, screen: &Screen, layers: Layers) {
+    pub fn show(&mut self, screen: &Screen, layers: Vec<impl Into<Layer>>) {
         // In a resize, ncurses crops and stretches the panels.
         if self.size != screen.size() {
             self.size = screen.size();
-            self.layers.clear();
+            self.clear();
         }
         let mut count = 0;
-        for (area, frame) in layers.into_iter().filter(|(area, _)| area.size.area() > 0) {
-            if count == self.layers.len() {
-                let panel = Panel::new(screen);
-                self.layers.push(Layer { panel, area: Area::default(), rows: Vec::new() });
+        for new in layers.into_iter().map(Into::into).filter(|it| it.area.size.area() > 0) {
+            if count == self.panels.len() {
+                self.panels.push((Panel::new(screen), Layer::default()));
             }
-            self.layers[count].show(screen, area, frame);
+            let (panel, old) = &mut self.panels[count];
+            if new.area != old.area {
+                panel.place(screen, new.area.origin, new.area.size);
+                *old = Layer::default();
+            }
+            redraw(panel, old, &new);
+            *old = new;
             count += 1;
         }
-        self.layers.truncate(count);
+        self.panels.truncate(count);
     }
 
     /// Drops every panel. Call it on `Key::Resize`, which may end at the size that it began with.
     pub fn clear(&mut self) {
-        self.layers.clear();
+        self.panels.clear();
     }
 }
 
-struct Layer {
-    panel: Panel,
-    area: Area,
-    /// What the panel holds.
-    rows: Vec<Row>,
-}
-
-impl Layer {
-    fn show(&mut self, screen: &Screen, area: Area, frame: Frame) {
-        if area != self.area {
-            self.panel.place(screen, area.origin, area.size);
-            self.area = area;
-            self.rows = vec![Row::new(); area.size.height];
-        }
-        let mut rows = frame.rows.into_iter();
-        for (y, old) in self.rows.iter_mut().enumerate() {
-            let new = rows.next().unwrap_or_default();
-            if new != *old {
-                redraw_row(&mut self.panel, y, old, &new);
-                *old = new;
-            }
+fn redraw(panel: &mut Panel, old: &Layer, new: &Layer) {
+    let is_same_frame = Rc::ptr_eq(&old.frame, &new.frame);
+    for &at in old.sprites.keys().filter(|at| !is_same_frame || !new.sprites.contains_key(at)) {
+        put(panel, at, old.frame.row(at.y).get(at.x).unwrap_or(&Cell::BLANK));
+    }
+    if !is_same_frame {
+        for y in (0..new.area.size.height).filter(|&y| old.frame.row(y) != new.frame.row(y)) {
+            redraw_row(panel, y, old.frame.row(y), new.frame.row(y));
         }
     }
+    for (&at, cell) in &new.sprites {
+        if !is_same_frame || old.sprites.get(&at) != Some(cell) {
+            put(panel, at, cell);
+        }
+    }
+}
+
+fn put(panel: &mut Panel, at: Pos, cell: &Cell) {
+    panel.write(at, cell.character.encode_utf8(&mut [0; 4]), Pen::new(cell.style));
 }
 
 /// Writes the runs that the old row lacks, and blanks whatever it had beyond the new one's end.

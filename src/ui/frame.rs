@@ -1,6 +1,6 @@
 //! What a view produces: rows of styled characters, which tests compare as plain text.
 
-use std::{fmt, iter};
+use std::fmt;
 
 use crate::{
     grid::{Pos, Size},
@@ -26,13 +26,17 @@ pub type Row = Vec<Cell>;
 
 /// Pieces of text, end to end.
 pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
-    let cells = |(text, style): (&'text str, _)| text.chars().map(move |it| Cell::new(it, style));
-    pieces.into_iter().flat_map(cells).collect()
+    let mut row = Row::new();
+    for (text, style) in pieces {
+        row.reserve(text.len());
+        row.extend(text.chars().map(|character| Cell::new(character, style)));
+    }
+    row
 }
 
 /// The columns that the cells take on the screen.
 pub fn width(cells: &[Cell]) -> usize {
-    cells.iter().map(|cell| term::width(cell.character.encode_utf8(&mut [0; 4]))).sum()
+    cells.iter().map(|cell| term::columns(cell.character)).sum()
 }
 
 /// The characters, without their styles.
@@ -49,7 +53,7 @@ pub fn fit(text: &str, columns: usize) -> String {
 /// The row in the middle of so many columns.
 pub fn centred(row: Row, columns: usize) -> Row {
     let margin = columns.saturating_sub(width(&row)) / 2;
-    iter::repeat_n(Cell::BLANK, margin).chain(row).collect()
+    [vec![Cell::BLANK; margin], row].concat()
 }
 
 /// Rows from the top down. They may differ in length.
@@ -68,6 +72,11 @@ pub fn shortened(name: &str, columns: usize) -> String {
 }
 
 impl Frame {
+    /// Empty below the last row.
+    pub fn row(&self, y: usize) -> &[Cell] {
+        self.rows.get(y).map_or(&[], |row| row)
+    }
+
     /// The smallest size that holds every row.
     pub fn size(&self) -> Size {
         Size::new(self.rows.iter().map(|row| width(row)).max().unwrap_or(0), self.rows.len())

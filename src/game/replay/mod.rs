@@ -22,7 +22,7 @@ use crate::{
     grid::{Grid, MAX_SIDE, Size},
     recording::{self, BadLine, Game, Playback, Recording, State},
     term::{Key, Screen, Terminal},
-    ui::Layers,
+    ui::Layer,
 };
 
 pub fn run(path: &Path, is_headless: bool) -> Outcome {
@@ -92,7 +92,7 @@ impl State for Replay {
 }
 
 impl Playback for Replay {
-    fn draw(&mut self, time: Duration, room: Size, _: &Screen) -> Layers {
+    fn draw(&mut self, time: Duration, room: Size, _: &Screen) -> Vec<Layer> {
         let snapshot = self.snapshot(time);
         self.viewer.advance(&snapshot, room, self.origin + time);
         screen::draw(&snapshot, &self.viewer, room)

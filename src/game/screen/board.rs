@@ -1,33 +1,62 @@
 //! The board, and round one that scrolls a frame with marks that point to what is out of view.
 
-use std::iter::repeat_n;
+use std::{collections::BTreeMap, iter::repeat_n, rc::Rc};
 
 use super::Theme;
 use crate::{
-    game::rules::{Phase, Snapshot},
+    game::{
+        field::Field,
+        rules::{Phase, Snapshot},
+    },
     grid::{Dir, Pos, Size},
     ui::{
-        Viewport,
-        frame::{Cell, Frame, Row},
+        Layer, Viewport,
+        frame::{Area, Cell, Frame, Row},
     },
 };
 
+/// What stays the same until the view scrolls: walls, exits and the frame.
+#[derive(Clone)]
+pub struct Scenery {
+    pub view: Viewport,
+    /// The columns and rows that one cell takes.
+    pub scale: Size,
+    frame: Rc<Frame>,
+}
+
+impl Scenery {
+    pub fn new(field: &Field, theme: &Theme, view: Viewport, scale: Size) -> Self {
+        let mut rows = walls(field, theme, view);
+        for at in view.frame_positions() {
+            // A side that hides nothing is left open.
+            let sides = Dir::ALL.map(|side| view.hides_some(side) && view.is_on_frame(at, side));
+            rows[at.y][at.x] = theme.frame(sides);
+        }
+        for &exit in &field.exits {
+            if let Some((at, way_out)) = view.locate(exit).zip(field.grid.size().way_off(exit)) {
+                rows[at.y][at.x] = theme.exit(way_out);
+            }
+        }
+        let widened = |row: Row| row.into_iter().flat_map(|it| repeat_n(it, scale.width)).collect();
+        let frame = rows.into_iter().flat_map(|row| repeat_n(widened(row), scale.height)).collect();
+        Self { view, scale, frame: Rc::new(frame) }
+    }
+}
+
 /// Painted from the bottom up, so that whatever matters most is never hidden.
-pub fn draw(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Frame {
+pub fn draw(snapshot: &Snapshot, theme: &Theme, scenery: Scenery, area: Area) -> Layer {
     let (field, size) = (&snapshot.field, snapshot.settings.size);
-    let mut rows = walls(snapshot, theme, view);
+    let (Scenery { view, scale, frame }, mut sprites) = (scenery, BTreeMap::new());
     let mut put = |at: Option<Pos>, cell| {
-        if let Some(Pos { x, y }) = at {
-            rows[y][x] = cell;
+        let Some(Pos { x, y }) = at else { return };
+        for part in scale.positions() {
+            sprites.insert(Pos::new(x * scale.width + part.x, y * scale.height + part.y), cell);
         }
     };
     if view.scrolls() {
-        for (at, cell) in frame_marks(snapshot, theme, view) {
-            put(Some(at), cell);
+        for (target, mark) in targets(snapshot, theme) {
+            put(view.towards(target), mark);
         }
-    }
-    for (&exit, way_out) in field.exits.iter().filter_map(|it| Some((it, size.way_off(*it)?))) {
-        put(view.locate(exit), theme.exit(way_out));
     }
     let carrier = snapshot.carrier.and_then(|seat| snapshot.player(seat));
     let me = snapshot.my_piece();
@@ -50,46 +79,32 @@ pub fn draw(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Frame {
     for player in snapshot.players.iter().rev().chain(carrier).chain(me) {
         put(view.locate(player.pos), theme.piece(player, Some(player.who.seat) == snapshot.me));
     }
-    Frame { rows }
-}
-
-/// Each cell as a block of so many columns and rows.
-pub fn enlarged(board: Frame, scale: Size) -> Frame {
-    if scale.area() == 1 {
-        return board;
-    }
-    let widened = |row: Row| row.into_iter().flat_map(|cell| repeat_n(cell, scale.width)).collect();
-    board.rows.into_iter().flat_map(|row| repeat_n(widened(row), scale.height)).collect()
+    Layer { area, frame, sprites }
 }
 
 /// With blanks where the frame goes.
-fn walls(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Vec<Row> {
+fn walls(field: &Field, theme: &Theme, view: Viewport) -> Vec<Row> {
     let (size, looks) = (view.panel_size(), [Cell::BLANK, theme.wall()]);
     let mut rows = vec![vec![Cell::BLANK; size.width]; size.height];
     let (left, top) =
         ((size.width - view.columns().len()) / 2, (size.height - view.rows().len()) / 2);
     for (row, y) in rows[top..].iter_mut().zip(view.rows()) {
-        for (cell, &is_wall) in
-            row[left..].iter_mut().zip(&snapshot.field.map.row(y)[view.columns()])
-        {
+        for (cell, &is_wall) in row[left..].iter_mut().zip(&field.map.row(y)[view.columns()]) {
             *cell = looks[usize::from(is_wall)];
         }
     }
     rows
 }
 
-/// By their place in the panel, with the most important last.
-fn frame_marks(snapshot: &Snapshot, theme: &Theme, view: Viewport) -> Vec<(Pos, Cell)> {
-    // A side that hides nothing is left open.
-    let line = |at| theme.frame(Dir::ALL.map(|it| view.hides_some(it) && view.is_on_frame(at, it)));
+/// What the frame points to, and with which mark. The most important is last.
+fn targets(snapshot: &Snapshot, theme: &Theme) -> Vec<(Pos, Cell)> {
     let mut targets = Vec::from_iter(gaps(snapshot).map(|pos| (pos, theme.exit_mark())));
     match snapshot.carrier.and_then(|seat| snapshot.player(seat)) {
         // The rest of the gold is then known to be fool's.
         Some(carrier) => targets.push((carrier.pos, theme.carrier_mark(carrier.who.seat))),
         None => targets.extend(snapshot.gold.iter().map(|&pos| (pos, theme.gold_mark()))),
     }
-    let marks = targets.into_iter().filter_map(|(pos, mark)| Some((view.towards(pos)?, mark)));
-    view.frame_positions().map(|at| (at, line(at))).chain(marks).collect()
+    targets
 }
 
 /// The middle of each gap in the outer wall, so that a wide one gets one mark.

@@ -27,7 +27,7 @@ const PLAIN_KEYS: &[(&str, &str)] = &[
 ];
 const ROUNDS_KEYS: &[(&str, &str)] = &[
     ("arrows, H J K L", "run; press a turn a little early"),
-    ("Space", "stop"),
+    ("Space", "stop; a wall or a step stops you too"),
     ("h j k l", "one step left, down, up, right"),
     ("t, m", "talk to all, or to one"),
     ("?, Q", "this help, quit"),

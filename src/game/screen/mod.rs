@@ -26,7 +26,7 @@ use crate::{
     grid::Size,
     term::Style,
     ui::{
-        self, Layers,
+        self, Layer,
         frame::{self, Cell, Frame, Row},
     },
 };
@@ -34,14 +34,11 @@ use crate::{
 /// News goes beside the status only if it gets this many columns.
 const LEAST_NEWS_COLUMNS: usize = 24;
 
-pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layers {
+pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Vec<Layer> {
     let (theme, mut layout) = (&viewer.theme, Layout::new(room, snapshot.settings.size));
     let scoreboard = scores::scoreboard(snapshot, theme, layout.scoreboard.size.width);
-    let board = board::draw(snapshot, theme, viewer.viewport(snapshot, &layout));
-    let mut layers = vec![
-        (layout.board, board::enlarged(board, layout.scale)),
-        (layout.footer, footer(snapshot, viewer, layout.footer.size)),
-    ];
+    let board = board::draw(snapshot, theme, viewer.scenery(snapshot, &layout), layout.board);
+    let mut layers = vec![(layout.footer, footer(snapshot, viewer, layout.footer.size))];
     let (mut boxes, is_awaited) = (Vec::new(), snapshot.my_piece().is_some_and(|me| !me.is_ready));
     match snapshot.phase {
         Phase::Countdown => {
@@ -65,7 +62,7 @@ pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layers {
         }
         Phase::Gathering | Phase::Playing => {}
     }
-    layers.insert(1, (layout.scoreboard, Frame::from_iter([scoreboard])));
+    layers.insert(0, (layout.scoreboard, Frame::from_iter([scoreboard])));
     if viewer.is_help_open {
         boxes.push(help::help_box(snapshot, room, theme.charset));
     }
@@ -75,7 +72,7 @@ pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layers {
         boxes.push(ui::boxed("", body, theme.charset));
     }
     layers.extend(boxes.into_iter().map(|it| (layout.board.overlay(it.size(), room), it)));
-    layers
+    [board].into_iter().chain(layers.into_iter().map(Layer::from)).collect()
 }
 
 /// What to leave on the restored terminal.

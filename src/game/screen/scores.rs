@@ -57,9 +57,9 @@ pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
         let entries = Vec::from_iter(players.chain(watchers(snapshot, name_columns)));
         entries.join(&vec![frame::Cell::BLANK; gap][..])
     };
-    let mut choices = (0..=longest).rev().flat_map(|names| GAPS.map(|gap| (names, gap)));
-    let fitting = choices.find(|&choice| frame::width(&lay_out(choice)) <= columns);
-    frame::centred(lay_out(fitting.unwrap_or((0, 0))), columns)
+    let choices = (0..=longest).rev().flat_map(|names| GAPS.map(|gap| (names, gap)));
+    let fitting = choices.map(lay_out).find(|row| frame::width(row) <= columns);
+    frame::centred(fitting.unwrap_or_else(|| lay_out((0, 0))), columns)
 }
 
 /// The first of those who have no seat, and how many more there are.

@@ -42,7 +42,9 @@ pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
         Phase::Countdown => {
             let last_win = viewer.news.win_before(round).map(String::from);
             let start = format!("Round {round} starts in {}", countdown(snapshot));
-            return banner(last_win.or_else(goal), start);
+            let is_first = snapshot.me.is_some() && last_win.is_none();
+            let advice = if is_first { ". Press an arrow now, to start running" } else { "" };
+            return banner(last_win.or_else(goal), start + advice);
         }
         Phase::Podium(_) => frame::row([("The match is over", gold)]),
         Phase::Playing => objective(snapshot, &viewer.theme),

@@ -122,7 +122,11 @@ fn scene(map: &str, gold: &[Pos], players: &[Pos]) -> Snapshot {
 
 fn board_in(room: Size, snapshot: &Snapshot) -> Vec<String> {
     let view = Viewport::open(snapshot.settings.size, room).following(snapshot.players[0].pos);
-    board::draw(snapshot, &theme(), view).rows.iter().map(|row| frame::text(row)).collect()
+    let scenery = board::Scenery::new(&snapshot.field, &theme(), view, Size::new(1, 1));
+    let board = board::draw(snapshot, &theme(), scenery, frame::Area::default());
+    let mut rows = board.frame.rows.clone();
+    board.sprites.into_iter().for_each(|(at, cell)| rows[at.y][at.x] = cell);
+    rows.iter().map(|row| frame::text(row)).collect()
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::{
     Layout, Theme,
+    board::Scenery,
     chat::{Chat, Progress},
     help, keys, messages,
     news::News,
@@ -30,8 +31,8 @@ pub struct Viewer {
     pub(super) is_help_open: bool,
     /// Whom a spectator has asked to follow.
     chosen: Option<Seat>,
-    /// How far a large map has scrolled.
-    viewport: Option<Viewport>,
+    /// The part of the board that was last in view.
+    scenery: Option<Scenery>,
 }
 
 /// What a key asks of the driver.
@@ -51,13 +52,13 @@ impl Viewer {
             chat: None,
             is_help_open: false,
             chosen: None,
-            viewport: None,
+            scenery: None,
         }
     }
 
     /// Scrolls, and lets old news go. Returns when time alone will next change the screen.
     pub fn advance(&mut self, snapshot: &Snapshot, room: Size, now: Instant) -> Option<Instant> {
-        self.viewport = Some(self.viewport(snapshot, &Layout::new(room, snapshot.settings.size)));
+        self.scenery = Some(self.scenery(snapshot, &Layout::new(room, snapshot.settings.size)));
         self.news.expire(now);
         let tick = |left| ui::seconds_left(now, now + left).1;
         let phase_changes = match snapshot.phase {
@@ -71,10 +72,12 @@ impl Viewer {
         [phase_changes, warning, protection_ends, self.news.deadline()].into_iter().flatten().min()
     }
 
-    pub(super) fn viewport(&self, snapshot: &Snapshot, layout: &Layout) -> Viewport {
+    pub(super) fn scenery(&self, snapshot: &Snapshot, layout: &Layout) -> Scenery {
         let view = Viewport::open(snapshot.settings.size, layout.cells());
-        let view = self.viewport.map_or(view, |earlier| view.continuing(earlier));
-        followed(snapshot, self.chosen).map_or(view, |player| view.following(player.pos))
+        let view = self.scenery.as_ref().map_or(view, |earlier| view.continuing(earlier.view));
+        let view = followed(snapshot, self.chosen).map_or(view, |it| view.following(it.pos));
+        let same = self.scenery.clone().filter(|it| (it.view, it.scale) == (view, layout.scale));
+        same.unwrap_or_else(|| Scenery::new(&snapshot.field, &self.theme, view, layout.scale))
     }
 
     pub fn press(&mut self, key: Key, snapshot: &Snapshot, now: Instant) -> Option<Request> {

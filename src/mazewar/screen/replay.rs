@@ -12,7 +12,7 @@ use crate::{
     mazewar::{headless::SpectatorLine, maze::Maze, world::Overview},
     recording::{self, BadLine, Playback, Recording, State},
     term::{Key, Screen, Terminal},
-    ui::Layers,
+    ui::{Layer, Layers},
 };
 
 /// Plays the recording until the viewer quits.
@@ -63,8 +63,8 @@ impl State for Replay {
 
 impl Playback for Replay {
     /// The replay's status bar covers the last row.
-    fn draw(&mut self, time: Duration, _: Size, screen: &Screen) -> Layers {
-        self.view(time, Surface::of(screen))
+    fn draw(&mut self, time: Duration, _: Size, screen: &Screen) -> Vec<Layer> {
+        self.view(time, Surface::of(screen)).into_iter().map(Layer::from).collect()
     }
 
     fn press(&mut self, key: Key) {
