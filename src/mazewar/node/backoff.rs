@@ -98,3 +98,39 @@ impl Backoff {
         self.repeats_end = self.repeats_end.max(self.round_ends).max(now);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How long each round lasts in three minutes, if a state is lost every 100 ms while `loses`.
+    fn rounds(loses: impl Fn(Mode) -> bool) -> Vec<Duration> {
+        const STEP: Duration = Duration::from_millis(100);
+        let start = Instant::now();
+        let mut backoff = Backoff::new(start);
+        backoff.note_loss(start, start);
+        let step = |now| {
+            if loses(backoff.mode(now)) {
+                backoff.note_loss(now - STEP, now);
+            }
+            if backoff.sets_loss_flag(now) {
+                backoff.note_loss_flag(now);
+            }
+            backoff.mode(now)
+        };
+        let modes: Vec<_> = (0..1800).map(|count| start + STEP * count).map(step).collect();
+        let rounds = modes.split(|&mode| mode != Mode::Repeating).filter(|it| !it.is_empty());
+        rounds.map(|round| STEP * round.len() as u32).collect()
+    }
+
+    #[test]
+    fn loss_that_stops_with_the_repeats_gets_one_round() {
+        assert_eq!(rounds(|mode| mode == Mode::Repeating).len(), 1);
+    }
+
+    #[test]
+    fn loss_that_goes_on_gets_longer_rounds_up_to_a_limit() {
+        let seconds: Vec<_> = rounds(|_| true).iter().map(Duration::as_secs).collect();
+        assert_eq!(seconds[..6], [1, 4, 10, 21, 31, 31]);
+    }
+}

@@ -31,7 +31,7 @@ pub struct ScoreEntry {
     /// Equal scores share a rank. A player who is outside the match has none.
     pub rank: Option<usize>,
     pub score: i32,
-    /// Older players do not tell theirs.
+    /// A minimal player does not tell its counts.
     pub tally: Option<Tally>,
     pub remark: Option<Remark>,
     pub is_in_view: bool,
@@ -43,7 +43,7 @@ pub enum Remark {
     Lagging,
     Away,
     Left,
-    /// An older player, who knows nothing of matches.
+    /// A minimal player, which knows nothing of matches.
     NotInMatch,
 }
 

@@ -7,8 +7,11 @@ use crate::{
     grid::{Grid, Pos},
     mazewar::{
         links::{
-            Config, Joining, LanId, Mismatch, Route, bridge::SPECTATOR, dials::SLOW_ATTEMPTS,
-            message::Message, validation::ATTEMPTS,
+            Config, Joining, LanId, Mismatch, Route,
+            bridge::SPECTATOR,
+            dials::SLOW_ATTEMPTS,
+            message::Message,
+            validation::{ATTEMPTS, RETRY},
         },
         maze::Maze,
         wire::LinkFlag,
@@ -227,4 +230,18 @@ fn a_listener_forgets_a_joiner_that_leaves_at_once_and_one_that_dies_in_the_end(
     let (mut listener, _dead) = Host::linked(None);
     assert!(!listener.run(seconds(15 * 60)).is_empty());
     assert_eq!(listener.links.next_deadline(), None);
+}
+
+#[test]
+fn one_hello_completes_a_handshake_whose_last_message_was_lost() {
+    let (mut listener, mut joiner) = (Host::unicast(1, &[], None), Host::unicast(2, &[1], None));
+    let [hello] = joiner.sends_to(listener.route(), Duration::ZERO).try_into().unwrap();
+    listener.receive(joiner.route(), &hello);
+    let [answer] = listener.sends_to(joiner.route(), Duration::ZERO).try_into().unwrap();
+    joiner.receive(listener.route(), &answer);
+    joiner.run(Duration::ZERO);
+
+    let [retry] = joiner.sends_to(listener.route(), RETRY).try_into().unwrap();
+    listener.receive(joiner.route(), &retry);
+    assert!(is_heard(&mut joiner, &mut listener, &state(2, 1)));
 }
