@@ -130,8 +130,10 @@ fn lines() -> impl Iterator<Item = String> {
 
 /// Answers at once, without looking.
 fn idle() {
-    for (_, turn) in lines().zip(1..) {
-        println!("{}", if turn < IDLE_TURNS { "wait" } else { "quit" });
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    for turn in 1..=IDLE_TURNS {
+        let command = if turn < IDLE_TURNS { b"wait\n" } else { b"quit\n" };
+        input.skip_until(b'\n').and_then(|_| output.write_all(command)).unwrap();
     }
 }
 

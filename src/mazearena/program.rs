@@ -182,8 +182,17 @@ impl<'contest> Program<'contest> {
         }
     }
 
-    /// Waits once, and reads what there is.
+    /// Reads what there is, after one wait if there is nothing.
     fn receive(&mut self, deadline: Option<Instant>) -> Result<(), Cause> {
+        // A bot that shares our core has often answered by the time that our write returns.
+        if !self.read_output() {
+            self.wait_and_read(deadline)?;
+        }
+        let lines_heard = self.lines_taken + self.commands.waiting();
+        if lines_heard > self.lines_told + MAX_SURPLUS_LINES { Err(Cause::Flood) } else { Ok(()) }
+    }
+
+    fn wait_and_read(&mut self, deadline: Option<Instant>) -> Result<(), Cause> {
         let Pipes { input, output, errors } = &self.pipes;
         let [is_stopped, has_output, has_errors, _] = wait(
             [
@@ -201,14 +210,19 @@ impl<'contest> Program<'contest> {
             self.read_errors();
         }
         if has_output {
-            match self.pipes.output.read(&mut self.buffer) {
-                Ok(0) => self.commands.end(),
-                Ok(length) => self.commands.push(&self.buffer[..length]),
-                Err(_) => {}
-            }
+            self.read_output();
         }
-        let lines_heard = self.lines_taken + self.commands.waiting();
-        if lines_heard > self.lines_told + MAX_SURPLUS_LINES { Err(Cause::Flood) } else { Ok(()) }
+        Ok(())
+    }
+
+    /// Returns whether there was anything new.
+    fn read_output(&mut self) -> bool {
+        match self.pipes.output.read(&mut self.buffer) {
+            Ok(0) if !self.commands.has_ended() => self.commands.end(),
+            Ok(0) | Err(_) => return false,
+            Ok(length) => self.commands.push(&self.buffer[..length]),
+        }
+        true
     }
 
     /// A dying program closes its output first. Waiting gets us its last words and its exit status.
