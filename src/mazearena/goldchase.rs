@@ -84,14 +84,21 @@ impl Game for GoldChase {
             seats.push(seat.map_err(|_| format!("the map has no room for {name}; try --seats"))?);
         }
         let mut recorder = is_recorded.then(|| Recorder::in_memory(recording::Game::GoldChase));
-        let (mut time, mut transcript) = (Time::ZERO, None);
+        let (mut time, mut spectator) = (Time::ZERO, None);
         let winner = simulation.play_round(|game, events| {
             time = game.now;
-            if let Some(recorder) = &mut recorder {
+            let Some(recorder) = &mut recorder else { return };
+            let (transcript, shown) = spectator.get_or_insert_with(|| {
                 let snapshot = game.snapshot(None);
-                let transcript = transcript.get_or_insert_with(|| Transcript::new(&snapshot));
-                transcript.update(events, &snapshot, Some(recorder));
+                (Transcript::new(&snapshot), snapshot)
+            });
+            // With the win the rules have set up the next round, which is no part of this game.
+            let win = events.iter().position(|event| matches!(event, Event::Won { .. }));
+            match win {
+                Some(_) => shown.now = time,
+                None => *shown = game.snapshot(None),
             }
+            transcript.update(win.map_or(events, |win| &events[..=win]), shown, Some(recorder));
         });
         let scores = seats.into_iter().map(|seat| (Some(seat) == winner).into()).collect();
         Ok(Played { scores, time, recording: recorder.map(Recorder::into_bytes) })

@@ -16,6 +16,8 @@ use crate::{term, ui::frame::fit};
 /// over shuffled orders: as many as make this many games in all, and no more than the maximum.
 const GAMES_TO_RATE: usize = 200_000;
 const MAX_ORDERS: usize = 200;
+/// The standard deviations that decide a sign test. It is strict, since a table has many pairs.
+const DECISIVE_LEAD: f64 = 3.0;
 
 pub struct Outcome {
     /// The index of each entry that played, and its score unless it forfeited.
@@ -96,15 +98,34 @@ impl Results {
                 rows[entry].forfeits += u32::from(score.is_none());
             }
         }
+        let beaten = self.times_beaten(entries.len());
+        for one in 0..rows.len() {
+            let is_close = |&other: &usize| {
+                one != other
+                    && rows[one].overlaps(&rows[other])
+                    && !is_decisive(beaten[one][other], beaten[other][one])
+            };
+            let close = (0..rows.len()).filter(is_close);
+            rows[one].too_close_to = close.map(|other| rows[other].name).collect();
+        }
         rows.sort_by(|one, other| {
             other.rating.total_cmp(&one.rating).then(other.wins.cmp(&one.wins))
         });
-        for index in 0..rows.len() {
-            let close = rows.iter().filter(|other| rows[index].is_too_close_to(other));
-            rows[index].too_close_to = close.map(|other| other.name).collect();
-        }
         let seconds_of_play = self.0.values().map(|it| it.time).sum::<Duration>().as_secs();
         Standings { standings: rows, games: self.0.len(), seconds_of_play, seed }
+    }
+
+    /// For each entry, in how many games it outscored each other one.
+    fn times_beaten(&self, entries: usize) -> Vec<Vec<u32>> {
+        let mut beaten = vec![vec![0; entries]; entries];
+        for Outcome { scores, .. } in self.0.values() {
+            for &(one, score) in scores {
+                for &(other, other_score) in scores {
+                    beaten[one][other] += u32::from(score > other_score);
+                }
+            }
+        }
+        beaten
     }
 
     fn ratings(&self, entries: usize) -> Vec<WengLinRating> {
@@ -125,11 +146,14 @@ impl Results {
     }
 }
 
+/// A sign test. Ratings alone blur two bots that mostly lose together to a third.
+fn is_decisive(wins: u32, losses: u32) -> bool {
+    f64::from(wins.abs_diff(losses)) > DECISIVE_LEAD * f64::from(wins + losses).sqrt()
+}
+
 impl Standing<'_> {
-    /// Whether the two ranges overlap.
-    fn is_too_close_to(&self, other: &Self) -> bool {
-        let gap = (self.rating - other.rating).abs();
-        self.name != other.name && gap <= self.uncertainty + other.uncertainty
+    fn overlaps(&self, other: &Self) -> bool {
+        (self.rating - other.rating).abs() <= self.uncertainty + other.uncertainty
     }
 }
 
@@ -141,7 +165,8 @@ impl fmt::Display for Standings<'_> {
             let Standing { games, wins, forfeits, rating, uncertainty, .. } = row;
             write!(out, "{:>3}  {}  {games:>7}  {wins:>7}", index + 1, fit(row.name, columns))?;
             write!(out, "  {forfeits:>8}  {rating:>6.1} +- {uncertainty:.1}")?;
-            match self.standings.get(index + 1).filter(|next| row.is_too_close_to(next)) {
+            match self.standings.get(index + 1).filter(|next| row.too_close_to.contains(&next.name))
+            {
                 Some(next) => writeln!(out, "  too close to call against {}", next.name)?,
                 None => writeln!(out)?,
             }
@@ -202,6 +227,14 @@ mod tests {
             play(&[3, 2], games, 1).standings(&entries, 0).standings[0].too_close_to.is_empty()
         };
         assert_eq!([20, 1000].map(is_called), [false, true]);
+    }
+
+    #[test]
+    fn a_bot_that_seldom_wins_is_told_from_one_that_never_does() {
+        let entries = entries(3);
+        let rows = play(&[0, 4, 96], 1000, 1).standings(&entries, 0).standings;
+        assert!(rows[1].name == "bot1" && rows[1].overlaps(&rows[2]));
+        assert!(rows[1].too_close_to.is_empty());
     }
 
     #[test]

@@ -35,8 +35,8 @@ fn the_lost_rounds_are_kept_and_each_ends_with_the_others_win() {
     for lines in rounds {
         let players = lines[0]["players"].as_array().unwrap();
         let hard = players.iter().find(|player| player["name"] == "hard").unwrap();
-        let win = lines.iter().find(|line| line["event"] == "won").unwrap();
-        assert_eq!(win["number"], hard["number"]);
+        let last = lines.last().unwrap();
+        assert!(last["event"] == "won" && last["number"] == hard["number"], "{last}");
     }
 }
 
