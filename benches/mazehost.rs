@@ -108,7 +108,8 @@ fn compare_from_the_lobby() {
     let (host, site) = (Host::lobby_with_map(&open_map()), Site::new());
     let map = host.site.state.path().join("mymap.txt");
     let apart = site.game_options("goldchase").join("=");
-    let game = format!("{GOLDCHASE} {} {apart} --chase --first-to 3 --guest", map.display());
+    let as_in_the_lobby = "--chase --first-to 3 --bots 2 --guest";
+    let game = format!("{GOLDCHASE} {} {apart} {as_in_the_lobby}", map.display());
     let (sshd, login) = start_sshd(&site, &format!("{game} --name ann"));
     let clients = [Client::start(&mut host.ssh("ann", SAME_FOR_BOTH)), log_in(&host, &login)];
     clients[0].press("g");
