@@ -36,7 +36,7 @@ pub fn columns(character: char) -> usize {
 }
 
 pub fn width(text: &str) -> usize {
-    text.chars().map(columns).sum()
+    if text.is_ascii() { text.len() } else { text.chars().map(columns).sum() }
 }
 
 /// The longest start of the text that fits in so many columns.

@@ -24,21 +24,17 @@ impl Hint {
 
 /// As many of the hints as fit, in their order.
 pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
-    let pieces = |least: u8| {
-        let kept = hints.iter().filter(move |hint| hint.priority >= least);
-        let pieces = kept.flat_map(|hint| {
-            [
-                ("  ", Style::PLAIN),
-                (hint.keys, KEY),
-                (" ", Style::PLAIN),
-                (hint.action, Style::PLAIN),
-            ]
-        });
-        pieces.skip(1)
-    };
-    let width = |least| pieces(least).map(|(text, _)| term::width(text)).sum::<usize>();
-    let least = (0..=u8::MAX).find(|&least| width(least) <= columns);
-    least.map(|least| frame::row(pieces(least))).unwrap_or_default()
+    const GAP: &str = "  ";
+    let kept = |least: u8| hints.iter().filter(move |hint| hint.priority >= least);
+    let width = |hint: &Hint| GAP.len() + term::width(hint.keys) + 1 + term::width(hint.action);
+    let fits = |&least: &u8| kept(least).map(width).sum::<usize>() <= columns + GAP.len();
+    let mut pieces = Vec::with_capacity(4 * hints.len());
+    for hint in kept((0..u8::MAX).find(fits).unwrap_or(u8::MAX)) {
+        let gap = if pieces.is_empty() { "" } else { GAP };
+        let plain = |text| (text, Style::PLAIN);
+        pieces.extend([plain(gap), (hint.keys, KEY), plain(" "), plain(hint.action)]);
+    }
+    frame::row(pieces)
 }
 
 /// A prompt, as much of the line as fits, and a block for the cursor.

@@ -24,11 +24,12 @@ impl Cell {
 
 pub type Row = Vec<Cell>;
 
+const USUAL_COLUMNS: usize = 80;
+
 /// Pieces of text, end to end.
 pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
-    let mut row = Row::new();
+    let mut row = Row::with_capacity(USUAL_COLUMNS);
     for (text, style) in pieces {
-        row.reserve(text.len());
         row.extend(text.chars().map(|character| Cell::new(character, style)));
     }
     row
@@ -36,7 +37,8 @@ pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row 
 
 /// The columns that the cells take on the screen.
 pub fn width(cells: &[Cell]) -> usize {
-    cells.iter().map(|cell| term::columns(cell.character)).sum()
+    let columns = |it: char| if it.is_ascii() { 1 } else { term::columns(it) };
+    cells.iter().map(|cell| columns(cell.character)).sum()
 }
 
 /// The characters, without their styles.

@@ -147,7 +147,10 @@ impl Rules<'_> {
 
     /// `None` if they have no seat.
     fn seated(&self, person: Person) -> Option<Player> {
-        self.state.player(self.state.seat_of(person.id)?)
+        Seat::all().find_map(|seat| {
+            let Occupant { id, pos, ready_at } = self.state.occupant(seat)?;
+            (id == person.id).then_some(Player { seat, person, pos, ready_at })
+        })
     }
 
     fn play(&mut self, person: Person, command: &Command) -> Result<Reply, Refusal> {

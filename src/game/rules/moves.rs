@@ -54,8 +54,9 @@ impl Rules<'_> {
     }
 
     fn require_turn(&self, player: Player) -> Result<(), Refusal> {
-        let delay = self.state.delay(player.seat, self.now);
-        if delay == Some(Duration::ZERO) { Ok(()) } else { Err(Refusal::TooSoon) }
+        let has_started = self.state.time_to_start(self.now) == Some(Duration::ZERO);
+        let is_due = has_started && time_left(player.ready_at, self.now).is_zero();
+        if is_due { Ok(()) } else { Err(Refusal::TooSoon) }
     }
 
     fn enter(&mut self, player: Player, to: Pos) -> Reply {

@@ -62,11 +62,12 @@ pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
     frame::centred(fitting.unwrap_or_else(|| lay_out((0, 0))), columns)
 }
 
-/// The first of those who have no seat, and how many more there are.
+/// The first in line, or else the first watcher, and how many more of those there are.
 fn watchers(snapshot: &Snapshot, name_columns: usize) -> Option<Row> {
     let (first, others) = snapshot.watchers.split_first()?;
+    let others = others.iter().filter(|it| it.wants_seat == first.wants_seat).count();
     let heading = if first.wants_seat { " next: " } else { " watching: " };
-    let more = if others.is_empty() { String::new() } else { format!(" +{}", others.len()) };
+    let more = if others == 0 { String::new() } else { format!(" +{others}") };
     let name = term::clip(first.name.as_str(), name_columns);
     Some(frame::row([(heading, Style::PLAIN), (name, Style::PLAIN.bold()), (&more, Style::PLAIN)]))
 }

@@ -1,6 +1,6 @@
 //! The row below the board: what to do now, and the keys.
 
-use std::{iter, time::Duration};
+use std::time::Duration;
 
 use super::{Theme, Viewer, keys::SPECTATOR_HINTS, scores::label};
 use crate::{
@@ -114,9 +114,8 @@ pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
 }
 
 /// The row, with as many hints as fit at its right-hand end.
-pub fn with_hints(mut row: Row, hints: &[Hint], columns: usize) -> Row {
+pub fn with_hints(row: Row, hints: &[Hint], columns: usize) -> Row {
     let room = columns.saturating_sub(frame::width(&row));
     let bar = key_bar(hints, room.saturating_sub(2));
-    row.extend(iter::repeat_n(Cell::BLANK, room - frame::width(&bar)).chain(bar));
-    row
+    [row, vec![Cell::BLANK; room - frame::width(&bar)], bar].concat()
 }

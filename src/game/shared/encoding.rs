@@ -74,9 +74,9 @@ impl<const WORDS: usize> Text<WORDS> {
     }
 
     pub fn load(&self) -> String {
-        let bytes = self.words.iter().flat_map(|word| word.load(Acquire).to_ne_bytes());
-        let bytes: Vec<_> = bytes.take(self.length.load(Acquire) as usize).collect();
-        String::from_utf8_lossy(&bytes).into()
+        let words = self.words.each_ref().map(|word| word.load(Acquire).to_ne_bytes());
+        let length = (self.length.load(Acquire) as usize).min(WORDS * 8);
+        String::from_utf8_lossy(&words.as_flattened()[..length]).into()
     }
 }
 

@@ -12,7 +12,7 @@ use std::{
     sync::atomic::AtomicU8,
 };
 
-use nix::{errno::Errno, sys::stat::Mode, unistd::geteuid};
+use nix::{errno::Errno, fcntl::posix_fallocate, sys::stat::Mode, unistd::geteuid};
 
 use super::{GameName, OpenError, errors::failed_to, layout::Header};
 
@@ -76,9 +76,14 @@ impl Mapping {
     /// Makes room for a new game, all zeroes. The file never shrinks, since a spectator of the last
     /// game may still have it mapped.
     pub fn blank(file: &File, cells: usize) -> Result<Self, OpenError> {
-        // Writing claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
-        let zeroes = vec![0; size_of::<Header>() + cells];
-        file.write_all_at(&zeroes, 0).map_err(failed_to("make room for the game"))?;
+        let length = size_of::<Header>() + cells;
+        let make_room = || {
+            let old_length = file.metadata()?.len().min(length as u64);
+            file.write_all_at(&vec![0; old_length as usize], 0)?;
+            // This claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
+            io::Result::Ok(posix_fallocate(file, 0, length as libc::off_t)?)
+        };
+        make_room().map_err(failed_to("make room for the game"))?;
         Self::new(file, cells)
     }
 
