@@ -64,6 +64,14 @@ impl Compositor {
         self.panels.truncate(count);
     }
 
+    /// Replaces the lowest layer alone, unless it has moved.
+    pub fn show_lowest(&mut self, new: Layer) {
+        if let Some((panel, old)) = self.panels.first_mut().filter(|it| it.1.area == new.area) {
+            redraw(panel, old, &new);
+            *old = new;
+        }
+    }
+
     /// Drops every panel. Call it on `Key::Resize`, which may end at the size that it began with.
     pub fn clear(&mut self) {
         self.panels.clear();

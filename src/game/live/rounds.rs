@@ -22,12 +22,15 @@ pub struct Rounds {
     steering: Steering,
     compositor: Compositor,
     screen: Screen,
+    /// Whether the last frame had the board alone.
+    is_text_due: bool,
 }
 
 impl Rounds {
     pub fn new(screen: Screen) -> Self {
         let viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
-        Self { viewer, steering: Steering::default(), compositor: Compositor::default(), screen }
+        let (steering, compositor) = Default::default();
+        Self { viewer, steering, compositor, screen, is_text_due: false }
     }
 
     fn take_events(&mut self, client: &mut Client) {
@@ -69,6 +72,12 @@ impl FrontEnd for Rounds {
         let (snapshot, room, now) = (client.snapshot(), self.screen.size(), Instant::now());
         self.viewer.banner = client.waiting_for().map(messages::stall);
         let next_change = self.viewer.advance(&snapshot, room, now);
+        // In play the board goes out first, so that no step waits for text to be laid out.
+        self.is_text_due = !self.is_text_due && snapshot.phase == Phase::Playing;
+        if self.is_text_due {
+            self.compositor.show_lowest(screen::draw_board(&snapshot, &self.viewer, room));
+            return Ok(Some(now));
+        }
         self.compositor.show(&self.screen, screen::draw(&snapshot, &self.viewer, room));
         let next_move = self.steering.is_active().then(|| client.next_move_in()).flatten();
         Ok(next_move.map(|wait| Instant::now() + wait).into_iter().chain(next_change).min())

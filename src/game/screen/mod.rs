@@ -37,7 +37,6 @@ const LEAST_NEWS_COLUMNS: usize = 24;
 pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Vec<Layer> {
     let (theme, mut layout) = (&viewer.theme, Layout::new(room, snapshot.settings.size));
     let scoreboard = scores::scoreboard(snapshot, theme, layout.scoreboard.size.width);
-    let board = board::draw(snapshot, theme, viewer.scenery(snapshot, &layout), layout.board);
     let mut layers = vec![(layout.footer, footer(snapshot, viewer, layout.footer.size))];
     let (mut boxes, is_awaited) = (Vec::new(), snapshot.my_piece().is_some_and(|me| !me.is_ready));
     match snapshot.phase {
@@ -72,7 +71,14 @@ pub fn draw(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Vec<Layer> {
         boxes.push(ui::boxed("", body, theme.charset));
     }
     layers.extend(boxes.into_iter().map(|it| (layout.board.overlay(it.size(), room), it)));
-    [board].into_iter().chain(layers.into_iter().map(Layer::from)).collect()
+    let above = layers.into_iter().map(Layer::from);
+    [draw_board(snapshot, viewer, room)].into_iter().chain(above).collect()
+}
+
+/// The lowest layer of [`draw`].
+pub fn draw_board(snapshot: &Snapshot, viewer: &Viewer, room: Size) -> Layer {
+    let layout = Layout::new(room, snapshot.settings.size);
+    board::draw(snapshot, &viewer.theme, viewer.scenery(snapshot, &layout), layout.board)
 }
 
 /// What to leave on the restored terminal.
