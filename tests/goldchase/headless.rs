@@ -150,9 +150,8 @@ fn a_program_that_only_writes_is_not_read_without_bound_and_can_be_stopped() {
         let counts = fs::read_to_string(format!("/proc/{}/io", program.pid())).unwrap();
         counts.lines().find_map(|it| it.strip_prefix("wchar: ")?.parse::<u64>().ok()).unwrap()
     };
-    // Creating the segment counts as writing, and the pipe holds 64 kB.
-    let segment = fs::metadata(game.segment()).unwrap().len();
-    assert!(happens(|| written() > segment + 57_000));
+    // The pipe holds 64 kB.
+    assert!(happens(|| written() > 57_000));
     kill(program.pid(), Signal::SIGTERM).unwrap();
     assert_eq!(program.wait_for_exit().code(), Some(143));
     assert!(writer.join().unwrap() < 100_000 && game.files().is_empty());

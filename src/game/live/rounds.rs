@@ -22,15 +22,23 @@ pub struct Rounds {
     steering: Steering,
     compositor: Compositor,
     screen: Screen,
-    /// Whether the last frame had the board alone.
-    is_text_due: bool,
+    /// `None` once a key or an event may have changed more than the board.
+    drawn: Option<Drawn>,
+}
+
+/// The last frame that was drawn whole. While players only move, only its board is drawn again.
+struct Drawn {
+    /// They come and go with no event.
+    watchers: usize,
+    /// When time alone changes it.
+    until: Option<Instant>,
 }
 
 impl Rounds {
     pub fn new(screen: Screen) -> Self {
         let viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
         let (steering, compositor) = Default::default();
-        Self { viewer, steering, compositor, screen, is_text_due: false }
+        Self { viewer, steering, compositor, screen, drawn: None }
     }
 
     fn take_events(&mut self, client: &mut Client) {
@@ -38,6 +46,7 @@ impl Rounds {
             if matches!(event, Event::Reply(Reply::Moved(_))) {
                 continue;
             }
+            self.drawn = None;
             let snapshot = client.snapshot();
             // A run does not go on into the next round, or while its player is not there to steer.
             let is_absent = snapshot.my_piece().is_none_or(|me| me.is_away);
@@ -49,6 +58,28 @@ impl Rounds {
             }
             self.viewer.news.report(&event, &snapshot, Instant::now());
         }
+    }
+
+    /// Returns when time alone will next change the screen.
+    fn draw(&mut self, client: &Client) -> Option<Instant> {
+        // The clock is read after the snapshot's, so that no deadline comes early.
+        let (snapshot, room, now) = (client.snapshot(), self.screen.size(), Instant::now());
+        self.viewer.banner = client.waiting_for().map(messages::stall);
+        let until = self.viewer.advance(&snapshot, room, now);
+        let is_current = |drawn: &Drawn| {
+            drawn.until.is_none_or(|until| now < until) && drawn.watchers == snapshot.watchers.len()
+        };
+        if self.viewer.banner.is_none() && self.drawn.as_ref().is_some_and(is_current) {
+            self.compositor.show_lowest(screen::draw_board(&snapshot, &self.viewer, room));
+        } else {
+            self.compositor.show(&self.screen, screen::draw(&snapshot, &self.viewer, room));
+            // Otherwise the text changes with no event: a carrier's time, or who is ready.
+            let is_steady = snapshot.phase == Phase::Playing
+                && !snapshot.am_i_carrying()
+                && self.viewer.banner.is_none();
+            self.drawn = is_steady.then_some(Drawn { until, watchers: snapshot.watchers.len() });
+        }
+        until
     }
 }
 
@@ -65,20 +96,11 @@ impl FrontEnd for Rounds {
         client.play_queued()?;
         self.take_events(client);
         while let Some(message) = client.take_message()? {
+            self.drawn = None;
             self.viewer.news.message_received(&message, &client.snapshot(), Instant::now());
         }
 
-        // The clock is read after the snapshot's, so that no deadline comes early.
-        let (snapshot, room, now) = (client.snapshot(), self.screen.size(), Instant::now());
-        self.viewer.banner = client.waiting_for().map(messages::stall);
-        let next_change = self.viewer.advance(&snapshot, room, now);
-        // In play the board goes out first, so that no step waits for text to be laid out.
-        self.is_text_due = !self.is_text_due && snapshot.phase == Phase::Playing;
-        if self.is_text_due {
-            self.compositor.show_lowest(screen::draw_board(&snapshot, &self.viewer, room));
-            return Ok(Some(now));
-        }
-        self.compositor.show(&self.screen, screen::draw(&snapshot, &self.viewer, room));
+        let next_change = self.draw(client);
         let next_move = self.steering.is_active().then(|| client.next_move_in()).flatten();
         Ok(next_move.map(|wait| Instant::now() + wait).into_iter().chain(next_change).min())
     }
@@ -87,8 +109,12 @@ impl FrontEnd for Rounds {
         if key == Key::Resize {
             self.compositor.clear();
         }
-        let snapshot = client.snapshot();
-        match (self.viewer.press(key, &snapshot, Instant::now()), snapshot.phase) {
+        let (snapshot, had_help) = (client.snapshot(), self.viewer.is_help_open);
+        let request = self.viewer.press(key, &snapshot, Instant::now());
+        if had_help || !matches!(request, Some(Request::Steer(_))) {
+            self.drawn = None;
+        }
+        match (request, snapshot.phase) {
             (Some(Request::Steer(steer)), Phase::Playing) => self.steering.press(steer),
             (Some(Request::Steer(steer)), Phase::Countdown) => self.steering.press_early(steer),
             (Some(Request::Steer(_)) | None, _) => {}
@@ -101,6 +127,7 @@ impl FrontEnd for Rounds {
 
     fn note(&mut self, text: String) {
         self.viewer.news.note(&text, Instant::now());
+        self.drawn = None;
     }
 
     fn parting_text(&self, client: &Client) -> String {

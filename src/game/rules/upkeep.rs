@@ -29,12 +29,14 @@ pub fn upkeep_due(state: &dyn State, field: &Field, now: Time) -> Option<Time> {
 }
 
 fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)> {
-    let queue = state.queue();
-    let next = queue.first().copied().or_else(|| state.unseated().find(|it| it.wants_seat));
+    // People by their place in the queue, and then any bot that waits.
+    let waiting = state.unseated().filter(|it| it.wants_seat);
+    let next = waiting.min_by_key(|it| if it.kind.is_bot() { Time::MAX } else { it.since });
+    let has_queue = next.is_some_and(|it| !it.kind.is_bot());
     if let Some((person, seat)) = next.and_then(|it| Some((it, seat_for(state, it.kind)?))) {
         return Some((now, Task::Seat(person, seat)));
     }
-    if let Some(start) = earlier_start(state, !queue.is_empty(), now) {
+    if let Some(start) = earlier_start(state, has_queue, now) {
         return Some((now, Task::Schedule(start)));
     }
     let start = state.round().starts_at.filter(|_| state.settings().format.has_rounds())?;
@@ -42,7 +44,8 @@ fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)
     let stall = carrier.map(|carrier| {
         (now + time_left(state.carry_limit().until, now), Task::HideGoldAgain(carrier))
     });
-    let humans = state.players().filter(|it| it.person.kind == Kind::Human && !queue.is_empty());
+    let players = has_queue.then(|| state.players()).into_iter().flatten();
+    let humans = players.filter(|it| it.person.kind == Kind::Human);
     let idle =
         humans.map(|it| (it.ready_at.max(start).saturating_add(IDLE_LIMIT), Task::MakeWay(it)));
     stall.into_iter().chain(idle).min_by_key(|(due, _)| *due)

@@ -28,7 +28,7 @@ pub struct Viewer {
     pub shows_hints: bool,
     pub(super) theme: Theme,
     pub(super) chat: Option<Chat>,
-    pub(super) is_help_open: bool,
+    pub is_help_open: bool,
     /// Whom a spectator has asked to follow.
     chosen: Option<Seat>,
     /// The part of the board that was last in view.

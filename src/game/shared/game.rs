@@ -5,6 +5,7 @@
 
 use std::{
     cell::RefCell,
+    collections::BTreeMap,
     fs::File,
     mem::offset_of,
     os::unix::fs::FileExt,
@@ -42,6 +43,8 @@ pub struct SharedGame {
     pub(super) setup: Setup,
     /// The gold at one revision. Finding it takes a look at every cell, which a step must not cost.
     gold: RefCell<Option<(u32, Arc<[Pos]>)>>,
+    /// The name last read from each slot, with the id of its person, whose name never changes.
+    names: RefCell<BTreeMap<usize, (u32, Name)>>,
 }
 
 impl SharedGame {
@@ -59,14 +62,28 @@ impl SharedGame {
         layout::check_version(&file)?;
         let setup = Mapping::new(&file, 0)?.header().read_setup().ok_or(OpenError::Corrupt)?;
         let mapping = Mapping::new(&file, setup.settings.size.area())?;
-        Ok(Self { name: name.clone(), file, mapping, setup, gold: RefCell::default() })
+        Ok(Self {
+            name: name.clone(),
+            file,
+            mapping,
+            setup,
+            gold: RefCell::default(),
+            names: RefCell::default(),
+        })
     }
 
     /// Blanks the segment and writes the header.
     pub(super) fn create(name: &GameName, file: Rc<File>, setup: Setup) -> Result<Self, OpenError> {
         let mapping = Mapping::blank(&file, setup.settings.size.area())?;
         mapping.header().write_setup(&setup);
-        Ok(Self { name: name.clone(), file, mapping, setup, gold: RefCell::default() })
+        Ok(Self {
+            name: name.clone(),
+            file,
+            mapping,
+            setup,
+            gold: RefCell::default(),
+            names: RefCell::default(),
+        })
     }
 
     pub fn game_name(&self) -> &GameName {
@@ -175,8 +192,15 @@ impl State for SharedGame {
     }
 
     fn name(&self, slot: usize) -> Name {
-        let stored = self.header().people[slot].name.load();
-        Name::from_bytes(stored.as_bytes()).unwrap_or_else(|_| Name::numbered("player", slot + 1))
+        let (record, mut names) = (&self.header().people[slot], self.names.borrow_mut());
+        let id = record.id.load(Acquire);
+        if let Some((_, name)) = names.get(&slot).filter(|known| known.0 == id) {
+            return name.clone();
+        }
+        let name = Name::from_bytes(record.name.load().as_bytes())
+            .unwrap_or_else(|_| Name::numbered("player", slot + 1));
+        names.insert(slot, (id, name.clone()));
+        name
     }
 
     fn occupant(&self, seat: Seat) -> Option<Occupant> {
