@@ -74,7 +74,7 @@ bench:
 	$(CARGO) bench --locked --bench mazearena
 	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 
-screenshots: $(GAMES)
+screenshots: $(GAMES) mazehost
 	docs/screenshots/take
 
 # The two documents that Mazewar's handout asks for.
