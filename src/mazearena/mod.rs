@@ -1,7 +1,7 @@
 //! `mazearena`: a contest between bots, on a simulated clock. docs/mazearena.md is the manual.
 //!
-//! It holds no rule of either game. [`schedule`] says who plays in each game, [`contest`] plays
-//! them through a [`game::Game`], and [`standings`] adds up the results.
+//! It holds no rule of either game. `schedule` says who plays in each game, `contest` plays
+//! them through a `game::Game`, and `standings` adds up the results.
 
 mod cli;
 mod contest;

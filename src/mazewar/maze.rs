@@ -28,7 +28,7 @@ pub enum MazeError {
     NoRoom,
 }
 
-/// A [`Grid`] of the right size, with room to move. Beyond its edge is wall.
+/// A `Grid` of the right size, with room to move. Beyond its edge is wall.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Maze {
     grid: Grid,

@@ -62,28 +62,19 @@ impl SharedGame {
         layout::check_version(&file)?;
         let setup = Mapping::new(&file, 0)?.header().read_setup().ok_or(OpenError::Corrupt)?;
         let mapping = Mapping::new(&file, setup.settings.size.area())?;
-        Ok(Self {
-            name: name.clone(),
-            file,
-            mapping,
-            setup,
-            gold: RefCell::default(),
-            names: RefCell::default(),
-        })
+        Ok(Self::new(name, file, mapping, setup))
     }
 
     /// Blanks the segment and writes the header.
     pub(super) fn create(name: &GameName, file: Rc<File>, setup: Setup) -> Result<Self, OpenError> {
         let mapping = Mapping::blank(&file, setup.settings.size.area())?;
         mapping.header().write_setup(&setup);
-        Ok(Self {
-            name: name.clone(),
-            file,
-            mapping,
-            setup,
-            gold: RefCell::default(),
-            names: RefCell::default(),
-        })
+        Ok(Self::new(name, file, mapping, setup))
+    }
+
+    fn new(name: &GameName, file: Rc<File>, mapping: Mapping, setup: Setup) -> Self {
+        let (gold, names) = Default::default();
+        Self { name: name.clone(), file, mapping, setup, gold, names }
     }
 
     pub fn game_name(&self) -> &GameName {
