@@ -82,7 +82,7 @@ fn equal_names_get_the_same_suffixes_on_every_screen() {
 #[test]
 fn tab_shows_all_64_players_and_a_question_mark_the_rules() {
     // She faces a wall, since rats in view would change as they settle on their coats.
-    let ann = Arena::new().join("ann 1 1 w --bots 63 --time-interval 4000000000");
+    let ann = Arena::new().join("ann 5 6 e --bots 63 --time-interval 4000000000");
     ann.wait_for("and 58 more");
     let before = ann.lines()[8..16].to_vec();
     ann.send("\t");

@@ -169,6 +169,6 @@ fn describe(event: &Event) -> String {
         Event::Won { who, round, .. } => format!("Won       {}, round {round}", who.seat),
         Event::NewRound { round } => format!("NewRound  {round}"),
         Event::Said { from, .. } => format!("Said      {}", from.name),
-        Event::Missed | Event::Reply(_) => "Missed    the board was repaired".into(),
+        Event::Missed | Event::Reply(_) => "Missed    a repair, or lost events".into(),
     }
 }

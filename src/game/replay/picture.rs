@@ -99,12 +99,14 @@ impl Picture {
             |[x, y]: [usize; 2]| Some(Pos::new(x, y)).filter(|&it| settings.size.contains(it));
         let piece = |seat: Seat| {
             let player = self.board.players.iter().find(|it| it.number == seat.number())?;
+            let podium = self.podium.iter().filter(|it| !left(it.0, PODIUM).is_zero());
+            let on_podium = podium.flat_map(|it| &it.1).find(|it| it.number == player.number);
             Some(Piece {
                 id: PersonId(player.number.into()),
                 who: player.who()?,
                 kind: if player.bot { Kind::Bot } else { Kind::Human },
                 pos: on_map([player.x, player.y])?,
-                wins: player.wins,
+                wins: on_podium.map_or(player.wins, |it| it.wins),
                 is_ready: true,
                 is_away: player.away,
             })

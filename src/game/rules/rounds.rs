@@ -32,9 +32,21 @@ impl Rules<'_> {
     /// died then left the next round to be started.
     pub(super) fn recover(&mut self) {
         self.event(Event::Missed);
-        if self.format().has_rounds() && self.state.real_gold() == RealGold::Gone {
-            self.start_round(Round { starts_at: Some(self.now + COUNTDOWN), ..self.state.round() });
+        if !self.format().has_rounds() || self.state.real_gold() != RealGold::Gone {
+            return;
         }
+        let (round, first_to) = (self.state.round(), self.state.settings().first_to);
+        let most = self.state.players().map(|it| it.person.score.wins_in(round.match_number)).max();
+        self.start_round(match round.starts_at {
+            _ if first_to.is_some() && most >= first_to => self.next_match(),
+            None => Round { number: 1, ..round },
+            Some(_) => Round { starts_at: Some(self.now + COUNTDOWN), ..round },
+        });
+    }
+
+    fn next_match(&self) -> Round {
+        let match_number = self.state.round().match_number.wrapping_add(1);
+        Round { number: 1, match_number, podium_until: self.now + PODIUM, starts_at: None }
     }
 
     pub(super) fn win(&mut self, winner: Player) {
@@ -60,8 +72,7 @@ impl Rules<'_> {
             for Player { person, .. } in &losers {
                 self.effect(Effect::Score(person.slot, person.score.in_match(match_number)));
             }
-            let (match_number, podium_until) = (match_number.wrapping_add(1), self.now + PODIUM);
-            self.start_round(Round { number: 1, match_number, podium_until, starts_at: None });
+            self.start_round(self.next_match());
             losers.sort_by_key(|loser| loser.person.score.wins_in(round.match_number));
         } else {
             let (number, starts_at) = (number.saturating_add(1), Some(self.now + COUNTDOWN));

@@ -121,7 +121,7 @@ impl Rules<'_> {
     pub(super) fn rotate(&mut self, in_order_of_going: Vec<Player>) {
         let humans = in_order_of_going.into_iter().filter(|it| it.person.kind == Kind::Human);
         // Behind even somebody who came at this very moment.
-        let since = self.now + Duration::from_nanos(1);
+        let since = self.now + Duration::from_micros(1);
         for player in humans.take(self.state.queue().len()) {
             self.effect(Effect::Since(player.person.slot, since));
             self.stand_up(player, true);

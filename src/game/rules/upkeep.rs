@@ -15,6 +15,8 @@ use crate::game::field::Field;
 pub const READY_LIMIT: Duration = Duration::from_secs(30);
 /// A human who has not moved for so long makes way, if somebody waits.
 pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(60);
+/// They get this much of a later round to move in.
+pub(super) const IDLE_GRACE: Duration = Duration::from_secs(5);
 
 enum Task {
     Seat(Person, Seat),
@@ -46,13 +48,16 @@ fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)
     });
     let players = has_queue.then(|| state.players()).into_iter().flatten();
     let humans = players.filter(|it| it.person.kind == Kind::Human);
-    let idle =
-        humans.map(|it| (it.ready_at.max(start).saturating_add(IDLE_LIMIT), Task::MakeWay(it)));
+    let grace = if state.round().number == 1 { IDLE_LIMIT } else { IDLE_GRACE };
+    let limit =
+        |it: Player| it.ready_at.saturating_add(IDLE_LIMIT).max(start.saturating_add(grace));
+    let idle = humans.map(|it| (limit(it), Task::MakeWay(it)));
     stall.into_iter().chain(idle).min_by_key(|(due, _)| *due)
 }
 
 /// A match starts when all its players are ready. Once somebody is kept waiting, it starts within
-/// [`READY_LIMIT`] regardless. Opponents do not mind, so people alone with them can take a break.
+/// [`READY_LIMIT`] regardless. Opponents do not mind, so people alone with them can take a break,
+/// even one in which their link is lost.
 fn earlier_start(state: &dyn State, has_queue: bool, now: Time) -> Option<Time> {
     let (Round { match_number, podium_until, .. }, left) =
         (state.round(), state.time_to_start(now));
@@ -62,7 +67,9 @@ fn earlier_start(state: &dyn State, has_queue: bool, now: Time) -> Option<Time> 
     let present: Vec<_> =
         state.players().map(|it| it.person).filter(|it| it.is_present()).collect();
     let is_ready = |person: &Person| person.is_ready_for(match_number);
-    let wait = if !present.is_empty() && present.iter().all(is_ready) {
+    let are_opponents_alone = present.iter().all(|it| it.kind == Kind::Opponent);
+    let has_break = are_opponents_alone && state.players().count() > present.len();
+    let wait = if !present.is_empty() && present.iter().all(is_ready) && !has_break {
         COUNTDOWN
     } else if has_queue || present.iter().any(|it| it.kind != Kind::Opponent && is_ready(it)) {
         READY_LIMIT

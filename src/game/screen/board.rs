@@ -1,4 +1,4 @@
-//! The board, and round one that scrolls a frame with marks that point to what is out of view.
+//! The board, and, if it scrolls, a frame around it with marks that point to what is out of view.
 
 use std::{collections::BTreeMap, iter::repeat_n, rc::Rc};
 

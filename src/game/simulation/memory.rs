@@ -24,7 +24,7 @@ pub struct MemoryGame {
     settings: Settings,
     protected_until: Time,
     carry_limit: CarryLimit,
-    round: Round,
+    pub round: Round,
     dice: Dice,
     joins: u32,
 }

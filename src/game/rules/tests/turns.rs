@@ -1,7 +1,10 @@
 //! Beginning together, the queue, stalls, and coming back.
 
 use super::*;
-use crate::game::rules::{moves::CARRY_LIMIT, upkeep::IDLE_LIMIT};
+use crate::game::rules::{
+    moves::CARRY_LIMIT,
+    upkeep::{IDLE_GRACE, IDLE_LIMIT},
+};
 
 fn pass(game: &mut MemoryGame, time: Duration) {
     game.now += time;
@@ -94,6 +97,45 @@ fn a_player_who_stands_idle_makes_way_only_if_somebody_waits() {
     }
     queue_up::<1>(&mut game);
     assert_eq!(queue(&game), [ann]);
+}
+
+#[test]
+fn a_new_round_does_not_excuse_an_idle_player() {
+    let mut game = new_game(Format::Rounds, None, 1);
+    let [ann, others @ ..] = sit_ready::<5>(&mut game);
+    pass(&mut game, 2 * IDLE_LIMIT);
+    game.round = Round { number: 2, starts_at: Some(game.now), ..game.round };
+    for id in others {
+        game.act(&Action::Play(id, Command::Wait)).unwrap();
+    }
+    let [sixth] = queue_up(&mut game);
+    assert_eq!(queue(&game), [sixth]);
+    pass(&mut game, IDLE_GRACE);
+    assert_eq!(queue(&game), [ann]);
+}
+
+#[test]
+fn opponents_do_not_start_without_the_only_person_whose_link_is_lost() {
+    let mut game = new_game(Format::Chase, Some(1), 1);
+    let [ann] = queue_up(&mut game);
+    game.join(Kind::Opponent, None).unwrap();
+    set_away(&mut game, ann, true);
+    pass(&mut game, 2 * READY_LIMIT);
+    assert_eq!(game.snapshot(None).phase, Phase::Gathering);
+}
+
+#[test]
+fn a_death_after_the_last_win_of_a_match_is_scored_still_leads_to_the_podium() {
+    let (mut game, _, _) = scene(Format::Rounds, Some(1));
+    (game.real_gold, game.people[0].0.score.wins) = (RealGold::Gone, 1);
+    // The second time, the death came after the next match was written.
+    for _ in 0..2 {
+        game.act(&Action::Recover).unwrap();
+        let snapshot = game.snapshot(None);
+        assert_eq!((snapshot.phase, snapshot.starts_in), (Phase::Podium(PODIUM), None));
+        assert_eq!(game.round.match_number, 2);
+        game.real_gold = RealGold::Gone;
+    }
 }
 
 #[test]
