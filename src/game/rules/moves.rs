@@ -21,6 +21,9 @@ pub const PROTECTION: Duration = Duration::from_millis(1500);
 pub(super) const CARRY_LIMIT: Duration = Duration::from_secs(15);
 /// How much of that limit each such step wins back. A slow bot's step takes less.
 const CARRY_CREDIT: Duration = Duration::from_secs(1);
+/// So many steals give the thief a fresh limit. Without an end to it, two players could stall a
+/// round by robbing each other.
+pub(super) const MAX_RENEWALS: u32 = 20;
 
 impl Rules<'_> {
     /// One step. Other players are no obstacle.
@@ -67,10 +70,15 @@ impl Rules<'_> {
         }
         self.effect(Effect::Place(player.seat, Some(to)));
         if self.state.real_gold() == RealGold::Lying(to) {
-            self.give_real_gold(player, to);
+            self.start_carry_limit(to, 0);
+            self.give_real_gold(player);
             self.announce_find(player, to, Gold::Real)
         } else if let Some(victim) = self.unprotected_carrier_at(to) {
-            self.give_real_gold(player, to);
+            let renewals = self.state.carry_limit().renewals;
+            if renewals < MAX_RENEWALS {
+                self.start_carry_limit(to, renewals + 1);
+            }
+            self.give_real_gold(player);
             self.event(Event::Stole { who: self.state.who(player), from: self.state.who(victim) });
             Reply::Stole(to)
         } else if has_fools_gold {
@@ -86,11 +94,15 @@ impl Rules<'_> {
         self.state.player(carrier).filter(|carrier| carrier.pos == pos && !is_protected)
     }
 
-    fn give_real_gold(&mut self, player: Player, at: Pos) {
+    fn start_carry_limit(&mut self, at: Pos, renewals: u32) {
         if self.format().has_rounds() {
-            let nearest = self.field.to_exit().get(at).unwrap_or(0);
-            self.effect(Effect::CarryLimit(CarryLimit { until: self.now + CARRY_LIMIT, nearest }));
+            let (until, nearest) =
+                (self.now + CARRY_LIMIT, self.field.to_exit().get(at).unwrap_or(0));
+            self.effect(Effect::CarryLimit(CarryLimit { until, nearest, renewals }));
         }
+    }
+
+    fn give_real_gold(&mut self, player: Player) {
         self.effect(Effect::RealGold(RealGold::Carried(player.seat)));
         if self.format() == Format::Chase {
             self.effect(Effect::ProtectUntil(self.now + PROTECTION));
@@ -102,7 +114,7 @@ impl Rules<'_> {
         let limit = self.state.carry_limit();
         if let Some(nearest) = self.field.to_exit().get(to).filter(|&it| it < limit.nearest) {
             let until = self.now + CARRY_LIMIT.min(time_left(limit.until, self.now) + CARRY_CREDIT);
-            self.effect(Effect::CarryLimit(CarryLimit { until, nearest }));
+            self.effect(Effect::CarryLimit(CarryLimit { until, nearest, ..limit }));
         }
     }
 

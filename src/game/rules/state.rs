@@ -174,6 +174,8 @@ pub struct CarryLimit {
     pub until: Time,
     /// The nearest that they have been to an exit, in steps.
     pub nearest: u32,
+    /// How many steals have renewed the limit since the gold was picked up.
+    pub renewals: u32,
 }
 
 /// Where the real gold is. One effect changes it, so no death can leave it in two places or none.

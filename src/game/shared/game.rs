@@ -202,7 +202,11 @@ impl State for SharedGame {
 
     fn carry_limit(&self) -> CarryLimit {
         let header = self.header();
-        CarryLimit { until: header.carry_until.load(), nearest: header.carry_nearest.load(Acquire) }
+        CarryLimit {
+            until: header.carry_until.load(),
+            nearest: header.carry_nearest.load(Acquire),
+            renewals: header.carry_renewals.load(Acquire),
+        }
     }
 
     fn unread(&self, seat: Seat) -> usize {

@@ -39,6 +39,7 @@ pub struct Header {
     pub podium_until: AtomicTime,
     pub carry_until: AtomicTime,
     pub carry_nearest: AtomicU32,
+    pub carry_renewals: AtomicU32,
     pub round_number: AtomicU32,
     pub match_number: AtomicU32,
     /// A `RealGold`. The `G_GOLD` bit in the cells is derived from this.

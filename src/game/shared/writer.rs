@@ -117,6 +117,7 @@ impl Writer<'_> {
             Effect::CarryLimit(limit) => {
                 header.carry_until.store(limit.until);
                 header.carry_nearest.store(limit.nearest, Release);
+                header.carry_renewals.store(limit.renewals, Release);
             }
             Effect::HideFoolsGold(ref spots) => {
                 for pos in self.field.grid.floor().filter(|&pos| game.cell(pos) & G_FOOL != 0) {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::game::rules::{
-    moves::CARRY_LIMIT,
+    moves::{CARRY_LIMIT, MAX_RENEWALS},
     upkeep::{IDLE_GRACE, IDLE_LIMIT},
 };
 
@@ -151,6 +151,22 @@ fn a_carrier_who_stands_still_or_goes_to_and_fro_loses_the_gold() {
         pass(&mut game, CARRY_LIMIT);
         assert!(matches!(game.events.last(), Some(Event::Dropped { at: None, .. })));
         assert_eq!((game.snapshot(None).carrier, game.gold().len()), (None, 3));
+    }
+}
+
+#[test]
+fn two_players_who_rob_each_other_lose_the_gold_in_the_end() {
+    let (mut game, ann, bob) = scene(Format::Chase, None);
+    step(&mut game, ann, Dir::Left);
+    for _ in 0..2 {
+        step(&mut game, bob, Dir::Left);
+    }
+    for (steals, thief) in (1..MAX_RENEWALS + 3).zip([bob, ann].into_iter().cycle()) {
+        let limit = game.upkeep_due();
+        pass(&mut game, PROTECTION);
+        step(&mut game, thief, Dir::Right);
+        assert_eq!(step(&mut game, thief, Dir::Left), Reply::Stole(ROW[1]));
+        assert_eq!(game.upkeep_due() > limit, steals <= MAX_RENEWALS, "steal {steals}");
     }
 }
 
