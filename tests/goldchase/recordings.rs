@@ -13,7 +13,7 @@ use crate::{
     game::{BINARY, ROOM, TestGame, text},
     player::players_on,
     program::Program,
-    support::Terminal,
+    support::{Terminal, happens},
 };
 
 /// Made with the first version of the format, which must play for ever.
@@ -47,6 +47,24 @@ fn a_replay_prints_what_the_spectator_printed() {
     assert!(watcher.wait().unwrap().success());
     assert_eq!(events(&printed), ["start", "found", "won", "board", "said", "left"]);
     assert_eq!(text(&replay(&game, "game.rec").stdout), text(&printed));
+}
+
+#[test]
+fn a_reader_who_falls_behind_costs_the_recording_nothing() {
+    // The first line alone is more than the 1 MiB that is kept for the reader.
+    let game = TestGame::new(&format!("30000\n{}", format!("{:1000}\n", "*").repeat(1000)));
+    let ann = Program::join(&game, "");
+    let mut command = game.command("--watch --headless --record game.rec");
+    let mut watcher = command.stdout(Stdio::piped()).spawn().unwrap();
+    let (mut output, mut printed) = (BufReader::new(watcher.stdout.take().unwrap()), Vec::new());
+    output.fill_buf().unwrap();
+    ann.ask("say hello");
+    ann.ask("quit");
+    let recorded = || events(&replay(&game, "game.rec").stdout);
+    assert!(happens(|| recorded() == ["start", "said", "left"]), "{:?}", recorded());
+    output.read_to_end(&mut printed).unwrap();
+    assert!(watcher.wait().unwrap().success());
+    assert_eq!(events(&printed), ["start", "board"]);
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Keeps the transcript of a live game, for `--record` and `--watch --headless`.
 
-use std::{iter, rc::Rc, sync::Arc};
+use std::{iter, mem, rc::Rc, sync::Arc};
 
 use crate::{
     game::{
         PROGRAM,
         field::Field,
-        rules::Snapshot,
+        rules::{Event, Snapshot},
         shared::{self, EventReader, SharedGame},
         transcript::Transcript,
     },
@@ -19,6 +19,8 @@ pub struct Observer {
     game: Rc<SharedGame>,
     field: Arc<Field>,
     reader: EventReader,
+    /// Not yet in the transcript.
+    events: Vec<Event>,
     transcript: Transcript,
     recorder: Option<Recorder>,
 }
@@ -27,7 +29,14 @@ impl Observer {
     pub fn new(game: &Rc<SharedGame>, field: &Arc<Field>, recorder: Option<Recorder>) -> Self {
         let reader = game.event_reader();
         let transcript = Transcript::new(&Snapshot::new(&**game, field, None, shared::now()));
-        Self { game: Rc::clone(game), field: Arc::clone(field), reader, transcript, recorder }
+        Self {
+            game: Rc::clone(game),
+            field: Arc::clone(field),
+            reader,
+            events: Vec::new(),
+            transcript,
+            recorder,
+        }
     }
 
     /// Records what has happened since the last call, and gives it as lines to print.
@@ -35,11 +44,17 @@ impl Observer {
         let (time, lines) = if self.game.is_replaced() {
             Default::default()
         } else {
-            let events = Vec::from_iter(iter::from_fn(|| self.game.read_event(&mut self.reader)));
+            let mut events = mem::take(&mut self.events);
+            events.extend(iter::from_fn(|| self.game.read_event(&mut self.reader)));
             let snapshot = Snapshot::new(&*self.game, &self.field, None, shared::now());
             self.transcript.update(&events, &snapshot, self.recorder.as_mut())
         };
         lines.into_iter().map(move |line| stamp(time, &line))
+    }
+
+    /// Makes the next lines begin with the whole board.
+    pub fn repeat_board(&mut self) {
+        self.events.push(Event::Missed);
     }
 
     /// Why the recording has ended early. It is given once.

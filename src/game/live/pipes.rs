@@ -72,16 +72,29 @@ pub fn watch(watching: &Watching, recorder: Option<Recorder>) -> Outcome {
     }
     .print_remarks();
     let (mut observer, mut output) = (client.observer(recorder), LineWriter::default());
+    let mut has_missed_lines = false;
     loop {
-        if output.backlog() < MAX_BACKLOG_BYTES {
-            for line in observer.update() {
+        let is_behind = has_missed_lines || output.backlog() >= MAX_BACKLOG_BYTES;
+        // The recording goes on whatever the reader does.
+        for line in observer.update() {
+            if is_behind {
+                has_missed_lines = true;
+            } else {
                 output.queue(&line);
             }
         }
         if let Some(why) = observer.take_failure() {
             warn(PROGRAM, why);
         }
-        if !is_read(output.flush())? || client.is_over() && output.is_drained() {
+        if !is_read(output.flush())? {
+            return Ok(ExitCode::SUCCESS);
+        }
+        if has_missed_lines && output.is_drained() {
+            has_missed_lines = false;
+            observer.repeat_board();
+            continue;
+        }
+        if client.is_over() && output.is_drained() {
             return Ok(ExitCode::SUCCESS);
         }
         let interests = client.fd().map(Interest::Read).into_iter().chain(output.interest());
