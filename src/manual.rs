@@ -6,7 +6,10 @@ use std::{
     process,
 };
 
-use clap::{Arg, Command, Parser};
+use clap::{
+    Arg, Command, Parser,
+    error::{ContextKind, ContextValue, ErrorKind},
+};
 use clap_complete::Shell;
 use clap_mangen::{
     Man,
@@ -16,7 +19,12 @@ use clap_mangen::{
 const FLAG: &str = "print-manual";
 
 /// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
-pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> Cli {
+///
+/// `tip` is for an unknown option, in place of clap's advice to put `--` before it.
+pub fn parse_or_exit<Cli: Parser>(
+    arguments: impl Iterator<Item = OsString>,
+    tip: Option<&'static str>,
+) -> Cli {
     let kinds = ["man", "bash", "zsh", "fish"];
     let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
     let (arguments, mut command) = (Vec::from_iter(arguments), Cli::command().arg(flag));
@@ -24,7 +32,15 @@ pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> 
     if arguments.get(1).is_some_and(|first| *first == *format!("--{FLAG}")) {
         command = command.subcommand_required(false);
     }
-    let matches = command.get_matches_from(arguments);
+    let matches = command.try_get_matches_from(arguments).unwrap_or_else(|mut error| {
+        if let Some(tip) = tip
+            && error.kind() == ErrorKind::UnknownArgument
+            && error.get(ContextKind::Suggested).is_some()
+        {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    });
     if let Some(kind) = matches.get_one::<String>(FLAG) {
         let printed = render(kind, Cli::command()).and_then(|text| io::stdout().write_all(&text));
         printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))

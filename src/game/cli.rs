@@ -137,7 +137,7 @@ pub struct Cli {
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
-        let cli: Self = manual::parse_or_exit(env::args_os());
+        let cli: Self = manual::parse_or_exit(env::args_os(), None);
         if let Err(why) = cli.check_watch() {
             Self::command().error(ErrorKind::ArgumentConflict, why).exit();
         }

@@ -56,6 +56,7 @@ impl Cli {
         if let Some(index) = args.iter().position(is_game) {
             args.insert(index + 1, "--".into());
         }
-        manual::parse_or_exit(args.into_iter())
+        let tip = "--listen sets the port, and a game's options go after its name";
+        manual::parse_or_exit(args.into_iter(), Some(tip))
     }
 }
