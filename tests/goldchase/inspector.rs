@@ -33,5 +33,5 @@ fn it_shows_a_stall_and_then_the_repair() {
     let tracer = Tracer::hold_with_semaphore(&game, &holder, 'h');
     inspector.wait_for("0, held by player 2");
     tracer.kill();
-    inspector.wait_until("the repair", |it| it.shows("was repaired") && it.shows("1, free"));
+    inspector.wait_until("the repair", |it| it.shows("a repair") && it.shows("1, free"));
 }
