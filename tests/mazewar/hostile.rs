@@ -1,6 +1,6 @@
 //! A real player among datagrams that no honest one sends.
 
-use crate::harness::{Game, flood_datagram, peak_kib, state};
+use crate::harness::{Game, allocated_kib, flood_datagram, state};
 
 #[test]
 fn impossible_states_are_ignored_and_a_possible_one_is_believed() {
@@ -62,17 +62,21 @@ fn through_a_flood_commands_are_obeyed_and_memory_stays_bounded() {
     let mut ann = game.join("ann 3 1 n");
     // Until she has joined, a crowd would turn her away.
     game.wait_for_end_of_joining();
-    let before = peak_kib(ann.process.pid());
 
-    let mut flood = (0..).map(flood_datagram);
-    for dir in "eswn".chars().cycle().take(40) {
-        // No more than her socket holds, so that she has to deal with every one.
-        for datagram in flood.by_ref().take(100) {
-            game.send(&datagram);
+    let mut datagrams = (0..).map(flood_datagram);
+    let mut flood = |turns| {
+        for dir in "eswn".chars().cycle().take(turns) {
+            // No more than her socket holds, so that she has to deal with every one.
+            for datagram in datagrams.by_ref().take(100) {
+                game.send(&datagram);
+            }
+            ann.send("right");
+            ann.wait_until("her turn", |view| view.pose() == (3, 1, dir));
         }
-        ann.send("right");
-        ann.wait_until("her turn", |view| view.pose() == (3, 1, dir));
-    }
-    assert!((100..=127).contains(&ann.view.others.len()), "{}", ann.view.others.len());
-    assert!(peak_kib(ann.process.pid()) < before + 1024);
+        assert!((100..=127).contains(&ann.view.others.len()), "{}", ann.view.others.len());
+        allocated_kib(ann.process.pid())
+    };
+    // The first flood fills her tables. To keep the second would take over 1,000 KiB.
+    let (before, after) = (flood(20), flood(60));
+    assert!(after < before + 512, "{before} KiB, then {after}");
 }

@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 pub use self::{
     forgery::{flood_datagram, state},
     player::{Player, wait_for_agreement},
-    process::{Process, peak_kib},
+    process::{Process, allocated_kib},
 };
 
 pub const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);
