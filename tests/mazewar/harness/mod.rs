@@ -1,5 +1,5 @@
 //! A game of one test's own. Its datagrams stay on loopback, on a port that nobody else has.
-#![allow(dead_code, reason = "the tests and the benchmark each use their own part of this")]
+#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use their own part")]
 
 mod forgery;
 mod player;
@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 pub use self::{
     forgery::{flood_datagram, state},
     player::{Player, wait_for_agreement},
-    process::{Process, allocated_kib},
+    process::{Process, allocated_kib, peak_kib},
 };
 
 pub const GROUP: Ipv4Addr = Ipv4Addr::new(224, 1, 1, 1);

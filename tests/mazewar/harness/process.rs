@@ -104,9 +104,18 @@ impl Drop for Process {
     }
 }
 
+/// The most memory that a process has had resident, shared libraries included.
+pub fn peak_kib(pid: Pid) -> usize {
+    status_kib(pid, "VmHWM:")
+}
+
 /// A process's resident memory, without its code, which is paged in as it first runs.
 pub fn allocated_kib(pid: Pid) -> usize {
+    status_kib(pid, "RssAnon:")
+}
+
+fn status_kib(pid: Pid, field: &str) -> usize {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let size = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    let size = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
     size.trim().trim_end_matches(" kB").parse().unwrap()
 }
