@@ -3,6 +3,7 @@
 //! The figures that need loss or delay come from the simulator: see `figures.rs` in
 //! `src/mazewar/sim` and in `src/mazewar/sim/topology`.
 
+#[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/mazewar/harness/mod.rs"]
 mod harness;
 #[path = "../tests/support/mod.rs"]

@@ -3,6 +3,7 @@
 //!
 //! Name other builds to measure them too: `cargo bench --bench mazewar_screen -- PROGRAM...`
 
+#[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/mazewar/harness/mod.rs"]
 mod harness;
 #[path = "../tests/support/mod.rs"]

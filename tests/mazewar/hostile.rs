@@ -1,6 +1,6 @@
 //! A real player among datagrams that no honest one sends.
 
-use crate::harness::{Game, allocated_kib, flood_datagram, state};
+use crate::harness::{Game, allocated_kib, flood_datagram, peak_kib, state};
 
 #[test]
 fn impossible_states_are_ignored_and_a_possible_one_is_believed() {
@@ -62,6 +62,7 @@ fn through_a_flood_commands_are_obeyed_and_memory_stays_bounded() {
     let mut ann = game.join("ann 3 1 n");
     // Until she has joined, a crowd would turn her away.
     game.wait_for_end_of_joining();
+    let first_peak = peak_kib(ann.process.pid());
 
     let mut datagrams = (0..).map(flood_datagram);
     let mut flood = |turns| {
@@ -76,7 +77,10 @@ fn through_a_flood_commands_are_obeyed_and_memory_stays_bounded() {
         assert!((100..=127).contains(&ann.view.others.len()), "{}", ann.view.others.len());
         allocated_kib(ann.process.pid())
     };
-    // The first flood fills her tables. To keep the second would take over 1,000 KiB.
+    // The first flood fills her tables. Keeping the second one's datagrams would take 1 MiB.
     let (before, after) = (flood(20), flood(60));
     assert!(after < before + 512, "{before} KiB, then {after}");
+    // Full tables take up to 1,000 KiB, and the code that fills them 300 more.
+    let peak = peak_kib(ann.process.pid());
+    assert!(peak < first_peak + 1536, "{first_peak} KiB, then {peak}");
 }

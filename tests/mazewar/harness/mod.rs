@@ -1,5 +1,5 @@
 //! A game of one test's own. Its datagrams stay on loopback, on a port that nobody else has.
-#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use their own part")]
+#![allow(dead_code, reason = "the tests and the benchmark each use their own part of this")]
 
 mod forgery;
 mod player;
