@@ -8,7 +8,7 @@ use std::{
 
 use clap::{
     Arg, Command, Parser,
-    error::{ContextKind, ContextValue, ErrorKind},
+    error::{ContextKind, ContextValue},
 };
 use clap_complete::Shell;
 use clap_mangen::{
@@ -19,12 +19,7 @@ use clap_mangen::{
 const FLAG: &str = "print-manual";
 
 /// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
-///
-/// `tip` is for an unknown option, in place of clap's advice to put `--` before it.
-pub fn parse_or_exit<Cli: Parser>(
-    arguments: impl Iterator<Item = OsString>,
-    tip: Option<&'static str>,
-) -> Cli {
+pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> Cli {
     let kinds = ["man", "bash", "zsh", "fish"];
     let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
     let (arguments, mut command) = (Vec::from_iter(arguments), Cli::command().arg(flag));
@@ -32,21 +27,25 @@ pub fn parse_or_exit<Cli: Parser>(
     if arguments.get(1).is_some_and(|first| *first == *format!("--{FLAG}")) {
         command = command.subcommand_required(false);
     }
-    let matches = command.try_get_matches_from(arguments).unwrap_or_else(|mut error| {
-        if let Some(tip) = tip
-            && error.kind() == ErrorKind::UnknownArgument
-            && error.get(ContextKind::Suggested).is_some()
-        {
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-        }
-        error.exit()
-    });
+    let matches = command.try_get_matches_from(arguments).unwrap_or_else(|error| exit(error));
     if let Some(kind) = matches.get_one::<String>(FLAG) {
         let printed = render(kind, Cli::command()).and_then(|text| io::stdout().write_all(&text));
         printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))
     } else {
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+}
+
+/// Prints the error and exits. It leaves out clap's tip to put `--` before an unknown option,
+/// which would only make that option the name of a map or a player.
+pub fn exit(mut error: clap::Error) -> ! {
+    if let Some(ContextValue::StyledStrs(mut tips)) = error.remove(ContextKind::Suggested) {
+        tips.retain(|tip| !tip.to_string().contains("as a value"));
+        if !tips.is_empty() {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
+        }
+    }
+    error.exit()
 }
 
 fn render(kind: &str, mut command: Command) -> io::Result<Vec<u8>> {

@@ -137,7 +137,7 @@ pub struct Cli {
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
-        let cli: Self = manual::parse_or_exit(env::args_os(), None);
+        let cli: Self = manual::parse_or_exit(env::args_os());
         if let Err(why) = cli.check_watch() {
             Self::command().error(ErrorKind::ArgumentConflict, why).exit();
         }

@@ -94,7 +94,7 @@ enum GameOptions {
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
-        manual::parse_or_exit(env::args_os(), None)
+        manual::parse_or_exit(env::args_os())
     }
 
     pub(super) fn into_contest(self) -> Result<Contest, Box<dyn Error>> {

@@ -56,7 +56,6 @@ impl Cli {
         if let Some(index) = args.iter().position(is_game) {
             args.insert(index + 1, "--".into());
         }
-        let tip = "--listen sets the port, and a game's options go after its name";
-        manual::parse_or_exit(args.into_iter(), Some(tip))
+        manual::parse_or_exit(args.into_iter())
     }
 }

@@ -13,7 +13,7 @@ use clap::{
 };
 
 use super::room::Game;
-use crate::{game, mazewar};
+use crate::{game, manual, mazewar};
 
 /// Gold Chase's one positional argument. Every other option goes by its long name.
 pub const MAP: &str = "map";
@@ -56,7 +56,7 @@ impl Options {
                 Some(option) if error.kind() == ErrorKind::UnknownArgument => {
                     BadOption::Misplaced(option)
                 }
-                _ => error.exit(),
+                _ => manual::exit(error),
             }
         })?;
 

@@ -140,8 +140,7 @@ impl Cli {
     /// Parses the process's arguments, or exits. Unlike [`Parser::parse`], it also takes `-robot`
     /// and `-time_interval` with one dash, as the course's framework spells them.
     pub fn from_env() -> Self {
-        let arguments = Self::prepare(env::args_os()).into_iter();
-        manual::parse_or_exit(arguments, Some("your name needs no flag, as in: mazewar ann"))
+        manual::parse_or_exit(Self::prepare(env::args_os()).into_iter())
     }
 
     /// Does what clap cannot do to the arguments, and exits if they are wrong.

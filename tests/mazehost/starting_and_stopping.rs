@@ -35,13 +35,14 @@ fn a_bad_option_is_reported_before_it_listens() {
         ("mazewar --listen 6000", 2, "write --listen=6000"),
         ("goldchase --open", 1, "before the game's name"),
         ("goldchase --listen 127.0.0.1:2200", 1, "before the game's name"),
-        ("--chase", 2, "options go after its name"),
-        ("--port 2200", 2, "--listen sets the port"),
+        ("--chase", 2, "[GAME [GAME_OPTIONS]...]"),
+        ("--port 2200", 2, "[--listen [HOST:]PORT]"),
         ("mazewar --record game.rec", 1, "--record"),
         ("--listen 127.0.0.1:ssh mazewar", 2, "port"),
     ] {
         let (code, error) = failure(Site::new().command(arguments));
         assert!(code == status && error.contains(cause), "{arguments}: {code}, {error}");
+        assert!(!error.contains("'-- -"), "{arguments}: {error}");
     }
 }
 

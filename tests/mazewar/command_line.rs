@@ -62,7 +62,7 @@ fn a_bad_argument_is_named() {
         ("ann twelve 6 n", "'twelve'"),
         ("a\x1b[2J", "the control character U+001B"),
         ("--bots 64", "--bots"),
-        ("--name ann", "your name needs no flag"),
+        ("--name ann", "[NAME [X Y DIR]]"),
         ("-time_interval 0", "--time-interval"),
         ("--group 127.0.0.1", "it must be a multicast address"),
         ("--list --sniff", "cannot be used with"),
@@ -71,6 +71,7 @@ fn a_bad_argument_is_named() {
     ] {
         let stderr = refusal(&mut Game::new().command(arguments), 2);
         assert!(stderr.contains(complaint) && !stderr.contains('\x1b'), "{arguments}: {stderr}");
+        assert!(!stderr.contains("'-- -"), "{arguments}: {stderr}");
     }
 }
 
