@@ -19,8 +19,7 @@ pub struct Observer {
     game: Rc<SharedGame>,
     field: Arc<Field>,
     reader: EventReader,
-    /// Not yet in the transcript.
-    events: Vec<Event>,
+    is_board_due: bool,
     transcript: Transcript,
     recorder: Option<Recorder>,
 }
@@ -33,7 +32,7 @@ impl Observer {
             game: Rc::clone(game),
             field: Arc::clone(field),
             reader,
-            events: Vec::new(),
+            is_board_due: false,
             transcript,
             recorder,
         }
@@ -44,17 +43,19 @@ impl Observer {
         let (time, lines) = if self.game.is_replaced() {
             Default::default()
         } else {
-            let mut events = mem::take(&mut self.events);
-            events.extend(iter::from_fn(|| self.game.read_event(&mut self.reader)));
+            let mut events =
+                Vec::from_iter(iter::from_fn(|| self.game.read_event(&mut self.reader)));
+            // It goes last, because the board already shows what these events did.
+            events.extend(mem::take(&mut self.is_board_due).then_some(Event::Missed));
             let snapshot = Snapshot::new(&*self.game, &self.field, None, shared::now());
             self.transcript.update(&events, &snapshot, self.recorder.as_mut())
         };
         lines.into_iter().map(move |line| stamp(time, &line))
     }
 
-    /// Makes the next lines begin with the whole board.
+    /// Makes the next lines end with the whole board.
     pub fn repeat_board(&mut self) {
-        self.events.push(Event::Missed);
+        self.is_board_due = true;
     }
 
     /// Why the recording has ended early. It is given once.
