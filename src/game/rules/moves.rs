@@ -21,8 +21,8 @@ pub const PROTECTION: Duration = Duration::from_millis(1500);
 pub(super) const CARRY_LIMIT: Duration = Duration::from_secs(15);
 /// How much of that limit each such step wins back. A slow bot's step takes less.
 const CARRY_CREDIT: Duration = Duration::from_secs(1);
-/// So many steals give the thief a fresh limit. Without an end to it, two players could stall a
-/// round by robbing each other.
+/// A steal restarts the carry limit, but only this many times. Otherwise two players could stall
+/// a round by robbing each other.
 pub(super) const MAX_RENEWALS: u32 = 20;
 
 impl Rules<'_> {
@@ -96,8 +96,8 @@ impl Rules<'_> {
 
     fn start_carry_limit(&mut self, at: Pos, renewals: u32) {
         if self.format().has_rounds() {
-            let (until, nearest) =
-                (self.now + CARRY_LIMIT, self.field.to_exit().get(at).unwrap_or(0));
+            let until = self.now + CARRY_LIMIT;
+            let nearest = self.field.to_exit().get(at).unwrap_or(0);
             self.effect(Effect::CarryLimit(CarryLimit { until, nearest, renewals }));
         }
     }

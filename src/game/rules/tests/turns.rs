@@ -168,6 +168,10 @@ fn two_players_who_rob_each_other_lose_the_gold_in_the_end() {
         assert_eq!(step(&mut game, thief, Dir::Left), Reply::Stole(ROW[1]));
         assert_eq!(game.upkeep_due() > limit, steals <= MAX_RENEWALS, "steal {steals}");
     }
+    let left = game.upkeep_due().unwrap() - game.now;
+    assert!(left < CARRY_LIMIT - PROTECTION);
+    pass(&mut game, left);
+    assert!(matches!(game.events.last(), Some(Event::Dropped { at: None, .. })));
 }
 
 #[test]
