@@ -70,7 +70,7 @@ bench:
 	$(CARGO) test --locked --release --lib game::simulation -- --include-ignored --nocapture
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) bench --locked --bench mazewar_screen
-	$(CARGO) test --locked --release --lib mazewar::sim -- --include-ignored --nocapture
+	$(CARGO) test --locked --release --lib mazewar::tests -- --include-ignored --nocapture
 	$(CARGO) bench --locked --bench mazearena
 	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
 

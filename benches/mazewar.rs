@@ -1,7 +1,7 @@
 //! Measures real `mazewar` processes on loopback, and fails if one misses its target.
 //!
 //! The figures that need loss or delay come from the simulator: see `figures.rs` in
-//! `src/mazewar/sim` and in `src/mazewar/sim/topology`.
+//! `src/mazewar/tests` and in `src/mazewar/tests/topology`.
 
 #[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/mazewar/harness/mod.rs"]

@@ -16,7 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use goldchase::mazewar::simulation::{Entrant, Maze, Simulation, Skill};
+use goldchase::mazewar::simulated::{Entrant, Maze, Simulation, Skill};
 use harness::{Game, peak_kib};
 use nix::{sys::signal::Signal, time::clock_getcpuclockid};
 use support::Terminal;

@@ -9,7 +9,7 @@ use super::{
     program::Cause,
 };
 use crate::{
-    mazewar::simulation::{Entrant, MatchLength, Maze, Simulation, Skill},
+    mazewar::simulated::{Entrant, MatchLength, Maze, Simulation, Skill},
     plain_text::trim,
 };
 

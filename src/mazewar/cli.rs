@@ -5,14 +5,16 @@ use std::{env, ffi::OsString, net::IpAddr, path::PathBuf, time::Duration};
 use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
-    local::Lineup,
-    maze::{Maze, from_compass},
+    drivers::local_players::Lineup,
     net,
-    node::SEATS,
-    player::Name,
-    prompt,
+    protocol::node::SEATS,
     robot::Robot,
-    rules::{MatchLength, Pose},
+    rules::{
+        MatchLength, Pose,
+        maze::{Maze, from_compass},
+        player::Name,
+    },
+    screen::prompt,
 };
 use crate::{grid::Dir, manual};
 

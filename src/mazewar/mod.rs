@@ -6,36 +6,26 @@
 //!
 //! | Driver | Its clock | Where the game is |
 //! |---|---|---|
-//! | `session` | the machine's | `local` players, and others over the sockets in `net` |
-//! | [`simulation`] | jumps to the next deadline | nodes in memory |
-//! | `screen::replay` | the viewer's | a file that `record` wrote |
+//! | `drivers::live` | the machine's | local players, and others over the sockets in `net` |
+//! | [`simulated`] | jumps to the next deadline | nodes in memory |
+//! | `screen::replay` | the viewer's | a file that `drivers::record` wrote |
 //!
-//! To read it from the inside out: `rules` is the game, `wire` the message, `node` one player's
-//! side of the protocol, `links` the way to other processes, and `local` all who play in one
-//! process. None of them touches a socket or a clock. `sim` tests them on a faulty network.
+//! To read it from the inside out: `rules` is the game, `view` what a player knows of it, and
+//! `protocol` how players agree on it. None of them touches a socket or a clock. `tests` plays whole
+//! games on a faulty network.
 
 mod cli;
-mod clock;
-mod headless;
-mod inspect;
-mod links;
-mod local;
-mod maze;
+mod drivers;
+mod lines;
 mod net;
-mod node;
-mod notice;
-mod player;
-mod prompt;
-mod record;
+mod picture;
+mod protocol;
 mod robot;
 mod rules;
 mod screen;
-mod session;
 #[cfg(test)]
-mod sim;
-pub mod simulation;
-mod wire;
-mod world;
+mod tests;
+mod view;
 
 use std::{
     error::Error,
@@ -46,14 +36,15 @@ use std::{
 };
 
 pub use cli::Cli;
+pub use drivers::simulated;
 #[cfg(feature = "mazehost")]
 pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
 
 use self::{
     cli::{BadStart, Invocation, Mode, PlayerOptions},
-    maze::Maze,
+    drivers::live::Session,
     net::Endpoint,
-    session::Session,
+    rules::maze::Maze,
 };
 use crate::{
     io::warn,
@@ -82,7 +73,7 @@ fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
             // A bad start is refused before the player is asked anything.
             check_start(&players, &network, &maze)?;
             if players.name.is_none() && io::stdin().is_terminal() {
-                match prompt::ask_name()? {
+                match screen::prompt::ask_name()? {
                     ControlFlow::Continue(name) => players.name = Some(name),
                     ControlFlow::Break(stop) => return Ok(stop.into()),
                 }
@@ -90,7 +81,7 @@ fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
             screen::play(join(&players, true)?, players.fixed_match_length())
         }
         Mode::Headless(players) => {
-            headless::play(join(&players, true)?, players.fixed_match_length(), !players.robot)
+            lines::play(join(&players, true)?, players.fixed_match_length(), !players.robot)
         }
         Mode::DryRun(players) => {
             check_start(&players, &network, &maze)?;
@@ -98,13 +89,13 @@ fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
             Ok(ExitCode::SUCCESS)
         }
         Mode::Watch(players) => screen::watch(join(&players, false)?),
-        Mode::WatchHeadless(players) => headless::watch(join(&players, false)?),
+        Mode::WatchHeadless(players) => lines::watch(join(&players, false)?),
         Mode::Replay(path) => screen::replay(&Recording::open(&path, Game::Mazewar)?),
         Mode::ReplayHeadless(path) => {
             recording::print(&Recording::open(&path, Game::Mazewar)?).map(|()| ExitCode::SUCCESS)
         }
-        Mode::List => inspect(&network, &maze, inspect::list),
-        Mode::Sniff => inspect(&network, &maze, inspect::sniff),
+        Mode::List => inspect(&network, &maze, lines::inspect::list),
+        Mode::Sniff => inspect(&network, &maze, lines::inspect::sniff),
     }
 }
 

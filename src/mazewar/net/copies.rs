@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::mazewar::links::LanId;
+use crate::mazewar::protocol::links::LanId;
 
 /// Copies arrive close together. The same bytes after this long were sent again.
 const WINDOW: Duration = Duration::from_secs(2);

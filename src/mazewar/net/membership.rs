@@ -22,8 +22,8 @@ use super::{
     udp::{Datagram, StampedSocket},
 };
 use crate::mazewar::{
-    links::{LanId, Received, Route},
-    notice::{Notice, errno},
+    net::notice::{Notice, errno},
+    protocol::links::{LanId, Received, Route},
 };
 
 /// A failure to send is shown for this long, so that one which comes and goes does not flicker.

@@ -17,9 +17,11 @@ use super::{
     netlink::NetlinkWatcher,
 };
 use crate::mazewar::{
-    clock,
-    links::{LanId, Received},
-    notice::{Notice, Place, errno},
+    net::{
+        clock,
+        notice::{Notice, Place, errno},
+    },
+    protocol::links::{LanId, Received},
 };
 
 /// Each takes a descriptor, and a process often has only 1024.

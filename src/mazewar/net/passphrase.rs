@@ -14,7 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     io::warn,
-    mazewar::{PROGRAM, links::GameKey},
+    mazewar::{PROGRAM, protocol::links::GameKey},
 };
 
 pub const VARIABLE: &str = "MAZEWAR_PASSPHRASE";

@@ -16,8 +16,13 @@ use nix::{
     },
 };
 
-use crate::address::canonical;
-use crate::mazewar::{clock, links::MAX_OVERHEAD, wire::MAX_DATAGRAM};
+use crate::{
+    address::canonical,
+    mazewar::{
+        net::clock,
+        protocol::{links::MAX_OVERHEAD, wire::MAX_DATAGRAM},
+    },
+};
 
 /// The most datagrams taken from a socket in one go, so that a flood cannot starve the keyboard.
 const BATCH: usize = 256;

@@ -23,8 +23,8 @@ use crate::{
     io::warn,
     mazewar::{
         PROGRAM,
-        links::{Mismatch, MismatchedHost, Received, Route},
-        notice::errno,
+        net::notice::errno,
+        protocol::links::{Mismatch, MismatchedHost, Received, Route},
     },
 };
 

@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Pose;
-use crate::{grid::Pos, mazewar::maze::Maze};
+use super::{Pose, maze::Maze};
+use crate::grid::Pos;
 
 /// It starts in the cell ahead of `origin`, and flies on until the wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

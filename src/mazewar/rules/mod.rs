@@ -1,6 +1,8 @@
 //! The rules of the game, as functions that say what would happen. They know of no network.
 
+pub mod maze;
 mod missile;
+pub mod player;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -14,8 +16,8 @@ pub use self::{
     missile::{Missile, Trail},
     schedule::{MatchLength, Phase, Schedule},
 };
-use super::maze::Maze;
-pub use super::maze::Pose;
+use super::rules::maze::Maze;
+pub use super::rules::maze::Pose;
 use crate::grid::Pos;
 
 /// The least time between two steps of a rat at the top speed, so that none overtakes a missile.

@@ -1,10 +1,13 @@
 //! The bird's eye view: the maze from above, at any scale, with marks on it.
 
-use super::picture::{Graphics, Material};
 use crate::{
     grid::{Dir, Pos, Size},
-    mazewar::maze::{Maze, Pose},
-    term::{self, Colour, Style},
+    mazewar::{
+        picture::{Graphics, Material},
+        rules::maze::{Maze, Pose},
+    },
+    term,
+    term::{Colour, Style},
     ui::frame::{Cell, Frame},
 };
 

@@ -7,7 +7,7 @@ use crate::{
     grid::Dir,
     mazewar::{
         rules::{Command, MatchLength, Side},
-        world::ChatText,
+        view::ChatText,
     },
     term::{Button, Click, Key, LineEditor},
 };

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::picture::Graphics;
 use crate::{
     grid::Size,
+    mazewar::picture::Graphics,
     term::{Charset, Key, Screen},
     ui::{Compositor, Layers, frame::Area},
 };

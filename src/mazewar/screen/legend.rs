@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::picture::{Graphics, Material};
 use crate::{
-    mazewar::player::{Coat, Id, Name},
+    mazewar::{
+        picture::{Graphics, Material},
+        rules::player::{Coat, Id, Name},
+    },
     term::{Colour, Style},
 };
 

@@ -2,17 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::{legend::Legend, picture::Heading};
+use super::legend::Legend;
 use crate::{
     mazewar::{
-        player::Id,
-        world::{Event, Hit, Identity},
+        picture::Heading,
+        rules::player::Id,
+        view::{Event, Hit, Identity},
     },
     term::{Colour, Style},
-    ui::{
-        Feed,
-        frame::{self, Row},
-    },
+    ui::{Feed, frame, frame::Row},
 };
 
 const NEWS_TIME: Duration = Duration::from_secs(10);

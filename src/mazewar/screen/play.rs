@@ -9,8 +9,9 @@ use super::{
     views,
 };
 use crate::{
-    io::{self, Interest, Presence},
-    mazewar::{rules::MatchLength, session::Session, world::Request},
+    io,
+    io::{Interest, Presence},
+    mazewar::{drivers::live::Session, rules::MatchLength, view::Request},
     term::Terminal,
 };
 

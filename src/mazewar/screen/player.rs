@@ -3,18 +3,18 @@
 use std::{iter, time::Instant};
 
 use super::{
-    controls::{self, Controls, Intent, Question},
+    controls,
+    controls::{Controls, Intent, Question},
     news,
-    picture::Graphics,
     scene::{PlayerScene, SceneBuilder},
 };
 use crate::{
     mazewar::{
-        maze::Maze,
-        notice::Notice,
-        player::is_bot_name,
-        rules::{self, Command, MatchLength},
-        world::{Event, Request, World},
+        net::notice::Notice,
+        picture::Graphics,
+        rules,
+        rules::{Command, MatchLength, maze::Maze, player::is_bot_name},
+        view::{Event, Request, World},
     },
     term::{Charset, Key},
 };

@@ -1,11 +1,9 @@
 //! The rat's eye view: the corridor ahead and whatever is in it.
 
-use super::{
-    picture::{Canvas, Graphics, Material, Sprite, corridor},
-    sight::Sight,
-};
+use super::sight::Sight;
 use crate::{
     grid::{Grid, Size},
+    mazewar::picture::{Canvas, Graphics, Material, Sprite, corridor},
     ui::frame::Frame,
 };
 

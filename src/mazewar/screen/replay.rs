@@ -6,11 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{display::Surface, picture::Graphics, spectator::SpectatorScreen, views};
+use super::{display::Surface, spectator::SpectatorScreen, views};
 use crate::{
     grid::Size,
-    mazewar::{headless::SpectatorLine, maze::Maze, world::Overview},
-    recording::{self, BadLine, Playback, Recording, State},
+    mazewar::{lines::SpectatorLine, picture::Graphics, rules::maze::Maze, view::Overview},
+    recording,
+    recording::{BadLine, Playback, Recording, State},
     term::{Key, Screen, Terminal},
     ui::{Layer, Layers},
 };

@@ -6,14 +6,14 @@ use super::legend::{Label, Legend};
 use crate::{
     grid::Size,
     mazewar::{
-        player::Id,
-        rules::Tally,
-        world::{Match, Rat},
+        rules::{Tally, player::Id},
+        view::{Match, Rat},
     },
-    term::{self, Style},
+    term,
+    term::Style,
     ui::{
-        Contestant, Leaderboard,
-        frame::{self, Frame, Row},
+        Contestant, Leaderboard, frame,
+        frame::{Frame, Row},
     },
 };
 

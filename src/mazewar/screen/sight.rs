@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::picture::{Heading, Sprite};
 use crate::mazewar::{
-    maze::{Maze, Pose},
-    rules::distance_in_view,
-    world::World,
+    picture::{Heading, Sprite},
+    rules::{
+        distance_in_view,
+        maze::{Maze, Pose},
+    },
+    view::World,
 };
 
 /// The rat's eye view is drawn from this alone, so it cannot give a hidden rat away.

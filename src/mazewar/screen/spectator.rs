@@ -3,15 +3,16 @@
 use std::{ops::ControlFlow, time::Instant};
 
 use super::{
-    controls::{self, Overlay},
+    controls,
+    controls::Overlay,
     news::News,
-    picture::Graphics,
     scene::{SceneBuilder, SpectatorScene},
 };
 use crate::{
     mazewar::{
-        notice::Notice,
-        world::{Event, Overview},
+        net::notice::Notice,
+        picture::Graphics,
+        view::{Event, Overview},
     },
     term::{Charset, Key},
 };

@@ -6,11 +6,12 @@ use super::{
 };
 use crate::{
     grid::Size,
-    mazewar::{rules::Phase, world::Match},
+    mazewar::{rules::Phase, view::Match},
     term::{Colour, Style},
+    ui,
     ui::{
-        self, Feed, Help, Hint, Layers,
-        frame::{self, Area, Cell, Frame, Row},
+        Feed, Help, Hint, Layers, frame,
+        frame::{Area, Cell, Frame, Row},
     },
 };
 

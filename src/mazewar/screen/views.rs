@@ -14,14 +14,12 @@ use super::{
 };
 use crate::{
     grid::Size,
-    mazewar::{
-        maze::Maze,
-        rules::{Missile, Side},
-    },
+    mazewar::rules::{Missile, Side, maze::Maze},
     term::{Charset, LineEditor, Style},
+    ui,
     ui::{
-        self, KEY, Layers,
-        frame::{self, Area, Frame, Row},
+        KEY, Layers, frame,
+        frame::{Area, Frame, Row},
     },
 };
 

@@ -4,8 +4,9 @@ use std::{error::Error, process::ExitCode, time::Instant};
 
 use super::{display::SceneDisplay, spectator::SpectatorScreen, views};
 use crate::{
-    io::{self, Interest, Presence},
-    mazewar::{session::Session, world::Moment},
+    io,
+    io::{Interest, Presence},
+    mazewar::{drivers::live::Session, view::Moment},
     term::Terminal,
 };
 

@@ -6,7 +6,7 @@ use crate::{
     mazewar::{
         rules::{Command, Missile, Side},
         screen::controls::{Controls, Intent, Overlay},
-        world::ChatText,
+        view::ChatText,
     },
     term::{Button, Click, Key},
 };

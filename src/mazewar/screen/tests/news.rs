@@ -4,13 +4,10 @@ use super::{HALL, Viewer, a_match, assert_golden, crowd, hidden, rat, skirmish, 
 use crate::{
     grid::{Dir, Pos},
     mazewar::{
-        maze::Pose,
-        rules::{Command, MatchLength, Phase},
-        screen::{
-            picture::Graphics,
-            player::{PlayerScreen, Reaction},
-        },
-        world::{ChatLine, Event, Hit, Request, Stranger, World},
+        picture::Graphics,
+        rules::{Command, MatchLength, Phase, maze::Pose},
+        screen::player::{PlayerScreen, Reaction},
+        view::{ChatLine, Event, Hit, Request, Stranger, World},
     },
     term::{Colour, Key},
 };

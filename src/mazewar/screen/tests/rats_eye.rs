@@ -1,11 +1,7 @@
 use super::{HALL, Viewer, assert_golden, maze, missile, rat, world};
 use crate::{
     grid::{Dir, Size},
-    mazewar::{
-        maze::Pose,
-        screen::{picture::Graphics, rats_eye::RatsEye},
-        world::World,
-    },
+    mazewar::{picture::Graphics, rules::maze::Pose, screen::rats_eye::RatsEye, view::World},
     term::Colour,
     ui::frame::{Cell, Frame},
 };

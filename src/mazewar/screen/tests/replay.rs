@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use super::{a_match, flatten, maze, skirmish, surface, who};
 use crate::{
     mazewar::{
-        headless::SpectatorLine,
+        lines::SpectatorLine,
+        picture::Graphics,
         rules::{MatchLength, Phase},
-        screen::{picture::Graphics, replay::Replay},
-        world::{ChatLine, Event, Overview},
+        screen::replay::Replay,
+        view::{ChatLine, Event, Overview},
     },
     recording::BadLine,
 };

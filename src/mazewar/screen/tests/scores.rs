@@ -6,13 +6,15 @@ use super::{HALL, Viewer, assert_golden, crowd, hidden, skirmish, world};
 use crate::{
     grid::{Dir, Size},
     mazewar::{
-        maze::Pose,
-        player::{Coat, Id},
-        screen::picture::Graphics,
-        world::{Rat, World},
+        picture::Graphics,
+        rules::{
+            maze::Pose,
+            player::{Coat, Id},
+        },
+        view::{Rat, World},
     },
     term::{Key, Style},
-    ui::frame::{self, Frame},
+    ui::{frame, frame::Frame},
 };
 
 fn list(world: World, rows: usize) -> Frame {

@@ -11,19 +11,21 @@ use super::{
 use crate::{
     grid::{Dir, Grid, Pos, Size},
     mazewar::{
-        maze::{Maze, Pose},
-        rules::Phase,
+        picture::Graphics,
+        rules::{
+            Phase,
+            maze::{Maze, Pose},
+        },
         screen::{
             layout::{Layout, WatchLayout},
-            picture::Graphics,
             rats_eye::RatsEye,
             spectator::SpectatorScreen,
             views,
         },
-        world::{Event, MissileInFlight, Overview, Stranger, World},
+        view::{Event, MissileInFlight, Overview, Stranger, World},
     },
     term::{Key, Style},
-    ui::frame::{self, Area},
+    ui::{frame, frame::Area},
 };
 
 /// What a spectator is shown of Ann's world, after a key.

@@ -1,0 +1,32 @@
+//! `--record`: keeps the lines that a spectator would print, whatever drives the game.
+
+use crate::{
+    mazewar::{
+        lines::{SpectatorLine, Transcript},
+        rules::maze::Maze,
+        view::{Event, Moment},
+    },
+    recording::Recorder,
+};
+
+pub struct GameRecorder {
+    pub file: Recorder,
+    transcript: Transcript,
+    /// How often a match has started or ended. A replay jumps from one such moment to the next.
+    rounds: u64,
+}
+
+impl GameRecorder {
+    pub fn new(file: Recorder) -> Self {
+        Self { file, transcript: Transcript::default(), rounds: 0 }
+    }
+
+    pub fn record(&mut self, maze: &Maze, moment: &Moment) {
+        let begins_round = |event| matches!(event, &Event::MatchStarted | &Event::MatchOver);
+        self.rounds += u64::from(moment.events.iter().any(begins_round));
+        let line = self.transcript.next_line(maze, moment);
+        // With its events, so that a jump to the end of a match shows the podium.
+        let snapshot = || SpectatorLine::new(&moment.overview, &moment.events).to_json();
+        self.file.record(moment.time, self.rounds, line, snapshot);
+    }
+}

@@ -1,0 +1,154 @@
+//! All that can be learnt by listening, which is the part that a player and a spectator share.
+
+use std::{collections::VecDeque, time::Instant};
+
+use super::{
+    chat::{self, History},
+    matches::Matches,
+    peers::{Accepted, Peer, Peers},
+    strangers::Strangers,
+};
+use crate::mazewar::{
+    protocol::wire::{DecodeError, State, Ticket},
+    rules::{Missile, Phase, maze::Maze, player::Id},
+    view::{ChatLine, Event},
+};
+
+/// A robot never collects its events, so some must make way.
+const MAX_EVENTS: usize = 64;
+
+#[derive(Debug)]
+pub struct Observer {
+    pub maze: Maze,
+    /// The player who is listening. A spectator is nobody.
+    pub me: Option<Id>,
+    pub peers: Peers,
+    pub strangers: Strangers,
+    pub chat: History,
+    pub matches: Matches,
+    events: VecDeque<Event>,
+}
+
+impl Observer {
+    pub fn new(maze: Maze, me: Option<Id>) -> Self {
+        let (peers, strangers, chat, matches, events) = Default::default();
+        Self { maze, me, peers, strangers, chat, matches, events }
+    }
+
+    /// Takes in a datagram, and returns its state if that is a peer's latest.
+    /// `own_ticket` is that of a listener who is still joining.
+    pub fn handle_datagram(
+        &mut self,
+        now: Instant,
+        arrived: Instant,
+        datagram: &[u8],
+        own_ticket: Option<Ticket>,
+    ) -> Result<Option<(State, Accepted)>, DecodeError> {
+        let state = match State::decode_for(&self.maze, datagram) {
+            // Multicast brings our own datagrams back.
+            Ok(state) if Some(state.id) == self.me => return Ok(None),
+            Ok(state) => state,
+            Err(error) => {
+                self.strangers.note(&error, arrived);
+                return Err(error);
+            }
+        };
+        let Some(accepted) = self.peers.update(&state, arrived, now) else { return Ok(None) };
+
+        let sender = || state.identity();
+        if accepted.is_playing && !accepted.was_playing {
+            let event = if state.joining > own_ticket { Event::Joined } else { Event::Found };
+            self.report(event(sender()));
+            self.matches.note_arrival(now);
+        }
+        self.matches.handle_state(&state, self.me, arrived, now);
+        for &claim in &state.claims {
+            self.peers.mark_claimed(claim);
+        }
+        self.overhear_tags(&state);
+        for chat in &state.extensions.chat {
+            if self.chat.is_new(state.id, chat.number) {
+                self.add_chat(ChatLine {
+                    from: sender(),
+                    number: chat.number,
+                    text: chat.text.clone(),
+                });
+            }
+        }
+        if accepted.was_playing && !accepted.is_playing {
+            self.report(Event::Left(sender()));
+        } else if accepted.was_playing && accepted.was_away != state.extensions.away {
+            self.report(if accepted.was_away { Event::Back } else { Event::Away }(sender()));
+        }
+        Ok(Some((state, accepted)))
+    }
+
+    pub fn handle_timeout(&mut self, now: Instant) {
+        for player in self.peers.expire(now) {
+            self.report(Event::LostContact(player));
+        }
+        self.strangers.expire(now);
+    }
+
+    /// Reports and returns the phase of the match, if it has changed.
+    pub fn poll_phase(&mut self, now: Instant) -> Option<Phase> {
+        let (phase, schedule) = self.matches.poll_phase(now)?;
+        self.report(match phase {
+            Phase::Countdown => Event::MatchCalled { length: schedule.length },
+            Phase::Playing => Event::MatchStarted,
+            Phase::Over => Event::MatchOver,
+        });
+        Some(phase)
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    /// When the picture next changes with no datagram.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let steps = self.missiles().map(|(_, missile)| missile.next_step(&self.maze, now));
+        let timers = [
+            self.peers.next_deadline(now),
+            self.strangers.next_deadline(),
+            self.matches.next_deadline(now),
+        ];
+        steps.chain(timers).flatten().min()
+    }
+
+    /// The peers' missiles, with their owners.
+    pub fn missiles(&self) -> impl Iterator<Item = (Id, Missile)> {
+        self.peers.iter().flat_map(Peer::missiles).map(|(claim, missile)| (claim.shooter, missile))
+    }
+
+    pub fn add_chat(&mut self, line: ChatLine) {
+        self.chat.push(line.clone());
+        self.report(Event::Chat(line));
+    }
+
+    /// When too many events wait, chat goes before any other, so that chatter costs nobody an event.
+    pub fn report(&mut self, event: Event) {
+        self.events.push_back(event);
+        if self.events.len() > MAX_EVENTS {
+            let speakers = self.events.iter().map(|event| match event {
+                Event::Chat(line) => Some(line.from.id),
+                _ => None,
+            });
+            self.events.remove(chat::line_to_drop(speakers).unwrap_or(0));
+        }
+    }
+
+    /// Reports the tags between other players, each once however often its verdict is repeated.
+    fn overhear_tags(&mut self, state: &State) {
+        for verdict in &state.verdicts {
+            if let Some(victim) = self.peers.known_mut(verdict.victim).map(|peer| peer.identity())
+                && let Some(shooter) = self.peers.known_mut(state.id)
+                && shooter.last_award < verdict.number
+            {
+                shooter.last_award = verdict.number;
+                let shooter = shooter.identity();
+                self.report(Event::Tag { shooter, victim });
+            }
+        }
+    }
+}

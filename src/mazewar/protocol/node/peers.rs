@@ -1,0 +1,257 @@
+//! The other players, as each last described itself, and those who have just gone.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use super::contact::ContactCheck;
+use crate::{
+    grid::Pos,
+    mazewar::{
+        protocol::wire::{Claim, Contact, Shot, State, Ticket},
+        rules::{
+            Missile, Pose, Tally,
+            player::{Coat, Id, Name},
+        },
+        view::Identity,
+    },
+};
+
+const LAGGING_AFTER: Duration = Duration::from_secs(2);
+pub const DROPPED_AFTER: Duration = Duration::from_secs(5);
+/// Long enough for any stray duplicate to have arrived.
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(30);
+
+/// The most players that a game admits, if its maze has room for them.
+pub const SEATS: usize = 64;
+/// Twice the seats, less our own: two full games that were apart can merge and lose nobody.
+const MAX_PEERS: usize = 2 * SEATS - 1;
+const MAX_DEPARTED: usize = 256;
+
+/// Of two players who want one cell or seat, the lesser rank keeps it. So a newcomer yields to
+/// those who play already and to earlier newcomers, and everybody agrees without asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub joining: Option<Ticket>,
+    pub id: Id,
+}
+
+#[derive(Debug)]
+pub struct Peer {
+    pub rank: Rank,
+    pub name: Name,
+    pub coat: Coat,
+    pub pose: Pose,
+    pub is_away: bool,
+    pub score: i32,
+    /// The last that it sent, for as long as that explains its score.
+    pub tally: Option<Tally>,
+    /// The match that its latest state reported on.
+    pub in_match: Option<Ticket>,
+    /// The highest-numbered of its missiles that we know to have tagged somebody.
+    pub last_award: u32,
+    /// `None` if it does not answer such checks.
+    pub contact: Option<ContactCheck>,
+    pub heard: Instant,
+    sequence: u32,
+    missiles: Vec<PeerMissile>,
+}
+
+/// A peer's missile, timed by our clock.
+#[derive(Clone, Copy, Debug)]
+struct PeerMissile {
+    number: u32,
+    missile: Missile,
+    /// It hit us or somebody else, though its owner may not know yet.
+    is_claimed: bool,
+}
+
+impl Peer {
+    /// A peer of whom nothing else is known. [`Self::update`] fills in the rest.
+    fn new(state: &State, arrived: Instant) -> Self {
+        Self {
+            rank: Rank { joining: state.joining, id: state.id },
+            name: state.name.clone(),
+            coat: state.identity().coat,
+            pose: state.pose,
+            is_away: false,
+            score: state.score,
+            tally: Some(Tally::default()),
+            in_match: None,
+            last_award: 0,
+            contact: None,
+            sequence: state.sequence,
+            heard: arrived,
+            missiles: Vec::new(),
+        }
+    }
+
+    fn update(&mut self, state: &State, arrived: Instant) {
+        let missile = |&Shot { number, origin, age_ms }| {
+            let known = self.missiles.iter().find(|known| known.number == number);
+            let fired = arrived - Duration::from_millis(age_ms.into());
+            // Delay only ever makes a missile look younger, so the earliest estimate is the best.
+            let fired = known.map_or(fired, |known| known.missile.fired.min(fired));
+            let is_claimed = known.is_some_and(|known| known.is_claimed);
+            PeerMissile { number, missile: Missile { origin, fired }, is_claimed }
+        };
+        self.missiles = state.shots.iter().map(missile).collect();
+        self.rank.joining = state.joining;
+        Identity { name: self.name, coat: self.coat, .. } = state.identity();
+        self.is_away = state.extensions.away;
+        (self.pose, self.score) = (state.pose, state.score);
+        (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
+
+        let tally = state.extensions.tally.or(self.tally);
+        self.tally = tally.filter(|tally| tally.score() == state.score);
+        self.in_match = state.extensions.match_report.map(|report| report.ticket);
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { id: self.rank.id, name: self.name.clone(), coat: self.coat }
+    }
+
+    pub fn occupies(&self, pos: Pos) -> bool {
+        self.pose.pos == pos && !self.is_away
+    }
+
+    pub fn is_lagging(&self, now: Instant) -> bool {
+        self.heard + LAGGING_AFTER <= now
+    }
+
+    pub fn cannot_hear_us(&self, now: Instant) -> bool {
+        let has_failed = |check: &ContactCheck| check.has_failed(self.heard);
+        !self.is_lagging(now) && self.contact.as_ref().is_some_and(has_failed)
+    }
+
+    /// The missiles that can still hit us, each with the claim that we would then make.
+    pub fn missiles(&self) -> impl Iterator<Item = (Claim, Missile)> {
+        let unclaimed = self.missiles.iter().filter(|it| !it.is_claimed);
+        unclaimed.map(|it| (Claim { shooter: self.rank.id, number: it.number }, it.missile))
+    }
+}
+
+/// What accepting a state showed, besides its contents.
+#[derive(Clone, Copy, Debug)]
+pub struct Accepted {
+    /// If the sender's previous state never came, when we last heard one that did.
+    pub gap_since: Option<Instant>,
+    /// Its rat has moved, or its score has changed.
+    pub has_changed: bool,
+    pub was_playing: bool,
+    pub is_playing: bool,
+    pub was_away: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Peers {
+    /// In order of id. It is scanned far more often than it changes, so it is a plain list.
+    playing: Vec<Peer>,
+    /// With the time at which each went, oldest first. A late duplicate must not bring one back.
+    departed: VecDeque<(Instant, Peer)>,
+}
+
+impl Peers {
+    pub fn iter(&self) -> impl Iterator<Item = &Peer> {
+        self.playing.iter()
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Peer> {
+        Some(&self.playing[self.index(id).ok()?])
+    }
+
+    /// A player who is here, or has just gone.
+    pub fn known_mut(&mut self, id: Id) -> Option<&mut Peer> {
+        match self.index(id) {
+            Ok(index) => Some(&mut self.playing[index]),
+            Err(_) => self.departed.iter_mut().map(|(_, peer)| peer).find(|it| it.rank.id == id),
+        }
+    }
+
+    pub fn is_occupied(&self, pos: Pos) -> bool {
+        self.iter().any(|peer| peer.occupies(pos))
+    }
+
+    /// Returns `None` for a duplicate, a state that a later one overtook, or one player too many.
+    pub fn update(&mut self, state: &State, arrived: Instant, now: Instant) -> Option<Accepted> {
+        let id = state.id;
+        // Signed, so that the count may wrap around.
+        let advance = |peer: &mut Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
+        let advance = self.known_mut(id).map_or(1, advance);
+        let place = self.index(id);
+        let was_playing = place.is_ok();
+        if advance <= 0 || (!was_playing && self.playing.len() == MAX_PEERS) {
+            return None;
+        }
+
+        let (Ok(place) | Err(place)) = place;
+        if !was_playing {
+            let index = self.departed.iter().position(|(_, peer)| peer.rank.id == id);
+            let returning = index.and_then(|index| self.departed.remove(index));
+            let peer = returning.map_or_else(|| Peer::new(state, arrived), |(_, peer)| peer);
+            let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
+            self.playing.insert(place, Peer { contact, ..peer });
+        }
+        let peer = &mut self.playing[place];
+        let gap_since = (advance > 1).then_some(peer.heard);
+        let has_changed = (peer.pose, peer.score) != (state.pose, state.score);
+        let was_away = peer.is_away;
+        peer.update(state, arrived);
+        // A state that waited in our queue for seconds is no sign that its sender is still there.
+        let is_playing = !state.leaving && (was_playing || now < arrived + DROPPED_AFTER);
+        if !is_playing {
+            self.depart(id, now);
+        }
+        Some(Accepted { gap_since, has_changed, was_playing, is_playing, was_away })
+    }
+
+    /// Takes a missile out of the air, because it has hit somebody.
+    pub fn mark_claimed(&mut self, Claim { shooter, number }: Claim) {
+        let Ok(index) = self.index(shooter) else { return };
+        for missile in &mut self.playing[index].missiles {
+            missile.is_claimed |= missile.number == number;
+        }
+    }
+
+    /// The CONTACT records of our next state.
+    pub fn poll_contacts(&mut self, now: Instant) -> Vec<Contact> {
+        let contact = |peer: &mut Peer| {
+            let is_lagging = peer.is_lagging(now);
+            Some(Contact { peer: peer.rank.id, hearing: peer.contact.as_mut()?.poll(is_lagging)? })
+        };
+        self.playing.iter_mut().filter_map(contact).collect()
+    }
+
+    /// Drops the peers that have been silent for too long, and returns who they were.
+    pub fn expire(&mut self, now: Instant) -> Vec<Identity> {
+        let silent = self.iter().filter(|peer| peer.heard + DROPPED_AFTER <= now);
+        let dropped: Vec<_> = silent.map(Peer::identity).collect();
+        for player in &dropped {
+            self.depart(player.id, now);
+        }
+        self.departed.retain(|&(went, _)| now < went + FORGOTTEN_AFTER);
+        dropped
+    }
+
+    /// When the next one starts to lag, or is dropped.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let timeout =
+            |peer: &Peer| if peer.is_lagging(now) { DROPPED_AFTER } else { LAGGING_AFTER };
+        self.iter().map(|peer| peer.heard + timeout(peer)).min()
+    }
+
+    /// Where this peer is in the list, or else where it would go.
+    fn index(&self, id: Id) -> Result<usize, usize> {
+        self.playing.binary_search_by_key(&id, |peer| peer.rank.id)
+    }
+
+    fn depart(&mut self, id: Id, now: Instant) {
+        if let Ok(index) = self.index(id) {
+            self.departed.push_back((now, self.playing.remove(index)));
+        }
+        if self.departed.len() > MAX_DEPARTED {
+            self.departed.pop_front();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Builds the pictures of the game that front ends are given.
+
+use std::time::{Duration, Instant};
+
+use super::{Node, observer::Observer, peers::Peer};
+use crate::{
+    grid::Pos,
+    mazewar::{
+        rules,
+        rules::{Pose, STEP_TIME, maze::Maze, player::Name},
+        view::{MissileInFlight, Overview, Rat, World},
+    },
+};
+
+impl Node {
+    /// The game as of the latest input.
+    pub fn world(&self) -> World {
+        let Overview { rats, mut missiles, strangers, chat, current_match } =
+            self.observer.overview(Some(self.pose.pos).filter(|_| !self.is_away), self.now);
+        let mine =
+            self.missiles.last().and_then(|(_, missile)| missile.pose(self.maze(), self.now));
+        missiles.splice(..0, mine.map(|pose| MissileInFlight { owner: self.me.id, pose }));
+        let tally = self.ledger.tally();
+        let me = Rat {
+            id: self.me.id,
+            name: self.me.name.clone(),
+            coat: self.me.coat,
+            pose: self.pose,
+            score: tally.score(),
+            tally: Some(tally),
+            lagging: false,
+            away: self.is_away,
+        };
+        let last_step = self.last_step.filter(|_| self.observer.matches.is_on(self.now));
+        World {
+            me,
+            tally,
+            others: rats,
+            missiles,
+            strangers,
+            reload: self.reload(),
+            step_delay: last_step.map_or(Duration::ZERO, |at| at + STEP_TIME - self.now),
+            last_hit: self.last_hit.clone(),
+            chat,
+            current_match,
+        }
+    }
+
+    /// The players whom we hear, and who do not hear us.
+    pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
+        let peers = self.observer.peers.iter();
+        peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.name)
+    }
+}
+
+impl Observer {
+    /// `my_cell` is where the observer's own rat is, if it has one.
+    pub fn overview(&self, my_cell: Option<Pos>, now: Instant) -> Overview {
+        let in_flight = self.missiles().filter_map(|(owner, missile)| {
+            Some(MissileInFlight { owner, pose: missile.pose(&self.maze, now)? })
+        });
+        let is_here = |id| Some(id) == self.me || self.peers.get(id).is_some();
+        Overview {
+            rats: self.rats(my_cell, now),
+            missiles: in_flight.collect(),
+            strangers: self.strangers.iter().cloned().collect(),
+            chat: self.chat.lines(),
+            current_match: self.matches.snapshot(is_here, now),
+        }
+    }
+
+    fn rats(&self, my_cell: Option<Pos>, now: Instant) -> Vec<Rat> {
+        let mut placed = self.place_peers(my_cell);
+        placed.sort_unstable_by_key(|&(peer, _)| (&peer.name, peer.rank.id));
+        let rat = |(peer, pos): (&Peer, Pos)| Rat {
+            id: peer.rank.id,
+            name: peer.name.clone(),
+            coat: peer.coat,
+            pose: Pose { pos, ..peer.pose },
+            score: peer.score,
+            tally: peer.tally,
+            lagging: peer.is_lagging(now),
+            away: peer.is_away,
+        };
+        placed.into_iter().map(rat).collect()
+    }
+
+    /// Where to show each peer. One that has yet to give up a shared cell is shown where it is
+    /// about to go.
+    fn place_peers(&self, my_cell: Option<Pos>) -> Vec<(&Peer, Pos)> {
+        let (away, mut peers): (Vec<_>, Vec<_>) = self.peers.iter().partition(|peer| peer.is_away);
+        peers.sort_by_key(|peer| peer.rank);
+
+        let cell = |pos| Maze::SIZE.index(pos);
+        let [mut is_reported, mut is_shown] = [[false; Maze::SIZE.area()]; 2];
+        for peer in &peers {
+            is_reported[cell(peer.pose.pos)] = true;
+        }
+        if let Some(pos) = my_cell {
+            is_shown[cell(pos)] = true;
+        }
+        let mut placed: Vec<_> = away.into_iter().map(|peer| (peer, peer.pose.pos)).collect();
+        for peer in peers {
+            let mut pos = peer.pose.pos;
+            if is_shown[cell(pos)] {
+                let is_taken = |pos| is_shown[cell(pos)] || is_reported[cell(pos)];
+                let Some(free) = rules::nearest_free(&self.maze, pos, is_taken) else { continue };
+                pos = free;
+            }
+            is_shown[cell(pos)] = true;
+            placed.push((peer, pos));
+        }
+        placed
+    }
+}

@@ -1,0 +1,35 @@
+//! Players whom we hear but cannot play with. They are listed, so that nobody is left wondering.
+
+use std::{collections::BTreeMap, time::Instant};
+
+use super::peers::DROPPED_AFTER;
+use crate::mazewar::{protocol::wire::DecodeError, rules::player::Id, view::Stranger};
+
+const MAX_STRANGERS: usize = 16;
+
+/// Each with the time at which it is forgotten.
+#[derive(Debug, Default)]
+pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
+
+impl Strangers {
+    pub fn note(&mut self, error: &DecodeError, arrived: Instant) {
+        let Some((id, stranger)) = error.stranger() else { return };
+        if matches!(error, DecodeError::OtherMaze { leaving: true, .. }) {
+            self.0.remove(&id);
+        } else if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
+            self.0.insert(id, (stranger, arrived + DROPPED_AFTER));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Stranger> {
+        self.0.values().map(|(stranger, _)| stranger)
+    }
+
+    pub fn expire(&mut self, now: Instant) {
+        self.0.retain(|_, &mut (_, until)| now < until);
+    }
+
+    pub fn next_deadline(&self) -> Option<Instant> {
+        self.0.values().map(|&(_, until)| until).min()
+    }
+}
