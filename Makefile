@@ -67,7 +67,7 @@ test-network:
 bench:
 	@$(PREREQUISITES)
 	$(CARGO) bench --locked --bench goldchase
-	$(CARGO) test --locked --release --lib game::simulation -- --include-ignored --nocapture
+	$(CARGO) test --locked --release --lib game::drivers::simulated -- --include-ignored --nocapture
 	$(CARGO) bench --locked --bench mazewar
 	$(CARGO) bench --locked --bench mazewar_screen
 	$(CARGO) test --locked --release --lib mazewar::tests -- --include-ignored --nocapture

@@ -10,7 +10,7 @@ use clap::{ArgGroup, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
     bot::Strength,
-    generate::MIN_SIDE,
+    maps::generate::MIN_SIDE,
     options::{GameChoice, JoinOptions, Mode, Watching},
     rules::{Format, Seat},
     shared::valid_name,

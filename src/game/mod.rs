@@ -1,30 +1,26 @@
 //! Gold Chase: up to five processes play on one map in shared memory.
 
-pub(crate) mod agent;
 pub(crate) mod bot;
 mod cli;
-mod field;
-mod generate;
-pub(crate) mod headless;
-mod inspect;
-pub(crate) mod level;
-mod listing;
-mod live;
+pub(crate) mod drivers;
+pub(crate) mod lines;
+pub(crate) mod maps;
 mod options;
-mod replay;
 pub(crate) mod rules;
 mod screen;
 mod shared;
-pub(crate) mod simulation;
-mod steering;
-pub(crate) mod transcript;
 
 use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
-use level::Level;
-use live::{entry::Entry, pipes, terminal};
+use drivers::{
+    live::{self, entry::Entry, pipes, terminal},
+    replay,
+};
+use lines::listing;
+use maps::{generate, level::Level};
 use options::{Mode, Watching};
+use screen::inspect;
 
 use crate::{
     io::{self, warn},

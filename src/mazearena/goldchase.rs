@@ -14,13 +14,14 @@ use super::{
 };
 use crate::{
     game::{
-        agent::{Agent, Choice},
         bot::{Bot, Strength},
-        headless::Protocol,
-        level::{Level, LevelError},
+        drivers::{
+            agent::{Agent, Choice},
+            simulated::Simulation,
+        },
+        lines::{Protocol, transcript::Transcript},
+        maps::level::{Level, LevelError},
         rules::{Event, Format, Kind, STEP, Seat, Snapshot, Time},
-        simulation::Simulation,
-        transcript::Transcript,
     },
     io::warn,
     recording::{self, Recorder},

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     address::{self, AddressError},
-    game::level::COURSE_FILE,
+    game::maps::level::COURSE_FILE,
     mazewar::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE},
     name::Name,
 };

@@ -31,7 +31,7 @@ pub use state::{
 };
 pub use upkeep::{READY_LIMIT, upkeep_due};
 
-use super::field::Field;
+use super::maps::field::Field;
 use crate::{grid::Pos, name::Name};
 
 /// The source of every random placement. Its sequence for a seed is the same on every machine.

@@ -6,7 +6,7 @@ use super::{
     Attendance, COUNTDOWN, Format, Kind, Person, PersonId, Player, Seat, Settings, State, Time,
     Who, state::time_left,
 };
-use crate::{game::field::Field, grid::Pos, name::Name};
+use crate::{game::maps::field::Field, grid::Pos, name::Name};
 
 /// All that a screen, a bot or a program is given, whichever driver runs the game.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::{
     COUNTDOWN, Effect, Event, Kind, PODIUM, Person, Player, RealGold, Refusal, Round, Rules, Seat,
     State, Time, Who, seating::seat_for, state::time_left,
 };
-use crate::game::field::Field;
+use crate::game::maps::field::Field;
 
 /// The longest that those who are not ready can keep the others from moving.
 pub const READY_LIMIT: Duration = Duration::from_secs(30);

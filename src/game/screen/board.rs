@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, iter::repeat_n, rc::Rc};
 use super::Theme;
 use crate::{
     game::{
-        field::Field,
+        maps::field::Field,
         rules::{Phase, Snapshot},
     },
     grid::{Dir, Pos, Size},

@@ -1,7 +1,7 @@
 //! The keys that mean the same on every screen.
 
 use crate::{
-    game::{rules::Seat, steering::Steer},
+    game::{rules::Seat, screen::steering::Steer},
     grid::Dir,
     term::Key,
     ui::Hint,

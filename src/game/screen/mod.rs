@@ -6,12 +6,14 @@
 mod board;
 mod chat;
 pub mod help;
+pub mod inspect;
 pub mod keys;
 mod layout;
 pub mod messages;
 mod news;
 mod scores;
 mod status;
+pub mod steering;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::{Theme, Viewer, board, news::News, scores, status::status_row};
 use crate::{
     game::{
-        level::Level,
+        drivers::simulated::MemoryGame,
+        maps::level::Level,
         rules::{Effect, Event, Format, Kind, PersonId, Phase, RealGold, Seat, Snapshot},
-        simulation::MemoryGame,
     },
     grid::{Pos, Size},
     term::Charset,

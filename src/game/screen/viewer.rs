@@ -13,7 +13,7 @@ use super::{
 use crate::{
     game::{
         rules::{Command, Phase, Piece, Seat, Snapshot},
-        steering::Steer,
+        screen::steering::Steer,
     },
     grid::Size,
     term::Key,

@@ -17,7 +17,7 @@ use super::{
     semaphore::Semaphore,
 };
 use crate::game::{
-    level::Level,
+    maps::level::Level,
     rules::{Format, Newcomer, Settings},
 };
 

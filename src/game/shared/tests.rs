@@ -13,7 +13,7 @@ use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed
 use super::{layout::Header, ring::EVENT_CAPACITY, writer::Writer, *};
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
-    game::{level::Level, rules::*},
+    game::{maps::level::Level, rules::*},
     grid::{Dir, Pos},
 };
 

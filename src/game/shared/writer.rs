@@ -19,7 +19,7 @@ use super::{
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
     game::{
-        field::Field,
+        maps::field::Field,
         rules::{
             self, Action, Dice, Effect, INBOX_CAPACITY, MAX_PEOPLE, Message, Occupant, Person,
             RealGold, Refusal, Reply, Score, Seat, State,

@@ -8,7 +8,7 @@ use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed
 
 use super::*;
 use crate::{
-    game::{level::Level, simulation::MemoryGame},
+    game::{drivers::simulated::MemoryGame, maps::level::Level},
     grid::Dir,
 };
 

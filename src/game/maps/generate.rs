@@ -115,7 +115,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::game::level::Level;
+    use crate::game::maps::level::Level;
 
     #[test]
     fn a_seed_always_gives_the_same_map() {

@@ -1,14 +1,15 @@
 //! Bots playing the pure rules on a simulated clock, to tune `--chase` and compare the strengths.
 //!
-//! `cargo test --release --lib game::simulation -- --include-ignored --nocapture` prints the figures in
+//! `cargo test --release --lib game::drivers::simulated -- --include-ignored --nocapture` prints the figures in
 //! docs/goldchase-programs.md.
 
 use std::{path::Path, time::Duration};
 
-use super::{MAPS, Simulation};
+use super::MAPS;
 use crate::game::{
     bot::{Bot, Strength},
-    level::Level,
+    drivers::simulated::Simulation,
+    maps::level::Level,
     rules::{Event, Format, Gold, Kind, Seat},
 };
 

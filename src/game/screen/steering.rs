@@ -5,8 +5,10 @@
 
 use std::collections::VecDeque;
 
-use super::rules::Snapshot;
-use crate::grid::{Dir, Pos};
+use crate::{
+    game::rules::Snapshot,
+    grid::{Dir, Pos},
+};
 
 /// How many cells ahead a turn into a wall is remembered for.
 const EARLY_CELLS: usize = 4;
@@ -206,9 +208,9 @@ mod tests {
     use super::{Steer::*, *};
     use crate::{
         game::{
-            level::Level,
+            drivers::simulated::MemoryGame,
+            maps::level::Level,
             rules::{Format, Kind},
-            simulation::MemoryGame,
         },
         grid::Dir::*,
     };

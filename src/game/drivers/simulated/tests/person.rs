@@ -9,9 +9,9 @@ use rand::{RngExt, SeedableRng};
 
 use crate::{
     game::{
-        agent::{Agent, Choice},
+        drivers::agent::{Agent, Choice},
         rules::{Command, Dice, Event, Format, Reply, STEP, Snapshot, Time},
-        steering::{Steer, Steering},
+        screen::steering::{Steer, Steering},
     },
     grid::{Dir, Distances, Grid, Pos},
 };

@@ -5,10 +5,10 @@ use std::{iter, mem, rc::Rc, sync::Arc};
 use crate::{
     game::{
         PROGRAM,
-        field::Field,
+        lines::transcript::Transcript,
+        maps::field::Field,
         rules::{Event, Snapshot},
         shared::{self, EventReader, SharedGame},
-        transcript::Transcript,
     },
     io::warn,
     recording::{RecordError, Recorder, stamp},

@@ -17,8 +17,7 @@ use std::{ops::ControlFlow, time::Instant};
 
 use client::Client;
 
-use super::shared::PlayError;
-use crate::term::Key;
+use crate::{game::shared::PlayError, term::Key};
 
 /// What one kind of screen does with keys and with the game's events.
 trait FrontEnd {

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::{
-    headless::Protocol,
-    replay::Picture,
-    rules::{Event, Snapshot, Time},
+use super::Protocol;
+use crate::{
+    game::{
+        drivers::replay::Picture,
+        rules::{Event, Snapshot, Time},
+    },
+    recording::Recorder,
 };
-use crate::recording::Recorder;
 
 /// Every snapshot that it is given must be a spectator's, so that it can tell no secret.
 pub struct Transcript {

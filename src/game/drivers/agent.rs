@@ -1,6 +1,6 @@
 //! Where a driver meets whatever chooses a player's commands.
 
-use super::rules::{Command, Event, Snapshot, Time};
+use crate::game::rules::{Command, Event, Snapshot, Time};
 
 /// Plays one seat. It knows the game and the time only from the snapshots that it is given.
 pub trait Agent {

@@ -9,9 +9,8 @@ use super::{Client, FrontEnd, Step};
 use crate::{
     game::{
         rules::{Command, Event, Phase, Reply, Snapshot},
-        screen::{self, Request, Theme, Viewer, messages},
+        screen::{self, Request, Theme, Viewer, messages, steering::Steering},
         shared::PlayError,
-        steering::Steering,
     },
     term::{Key, Screen},
     ui::Compositor,

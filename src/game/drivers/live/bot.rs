@@ -13,8 +13,8 @@ use super::{
 use crate::{
     game::{
         Outcome, PROGRAM,
-        agent::{Agent, Choice},
         bot::Bot,
+        drivers::agent::{Agent, Choice},
         options::JoinOptions,
         print,
         rules::{Event, Kind, Newcomer, Reply},

@@ -2,30 +2,26 @@
 //!
 //! Tests, tuning and `mazearena` play on it. One seed and the same choices give the same round.
 
-#[cfg(test)]
-mod balance;
-#[cfg(test)]
-mod figures;
 mod memory;
 #[cfg(test)]
-mod person;
+mod tests;
 
 use std::{mem, time::Duration};
 
 pub use memory::MemoryGame;
 use rand::{RngExt, SeedableRng};
 
-use super::{
-    agent::{Agent, Choice},
-    level::Level,
-    rules::{
-        Action, Command, Dice, Event, Format, Kind, PersonId, Refusal, Reply, STEP, Seat, Time,
+use super::agent::{Agent, Choice};
+use crate::{
+    game::{
+        maps::level::Level,
+        rules::{
+            Action, Command, Dice, Event, Format, Kind, PersonId, Refusal, Reply, STEP, Seat, Time,
+        },
     },
+    name::Name,
 };
-use crate::name::Name;
 
-#[cfg(test)]
-const MAPS: [&str; 3] = ["mine", "castle", "caverns"];
 /// A round that takes longer has no winner.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// How late a player may wake, in microseconds. It decides between those who are due together.

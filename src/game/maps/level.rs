@@ -7,14 +7,17 @@ use std::{
     sync::Arc,
 };
 
-use super::{field::Field, rules::Seat};
-use crate::grid::{Adjustment, Grid, ParseError, Pos, numbered_lines, read_text};
+use super::field::Field;
+use crate::{
+    game::rules::Seat,
+    grid::{Adjustment, Grid, ParseError, Pos, numbered_lines, read_text},
+};
 
 /// The first is the default.
 const BUILT_IN: [(&str, &str); 3] = [
-    ("mine", include_str!("../../maps/mine.txt")),
-    ("castle", include_str!("../../maps/castle.txt")),
-    ("caverns", include_str!("../../maps/caverns.txt")),
+    ("mine", include_str!("../../../maps/mine.txt")),
+    ("castle", include_str!("../../../maps/castle.txt")),
+    ("caverns", include_str!("../../../maps/caverns.txt")),
 ];
 
 /// The file that the course's own binary reads.
@@ -36,7 +39,7 @@ pub struct LevelError {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Problem {
+pub enum Problem {
     #[error(transparent)]
     Grid(#[from] ParseError),
     #[error("no such file, and the built-in maps are {}", BUILT_IN.map(|it| it.0).join(", "))]
@@ -72,7 +75,7 @@ impl Level {
         level.map_err(|problem| LevelError { path: path.into(), problem })
     }
 
-    pub(super) fn parse(text: &str) -> Result<Self, Problem> {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
         let mut lines = numbered_lines(text);
         let (line, count) =
             lines.find(|(_, text)| !text.trim().is_empty()).ok_or(Problem::Empty)?;

@@ -10,16 +10,16 @@ use std::{
 
 use view::Scene;
 
-use super::{
-    Outcome,
-    live::entry,
-    options::GameChoice,
-    print,
-    rules::{Seat, State},
-    screen::keys,
-    shared::Inspector,
-};
+use super::keys;
 use crate::{
+    game::{
+        Outcome,
+        drivers::live::entry,
+        options::GameChoice,
+        print,
+        rules::{Seat, State},
+        shared::Inspector,
+    },
     grid::Size,
     term::{Key, Terminal},
     ui::{Compositor, Viewport},

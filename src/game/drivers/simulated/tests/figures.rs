@@ -5,12 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{MAPS, Simulation, person::Person};
+use super::MAPS;
+use super::person::Person;
 use crate::{
     game::{
         bot::{Bot, Strength},
-        generate::generate,
-        level::Level,
+        drivers::simulated::Simulation,
+        maps::{generate::generate, level::Level},
         rules::{Format, Kind},
     },
     grid::{MAX_SIDE, Size},

@@ -11,14 +11,14 @@ use std::{
 
 pub use picture::Picture;
 
-use super::{
-    Outcome,
-    field::Field,
-    headless::Line,
-    rules::{Format, Settings, Snapshot},
-    screen::{self, Theme, Viewer},
-};
 use crate::{
+    game::{
+        Outcome,
+        lines::Line,
+        maps::field::Field,
+        rules::{Format, Settings, Snapshot},
+        screen::{self, Theme, Viewer},
+    },
     grid::{Grid, MAX_SIDE, Size},
     recording::{self, BadLine, Game, Playback, Recording, State},
     term::{Key, Screen, Terminal},

@@ -4,13 +4,15 @@ use std::{error::Error, fmt};
 
 use serde::Serialize;
 
-use super::{
-    PROGRAM,
-    options::GameChoice,
-    rules::{Format, Kind, Person, Player, Settings, State},
-    shared::{GameName, OpenError, SharedGame},
+use crate::{
+    game::{
+        PROGRAM,
+        options::GameChoice,
+        rules::{Format, Kind, Person, Player, Settings, State},
+        shared::{GameName, OpenError, SharedGame},
+    },
+    io::warn,
 };
-use crate::io::warn;
 
 #[derive(Serialize)]
 struct Listing {

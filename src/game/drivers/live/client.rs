@@ -17,7 +17,7 @@ use std::{
 use super::observer::Observer;
 use crate::{
     game::{
-        field::Field,
+        maps::field::Field,
         rules::{Action, Command, Event, Message, PersonId, Reply, Seat, Snapshot, State},
         shared::{
             self, ChangeWatcher, EventReader, Holder, Member, OpenError, PlayError, SharedGame,

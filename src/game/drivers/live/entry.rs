@@ -6,7 +6,7 @@ use super::{Client, opponents::start_opponents};
 use crate::{
     game::{
         PROGRAM,
-        level::{Level, LevelError},
+        maps::level::{Level, LevelError},
         options::{GameChoice, JoinOptions},
         rules::{Format, Kind, MAX_PEOPLE, Newcomer, PersonId, Wish},
         shared::{self, GameName, ID_LIMIT, JoinError, NewGame, OpenError, SharedGame},

@@ -1,13 +1,15 @@
 //! The `--headless` protocol, without its pipes: lines in become choices, and events become lines.
 
 mod json;
+pub mod listing;
+pub mod transcript;
 
 use std::vec;
 
 pub use json::{Board, Line, PlayerEntry};
 
 use super::{
-    agent::Choice,
+    drivers::agent::Choice,
     rules::{Command, Event, MAX_MESSAGE_CHARS, Message, Phase, Reply, Seat, Snapshot, Time},
 };
 use crate::{

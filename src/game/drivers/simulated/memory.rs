@@ -6,7 +6,10 @@ use rand::SeedableRng;
 
 use crate::{
     cell::{G_FOOL, G_GOLD, G_WALL},
-    game::{field::Field, level::Level, rules::*},
+    game::{
+        maps::{field::Field, level::Level},
+        rules::*,
+    },
     grid::Pos,
     name::Name,
 };

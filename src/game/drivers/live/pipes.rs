@@ -12,8 +12,8 @@ use super::{
 use crate::{
     game::{
         Outcome, PROGRAM,
-        agent::Choice,
-        headless::{MAX_LINE_BYTES, Protocol},
+        drivers::agent::Choice,
+        lines::{MAX_LINE_BYTES, Protocol},
         options::{JoinOptions, Watching},
         rules::{Event, Kind, Reply},
         shared::PlayError,

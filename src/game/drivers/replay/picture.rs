@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     game::{
-        field::Field,
-        headless::{Board, Line, PlayerEntry},
+        lines::{Board, Line, PlayerEntry},
+        maps::field::Field,
         rules::{
             Event, Format, Gold, Kind, MAX_MESSAGE_CHARS, PODIUM, PROTECTION, PersonId, Phase,
             Piece, Seat, Settings, Snapshot, Speaker, Standing, Who,
