@@ -32,6 +32,8 @@ mod name;
 mod plain_text;
 #[cfg(feature = "games")]
 mod recording;
+#[cfg(feature = "games")]
+mod strength;
 mod term;
 mod ui;
 

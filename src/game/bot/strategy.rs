@@ -2,24 +2,12 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
-
 use super::{chase, plan::Plan, tour};
 use crate::{
     game::rules::{Format, STEP, Seat, Snapshot},
     grid::{Dir, Pos},
+    strength::Strength,
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Strength {
-    /// Slow, and goes for the nearest gold
-    Easy,
-    /// Goes for the nearest gold, and cuts a carrier off
-    #[default]
-    Medium,
-    /// Runs at top speed, and plans its route through the gold
-    Hard,
-}
 
 impl Strength {
     /// The time between its steps.
@@ -27,7 +15,7 @@ impl Strength {
         match self {
             Self::Easy => STEP * 5,
             Self::Medium => STEP * 2,
-            Self::Hard => STEP,
+            Self::Hard | Self::Expert => STEP,
         }
     }
 }
@@ -79,7 +67,7 @@ impl Strategy {
         let mut nearest =
             from_here.by_ref().filter(|&pos| snapshot.shows_gold(pos)).take(snapshot.gold.len());
         let gold = match self.strength {
-            Strength::Hard => tour::first_stop(snapshot, here, nearest),
+            Strength::Hard | Strength::Expert => tour::first_stop(snapshot, here, nearest),
             Strength::Easy | Strength::Medium => nearest.next(),
         };
         Plan::to(gold?, &mut from_here)

@@ -33,7 +33,7 @@ pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<(
             .arg(format!("--opponent={quota}"))
             .arg(format!("--game={}", name.name))
             .args(name.is_shared.then_some("--shared"))
-            .arg(format!("--strength={:?}", options.strength).to_lowercase())
+            .arg(format!("--strength={}", options.strength))
             .args(options.pace.map(|pace| format!("--pace={}", pace.as_millis())))
             .stdin(Stdio::null())
             .stdout(Stdio::null())
