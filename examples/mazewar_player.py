@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """A Mazewar player, written from docs/mazewar-protocol.md, to which the section numbers refer.
 
-It needs only the standard library, and plays in the default maze. It has none of the optional
-matches and chat. It takes the moves of `mazewar --headless`, and prints its main fields:
+It needs only the standard library, and plays in the default maze. Of the optional sections it has
+only the repeats of 17. It takes the moves of `mazewar --headless`, and prints its main fields:
     printf 'forward\\nfire\\n' | python3 examples/mazewar_player.py ann 12 6 n
 """
 
@@ -360,7 +360,7 @@ class Player:
         return [claim for claim in self.claims if claim[0] in self.peers]
 
     def is_due(self, now: float) -> bool:
-        """The table of section 8."""
+        """The gaps of sections 8 and 17."""
         repeating = now < self.round_ends
         rows = [
             (0.010, self.unsent_change),
