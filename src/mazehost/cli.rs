@@ -4,7 +4,7 @@ use std::{env, ffi::OsString, net::SocketAddr};
 
 use clap::{Parser, ValueEnum};
 
-use super::room::Game;
+use super::evening::room::Game;
 use crate::{address, manual};
 
 pub const DEFAULT_PORT: u16 = 2222;

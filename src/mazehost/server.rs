@@ -1,31 +1,36 @@
 //! Listening, accepting and shutting down.
 
 use std::{
+    ffi::c_int,
     io,
     net::{Ipv4Addr, SocketAddr},
+    pin::pin,
     process::ExitCode,
     sync::Arc,
     time::Duration,
 };
 
+use libc::{SIGHUP, SIGINT, SIGTERM};
 use nix::sys::socket::{setsockopt, sockopt};
 use tokio::{
     net::{TcpListener, TcpSocket},
     select,
-    task::{JoinSet, yield_now},
+    signal::unix::signal,
+    task::yield_now,
     time::{sleep, timeout},
 };
+use tokio_util::task::TaskTracker;
 
 use super::{
-    arrival, background,
+    auth::logins::PendingLogins,
     cli::DEFAULT_PORT,
+    evening::background,
+    launch::process::TIME_TO_LEAVE,
     log::{self, log_noise},
-    logins::PendingLogins,
-    process::TIME_TO_LEAVE,
-    shutdown::StopSignals,
     state::ServerState,
+    visit::arrival,
 };
-use crate::address;
+use crate::{address, io::signals::disposition};
 
 const BACKLOG: u32 = 1024;
 /// After a failed `accept`, which usually means that the machine has run out of descriptors.
@@ -59,14 +64,30 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
+/// Catches the signals that end the server, and resolves to the first that comes. Under `nohup`,
+/// SIGHUP stays ignored.
+pub fn catch_stop_signal() -> io::Result<impl Future<Output = c_int>> {
+    let (mut interrupt, mut terminate) = (signal(SIGINT.into())?, signal(SIGTERM.into())?);
+    let is_hangup_heard = disposition(SIGHUP).sa_sigaction != libc::SIG_IGN;
+    let mut hangup = is_hangup_heard.then(|| signal(SIGHUP.into())).transpose()?;
+    Ok(async move {
+        select! {
+            _ = interrupt.recv() => SIGINT,
+            _ = terminate.recv() => SIGTERM,
+            Some(()) = async { hangup.as_mut()?.recv().await } => SIGHUP,
+        }
+    })
+}
+
 /// Serves until a signal comes, then ends every game. The exit status is that signal's.
 pub async fn run(
     state: Arc<ServerState>,
     listener: TcpListener,
     max_logins: usize,
-    mut stop_signals: StopSignals,
+    stop_signal: impl Future<Output = c_int>,
 ) -> ExitCode {
-    let (mut tasks, mut logins) = (JoinSet::new(), PendingLogins::new(max_logins));
+    let (tasks, mut logins) = (TaskTracker::new(), PendingLogins::new(max_logins));
+    let mut stop_signal = pin!(stop_signal);
     tasks.spawn(background::run(Arc::clone(&state)));
     tokio::spawn(log::count_omissions());
     let signal = loop {
@@ -83,12 +104,12 @@ pub async fn run(
                     sleep(ACCEPT_PAUSE).await;
                 }
             },
-            Some(_finished) = tasks.join_next() => {}
-            signal = stop_signals.next() => break signal,
+            signal = &mut stop_signal => break signal,
         }
     };
     drop(listener);
-    state.shutdown.begin();
-    let _ = timeout(TIME_TO_LEAVE, async { while tasks.join_next().await.is_some() {} }).await;
+    state.shutdown.cancel();
+    tasks.close();
+    let _ = timeout(TIME_TO_LEAVE, tasks.wait()).await;
     ExitCode::from(128 + signal as u8)
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use russh::server::Config;
+use tokio_util::sync::CancellationToken;
 
 use super::{
-    guests::Guests, launcher::Launcher, password::Password, pty_opener::PtyOpener,
-    returns::Returns, shutdown::Shutdown,
+    auth::password::Password, evening::guests::Guests, launch::Launcher,
+    launch::pty_opener::PtyOpener, visit::returns::Returns,
 };
 
 pub struct ServerState {
@@ -17,5 +18,6 @@ pub struct ServerState {
     pub ptys: PtyOpener,
     pub guests: Guests,
     pub returns: Returns,
-    pub shutdown: Shutdown,
+    /// Cancelled when the server ends.
+    pub shutdown: CancellationToken,
 }

@@ -2,7 +2,9 @@
 
 use crate::{
     grid::Dir,
-    mazehost::room::{Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, Table, Whereabouts},
+    mazehost::evening::room::{
+        Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, Table, Whereabouts,
+    },
     plain_text::trim,
     term::{Key, LineEditor},
 };

@@ -17,7 +17,7 @@ use std::{
 };
 
 use self::controls::{Action, Lobby};
-use super::room::{Request, SERVER_FD, to_line};
+use super::evening::room::{Request, SERVER_FD, to_line};
 use crate::{io::Interest, term::Terminal, ui::Compositor};
 
 pub fn run() -> Result<ExitCode, Box<dyn Error>> {

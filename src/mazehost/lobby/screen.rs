@@ -3,7 +3,7 @@
 use super::controls::Lobby;
 use crate::{
     grid::Size,
-    mazehost::room::{ChatLine, GOLD_CHASE_SEATS, Person, Room, Table, Whereabouts},
+    mazehost::evening::room::{ChatLine, GOLD_CHASE_SEATS, Person, Room, Table, Whereabouts},
     term::{self, Charset, Colour, Style},
     ui::{
         Hint, Layers, boxed,

@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     grid::{Dir, Size},
-    mazehost::room::{
+    mazehost::evening::room::{
         Game, Greeting, Person, Request, Room,
         Table::{GoldChase, Mazewar},
         Whereabouts::{self, Playing, Watching},

@@ -13,11 +13,13 @@ use tokio::{
     select,
 };
 
-use super::{
-    connection::{Output, Stream},
-    link::Link,
-    process::Pipes,
-    terminal::{GuestTerminal, capped_size},
+use super::terminal::{GuestTerminal, capped_size};
+use crate::mazehost::{
+    launch::process::Pipes,
+    ssh::{
+        connection::{Output, Stream},
+        link::Link,
+    },
 };
 
 /// The most that one read of a pseudo-terminal gives.

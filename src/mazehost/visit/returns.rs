@@ -4,8 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tokio::{sync::oneshot, task::JoinSet};
 
-use super::{connection::Connection, link::Link};
-use crate::name::Name;
+use crate::{
+    mazehost::ssh::{connection::Connection, link::Link},
+    name::Name,
+};
 
 #[derive(Default)]
 pub struct Returns(Mutex<Vec<Expected>>);

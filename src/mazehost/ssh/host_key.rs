@@ -12,7 +12,7 @@ use std::{
 
 use russh::keys::{Algorithm, EcdsaCurve, PrivateKey, ssh_key::LineEnding};
 
-use super::PROGRAM;
+use crate::mazehost::PROGRAM;
 
 const MAX_FILE_BYTES: u64 = 16 << 10;
 /// Most clients choose the first. The second is for those that have only NIST's curves.

@@ -1,18 +1,23 @@
 //! Which program to run for a guest, and with which arguments.
 
+mod options;
+pub mod process;
+pub mod pty_opener;
+pub mod sandbox;
+
 use std::{env, error::Error, ffi::OsString, path::PathBuf, process::Stdio};
 
 use nix::unistd::{AccessFlags, access};
 use tokio::process::Command;
 
-use super::{
+use self::{
     options::{MAP, Options},
-    process::{self, Process},
-    room::{Game, Table, Whereabouts},
+    process::Process,
 };
 use crate::{
     address::{self, AddressError},
     game::maps::level::COURSE_FILE,
+    mazehost::evening::room::{Game, Table, Whereabouts},
     mazewar::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE},
     name::Name,
 };

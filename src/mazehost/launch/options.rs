@@ -12,8 +12,7 @@ use clap::{
     parser::ValueSource,
 };
 
-use super::room::Game;
-use crate::{game, manual, mazewar};
+use crate::{game, manual, mazehost::evening::room::Game, mazewar};
 
 /// Gold Chase's one positional argument. Every other option goes by its long name.
 pub const MAP: &str = "map";

@@ -8,8 +8,7 @@ use nix::sys::termios::{
 use pty_process::{Pts, Size};
 use tokio::process::Command;
 
-use super::process::Process;
-use crate::term::has_terminfo;
+use crate::{mazehost::launch::process::Process, term::has_terminfo};
 
 const MAX_COLUMNS: u16 = 500;
 const MAX_ROWS: u16 = 200;

@@ -10,7 +10,8 @@ use tokio::{
     time::sleep,
 };
 
-use super::{log::log, process::Process, room::Table, state::ServerState};
+use super::room::Table;
+use crate::mazehost::{launch::process::Process, log::log, state::ServerState};
 
 const RESTART_PAUSE: Duration = Duration::from_secs(1);
 
@@ -19,13 +20,13 @@ pub async fn run(state: Arc<ServerState>) {
     while let Some(command) = state.launcher.for_background() {
         select! {
             biased;
-            () = state.shutdown.begun() => return,
+            () = state.shutdown.cancelled() => return,
             () = until_wanted(&state, true) => {}
         }
         if let Err(why) = run_once(&state, command).await {
             log(format_args!("the background mazewar {why}; starting it again"));
             select! {
-                () = state.shutdown.begun() => return,
+                () = state.shutdown.cancelled() => return,
                 () = sleep(RESTART_PAUSE) => {}
             }
         }
@@ -40,7 +41,7 @@ async fn run_once(state: &ServerState, mut command: Command) -> Result<(), Strin
         select! {
             status = game.wait() => return Err(format!("exited with status {status}")),
             () = until_wanted(state, false) => {}
-            () = state.shutdown.begun() => {}
+            () = state.shutdown.cancelled() => {}
         }
         game.end().await;
         Ok(())

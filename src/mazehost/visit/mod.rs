@@ -1,21 +1,24 @@
 //! One guest's stay. With a terminal, it outlasts a lost connection for a while.
 
+mod activities;
+pub mod arrival;
+mod attendance;
+mod relay;
+pub mod returns;
+pub mod terminal;
+
 use std::{io, sync::Arc};
 
 use pty_process::Pty;
 use tokio::{join, select};
 
-use super::{
-    activities,
+use self::{
     attendance::{Attendance, Disconnection},
-    connection::Connection,
-    guests::Guest,
-    log::log,
-    process::Process,
-    relay,
-    shutdown::Shutdown,
-    state::ServerState,
     terminal::GuestTerminal,
+};
+use crate::mazehost::{
+    evening::guests::Guest, launch::process::Process, log::log, ssh::connection::Connection,
+    state::ServerState,
 };
 
 /// Runs the guest's processes until the last has ended, and says goodbye.
@@ -31,7 +34,7 @@ pub async fn run(state: &ServerState, guest: &Guest<'_>, connection: Connection)
 
     let notice = match &status {
         Err(why) => Some(format!("cannot start the game: {why}")),
-        Ok(_) => state.shutdown.has_begun().then(|| "the host has ended the game".into()),
+        Ok(_) => state.shutdown.is_cancelled().then(|| "the host has ended the game".into()),
     };
     match (&status, &connection) {
         (Err(why), _) => log(format_args!("{who} left: cannot start the game: {why}")),
@@ -59,7 +62,7 @@ async fn through_pipes(
     };
     let Connection { input, output, closed, .. } = &mut connection;
     let playing = async {
-        join!(game.run_until(state.shutdown.begun()), relay::pipes(pipes, input, output)).0
+        join!(game.run_until(state.shutdown.cancelled()), relay::pipes(pipes, input, output)).0
     };
     let why = select! {
         status = playing => return (Ok(status), Ok(connection)),
@@ -78,15 +81,15 @@ async fn at_terminal(state: &ServerState, guest: &Guest<'_>, connection: Connect
         Ok(opened) => opened,
         Err(why) => return (Err(why), Ok(connection)),
     };
-    let (terminal, given_up) = (Arc::new(terminal), Shutdown::default());
+    let (terminal, stop) = (Arc::new(terminal), state.shutdown.child_token());
     let mut attendance = Attendance::new(state, guest, master, Arc::downgrade(&terminal));
     let playing = async {
-        let status = activities::run(state, guest, &terminal, &given_up).await;
+        let status = activities::run(state, guest, &terminal, &stop).await;
         // Reading the screen ends once its other end has been closed here too.
         drop(terminal);
         status
     };
-    join!(playing, async { attendance.follow(connection).await.inspect_err(|_| given_up.begin()) })
+    join!(playing, async { attendance.follow(connection).await.inspect_err(|_| stop.cancel()) })
 }
 
 fn open_terminal(state: &ServerState, connection: &Connection) -> io::Result<(Pty, GuestTerminal)> {

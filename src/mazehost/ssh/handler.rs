@@ -19,15 +19,19 @@ use russh::{
 };
 use tokio::sync::oneshot;
 
-use super::{
-    PROGRAM,
-    guesses::{ADDRESS_PAUSE, Guesses},
-    log::{log, log_noise},
-    password::Password,
-    room::Game,
-    terminal::{Preferences, TerminalRequest},
+use crate::{
+    mazehost::{
+        PROGRAM,
+        auth::{
+            guesses::{ADDRESS_PAUSE, Guesses},
+            password::Password,
+        },
+        evening::room::Game,
+        log::{log, log_noise},
+        visit::terminal::{Preferences, TerminalRequest},
+    },
+    name::{BadName, Name},
 };
-use crate::name::{BadName, Name};
 
 /// The kind of extended data that is standard error (RFC 4254, section 5.2).
 pub const STDERR: u32 = 1;

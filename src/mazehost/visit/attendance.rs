@@ -16,9 +16,12 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{
-    connection::Connection, guests::Guest, log::log, relay, room::Whereabouts, state::ServerState,
-    terminal::GuestTerminal,
+use super::{relay, terminal::GuestTerminal};
+use crate::mazehost::{
+    evening::{guests::Guest, room::Whereabouts},
+    log::log,
+    ssh::connection::Connection,
+    state::ServerState,
 };
 
 /// How long a seat waits for a guest whose link is lost.

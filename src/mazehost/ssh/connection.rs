@@ -9,13 +9,17 @@ use russh::{
 use tokio::{net::TcpStream, select, sync::oneshot, task::JoinSet, time::timeout};
 
 use super::{
-    PROGRAM,
     handler::{Handler, STDERR, SessionRequest},
     link::Link,
-    room::Game,
-    terminal::{Preferences, TerminalRequest},
 };
-use crate::name::{BadName, Name};
+use crate::{
+    mazehost::{
+        PROGRAM,
+        evening::room::Game,
+        visit::terminal::{Preferences, TerminalRequest},
+    },
+    name::{BadName, Name},
+};
 
 /// How long a client has to take the last of the output and hang up, once its session is over.
 const TIME_TO_HANG_UP: Duration = Duration::from_secs(10);

@@ -5,17 +5,20 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 use russh::Error;
 use tokio::{net::TcpStream, select, time::sleep};
 
-use super::{
-    connection::Connection,
-    guests::Guest,
-    handler::Handler,
-    log::log_noise,
-    logins::PendingLogin,
-    room::{Request, Whereabouts},
-    state::ServerState,
-    visit,
+use crate::{
+    mazehost::{
+        auth::logins::PendingLogin,
+        evening::{
+            guests::Guest,
+            room::{Request, Whereabouts},
+        },
+        log::log_noise,
+        ssh::{connection::Connection, handler::Handler},
+        state::ServerState,
+        visit,
+    },
+    plain_text::printable,
 };
-use crate::plain_text::printable;
 
 /// From connecting until the session starts, as in OpenSSH. A first visit has a host key to compare.
 const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
@@ -39,7 +42,7 @@ pub async fn serve(
         arrived = arriving => arrived,
         () = sleep(TIME_TO_LOG_IN) => return log_noise(format_args!("{peer} took too long to log in")),
         _ = evicted => return log_noise(format_args!("{peer} was closed, to make room for a login")),
-        () = state.shutdown.begun() => return,
+        () = state.shutdown.cancelled() => return,
     };
     if let Some((guest, connection)) = arrived {
         // Boxed, so that a connection which never logs in does not pay for a visit's memory.

@@ -15,7 +15,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::password;
+use crate::mazehost::auth::password;
 
 /// How long a game has to leave its seat and restore the terminal, before it is killed.
 pub const TIME_TO_LEAVE: Duration = Duration::from_secs(2);

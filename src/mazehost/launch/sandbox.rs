@@ -2,8 +2,11 @@
 
 use std::{env, io, path::PathBuf};
 
-use super::{launcher::Launcher, room::Game};
-use crate::confinement::{Confinement, Policy, loaded_libraries};
+use super::Launcher;
+use crate::{
+    confinement::{Confinement, Policy, loaded_libraries},
+    mazehost::evening::room::Game,
+};
 
 /// From here on the host key's file is out of reach too.
 pub fn enter(launcher: &Launcher) -> io::Result<()> {

@@ -19,13 +19,15 @@ use tokio::{
     select,
     time::{sleep, timeout},
 };
+use tokio_util::sync::CancellationToken;
 
-use super::{
-    guests::Guest,
-    room::{Greeting, Request, SERVER_FD, Whereabouts, to_line},
-    shutdown::Shutdown,
+use super::terminal::GuestTerminal;
+use crate::mazehost::{
+    evening::{
+        guests::Guest,
+        room::{Greeting, Request, SERVER_FD, Whereabouts, to_line},
+    },
     state::ServerState,
-    terminal::GuestTerminal,
 };
 
 /// The exit status after Ctrl-C.
@@ -41,30 +43,24 @@ pub async fn run(
     state: &ServerState,
     guest: &Guest<'_>,
     terminal: &GuestTerminal,
-    given_up: &Shutdown,
+    stop: &CancellationToken,
 ) -> io::Result<u8> {
-    let stop = || async {
-        select! {
-            () = state.shutdown.begun() => {}
-            () = given_up.begun() => {}
-        }
-    };
     // Between two processes there is no seat to keep for one who is away.
-    let is_stopping = || state.shutdown.has_begun() || guest.is_away();
+    let is_stopping = || stop.is_cancelled() || guest.is_away();
     let game = || state.launcher.for_guest(&guest.name, guest.whereabouts(), true);
     if guest.whereabouts() != Whereabouts::Lobby {
-        return Ok(terminal.spawn(game(), None)?.run_until(stop()).await);
+        return Ok(terminal.spawn(game(), None)?.run_until(stop.cancelled()).await);
     }
     let mut complaint = None;
     loop {
         let greeting = Greeting { id: guest.id, complaint };
-        let status = run_lobby(state, guest, terminal, greeting, stop()).await?;
+        let status = run_lobby(state, guest, terminal, greeting, stop.cancelled()).await?;
         if guest.whereabouts() == Whereabouts::Lobby || is_stopping() {
             return Ok(status);
         }
         let (stderr, errors) = pipe::pipe()?;
         let stderr = Stdio::from(stderr.into_blocking_fd()?);
-        let status = terminal.spawn(game(), Some(stderr))?.run_until(stop()).await;
+        let status = terminal.spawn(game(), Some(stderr))?.run_until(stop.cancelled()).await;
         if is_stopping() {
             return Ok(status);
         }
