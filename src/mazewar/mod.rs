@@ -1,7 +1,7 @@
 //! Mazewar: a first-person maze game with no server.
 //!
 //! ```text
-//! keys | lines | a robot --Request--> driver --World or Overview, Events--> screen | JSON | file
+//! keys | lines | a robot --Request--> driver --View, Events--> screen | JSON | file
 //! ```
 //!
 //! | Driver | Its clock | Where the game is |

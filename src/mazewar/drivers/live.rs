@@ -1,7 +1,7 @@
 //! The live driver, which joins the [`LocalPlayers`] to the real sockets and the real clock.
 //!
 //! Every front end is the same loop. Sleep until one of the session's descriptors is readable or
-//! its deadline has come, call [`Session::pump`], pass on any commands, and show the world.
+//! its deadline has come, call [`Session::pump`], pass on any commands, and show the view.
 
 use std::{
     iter,
@@ -23,7 +23,7 @@ use crate::{
             wire::Ticket,
         },
         rules::{MatchLength, maze::Maze},
-        view::{Event, Moment, Request, World},
+        view::{Event, Moment, Request, View},
     },
     recording::Recorder,
 };
@@ -103,8 +103,8 @@ impl Session {
     }
 
     /// The game as the player sees it. Only a session with a seat has one.
-    pub fn world(&self) -> World {
-        self.players.node().world()
+    pub fn view(&self) -> View {
+        self.players.node().view()
     }
 
     /// What has happened since the last call, oldest first.

@@ -67,7 +67,7 @@ impl LocalRat {
     fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
         if self.robot.is_some() && matches!(request, Request::Command(it) if it.is_step()) {
             self.node.handle_timeout(now);
-            if !self.node.world().step_delay.is_zero() {
+            if !self.node.view().step_delay.is_zero() {
                 return Ok(());
             }
         }
@@ -79,7 +79,7 @@ impl LocalRat {
         let Self { node, robot } = self;
         node.handle_timeout(now);
         if let Some(robot) = robot.as_mut().filter(|robot| robot.next_turn() <= now)
-            && let Some(command) = robot.take_turn(now, node.maze(), &node.world())
+            && let Some(command) = robot.take_turn(now, node.maze(), &node.view())
         {
             node.handle_command(now, command);
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     mazewar::{
-        lines::{SpectatorLine, Transcript},
+        lines::{Line, SpectatorLines},
         rules::maze::Maze,
         view::{Event, Moment},
     },
@@ -11,22 +11,22 @@ use crate::{
 
 pub struct GameRecorder {
     pub file: Recorder,
-    transcript: Transcript,
+    lines: SpectatorLines,
     /// How often a match has started or ended. A replay jumps from one such moment to the next.
     rounds: u64,
 }
 
 impl GameRecorder {
     pub fn new(file: Recorder) -> Self {
-        Self { file, transcript: Transcript::default(), rounds: 0 }
+        Self { file, lines: SpectatorLines::default(), rounds: 0 }
     }
 
     pub fn record(&mut self, maze: &Maze, moment: &Moment) {
         let begins_round = |event| matches!(event, &Event::MatchStarted | &Event::MatchOver);
         self.rounds += u64::from(moment.events.iter().any(begins_round));
-        let line = self.transcript.next_line(maze, moment);
+        let line = self.lines.next_line(maze, moment);
         // With its events, so that a jump to the end of a match shows the podium.
-        let snapshot = || SpectatorLine::new(&moment.overview, &moment.events).to_json();
+        let snapshot = || Line::for_spectator(&moment.view, &moment.events).to_json();
         self.file.record(moment.time, self.rounds, line, snapshot);
     }
 }

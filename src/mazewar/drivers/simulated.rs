@@ -32,15 +32,15 @@ pub use crate::mazewar::{
 };
 use crate::{
     mazewar::{
-        lines::{Line, Order, WAIT_TIME},
+        lines::{ProgramSeat, WAIT_TIME},
         protocol::{
             node::{JOINING_FOR, Newcomer, Node, SEATS, Spectator},
             wire::Ticket,
         },
         robot::Robot,
         rules,
-        rules::{Pose, player::Name},
-        view::{Request, World},
+        rules::player::Name,
+        view::Request,
     },
     recording::{Game, RecordError, Recorder},
 };
@@ -89,10 +89,7 @@ struct Seat {
     rat: LocalRat,
     is_program: bool,
     has_left: bool,
-    /// How many of its program's commands have been applied.
-    commands: u64,
-    /// Its program's last answer, and when that is due.
-    pending: Option<(Order, Instant)>,
+    program: ProgramSeat,
 }
 
 struct RecordingSpectator {
@@ -117,7 +114,7 @@ impl Simulation {
             let robot = robot.map(|Skill(interval)| Robot::new(interval, robot_seed, start));
             let is_program = robot.is_none();
             let rat = LocalRat { node: Node::new(maze.clone(), newcomer, now), robot };
-            Seat { rat, is_program, has_left: false, commands: 0, pending: None }
+            Seat { rat, is_program, has_left: false, program: ProgramSeat::default() }
         };
         let mut seats: Vec<_> = entrants.into_iter().zip(0..).map(seat).collect();
         // Everybody calls it, so that it starts on time whoever is removed before then.
@@ -155,11 +152,11 @@ impl Simulation {
 
     /// The seats whose programs must now answer, each with its line of JSON.
     pub fn questions(&self) -> Vec<(usize, String)> {
-        let is_asked = |it: &Seat| it.is_program && !it.has_left && it.pending.is_none();
+        let is_asked = |it: &Seat| it.is_program && !it.has_left && it.program.due().is_none();
         let asked = self.seats.iter().enumerate().filter(|(_, seat)| is_asked(seat));
-        let question = |(index, Seat { rat, commands, .. }): (usize, &Seat)| {
-            let (maze, world) = (rat.node.maze(), in_sight(&rat.node));
-            let line = Line::new(&world, *commands);
+        let question = |(index, Seat { rat, program, .. }): (usize, &Seat)| {
+            let (maze, view) = (rat.node.maze(), rat.node.view());
+            let line = program.line_in_sight(maze, view);
             (index, if self.now == self.play.0 { line.with_maze(maze) } else { line }.to_json())
         };
         asked.map(question).collect()
@@ -167,11 +164,8 @@ impl Simulation {
 
     /// Takes a line that a program wrote. False if it is blank, and so no answer yet.
     pub fn answer(&mut self, seat: usize, line: &str) -> Result<bool, BadOrder> {
-        let Some(order) = Order::parse(line)? else { return Ok(false) };
-        let seat = &mut self.seats[seat];
-        let due = self.now + order.delay(&seat.rat.node.world());
-        seat.pending = Some((order, due));
-        Ok(true)
+        let Seat { rat, program, .. } = &mut self.seats[seat];
+        program.accept(self.now, line, &rat.node.view())
     }
 
     /// Takes a rat out of the match, as `quit` does. Its score stands.
@@ -186,8 +180,8 @@ impl Simulation {
     /// Each seat's score in the match.
     pub fn scores(&self) -> Vec<i32> {
         let score = |seat: &Seat| {
-            let World { me, current_match, .. } = seat.rat.node.world();
-            let own = current_match?.standings.into_iter().find(|it| it.id == me.id)?;
+            let view = seat.rat.node.view();
+            let own = view.current_match.as_ref()?.standings.iter().find(|it| view.is_me(it.id))?;
             Some(own.tally.score())
         };
         self.seats.iter().map(|seat| score(seat).unwrap_or(0)).collect()
@@ -195,22 +189,17 @@ impl Simulation {
 
     fn carry_out_orders(&mut self) {
         let now = self.now;
-        let due = self.seats.iter_mut().enumerate().filter(|(_, seat)| !seat.has_left);
-        let take = |(index, seat): (usize, &mut Seat)| {
-            Some((index, seat.pending.take_if(|(_, due)| *due <= now)?.0))
-        };
-        let mut orders: Vec<_> = due.filter_map(take).collect();
-        orders.shuffle(&mut self.rng);
-        for (index, order) in orders {
-            self.seats[index].commands += 1;
-            match order {
-                Order::Request(request) => {
-                    // A program that talks faster than chat can be sent loses those lines.
-                    let _ = self.seats[index].rat.node.handle_request(now, request);
-                    self.send_if_due(index);
-                }
-                Order::Match | Order::Wait => {}
-                Order::Quit => self.remove(index),
+        let is_due = |it: &Seat| !it.has_left && it.program.due().is_some_and(|due| due <= now);
+        let mut due: Vec<_> = (0..self.seats.len()).filter(|&it| is_due(&self.seats[it])).collect();
+        due.shuffle(&mut self.rng);
+        for index in due {
+            let Seat { rat: LocalRat { node, .. }, program, .. } = &mut self.seats[index];
+            // A program that talks faster than chat can be sent loses those lines.
+            let _ = program.obey(|request| node.handle_request(now, request).or(Ok(())));
+            if program.has_quit() {
+                self.remove(index);
+            } else {
+                self.send_if_due(index);
             }
         }
     }
@@ -258,16 +247,6 @@ impl Seat {
         let LocalRat { node, robot } = &self.rat;
         robot.iter().map(Robot::next_turn).fold(node.next_deadline(), Instant::min)
     }
-}
-
-/// The node's world, without the rats and others' missiles that are not straight ahead of its rat.
-fn in_sight(node: &Node) -> World {
-    let mut world = node.world();
-    let (me, eye) = (world.me.id, world.me.pose);
-    let is_seen = |pose: Pose| rules::distance_in_view(node.maze(), eye, pose.pos).is_some();
-    world.others.retain(|rat| is_seen(rat.pose));
-    world.missiles.retain(|missile| missile.owner == me || is_seen(missile.pose));
-    world
 }
 
 #[cfg(test)]
@@ -325,7 +304,7 @@ mod tests {
                 line["me"]["dir"] == crate::mazewar::rules::maze::compass(*dir).to_string()
             };
             let dir = crate::grid::Dir::ALL.into_iter().find(facing).unwrap();
-            let eye = Pose { pos: cell(&line["me"]), dir };
+            let eye = rules::Pose { pos: cell(&line["me"]), dir };
             for seen in ["others", "missiles"].iter().flat_map(|it| line[it].as_array().unwrap()) {
                 assert!(Maze::built_in().corridor(eye).any(|pos| pos == cell(seen)), "{line}");
                 sightings += 1;

@@ -16,7 +16,7 @@ use crate::{
             wire::{DecodeError, State},
         },
         rules::maze::Maze,
-        view::{Overview, Rat},
+        view::{Rat, View},
     },
 };
 
@@ -42,7 +42,7 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
         spectator.handle_timeout(clock::now());
     }
 
-    let Overview { mut rats, strangers, .. } = spectator.overview();
+    let View { others: mut rats, strangers, .. } = spectator.view();
     rats.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
     let mut output = LineWriter::default();
     for Rat { score, name, id, .. } in &rats {

@@ -1,7 +1,9 @@
-//! The line that a player's `--headless` prints, and the parts that a spectator's shares. Scripts
-//! rely on these names, so they never change. `docs/mazewar-programs.md` describes them.
+//! The line that `--headless` prints for a player or a spectator, and that a recording stores.
+//!
+//! Scripts and recordings rely on these names, so they never change. `docs/mazewar-programs.md`
+//! describes them.
 
-use std::time::Duration;
+use std::{error::Error, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,26 +11,39 @@ use crate::{
     grid::Dir,
     mazewar::{
         rules::{
-            MatchLength, Phase, Pose, Tally,
+            MatchLength, Phase, Pose, Side, Tally,
             maze::Maze,
-            player::{Id, Name},
+            player::{Coat, Id, Name},
         },
-        view,
-        view::{ChatText, MissileInFlight, World},
+        view::{self, ChatText, Event, MissileInFlight, View},
     },
 };
 
-#[derive(PartialEq, Serialize)]
+/// The most entries that a list in a line may have. A game has fewer, whatever its players send.
+const MAX_LISTED: usize = 1024;
+
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Line {
-    me: Me,
+    #[serde(flatten, skip_deserializing)]
+    player: Option<Player>,
     others: Vec<Rat>,
-    missile: Option<Cell>,
     missiles: Vec<Missile>,
-    pub commands: u64,
     chat: Vec<ChatLine>,
     r#match: Option<Match>,
+    /// Only a spectator's line has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<Event>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     maze: Option<Vec<String>>,
+}
+
+/// The fields that only a player's line has.
+#[derive(PartialEq, Serialize)]
+struct Player {
+    me: Me,
+    missile: Option<Cell>,
+    peek: Option<&'static str>,
+    commands: u64,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -40,7 +55,8 @@ struct Me {
     tagged_by: Option<Shooter>,
 }
 
-#[derive(PartialEq, Serialize)]
+/// The last three fields are only in a spectator's line, where `counts` may be `null`.
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Rat {
     name: Name,
     x: usize,
@@ -50,6 +66,12 @@ struct Rat {
     score: i32,
     id: Id,
     lagging: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    away: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coat: Option<Coat>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counts: Option<Option<Tally>>,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -64,8 +86,8 @@ struct Cell {
     y: usize,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Missile {
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Missile {
     x: usize,
     y: usize,
     #[serde(with = "super::text::compass")]
@@ -73,23 +95,23 @@ pub struct Missile {
     owner: Id,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct ChatLine {
+#[derive(PartialEq, Serialize, Deserialize)]
+struct ChatLine {
     from: Name,
     text: ChatText,
     id: Id,
     number: u32,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Match {
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Match {
     phase: Phase,
     seconds: MatchLength,
     standings: Vec<Standing>,
     remaining_ms: Milliseconds,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Standing {
     name: Name,
     score: i32,
@@ -101,7 +123,7 @@ struct Standing {
 }
 
 /// Two times that a clock shows as the same second are equal, or every wake-up would print a line.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Milliseconds(u32);
 
 impl PartialEq for Milliseconds {
@@ -112,18 +134,38 @@ impl PartialEq for Milliseconds {
 
 impl Line {
     /// `commands` is how many have been applied.
-    pub fn new(world: &World, commands: u64) -> Self {
-        let shooter = world.last_hit.as_ref().map(|hit| &hit.shooter);
+    pub fn for_player(view: &View, peek: Option<Side>, commands: u64) -> Self {
+        let shooter = view.last_hit.as_ref().map(|hit| &hit.shooter);
         let tagged_by = shooter.map(|it| Shooter { name: it.name.clone(), id: it.id });
-        let theirs = world.missiles.iter().filter(|missile| missile.owner != world.me.id);
-        Self {
-            me: Me { rat: Rat::from(&world.me), counts: world.tally, tagged_by },
-            others: world.opponents().map(Rat::from).collect(),
-            missile: world.my_missile().map(|pose| Cell { x: pose.pos.x, y: pose.pos.y }),
-            missiles: theirs.map(Missile::from).collect(),
+        let player = Player {
+            me: Me { rat: Rat::from(view.my_rat()), counts: view.my_tally(), tagged_by },
+            missile: view.my_missile().map(|pose| Cell { x: pose.pos.x, y: pose.pos.y }),
+            peek: peek.map(|side| if side == Side::Left { "left" } else { "right" }),
             commands,
-            chat: world.chat.iter().map(ChatLine::from).collect(),
-            r#match: world.current_match.as_ref().map(Match::from),
+        };
+        Self { player: Some(player), ..Self::new(view, view.opponents().map(Rat::from).collect()) }
+    }
+
+    pub fn for_spectator(view: &View, events: &[Event]) -> Self {
+        let in_full = |rat: &view::Rat| Rat {
+            away: Some(rat.away),
+            coat: Some(rat.coat),
+            counts: Some(rat.tally),
+            ..Rat::from(rat)
+        };
+        let others = view.others.iter().map(in_full).collect();
+        Self { events: Some(events.to_vec()), ..Self::new(view, others) }
+    }
+
+    fn new(view: &View, others: Vec<Rat>) -> Self {
+        let theirs = view.missiles.iter().filter(|missile| !view.is_me(missile.owner));
+        Self {
+            player: None,
+            others,
+            missiles: theirs.map(Missile::from).collect(),
+            chat: view.chat.iter().map(ChatLine::from).collect(),
+            r#match: view.current_match.as_ref().map(Match::from),
+            events: None,
             maze: None,
         }
     }
@@ -135,11 +177,71 @@ impl Line {
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("every key is text")
     }
+
+    /// The maze of a first line.
+    pub fn maze(&self) -> Result<Maze, Box<dyn Error>> {
+        Ok(Maze::parse(&self.maze.as_ref().ok_or("it has no maze")?.join("\n"))?.0)
+    }
+
+    /// Checks a line from a recording, which anybody may have written, and returns what it says.
+    /// The view has no history of chat, since a screen takes chat from the events.
+    pub fn read(self, maze: &Maze) -> Result<(View, Vec<Event>), Box<dyn Error>> {
+        let Self { others, missiles, r#match, events, .. } = self;
+        let events = events.unwrap_or_default();
+        let standings = r#match.as_ref().map_or(0, |latest| latest.standings.len());
+        if others.len().max(missiles.len()).max(standings).max(events.len()) > MAX_LISTED {
+            return Err(format!("a list has more than {MAX_LISTED} entries").into());
+        }
+        let view = View {
+            others: others.into_iter().map(Into::into).collect(),
+            missiles: missiles.into_iter().map(Into::into).collect(),
+            current_match: r#match.map(Into::into),
+            ..View::default()
+        };
+        let missiles = view.missiles.iter().map(|missile| missile.pose);
+        let stray =
+            view.rats().map(|rat| rat.pose).chain(missiles).find(|pose| !maze.is_floor(pose.pos));
+        match stray {
+            Some(pose) => Err(format!("{pose} is not on the floor of the maze").into()),
+            None => Ok((view, events)),
+        }
+    }
+}
+
+/// Picks the lines that a spectator prints: one at the start, which alone has the maze, and one for
+/// each change.
+#[derive(Default)]
+pub struct SpectatorLines {
+    /// The last line, without its events and maze.
+    last: Option<Line>,
+}
+
+impl SpectatorLines {
+    pub fn next_line(&mut self, maze: &Maze, moment: &view::Moment) -> Option<String> {
+        let mut line = Line::for_spectator(&moment.view, &moment.events);
+        match &self.last {
+            Some(last) if *last == line => return None,
+            Some(_) => {}
+            None => line = line.with_maze(maze),
+        }
+        let json = line.to_json();
+        self.last = Some(Line { events: Some(Vec::new()), maze: None, ..line });
+        Some(json)
+    }
 }
 
 impl From<&view::Rat> for Rat {
     fn from(&view::Rat { id, ref name, pose, score, lagging, .. }: &view::Rat) -> Self {
-        Self { name: name.clone(), x: pose.pos.x, y: pose.pos.y, dir: pose.dir, score, id, lagging }
+        let (name, x, y, dir) = (name.clone(), pose.pos.x, pose.pos.y, pose.dir);
+        Self { name, x, y, dir, score, id, lagging, away: None, coat: None, counts: None }
+    }
+}
+
+impl From<Rat> for view::Rat {
+    fn from(Rat { name, x, y, dir, score, id, lagging, away, coat, counts }: Rat) -> Self {
+        let (coat, away) = (coat.unwrap_or(Coat::default_for(id)), away == Some(true));
+        let (pose, tally) = (Pose::new(x, y, dir), counts.flatten());
+        Self { id, name, coat, pose, score, tally, lagging, away }
     }
 }
 

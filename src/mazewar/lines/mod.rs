@@ -1,21 +1,19 @@
 //! Playing and watching through pipes, with no terminal. `docs/mazewar-programs.md` is the manual.
 //!
-//! `order`, `json` and `spectator` are the protocol, and know of no driver. `play` and `watch` put it
-//! on standard input and output.
+//! `program` and `json` are the protocol, and know of no driver. The rest put it on standard input
+//! and output.
 
 pub mod inspect;
 mod json;
-mod order;
 mod play;
 mod printer;
-mod spectator;
+mod program;
 mod text;
 mod watch;
 
 pub use self::{
-    json::Line,
-    order::{BadOrder, Order, WAIT_TIME},
+    json::{Line, SpectatorLines},
     play::play,
-    spectator::{SpectatorLine, Transcript},
+    program::{BadOrder, ProgramSeat, WAIT_TIME},
     watch::watch,
 };

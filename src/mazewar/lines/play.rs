@@ -2,7 +2,7 @@
 
 use std::{error::Error, process::ExitCode, time::Instant};
 
-use super::{order::Order, printer::Printer};
+use super::{printer::Printer, program::ProgramSeat};
 use crate::{
     io::{Interest, LineReader, Poller, Presence, warn},
     mazewar::{
@@ -22,45 +22,35 @@ pub fn play(
 ) -> Result<ExitCode, Box<dyn Error>> {
     let mut poller = Poller::new()?;
     let mut input = LineReader::new(MAX_LINE);
-    let mut printer = Printer::start(session.world(), session.maze())?;
+    let mut printer =
+        Printer::start(ProgramSeat::new(match_length), session.view(), session.maze())?;
     let (mut reporter, mut status) = (Reporter::default(), ExitCode::SUCCESS);
     let mut refuse = |error: &dyn Error| {
         warn(PROGRAM, error);
         status = ExitCode::FAILURE;
     };
-    // The order in hand, and when it is due. Later lines wait behind it.
-    let mut pending: Option<(Order, Instant)> = None;
     'play: loop {
         session.pump()?;
-        let mut world = session.world();
+        let mut view = session.view();
         reporter.report(session.notices());
-        reporter.report_strangers(&world.strangers);
-        printer.show_change(&world)?;
+        reporter.report_strangers(&view.strangers);
+        printer.show_change(&view)?;
 
         while printer.holds_commands_until().is_none() {
-            if let Some((order, _)) = pending.take_if(|(_, due)| *due <= Instant::now()) {
-                let request = match order {
-                    Order::Request(request) => Some(request),
-                    Order::Match => Some(Request::CallMatch(world.next_match_length(match_length))),
-                    Order::Wait => None,
-                    Order::Quit => break 'play,
-                };
-                match request.map_or(Ok(()), |request| session.request(request)) {
+            if printer.program.due().is_some_and(|due| due <= Instant::now()) {
+                match printer.program.obey(|request| session.request(request)) {
+                    Ok(()) if printer.program.has_quit() => break 'play,
                     Ok(()) => {
-                        world = session.world();
-                        printer.show_result(&world)?;
+                        view = session.view();
+                        printer.show_result(&view)?;
                     }
                     Err(error) => refuse(&error),
                 }
-            } else if pending.is_none()
+            } else if printer.program.due().is_none()
                 && let Some(line) = input.next_line()
             {
-                match line.map(|line| Order::parse(&line)) {
-                    Ok(Ok(None)) => {}
-                    Ok(Ok(Some(order))) => {
-                        let due = Instant::now() + order.delay(&world);
-                        pending = Some((order, due));
-                    }
+                match line.map(|line| printer.program.accept(Instant::now(), &line, &view)) {
+                    Ok(Ok(_)) => {}
                     Ok(Err(error)) => refuse(&error),
                     Err(error) => refuse(&error),
                 }
@@ -68,13 +58,13 @@ pub fn play(
                 break;
             }
         }
-        if ends_with_input && input.is_exhausted() && pending.is_none() {
+        if ends_with_input && input.is_exhausted() && printer.program.due().is_none() {
             break;
         }
 
         let pipes = input.interest().into_iter().chain(printer.interest());
         let interests = pipes.chain(session.fds().map(Interest::Read));
-        let next_order = printer.holds_commands_until().or(pending.as_ref().map(|&(_, due)| due));
+        let next_order = printer.holds_commands_until().or(printer.program.due());
         let deadline = next_order.into_iter().chain(session.next_deadline()).min();
         let ready = poller.wait(interests, deadline)?;
         if let Some(stop) = ready.stop {
@@ -87,9 +77,9 @@ pub fn play(
     }
 
     // The seat is given up first, because the reader may take any time over the last lines.
-    let last_world = session.world();
+    let last_view = session.view();
     drop(session);
-    while let Some(interest) = printer.finish(&last_world)? {
+    while let Some(interest) = printer.finish(&last_view)? {
         if let Some(stop) = poller.wait([interest], None)?.stop {
             return Ok(stop.into());
         }

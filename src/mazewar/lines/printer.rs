@@ -5,10 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::json::Line;
+use super::{json::Line, program::ProgramSeat};
 use crate::{
     io::{Interest, LineWriter},
-    mazewar::{rules::maze::Maze, view::World},
+    mazewar::{rules::maze::Maze, view::View},
 };
 
 /// The results of commands are kept for the reader, up to this many bytes.
@@ -18,38 +18,40 @@ const STALLED_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Printer {
     output: LineWriter,
-    /// How many commands have been applied.
-    commands: u64,
+    pub program: ProgramSeat,
+    maze: Maze,
+    printed_commands: u64,
     last_line: Line,
     last_written: Instant,
 }
 
 impl Printer {
     /// Prints the first line, which alone has the maze.
-    pub fn start(world: World, maze: &Maze) -> io::Result<Self> {
+    pub fn start(program: ProgramSeat, view: View, maze: &Maze) -> io::Result<Self> {
         let mut output = LineWriter::default();
-        output.print(&Line::new(&world, 0).with_maze(maze).to_json())?;
+        output.print(&program.line(maze, &view).with_maze(maze).to_json())?;
         Ok(Self {
             output,
-            commands: 0,
-            last_line: Line::new(&world, 0),
+            last_line: program.line(maze, &view),
             last_written: Instant::now(),
+            program,
+            maze: maze.clone(),
+            printed_commands: 0,
         })
     }
 
     /// A reader that is behind misses the changes in between, and then gets the latest.
-    pub fn show_change(&mut self, world: &World) -> io::Result<()> {
+    pub fn show_change(&mut self, view: &View) -> io::Result<()> {
         self.flush()?;
-        if self.output.is_drained() && self.last_line != Line::new(world, self.commands) {
-            self.print(world)?;
+        if self.output.is_drained() && self.last_line != self.program.line(&self.maze, view) {
+            self.print(view)?;
         }
         Ok(())
     }
 
     /// Counts a command, and prints its result unless the backlog is full.
-    pub fn show_result(&mut self, world: &World) -> io::Result<()> {
-        self.commands += 1;
-        if self.is_full() { Ok(()) } else { self.print(world) }
+    pub fn show_result(&mut self, view: &View) -> io::Result<()> {
+        if self.is_full() { Ok(()) } else { self.print(view) }
     }
 
     /// While the backlog is full but moving, commands wait, so that the reader misses no result.
@@ -63,9 +65,9 @@ impl Printer {
     }
 
     /// Ends with the result of the last command. Returns what to wait for, until all is written.
-    pub fn finish(&mut self, world: &World) -> io::Result<Option<Interest<'static>>> {
-        if self.last_line.commands != self.commands {
-            self.print(world)?;
+    pub fn finish(&mut self, view: &View) -> io::Result<Option<Interest<'static>>> {
+        if self.printed_commands != self.program.commands() {
+            self.print(view)?;
         }
         self.flush()?;
         Ok(self.interest())
@@ -75,8 +77,9 @@ impl Printer {
         self.output.backlog() >= MAX_BACKLOG
     }
 
-    fn print(&mut self, world: &World) -> io::Result<()> {
-        self.last_line = Line::new(world, self.commands);
+    fn print(&mut self, view: &View) -> io::Result<()> {
+        self.last_line = self.program.line(&self.maze, view);
+        self.printed_commands = self.program.commands();
         self.output.queue(&self.last_line.to_json());
         self.flush()
     }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, process::ExitCode};
 
-use super::spectator::Transcript;
+use super::json::SpectatorLines;
 use crate::{
     io::{Interest, LineWriter, Poller, Presence},
     mazewar::{drivers::live::Session, net::notice::Reporter},
@@ -16,15 +16,15 @@ const MAX_BACKLOG: usize = 2 << 20;
 pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
     let mut poller = Poller::new()?;
     let (mut output, mut reporter) = (LineWriter::default(), Reporter::default());
-    let mut transcript = Transcript::default();
+    let mut lines = SpectatorLines::default();
     loop {
         session.pump()?;
         let moment = session.moment();
         reporter.report(session.notices());
-        reporter.report_strangers(&moment.overview.strangers);
+        reporter.report_strangers(&moment.view.strangers);
         output.flush()?;
         if output.backlog() < MAX_BACKLOG
-            && let Some(line) = transcript.next_line(session.maze(), &moment)
+            && let Some(line) = lines.next_line(session.maze(), &moment)
         {
             output.print(&stamp(moment.time, &line))?;
         }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
 use super::{
     rules,
     rules::{Command, Pose, Side, maze::Maze},
-    view::World,
+    view::View,
 };
 use crate::grid::{Dir, Pos};
 
@@ -30,7 +30,7 @@ pub struct Robot {
     delayed: Option<Command>,
 }
 
-/// All that the robot is told of the world, so it cannot cheat by accident.
+/// All that the robot is told of the view, so it cannot cheat by accident.
 #[derive(Debug)]
 struct Perception {
     me: Pose,
@@ -40,15 +40,15 @@ struct Perception {
 }
 
 impl Perception {
-    fn new(maze: &Maze, world: &World, eye: Pose) -> Self {
-        let has_rat = |pos| world.opponents().any(|rat| rat.pose.pos == pos);
+    fn new(maze: &Maze, view: &View, eye: Pose) -> Self {
+        let has_rat = |pos| view.opponents().any(|rat| rat.pose.pos == pos);
         let has_incoming = |pos| {
             let incoming = Pose { pos, dir: eye.dir.reversed() };
-            world.missiles.iter().any(|shot| shot.pose == incoming && shot.owner != world.me.id)
+            view.missiles.iter().any(|shot| shot.pose == incoming && shot.owner != view.my_rat().id)
         };
         Self {
-            me: world.me.pose,
-            can_fire: world.reload.is_zero(),
+            me: view.my_rat().pose,
+            can_fire: view.reload.is_zero(),
             nearest_rat: maze.corridor(eye).find(|&pos| has_rat(pos)),
             is_under_fire: maze.corridor(eye).any(has_incoming),
         }
@@ -71,21 +71,21 @@ impl Robot {
     }
 
     /// Call it at [`Self::next_turn`].
-    pub fn take_turn(&mut self, now: Instant, maze: &Maze, world: &World) -> Option<Command> {
+    pub fn take_turn(&mut self, now: Instant, maze: &Maze, view: &View) -> Option<Command> {
         self.next_turn = now + self.interval;
-        let command = self.delayed.take().or_else(|| self.choose(maze, world))?;
-        if command.is_step() && !world.step_delay.is_zero() {
-            (self.delayed, self.next_turn) = (Some(command), now + world.step_delay);
+        let command = self.delayed.take().or_else(|| self.choose(maze, view))?;
+        if command.is_step() && !view.step_delay.is_zero() {
+            (self.delayed, self.next_turn) = (Some(command), now + view.step_delay);
             return None;
         }
         Some(command)
     }
 
-    fn choose(&mut self, maze: &Maze, world: &World) -> Option<Command> {
-        let me = world.me.pose;
+    fn choose(&mut self, maze: &Maze, view: &View) -> Option<Command> {
+        let me = view.my_rat().pose;
         // A peek ends if the rat is tagged meanwhile.
         let peek = self.peeking.take().filter(|eye| maze.step(me.pos, me.dir) == Some(eye.pos));
-        let seen = Perception::new(maze, world, peek.unwrap_or(me));
+        let seen = Perception::new(maze, view, peek.unwrap_or(me));
         match peek {
             Some(_) if seen.is_under_fire => None,
             Some(_) => {

@@ -1,7 +1,7 @@
 //! Mazewar on a terminal, for a player and for a spectator.
 //!
 //! ```text
-//! keys, World, events --> PlayerScreen --Scene--> views --frames--> SceneDisplay
+//! keys, View, events --> PlayerScreen --Scene--> views --frames--> SceneDisplay
 //!                         `--Requests--> the driver
 //! ```
 //!

@@ -30,7 +30,7 @@ pub fn play(
         let now = Instant::now();
         // Each request can have the rat tagged, so the screen catches up before it takes another.
         let world = loop {
-            let world = session.world();
+            let world = session.view();
             if screen.handle_events(now, session.events(), &world) {
                 terminal.screen().ring_bell();
             }
@@ -71,7 +71,7 @@ pub fn play(
         }
     };
 
-    let standings = screen.parting_text(&session.world(), display.surface().charset);
+    let standings = screen.parting_text(&session.view(), display.surface().charset);
     drop((display, terminal, session));
     // After a hangup there is nobody to read them.
     let _ = io::print(&standings);

@@ -1,6 +1,6 @@
 //! A player's screen, whatever drives the game: keys and events in, requests and scenes out.
 
-use std::{iter, time::Instant};
+use std::time::Instant;
 
 use super::{
     controls,
@@ -14,7 +14,7 @@ use crate::{
         picture::Graphics,
         rules,
         rules::{Command, MatchLength, maze::Maze, player::is_bot_name},
-        view::{Event, Request, World},
+        view::{Event, Request, View},
     },
     term::{Charset, Key},
 };
@@ -47,7 +47,7 @@ impl PlayerScreen {
         &mut self,
         now: Instant,
         events: impl IntoIterator<Item = Event>,
-        world: &World,
+        world: &View,
     ) -> bool {
         let SceneBuilder { legend, news, .. } = &mut self.scenes;
         news.expire(now);
@@ -59,14 +59,14 @@ impl PlayerScreen {
             if news::moves_our_rat(&event) {
                 self.controls.reset();
             }
-            news.record(now, event, Some(&world.me.identity()), legend);
+            news.record(now, event, Some(&world.my_rat().identity()), legend);
         }
         let rings = self.was_alone && has_newcomer && !world.is_match_on();
         self.was_alone = world.opponents().all(|rat| is_bot_name(&rat.name));
         rings
     }
 
-    pub fn handle_key(&mut self, now: Instant, key: Key, world: &World) -> Option<Reaction> {
+    pub fn handle_key(&mut self, now: Instant, key: Key, world: &View) -> Option<Reaction> {
         let Self { controls, scenes: SceneBuilder { news, .. }, .. } = self;
         let has_podium = news.has_podium();
         let is_busy = controls.draft().is_some() || controls.overlay().is_some();
@@ -94,8 +94,8 @@ impl PlayerScreen {
     }
 
     /// The next step, turn or shot that is due. Call it until there is none.
-    pub fn poll_command(&mut self, now: Instant, maze: &Maze, world: &World) -> Option<Command> {
-        self.controls.poll(now, |side| rules::peek(maze, world.me.pose, side).is_some())
+    pub fn poll_command(&mut self, now: Instant, maze: &Maze, world: &View) -> Option<Command> {
+        self.controls.poll(now, |side| rules::peek(maze, world.my_rat().pose, side).is_some())
     }
 
     /// When there is next a command, or something expires.
@@ -103,13 +103,18 @@ impl PlayerScreen {
         self.controls.deadline().into_iter().chain(self.scenes.news.deadline()).min()
     }
 
-    pub fn scene(&mut self, maze: &Maze, world: &World, network: &[Notice]) -> PlayerScene {
+    pub fn scene(&mut self, maze: &Maze, world: &View, network: &[Notice]) -> PlayerScene {
         self.scenes.player_scene(maze, world, &self.controls, network)
     }
 
     /// The standings, to print on leaving.
-    pub fn parting_text(&mut self, world: &World, charset: Charset) -> String {
-        let rats: Vec<_> = iter::once(&world.me).chain(&world.others).collect();
-        self.scenes.parting_text(&rats, Some(world.me.id), world.current_match.as_ref(), charset)
+    pub fn parting_text(&mut self, world: &View, charset: Charset) -> String {
+        let rats: Vec<_> = world.rats().collect();
+        self.scenes.parting_text(
+            &rats,
+            Some(world.my_rat().id),
+            world.current_match.as_ref(),
+            charset,
+        )
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use super::{display::Surface, spectator::SpectatorScreen, views};
 use crate::{
     grid::Size,
-    mazewar::{lines::SpectatorLine, picture::Graphics, rules::maze::Maze, view::Overview},
+    mazewar::{lines::Line, picture::Graphics, rules::maze::Maze, view::View},
     recording,
     recording::{BadLine, Playback, Recording, State},
     term::{Key, Screen, Terminal},
@@ -26,7 +26,7 @@ pub fn replay(recording: &Recording) -> Result<ExitCode, Box<dyn Error>> {
 
 pub struct Replay {
     maze: Maze,
-    overview: Overview,
+    overview: View,
     screen: SpectatorScreen,
     /// The screen's time for the start of the recording.
     start: Instant,
@@ -34,9 +34,9 @@ pub struct Replay {
 
 impl Replay {
     pub fn new(first_line: &str, graphics: Graphics) -> Result<Self, BadLine> {
-        let maze = serde_json::from_str::<SpectatorLine>(first_line)?.maze()?;
+        let maze = serde_json::from_str::<Line>(first_line)?.maze()?;
         let (screen, start) = (SpectatorScreen::new(graphics), Instant::now());
-        let overview = Overview::default();
+        let overview = View::default();
         let mut replay = Self { maze, overview, screen, start };
         replay.apply(Duration::ZERO, first_line)?;
         Ok(replay)
@@ -50,7 +50,7 @@ impl Replay {
 
 impl State for Replay {
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
-        let (overview, events) = serde_json::from_str::<SpectatorLine>(line)?.read(&self.maze)?;
+        let (overview, events) = serde_json::from_str::<Line>(line)?.read(&self.maze)?;
         self.overview = overview;
         self.screen.handle_events(self.start + time, events);
         Ok(())

@@ -19,7 +19,7 @@ use crate::{
         picture::Graphics,
         rules,
         rules::{Missile, Phase, maze::Maze, player::Id},
-        view::{Match, Overview, Rat, Stranger, World},
+        view::{Match, Rat, Stranger, View},
     },
     term::{Charset, Colour, LineEditor, Style},
     ui::frame::Row,
@@ -67,11 +67,11 @@ impl SceneBuilder {
     pub fn player_scene(
         &mut self,
         maze: &Maze,
-        world: &World,
+        world: &View,
         controls: &Controls,
         network: &[Notice],
     ) -> PlayerScene {
-        let (me, peek) = (&world.me, controls.peek());
+        let (me, peek) = (world.my_rat(), controls.peek());
         let rats: Vec<_> = iter::once(me).chain(&world.others).collect();
         let mut status = self.status(&rats, Some(me.id), world.current_match.as_ref());
         status.overlay = controls.overlay();
@@ -97,11 +97,11 @@ impl SceneBuilder {
 
     pub fn spectator_scene(
         &mut self,
-        overview: &Overview,
+        overview: &View,
         overlay: Option<Overlay>,
         network: &[Notice],
     ) -> SpectatorScene {
-        let rats: Vec<_> = overview.rats.iter().collect();
+        let rats: Vec<_> = overview.others.iter().collect();
         let mut status = self.status(&rats, None, overview.current_match.as_ref());
         status.overlay = overlay;
         status.notices = notices(network, &overview.strangers);
@@ -176,7 +176,7 @@ impl SceneBuilder {
     }
 
     /// Our own rat and missile. Just after a hit, also the shot's path from the shooter to us.
-    fn player_marks(&self, maze: &Maze, world: &World) -> Vec<Mark> {
+    fn player_marks(&self, maze: &Maze, world: &View) -> Vec<Mark> {
         let mut marks = Vec::new();
         if let Some(hit) = self.news.hit() {
             let red = Style::new(Colour::RED, Colour::BLACK);
@@ -187,7 +187,7 @@ impl SceneBuilder {
         }
         let mine = Style::new(MINE, Colour::BLACK);
         marks.extend(world.my_missile().map(|missile| Mark::missile(missile.pos, mine)));
-        marks.push(Mark::rat(world.me.pose, mine, String::new()));
+        marks.push(Mark::rat(world.my_rat().pose, mine, String::new()));
         marks
     }
 }

@@ -8,7 +8,7 @@ use crate::mazewar::{
         distance_in_view,
         maze::{Maze, Pose},
     },
-    view::World,
+    view::View,
 };
 
 /// The rat's eye view is drawn from this alone, so it cannot give a hidden rat away.
@@ -21,13 +21,13 @@ pub struct Sight {
 }
 
 impl Sight {
-    pub fn new(maze: &Maze, world: &World, eye: Pose) -> Self {
+    pub fn new(maze: &Maze, world: &View, eye: Pose) -> Self {
         let heading = |pose: Pose| Heading::new(pose.dir, eye.dir);
         let rats =
             world.opponents().map(|rat| (rat.pose.pos, Sprite::Rat(heading(rat.pose), rat.coat)));
         let missiles = world.missiles.iter().map(|missile| {
             let is_threat =
-                missile.owner != world.me.id && heading(missile.pose) == Heading::Towards;
+                missile.owner != world.my_rat().id && heading(missile.pose) == Heading::Towards;
             (missile.pose.pos, if is_threat { Sprite::Fireball } else { Sprite::Spark })
         });
         let mut sprites: Vec<_> = rats

@@ -12,7 +12,7 @@ use crate::{
     mazewar::{
         net::notice::Notice,
         picture::Graphics,
-        view::{Event, Overview},
+        view::{Event, View},
     },
     term::{Charset, Key},
 };
@@ -58,13 +58,13 @@ impl SpectatorScreen {
         self.scenes.news.deadline()
     }
 
-    pub fn scene(&mut self, overview: &Overview, network: &[Notice]) -> SpectatorScene {
+    pub fn scene(&mut self, overview: &View, network: &[Notice]) -> SpectatorScene {
         self.scenes.spectator_scene(overview, self.overlay, network)
     }
 
     /// The standings, to print on leaving.
-    pub fn parting_text(&mut self, overview: &Overview, charset: Charset) -> String {
-        let rats: Vec<_> = overview.rats.iter().collect();
+    pub fn parting_text(&mut self, overview: &View, charset: Charset) -> String {
+        let rats: Vec<_> = overview.others.iter().collect();
         self.scenes.parting_text(&rats, None, overview.current_match.as_ref(), charset)
     }
 }

@@ -17,7 +17,7 @@ pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
     let mut screen = SpectatorScreen::new(display.surface().graphics);
     let status = 'watching: loop {
         session.pump()?;
-        let (now, Moment { overview, events, .. }) = (Instant::now(), session.moment());
+        let (now, Moment { view: overview, events, .. }) = (Instant::now(), session.moment());
         screen.handle_events(now, events);
         while let Some(key) = terminal.read_key() {
             display.handle_key(key);
@@ -40,7 +40,7 @@ pub fn watch(mut session: Session) -> Result<ExitCode, Box<dyn Error>> {
         }
     };
 
-    let standings = screen.parting_text(&session.moment().overview, display.surface().charset);
+    let standings = screen.parting_text(&session.moment().view, display.surface().charset);
     drop((display, terminal, session));
     // After a hangup there is nobody to read them.
     let _ = io::print(&standings);

@@ -7,10 +7,7 @@ use std::{collections::BTreeMap, time::Duration};
 use rand::RngExt;
 
 use super::{Lan, Life, NORTH, SOUTH, Who, at, ms, network::Conditions};
-use crate::mazewar::{
-    rules::{Command, player::Name},
-    view::World,
-};
+use crate::mazewar::rules::{Command, player::Name};
 
 const LOSS: f64 = 0.3;
 
@@ -72,10 +69,10 @@ fn time_for_a_change_to_reach_everyone_under_loss() {
         let spread = |_| {
             let mover = lan.rng.random_range(0..players);
             lan.command(mover, Command::Left);
-            let truth = lan.world(mover).me;
+            let truth = lan.rat(mover);
             let mut unaware: Vec<Who> = (0..players).filter(|&who| who != mover).collect();
             lan.time_until(|lan| {
-                unaware.retain(|&who| !lan.world(who).others.contains(&truth));
+                unaware.retain(|&who| !lan.view(who).others.contains(&truth));
                 unaware.is_empty()
             })
         };
@@ -93,12 +90,12 @@ fn sixty_shots(seed: u64) -> (u32, u32) {
     let (ann, bob) = (lan.join("ann", Some(at(1, NORTH))), lan.join("bob", Some(at(4, SOUTH))));
     for _ in 0..60 {
         lan.walk(bob, at(4, SOUTH).pos);
-        lan.time_until(|lan| lan.world(ann).my_missile().is_none());
+        lan.time_until(|lan| lan.view(ann).my_missile().is_none());
         lan.command(ann, Command::Fire);
         lan.run(ms(1500));
     }
     lan.run(ms(3000));
-    (lan.world(ann).tally.tags, lan.world(bob).tally.tagged)
+    (lan.view(ann).my_tally().tags, lan.view(bob).my_tally().tagged)
 }
 
 #[test]
@@ -122,7 +119,7 @@ fn time_to_drop_a_killed_player() {
         let mut lan = game(3, LOSS, seed);
         lan.command(0, Command::Left);
         lan.crash(0);
-        lan.time_until(|lan| [1, 2].iter().all(|&who| lan.world(who).others.len() == 1))
+        lan.time_until(|lan| [1, 2].iter().all(|&who| lan.view(who).others.len() == 1))
     };
     let worst = (0..10).map(drop_time).max().unwrap();
     println!("a killed player is dropped after at worst {worst:?}");
@@ -137,7 +134,7 @@ fn an_hour_of_loss_drops_no_live_player() {
     let mut looks_lagging = BTreeMap::new();
     for _ in 0..3600 {
         lan.run(ms(1000));
-        for World { me, others, .. } in (0..PLAYERS).map(|who| lan.world(who)) {
+        for (me, others) in (0..PLAYERS).map(|who| (lan.rat(who), lan.view(who).others)) {
             assert_eq!(others.len(), PLAYERS - 1);
             for rat in others {
                 let in_a_row = looks_lagging.entry((me.id, rat.id)).or_insert(0);

@@ -49,13 +49,13 @@ fn a_flood_of_players_fills_the_tables_and_pushes_nobody_out() {
         lan.inject(ann, &State { id: Id(id), pose, ..template.clone() }.encode());
         lan.inject(ann, &State { id: Id(id + 1000), maze: 0, ..template.clone() }.encode());
     }
-    let world = lan.world(ann);
-    assert_eq!((world.others.len(), world.strangers.len()), (127, 16));
-    assert!(world.others.iter().any(|rat| rat.id == lan.world(bob).me.id));
+    let view = lan.view(ann);
+    assert_eq!((view.others.len(), view.strangers.len()), (127, 16));
+    assert!(view.others.iter().any(|rat| rat.id == lan.rat(bob).id));
 
     lan.run(ms(5100));
     lan.assert_agreement();
-    assert_eq!(lan.world(ann).strangers, []);
+    assert_eq!(lan.view(ann).strangers, []);
 }
 
 #[test]
@@ -64,17 +64,17 @@ fn a_rat_or_a_missile_in_a_wall_is_not_believed() {
     lan.inject(ann, &State { pose: at(0, NORTH), ..eve(7, 1) }.encode());
     let shots = vec![Shot { number: 1, origin: at(0, NORTH), age_ms: 0 }];
     lan.inject(ann, &State { shots, ..eve(7, 2) }.encode());
-    assert_eq!((lan.world(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
+    assert_eq!((lan.view(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
 }
 
 #[test]
 fn claims_on_missiles_never_fired_and_verdicts_never_asked_for_score_nothing() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
-    let me = lan.world(ann).me.id;
+    let me = lan.rat(ann).id;
     let claims = [0, 1, u32::MAX].map(|number| Claim { shooter: me, number }).into();
     let verdicts = vec![Verdict { victim: me, number: 1, in_match: None }];
     lan.inject(ann, &State { claims, verdicts, ..eve(7, 1) }.encode());
-    assert_eq!((lan.score(ann), lan.world(ann).others.len()), (0, 1));
+    assert_eq!((lan.score(ann), lan.view(ann).others.len()), (0, 1));
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_replayed_shot_hits_once() {
 #[test]
 fn a_forged_sequence_number_hides_a_player_only_for_a_while() {
     let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, SOUTH)]);
-    lan.inject(ann, &eve(lan.world(bob).me.id.0, 1 << 30).encode());
+    lan.inject(ann, &eve(lan.rat(bob).id.0, 1 << 30).encode());
     lan.run(ms(36_000));
     lan.assert_agreement();
 }
@@ -104,14 +104,14 @@ fn sequence_numbers_wrap_around() {
     for (sequence, score) in [(u32::MAX, 1), (0, 2), (u32::MAX, 3)] {
         lan.inject(ann, &State { score, ..eve(7, sequence) }.encode());
     }
-    assert_eq!(lan.world(ann).others[0].score, 2);
+    assert_eq!(lan.view(ann).others[0].score, 2);
 }
 
 #[test]
 fn a_later_version_is_reported() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     lan.inject(ann, b"MZW\x02\0\0\0\x07 and anything at all");
-    assert_eq!(lan.world(ann).strangers, [Stranger::OtherVersion(2)]);
+    assert_eq!(lan.view(ann).strangers, [Stranger::OtherVersion(2)]);
 }
 
 /// Feeds one node states that are plausible enough to get deep into it, half of them damaged.
@@ -140,9 +140,9 @@ fn a_stream_of_forgeries_causes_no_panic() {
             sent += 1;
         }
         assert!(node.next_deadline() > now);
-        promises::check_screen(&maze, &node.world());
+        promises::check_screen(&maze, &node.view());
     }
-    let tally = node.world().tally;
+    let tally = node.view().my_tally();
     assert!(accepted > ROUNDS / 2 && accepted < ROUNDS, "{accepted} were valid");
     assert!(sent > 0 && tally.tags > 0 && tally.tagged > 0, "it never got far: {tally:?}");
 }
@@ -150,10 +150,11 @@ fn a_stream_of_forgeries_causes_no_panic() {
 type Rng = Xoshiro256PlusPlus;
 
 fn forge(template: &State, target: &Node, sequence: u32, rng: &mut Rng) -> State {
-    let world = target.world();
-    let (me, shots) = (world.me.id, world.tally.shots);
+    let view = target.view();
+    let (me, shots) = (view.my_rat().id, view.my_tally().shots);
     let near = |rng: &mut Rng| {
-        let pos = target.maze().reachable(world.me.pose.pos).nth(rng.random_range(0..9)).unwrap();
+        let pos =
+            target.maze().reachable(view.my_rat().pose.pos).nth(rng.random_range(0..9)).unwrap();
         Pose { pos, dir: *Dir::ALL.choose(rng).unwrap() }
     };
     let number = |rng: &mut Rng| *[0, 1, 2, shots, shots + 1, u32::MAX].choose(rng).unwrap();

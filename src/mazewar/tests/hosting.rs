@@ -9,11 +9,11 @@ fn bots_play_on_when_the_network_loses_everything() {
     lan.net.conditions = Conditions::losing(1.0);
     let ann = lan.join_with_bots("ann", None, 3);
     for _ in 0..120 {
-        let others = lan.world(ann).others;
+        let others = lan.view(ann).others;
         assert!(others.len() == 3 && others.iter().all(|bot| !bot.lagging), "{others:?}");
         lan.run(ms(1000));
     }
-    assert!(lan.world(ann).others.iter().any(|bot| bot.score > 0), "no bot ever tagged");
+    assert!(lan.view(ann).others.iter().any(|bot| bot.score > 0), "no bot ever tagged");
 }
 
 #[test]
@@ -31,12 +31,12 @@ fn bots_are_ordinary_players_to_others_and_leave_with_their_owner() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     let bob = lan.join_with_bots("bob", None, 2);
     lan.run(ms(1));
-    let names: Vec<_> = lan.world(ann).others.iter().map(|rat| rat.name.to_string()).collect();
+    let names: Vec<_> = lan.view(ann).others.iter().map(|rat| rat.name.to_string()).collect();
     assert_eq!(names, ["bob", "bot1", "bot2"]);
 
     lan.quit(bob);
     lan.run(ms(1));
-    assert_eq!(lan.world(ann).others, []);
+    assert_eq!(lan.view(ann).others, []);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn bots_that_find_no_seat_leave_and_their_owner_stays() {
     let mut lan = Lan::in_maze(maze_of(|Pos { x, y }| y == 0 && x < 3), 0);
     let ann = lan.join_with_bots("ann", None, 5);
     lan.run(ms(600));
-    let names: Vec<_> = lan.world(ann).others.iter().map(|rat| rat.name.to_string()).collect();
+    let names: Vec<_> = lan.view(ann).others.iter().map(|rat| rat.name.to_string()).collect();
     assert_eq!(names, ["bot1", "bot2"]);
 }
 
@@ -54,8 +54,8 @@ fn a_small_game_hears_of_each_move_at_once() {
     for mover in [bob, cat].repeat(20) {
         lan.run(ms(if mover == bob { 100 } else { 1 }));
         lan.command(mover, Command::Left);
-        let truth = lan.world(mover).me;
-        assert_eq!(lan.time_until(|lan| lan.world(ann).others.contains(&truth)), ms(1));
+        let truth = lan.rat(mover);
+        assert_eq!(lan.time_until(|lan| lan.view(ann).others.contains(&truth)), ms(1));
     }
 }
 
@@ -85,5 +85,5 @@ fn a_player_loses_no_contact_with_its_own_bots_over_a_suspension() {
     lan.suspend(ann);
     lan.run(ms(8000));
     lan.resume(ann);
-    assert_eq!((lan.messages(ann), lan.world(ann).others.len()), (before, 2));
+    assert_eq!((lan.messages(ann), lan.view(ann).others.len()), (before, 2));
 }

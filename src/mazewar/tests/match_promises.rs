@@ -6,7 +6,7 @@ use super::{Lan, Life, Who, ms};
 use crate::mazewar::{
     protocol::wire::{State, Ticket, Verdict},
     rules::{Phase, Tally, player::Id},
-    view::{Event, Match, World},
+    view::{Event, Match, View},
 };
 
 /// What the wire has said about matches.
@@ -35,8 +35,8 @@ impl MatchAudit {
         self.awards.values().filter(|verdict| verdict.in_match.is_some()).count()
     }
 
-    fn ticket(&self, world: &World) -> Option<Ticket> {
-        self.latest.get(&world.me.id).map(|&(_, ticket)| ticket)
+    fn ticket(&self, view: &View) -> Option<Ticket> {
+        self.latest.get(&view.my_rat().id).map(|&(_, ticket)| ticket)
     }
 
     /// A dead shooter's verdict may or may not have reached the victim.
@@ -58,25 +58,31 @@ impl Lan {
     /// Promises 7 and 8, for a network that has been clean for a while.
     #[track_caller]
     pub(super) fn assert_matches_agree(&mut self) {
-        // A world is as of its player's last wake-up, and the clocks are to be compared now.
+        // A view is as of its player's last wake-up, and the clocks are to be compared now.
         let running = self.all(Life::Running);
         for &who in &running {
             self.wake(who);
         }
-        let worlds: Vec<_> = running.into_iter().map(|who| self.world(who)).collect();
-        let survivors = worlds.iter().map(|world| world.me.id).collect();
+        let views: Vec<_> = running.into_iter().map(|who| self.view(who)).collect();
+        let survivors = views.iter().map(|view| view.my_rat().id).collect();
         let audit = &self.audit.matches;
-        for world in &worlds {
-            let Some((ticket, mine)) = audit.ticket(world).zip(world.current_match.as_ref()) else {
+        for view in &views {
+            let Some((ticket, mine)) = audit.ticket(view).zip(view.current_match.as_ref()) else {
                 continue;
             };
-            let own = mine.standings.iter().find(|standing| standing.id == world.me.id).unwrap();
+            let own =
+                mine.standings.iter().find(|standing| standing.id == view.my_rat().id).unwrap();
             audit.assert_counted(ticket, own.id, own.tally, &survivors);
-            for other in &worlds {
+            for other in &views {
                 if audit.ticket(other) == Some(ticket) {
                     assert_same(mine, other.current_match.as_ref().unwrap());
                 } else {
-                    assert_eq!(mine.phase, Phase::Over, "promise 7: {} is left out", other.me.name);
+                    assert_eq!(
+                        mine.phase,
+                        Phase::Over,
+                        "promise 7: {} is left out",
+                        other.my_rat().name
+                    );
                 }
             }
         }

@@ -24,12 +24,12 @@ impl Lan {
     }
 
     pub(super) fn phase(&self, who: Who) -> Option<Phase> {
-        self.world(who).current_match.map(|current| current.phase)
+        self.view(who).current_match.map(|current| current.phase)
     }
 
     fn current_match(&mut self, who: Who) -> Match {
         self.wake(who);
-        self.world(who).current_match.unwrap()
+        self.view(who).current_match.unwrap()
     }
 
     /// Such as "ann 10, bob -5 (left)".
@@ -121,7 +121,7 @@ fn a_missile_fired_before_the_start_neither_flies_on_nor_counts() {
     lan.run(ms(300));
     lan.command(cat, Command::Fire);
     lan.run(ms(720));
-    assert_eq!((lan.world(cat).missiles, lan.world(cat).reload), (vec![], ms(0)));
+    assert_eq!((lan.view(cat).missiles, lan.view(cat).reload), (vec![], ms(0)));
 
     lan.net.heal();
     lan.run(ms(100));
@@ -295,7 +295,7 @@ fn a_tag_awarded_in_play_is_paid_in_the_match_long_after_its_end() {
 #[test]
 fn a_player_without_matches_tags_and_is_tagged_but_is_not_in_the_standings() {
     let (mut lan, [ann]) = Lan::in_play("60s");
-    let me = lan.world(ann).me.id;
+    let me = lan.rat(ann).id;
     let hear = |lan: &mut Lan, state: State| {
         lan.audit.record(&state);
         lan.inject(ann, &state.encode());
@@ -310,7 +310,7 @@ fn a_player_without_matches_tags_and_is_tagged_but_is_not_in_the_standings() {
     hear(&mut lan, State { shots, ..eve(7, 2) });
     let verdicts = vec![Verdict { victim: me, number: 1, in_match: None }];
     hear(&mut lan, State { verdicts, ..eve(7, 3) });
-    assert_eq!((lan.podium(ann), lan.world(ann).others[0].id), ("ann 5".into(), Id(7)));
+    assert_eq!((lan.podium(ann), lan.view(ann).others[0].id), ("ann 5".into(), Id(7)));
 }
 
 #[test]

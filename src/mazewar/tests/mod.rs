@@ -40,7 +40,7 @@ use super::{
     },
     robot::Robot,
     rules::{Command, Pose, maze::Maze},
-    view::{Event, Request, World},
+    view::{Event, Rat, Request, View},
 };
 use crate::grid::{Dir, Grid, Pos};
 
@@ -162,19 +162,19 @@ impl Lan {
     }
 
     fn command(&mut self, who: Who, command: Command) {
-        let before = self.world(who);
+        let before = self.view(who);
         self.hosts[who].host.handle_request(self.now, Request::Command(command)).unwrap();
         self.flush(who);
         let moves_rat = |event: &Event| matches!(event, Event::TaggedBy(_) | Event::MatchStarted);
         if !self.collect_events(who).iter().any(moves_rat) {
-            promises::check_obeyed(&self.maze, &before, command, &self.world(who));
+            promises::check_obeyed(&self.maze, &before, command, &self.view(who));
         }
         self.wake(who);
     }
 
     /// Runs to a cell in no time at all.
     fn walk(&mut self, who: Who, goal: Pos) {
-        let in_the_way: Vec<_> = self.world(who).others.iter().map(|rat| rat.pose.pos).collect();
+        let in_the_way: Vec<_> = self.view(who).others.iter().map(|rat| rat.pose.pos).collect();
         let open = maze_of(|pos| self.maze.is_floor(pos) && !in_the_way.contains(&pos));
         for dir in open.route(self.pose(who).pos, |pos| pos == goal).unwrap() {
             while self.pose(who).dir != dir {
@@ -209,16 +209,20 @@ impl Lan {
         self.wake(who);
     }
 
-    fn world(&self, who: Who) -> World {
-        self.hosts[who].host.node().world()
+    fn view(&self, who: Who) -> View {
+        self.hosts[who].host.node().view()
+    }
+
+    fn rat(&self, who: Who) -> Rat {
+        self.view(who).my_rat().clone()
     }
 
     fn score(&self, who: Who) -> i32 {
-        self.world(who).me.score
+        self.rat(who).score
     }
 
     fn pose(&self, who: Who) -> Pose {
-        self.world(who).me.pose
+        self.rat(who).pose
     }
 
     /// All that this player has been told.

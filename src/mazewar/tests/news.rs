@@ -75,7 +75,7 @@ fn every_line_arrives_once_and_in_order_through_loss_duplication_and_reordering(
     }
     for who in players {
         assert_eq!(lan.chat(who), lines);
-        let history = lan.world(who).chat;
+        let history = lan.view(who).chat;
         assert!(history.iter().map(|line| line.text.as_str()).eq(&lines[300 - 32..]));
     }
 }
@@ -113,8 +113,8 @@ fn too_much_chat_is_refused_and_the_rest_is_sent_before_leaving() {
     let accepted = (0..200).take_while(|_| lan.say(ann, &line).is_ok()).count();
     lan.quit(ann);
     lan.run(ms(100));
-    assert_eq!((accepted, lan.world(bob).chat.last().unwrap().number), (128, 128));
-    assert_eq!(lan.world(bob).others, []);
+    assert_eq!((accepted, lan.view(bob).chat.last().unwrap().number), (128, 128));
+    assert_eq!(lan.view(bob).others, []);
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_bystander_hears_of_each_tag_once_under_loss() {
         lan.run(ms(1500));
     }
     let tags = lan.messages(cat).iter().filter(|news| *news == "ann tagged bob").count();
-    assert_eq!((tags, lan.world(ann).tally.tags), (20, 20));
+    assert_eq!((tags, lan.view(ann).my_tally().tags), (20, 20));
 }
 
 #[test]
@@ -171,27 +171,27 @@ fn a_player_that_wakes_up_hears_nothing_of_those_who_came_and_went_meanwhile() {
     lan.crash(bob);
     lan.run(ms(6000));
     lan.resume(ann);
-    assert_eq!((lan.messages(ann), lan.world(ann).others), (vec![], vec![]));
+    assert_eq!((lan.messages(ann), lan.view(ann).others), (vec![], vec![]));
 }
 
 #[test]
 fn a_rat_knows_when_it_can_fire_again_and_from_where_it_was_tagged() {
     let (mut lan, [ann, bob]) = Lan::with([at(27, NORTH), at(29, NORTH)]);
     lan.command(ann, Command::Fire);
-    assert_eq!(lan.world(ann).reload, ms(600));
+    assert_eq!(lan.view(ann).reload, ms(600));
     lan.run(ms(220));
-    let hit = lan.world(bob).last_hit.unwrap();
+    let hit = lan.view(bob).last_hit.unwrap();
     assert_eq!(
         (hit.shooter.name.as_str(), hit.origin, hit.victim),
         ("ann", at(27, NORTH), at(29, NORTH))
     );
-    assert_eq!(lan.world(ann).reload, ms(0));
+    assert_eq!(lan.view(ann).reload, ms(0));
 }
 
 #[test]
 fn a_tally_reaches_a_newcomer_and_a_player_that_missed_it() {
     let (mut lan, [ann, bob]) = Lan::with([at(30, NORTH), at(3, SOUTH)]);
-    let tally = |lan: &Lan, who: Who| lan.world(who).others[0].tally;
+    let tally = |lan: &Lan, who: Who| lan.view(who).others[0].tally;
     lan.net.cut(&[ann], &[bob]);
     lan.command(ann, Command::Fire);
     lan.net.heal();
@@ -211,7 +211,7 @@ fn a_player_without_extensions_has_no_tally_and_is_never_said_not_to_hear() {
         lan.inject(ann, &State { score: 9, ..eve(7, sequence) }.encode());
         lan.run(ms(1000));
     }
-    assert_eq!((lan.world(ann).others[0].tally, lan.is_unheard(ann)), (None, false));
+    assert_eq!((lan.view(ann).others[0].tally, lan.is_unheard(ann)), (None, false));
 }
 
 #[test]
@@ -271,10 +271,10 @@ fn a_spectator_sees_what_the_players_see() {
     lan.command(ann, Command::Fire);
     watch(&mut lan, 20);
 
-    let (seen, world) = (spectator.overview(), lan.world(ann));
-    assert_eq!(seen.rats, [world.me, lan.world(bob).me]);
-    assert_eq!((seen.missiles.len(), seen.missiles), (1, world.missiles));
-    assert_eq!(seen.current_match.unwrap().standings, world.current_match.unwrap().standings);
+    let (seen, view) = (spectator.view(), lan.view(ann));
+    assert_eq!(seen.others, [lan.rat(ann), lan.rat(bob)]);
+    assert_eq!((seen.missiles.len(), seen.missiles), (1, view.missiles));
+    assert_eq!(seen.current_match.unwrap().standings, view.current_match.unwrap().standings);
     let feed: Vec<_> = iter::from_fn(|| spectator.poll_event()).map(|it| it.to_string()).collect();
     assert_eq!(
         feed,

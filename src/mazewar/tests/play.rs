@@ -17,10 +17,10 @@ fn a_tag_is_instant_and_scores_on_both_sides() {
     assert_eq!(lan.score(ann), -1);
     assert_eq!(lan.time_until(|lan| lan.pose(bob) != at(4, SOUTH)), ms(401));
     lan.run(ms(20));
-    assert_eq!(lan.world(ann).tally, Tally { shots: 1, tags: 1, tagged: 0 });
-    assert_eq!(lan.world(bob).tally, Tally { shots: 0, tags: 0, tagged: 1 });
+    assert_eq!(lan.view(ann).my_tally(), Tally { shots: 1, tags: 1, tagged: 0 });
+    assert_eq!(lan.view(bob).my_tally(), Tally { shots: 0, tags: 0, tagged: 1 });
     assert_eq!([lan.tag_news(ann), lan.tag_news(bob)], [["You tagged bob"], ["Tagged by ann"]]);
-    assert_eq!(lan.world(ann).missiles, []);
+    assert_eq!(lan.view(ann).missiles, []);
     lan.assert_agreement();
 }
 
@@ -43,7 +43,7 @@ fn a_shot_at_the_wall_costs_a_point_and_never_flies() {
         lan.command(ann, Command::Fire);
     }
     lan.run(ms(20));
-    assert_eq!((lan.score(ann), lan.world(ann).missiles), (-100, vec![]));
+    assert_eq!((lan.score(ann), lan.view(ann).missiles), (-100, vec![]));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn missiles_pass_each_other_so_a_duel_can_tag_both() {
     lan.command(ann, Command::Fire);
     lan.command(bob, Command::Fire);
     lan.run(ms(300));
-    let cells: Vec<_> = lan.world(ann).missiles.iter().map(|missile| missile.pose.pos.x).collect();
+    let cells: Vec<_> = lan.view(ann).missiles.iter().map(|missile| missile.pose.pos.x).collect();
     assert_eq!(cells, [3, 3]);
     lan.run(ms(400));
     assert_eq!([lan.score(ann), lan.score(bob)], [5, 5]);
@@ -144,10 +144,10 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
     lan.command(bob, Command::Fire);
     lan.run(ms(500));
     let (name, fingerprint) = ("bob".parse().unwrap(), lan.maze.fingerprint());
-    assert_eq!(lan.world(ann).strangers, [Stranger::OtherMaze { name, fingerprint }]);
-    assert_eq!((lan.world(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
+    assert_eq!(lan.view(ann).strangers, [Stranger::OtherMaze { name, fingerprint }]);
+    assert_eq!((lan.view(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
 
     lan.quit(bob);
     lan.run(ms(1));
-    assert_eq!(lan.world(ann).strangers, []);
+    assert_eq!(lan.view(ann).strangers, []);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Lan, NORTH, SOUTH, Who, at, ms, network::Conditions};
 use crate::mazewar::{
     rules::{Command, STEP_TIME, player::Coat},
-    view::{Request, World},
+    view::Request,
 };
 
 impl Lan {
@@ -16,7 +16,7 @@ impl Lan {
     }
 
     fn coats(&self, who: Who) -> BTreeSet<(String, Coat)> {
-        let World { me, others, .. } = self.world(who);
+        let (me, others) = (self.rat(who), self.view(who).others);
         others.iter().chain([&me]).map(|rat| (rat.name.to_string(), rat.coat)).collect()
     }
 }
@@ -48,10 +48,10 @@ fn a_rat_that_is_away_is_not_hit_keeps_its_score_and_comes_back_where_it_was() {
     lan.set_away(bob, true);
     lan.command(ann, Command::Fire);
     lan.run(ms(120_000));
-    assert_eq!((lan.world(ann).opponents().count(), lan.world(ann).others[0].score), (0, -1));
+    assert_eq!((lan.view(ann).opponents().count(), lan.view(ann).others[0].score), (0, -1));
 
     lan.set_away(bob, false);
-    assert_eq!(lan.world(ann).opponents().next(), Some(&lan.world(bob).me));
+    assert_eq!(lan.view(ann).opponents().next(), Some(&lan.rat(bob)));
     assert_eq!((lan.pose(bob), lan.score(bob)), (at(3, NORTH), -1));
     assert_eq!(lan.messages(ann)[1..], ["bob is away", "bob is back"]);
     lan.command(ann, Command::Fire);
@@ -83,7 +83,7 @@ fn chatter_costs_a_suspended_player_no_other_event_and_nobody_elses_line() {
     lan.resume(ann);
     let told = lan.messages(ann);
     assert!(["cat: bye", "cat left", "bob left"].iter().all(|it| told.contains(&it.to_string())));
-    assert_eq!(lan.world(ann).chat[0].text.as_str(), "bye");
+    assert_eq!(lan.view(ann).chat[0].text.as_str(), "bye");
 }
 
 #[test]

@@ -124,7 +124,7 @@ impl Lan {
         }
         self.flush(who);
         self.collect_events(who);
-        self.audit.check_step(self.hosts[who].host.node().maze(), &self.world(who));
+        self.audit.check_step(self.hosts[who].host.node().maze(), &self.view(who));
         self.schedule(who);
     }
 

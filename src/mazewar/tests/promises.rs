@@ -8,7 +8,7 @@ use crate::mazewar::{
     protocol::wire::State,
     rules,
     rules::{Command, maze::Maze, player::Id},
-    view::{Event, Rat, World},
+    view::{Event, Rat, View},
 };
 
 /// A shooter, and the number of its shot.
@@ -35,13 +35,13 @@ impl Audit {
     }
 
     /// What must hold at every moment.
-    pub fn check_step(&self, maze: &Maze, world: &World) {
-        let World { me, tally, .. } = world;
+    pub fn check_step(&self, maze: &Maze, view: &View) {
+        let (me, tally) = (view.my_rat(), &view.my_tally());
         let claimed = self.claimants.range((me.id, 0)..=(me.id, u32::MAX)).count();
         assert!(tally.tags as usize <= claimed, "promise 1: {} scored a missile twice", me.name);
         let owed = self.victims.values().filter(|&&victim| victim == me.id).count();
         assert!(tally.tagged as usize <= owed, "promise 2: {} paid for a tag twice", me.name);
-        check_screen(maze, world);
+        check_screen(maze, view);
     }
 
     pub fn tags(&self) -> usize {
@@ -53,8 +53,8 @@ impl Audit {
         self.victims.keys().filter_map(|id| self.claimants.get(id)).map(|all| all.len() - 1).sum()
     }
 
-    fn check_paid(&self, world: &World, survivors: &BTreeSet<Id>) -> Result<(), String> {
-        let World { me: Rat { id: me, name, .. }, tally, .. } = world;
+    fn check_paid(&self, view: &View, survivors: &BTreeSet<Id>) -> Result<(), String> {
+        let (Rat { id: me, name, .. }, tally) = (view.my_rat(), view.my_tally());
         let is_ours = |&(shooter, _): &MissileId| survivors.contains(&shooter);
         let mut claims = self.claimants.iter().filter(|(id, all)| is_ours(id) && all.contains(me));
         if !claims.all(|(id, _)| self.victims.contains_key(id)) {
@@ -71,7 +71,8 @@ impl Audit {
     }
 }
 
-pub fn check_screen(maze: &Maze, World { me, others, missiles, .. }: &World) {
+pub fn check_screen(maze: &Maze, view: &View) {
+    let (me, View { others, missiles, .. }) = (view.my_rat(), view);
     let mut is_taken = [false; Maze::SIZE.area()];
     for Rat { pose, name, .. } in others.iter().chain([me]).filter(|rat| !rat.away) {
         assert!(maze.is_floor(pose.pos), "{} sees {name} in a wall", me.name);
@@ -88,11 +89,11 @@ pub fn check_screen(maze: &Maze, World { me, others, missiles, .. }: &World) {
 }
 
 /// A command takes effect at once, whatever the network is doing.
-pub fn check_obeyed(maze: &Maze, before: &World, command: Command, after: &World) {
-    let expected = rules::moved(maze, before.me.pose, command, |_| false);
+pub fn check_obeyed(maze: &Maze, before: &View, command: Command, after: &View) {
+    let expected = rules::moved(maze, before.my_rat().pose, command, |_| false);
     let is_blocked = before.others.iter().any(|rat| rat.pose.pos == expected.pos);
     let is_too_soon = command.is_step() && !before.step_delay.is_zero();
-    let is_obeyed = after.me.pose == expected || is_blocked || is_too_soon;
+    let is_obeyed = after.my_rat().pose == expected || is_blocked || is_too_soon;
     assert!(is_obeyed, "promise 5: {command:?} was ignored");
 }
 
@@ -105,20 +106,18 @@ impl Lan {
 
     /// Whether the survivors see each other as they are, and have settled every tag between them.
     pub(super) fn survivors_agree(&self) -> Result<(), String> {
-        let worlds: Vec<_> =
-            self.all(Life::Running).into_iter().map(|who| self.world(who)).collect();
-        let survivors = worlds.iter().map(|world| world.me.id).collect();
-        let cells: BTreeSet<_> = worlds.iter().map(|world| world.me.pose.pos).collect();
-        if cells.len() < worlds.len() {
+        let views: Vec<_> = self.all(Life::Running).into_iter().map(|who| self.view(who)).collect();
+        let survivors = views.iter().map(|view| view.my_rat().id).collect();
+        let cells: BTreeSet<_> = views.iter().map(|view| view.my_rat().pose.pos).collect();
+        if cells.len() < views.len() {
             return Err("promise 4: two rats stay in one cell".into());
         }
-        for world in &worlds {
-            self.audit.check_paid(world, &survivors)?;
-            for World { me: truth, .. } in worlds.iter().filter(|other| other.me.id != world.me.id)
-            {
-                let seen = world.others.iter().find(|rat| rat.id == truth.id);
+        for view in &views {
+            self.audit.check_paid(view, &survivors)?;
+            for truth in views.iter().map(View::my_rat).filter(|rat| !view.is_me(rat.id)) {
+                let seen = view.others.iter().find(|rat| rat.id == truth.id);
                 // A rat that has died unnoticed still takes up its cell on this screen.
-                let shows_the_dead = world.others.len() >= worlds.len();
+                let shows_the_dead = view.others.len() >= views.len();
                 if !seen.is_some_and(|seen| {
                     seen.score == truth.score
                         && !seen.lagging
@@ -126,7 +125,7 @@ impl Lan {
                 }) {
                     return Err(format!(
                         "promise 3: {} sees {seen:?}, not {truth:?}",
-                        world.me.name
+                        view.my_rat().name
                     ));
                 }
             }
@@ -140,7 +139,7 @@ impl Lan {
         assert_eq!(self.survivors_agree(), Ok(()));
         let survivors = self.all(Life::Running);
         for &who in &survivors {
-            let others = self.world(who).others;
+            let others = self.view(who).others;
             assert_eq!(
                 others.len() + 1,
                 survivors.len(),

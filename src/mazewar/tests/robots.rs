@@ -24,8 +24,8 @@ fn against_three_robots(pace_ms: Option<u64>, seed: u64) -> (Lan, Who, [Who; 3])
 #[test]
 fn robots_tag_each_other_and_find_a_rat_that_stands_still() {
     let (lan, ann, bots) = against_three_robots(None, 0);
-    assert!(bots.iter().all(|&bot| lan.world(bot).tally.tags >= 5));
-    assert!(lan.world(ann).tally.tagged >= 3);
+    assert!(bots.iter().all(|&bot| lan.view(bot).my_tally().tags >= 5));
+    assert!(lan.view(ann).my_tally().tagged >= 3);
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_quick_player_beats_three_robots_and_a_slow_one_does_not() {
         let (mut wins, mut tags) = (0, 0);
         for (lan, ann, bots) in (0..40).map(|seed| against_three_robots(Some(pace), seed)) {
             wins += u32::from(bots.iter().all(|&bot| lan.score(bot) < lan.score(ann)));
-            tags += lan.world(ann).tally.tags;
+            tags += lan.view(ann).my_tally().tags;
         }
         println!("a key every {pace} ms wins {wins} of 40 games, with {} tags a game", tags / 40);
         wins

@@ -35,7 +35,7 @@ fn a_tag_awarded_just_before_a_long_partition_is_paid_after_it() {
     lan.time_until(|lan| lan.score(ann) == 10);
     lan.net.split(&[ann], &[bob]);
     lan.run(ms(120_000));
-    assert_eq!((lan.world(ann).others, lan.world(bob).others), (vec![], vec![]));
+    assert_eq!((lan.view(ann).others, lan.view(bob).others), (vec![], vec![]));
     assert_eq!(lan.score(bob), 0);
 
     lan.net.heal();
@@ -83,7 +83,7 @@ fn a_point_blank_missile_tags_though_it_is_spent_before_anyone_hears_of_it() {
     lan.net.cut(&[ann], &[bob]);
     lan.command(ann, Command::Fire);
     lan.run(ms(500));
-    assert_eq!(lan.world(ann).my_missile(), None);
+    assert_eq!(lan.view(ann).my_missile(), None);
 
     lan.net.heal();
     lan.run(ms(600));
@@ -144,7 +144,7 @@ fn a_late_duplicate_does_not_bring_back_a_rat_that_left() {
     lan.quit(bob);
     lan.run(ms(1));
     for _ in 0..50 {
-        assert_eq!(lan.world(ann).others, []);
+        assert_eq!(lan.view(ann).others, []);
         lan.run(ms(10));
     }
 }
@@ -155,7 +155,7 @@ fn a_newcomer_whose_first_answer_is_lost_gets_another() {
     lan.net.cut(&[ann], &[ann + 1]);
     let bob = lan.join("bob", None);
     lan.run(ms(10));
-    assert_eq!(lan.world(bob).others, []);
+    assert_eq!(lan.view(bob).others, []);
     lan.net.heal();
     assert!(lan.time_until(|lan| lan.survivors_agree().is_ok()) <= ms(50));
 }
@@ -177,7 +177,7 @@ fn steady_loss_drops_no_live_player() {
     lan.net.conditions = Conditions::losing(0.5);
     for _ in 0..6000 {
         lan.run(ms(100));
-        assert_eq!([ann, bob].map(|who| lan.world(who).others.len()), [1, 1]);
+        assert_eq!([ann, bob].map(|who| lan.view(who).others.len()), [1, 1]);
     }
 }
 
@@ -187,7 +187,7 @@ fn players_who_start_at_the_same_instant_with_the_same_name_are_told_apart() {
     let twins = [(); 2].map(|()| lan.join("ann", Some(at(5, NORTH))));
     lan.run(ms(100));
     lan.assert_agreement();
-    assert_eq!(BTreeSet::from(twins.map(|who| lan.world(who).me.id)).len(), 2);
+    assert_eq!(BTreeSet::from(twins.map(|who| lan.rat(who).id)).len(), 2);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_restarted_player_is_a_new_one_and_its_old_self_fades() {
     lan.crash(bob);
     lan.join("bob", Some(at(9, SOUTH)));
     lan.run(ms(2500));
-    let bobs: BTreeSet<_> = lan.world(ann).others.iter().map(|rat| rat.lagging).collect();
+    let bobs: BTreeSet<_> = lan.view(ann).others.iter().map(|rat| rat.lagging).collect();
     assert_eq!(bobs, [false, true].into());
     lan.run(ms(2500));
     lan.assert_agreement();

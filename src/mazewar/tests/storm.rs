@@ -65,7 +65,7 @@ fn storms_heal_on_one_lan() {
 #[test]
 fn a_seed_replays_exactly() {
     let outcome = |lan: Lan| -> Vec<_> {
-        lan.hosts.iter().map(|it| (it.host.node().world(), it.bytes_sent)).collect()
+        lan.hosts.iter().map(|it| (it.host.node().view(), it.bytes_sent)).collect()
     };
     assert_eq!(outcome(storm(1, false)), outcome(storm(1, false)));
 }
@@ -155,7 +155,7 @@ impl Lan {
 
     /// Whether this player has no missile in flight.
     pub(super) fn has_landed(&self, who: Who) -> bool {
-        self.world(who).my_missile().is_none()
+        self.view(who).my_missile().is_none()
     }
 
     fn join_somebody(&mut self) {
@@ -215,7 +215,7 @@ impl Lan {
             (Trouble::Quit, Some(who), _) => self.quit(who),
             (Trouble::Crash, Some(who), _) => self.crash(who),
             (Trouble::Restart, Some(who), _) => {
-                let me = self.world(who).me;
+                let me = self.rat(who);
                 self.crash(who);
                 self.join_as_laid_out(me.name.as_str(), Some(me.pose));
             }

@@ -15,17 +15,16 @@ pub use self::{
     request::Request,
 };
 use super::rules::{
-    MatchLength, Phase, Pose, Tally,
+    MatchLength, Phase, Pose, Tally, distance_in_view,
     maze::Maze,
     player::{Coat, Id, Name},
 };
 
-/// The game as a player sees it. No two rats in its maze are ever in one cell.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct World {
-    pub me: Rat,
-    /// How `me.score` came about.
-    pub tally: Tally,
+/// The game as a player or a spectator knows it. No two rats in its maze are ever in one cell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct View {
+    /// A spectator has no rat.
+    pub me: Option<Rat>,
     /// In order of name.
     pub others: Vec<Rat>,
     /// Everyone's, mine included.
@@ -42,14 +41,43 @@ pub struct World {
     pub current_match: Option<Match>,
 }
 
-impl World {
-    pub fn my_missile(&self) -> Option<Pose> {
-        self.missiles.iter().find(|missile| missile.owner == self.me.id).map(|missile| missile.pose)
+impl View {
+    /// My rat, for code that runs only for a player. It panics on a spectator's view.
+    #[track_caller]
+    pub fn my_rat(&self) -> &Rat {
+        self.me.as_ref().expect("a player's view has a rat")
     }
 
-    /// The other rats that are in the maze, as those who are away are not.
+    /// The counts behind my score.
+    pub fn my_tally(&self) -> Tally {
+        self.me.as_ref().and_then(|me| me.tally).unwrap_or_default()
+    }
+
+    pub fn is_me(&self, id: Id) -> bool {
+        self.me.as_ref().is_some_and(|me| me.id == id)
+    }
+
+    pub fn my_missile(&self) -> Option<Pose> {
+        self.missiles.iter().find(|missile| self.is_me(missile.owner)).map(|missile| missile.pose)
+    }
+
+    /// Mine first, and then the others.
+    pub fn rats(&self) -> impl Iterator<Item = &Rat> + Clone {
+        self.me.iter().chain(&self.others)
+    }
+
+    /// The other rats, without those who are away.
     pub fn opponents(&self) -> impl Iterator<Item = &Rat> {
         self.others.iter().filter(|rat| !rat.away)
+    }
+
+    /// Leaves out the other rats and their missiles, unless they are straight ahead of the eye.
+    pub fn in_sight(mut self, maze: &Maze, eye: Pose) -> Self {
+        let my_id = self.me.as_ref().map(|me| me.id);
+        let is_seen = |pose: Pose| distance_in_view(maze, eye, pose.pos).is_some();
+        self.others.retain(|rat| is_seen(rat.pose));
+        self.missiles.retain(|missile| Some(missile.owner) == my_id || is_seen(missile.pose));
+        self
     }
 
     /// True from the call of a match to its end.
@@ -64,24 +92,12 @@ impl World {
     }
 }
 
-/// The game as a spectator sees it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Overview {
-    /// In order of name.
-    pub rats: Vec<Rat>,
-    pub missiles: Vec<MissileInFlight>,
-    pub strangers: Vec<Stranger>,
-    /// The latest lines, oldest first.
-    pub chat: Rc<[ChatLine]>,
-    pub current_match: Option<Match>,
-}
-
-/// All that a spectator is given at one time, whether the game is live, simulated or recorded.
+/// All that a front end is given at one time, whether the game is live, simulated or recorded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Moment {
-    /// Since the spectator began to watch.
+    /// Since it joined, or began to watch.
     pub time: Duration,
-    pub overview: Overview,
+    pub view: View,
     /// What has happened since the moment before, oldest first.
     pub events: Vec<Event>,
 }

@@ -101,7 +101,7 @@ impl Outbox {
 /// What everybody has said.
 #[derive(Debug, Default)]
 pub struct History {
-    /// Shared with each `World`, which is built far more often than anybody speaks.
+    /// Shared with each `View`, which is built far more often than anybody speaks.
     lines: Rc<[ChatLine]>,
     /// The number of each speaker's last line. The one who spoke last is at the back.
     last_numbers: VecDeque<(Id, u32)>,

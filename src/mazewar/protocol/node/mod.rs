@@ -4,15 +4,15 @@
 //! Every fact has one owner. A player alone says where its rat is, what it has scored, when it
 //! was hit and whom its missiles tagged.
 //!
-//! A [`Node`] is an `observer`, which keeps track of the others, and a rat of its own. A
-//! [`Spectator`] is the observer alone.
+//! A [`Node`] has a rat of its own, and `knowledge` of the others from what they send. A
+//! [`Spectator`] has only that knowledge.
 
 mod backoff;
 mod chat;
 mod contact;
+mod knowledge;
 mod ledger;
 mod matches;
-mod observer;
 mod pace;
 mod peers;
 mod send;
@@ -32,8 +32,8 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use self::{
     backoff::Backoff,
     chat::Outbox,
+    knowledge::Knowledge,
     ledger::Ledger,
-    observer::Observer,
     pace::Pace,
     peers::{Accepted, Peer, Rank},
 };
@@ -66,7 +66,7 @@ pub struct Newcomer {
 
 #[derive(Debug)]
 pub struct Node {
-    observer: Observer,
+    knowledge: Knowledge,
     rng: Xoshiro256PlusPlus,
     /// When we started, by the caller's clock and by the calendar.
     started: (Instant, Ticket),
@@ -103,7 +103,7 @@ impl Node {
         let anywhere = || rules::spawn(&maze, |_| false, &mut rng);
         let pose = start.or_else(anywhere).expect("every maze has room for one rat");
         Self {
-            observer: Observer::new(maze, Some(id)),
+            knowledge: Knowledge::new(maze, Some(id)),
             rng,
             started: (now, ticket),
             now,
@@ -127,7 +127,7 @@ impl Node {
     }
 
     pub fn maze(&self) -> &Maze {
-        &self.observer.maze
+        &self.knowledge.maze
     }
 
     pub fn seats(&self) -> usize {
@@ -139,7 +139,7 @@ impl Node {
         self.joining.is_some() && self.peers_ranked_ahead().count() >= self.seats()
     }
 
-    /// It takes effect at once. The caller keeps to the top speed, by `World::step_delay`.
+    /// It takes effect at once. The caller keeps to the top speed, by `View::step_delay`.
     pub fn handle_request(&mut self, now: Instant, request: Request) -> Result<(), ChatBacklog> {
         match request {
             Request::Command(command) => self.handle_command(now, command),
@@ -170,7 +170,7 @@ impl Node {
         if command.is_step() {
             self.last_step = Some(now);
         }
-        let is_taken = |pos| self.observer.peers.is_occupied(pos);
+        let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
         self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
         self.take_hits();
     }
@@ -184,7 +184,7 @@ impl Node {
     ) -> Result<(), DecodeError> {
         self.now = now;
         if let Some((state, accepted)) =
-            self.observer.handle_datagram(now, arrived, datagram, self.joining)?
+            self.knowledge.handle_datagram(now, arrived, datagram, self.joining)?
         {
             self.follow_match();
             self.react_to(&state, accepted, arrived);
@@ -202,8 +202,8 @@ impl Node {
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
-        self.observer.handle_timeout(now);
-        for peer in self.observer.peers.iter().filter(|peer| peer.is_lagging(now)) {
+        self.knowledge.handle_timeout(now);
+        for peer in self.knowledge.peers.iter().filter(|peer| peer.is_lagging(now)) {
             self.backoff.note_loss(peer.heard, now);
         }
         if self.joining.is_some() {
@@ -221,13 +221,13 @@ impl Node {
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.observer.poll_event()
+        self.knowledge.poll_event()
     }
 
-    /// When something is to be sent, or the world changes by itself.
+    /// When something is to be sent, or the view changes by itself.
     pub fn next_deadline(&self) -> Instant {
         let step = self.missiles.last().and_then(|(_, it)| it.next_step(self.maze(), self.now));
-        [step, self.joining_ends(), self.observer.next_deadline(self.now)]
+        [step, self.joining_ends(), self.knowledge.next_deadline(self.now)]
             .into_iter()
             .flatten()
             .fold(self.next_send(), Instant::min)
@@ -235,7 +235,7 @@ impl Node {
 
     fn say(&mut self, text: ChatText) -> Result<(), ChatBacklog> {
         let number = self.outbox.push(text.clone(), self.now)?;
-        self.observer.add_chat(ChatLine { from: self.me.clone(), number, text });
+        self.knowledge.add_chat(ChatLine { from: self.me.clone(), number, text });
         self.pace.note_change(self.now);
         Ok(())
     }
@@ -243,7 +243,7 @@ impl Node {
     /// A rat comes back to its cell, or to the nearest free one, where no earlier missile can count.
     fn set_away(&mut self, is_away: bool) {
         if mem::replace(&mut self.is_away, is_away) != is_away {
-            let is_taken = |pos| self.observer.peers.is_occupied(pos);
+            let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
             let free = rules::nearest_free(self.maze(), self.pose.pos, is_taken);
             self.pose.pos = free.unwrap_or(self.pose.pos);
             self.trail = Trail::new(self.pose.pos, self.now);
@@ -283,7 +283,7 @@ impl Node {
             self.accept_verdict(verdict, state);
         }
         if let Some(contact) = state.extensions.contacts.iter().find(|it| it.peer == self.me.id)
-            && let Some(peer) = self.observer.peers.known_mut(state.id)
+            && let Some(peer) = self.knowledge.peers.known_mut(state.id)
             && let Some(check) = &mut peer.contact
         {
             check.handle(contact.hearing, self.now);
@@ -291,7 +291,7 @@ impl Node {
     }
 
     fn call_wanted_match(&mut self) {
-        let matches = &mut self.observer.matches;
+        let matches = &mut self.knowledge.matches;
         if matches.is_on(self.now) {
             self.wanted_match = None;
         } else if let Some(length) = self.wanted_match.take_if(|_| self.joining.is_none()) {
@@ -303,8 +303,8 @@ impl Node {
 
     /// Takes part in the match, when there is a new one or it enters a new phase.
     fn follow_match(&mut self) {
-        let Some(phase) = self.observer.poll_phase(self.now) else { return };
-        self.observer.matches.enter(&self.me);
+        let Some(phase) = self.knowledge.poll_phase(self.now) else { return };
+        self.knowledge.matches.enter(&self.me);
         self.pace.note_change(self.now);
         if phase == Phase::Playing {
             self.ledger.start_match();
@@ -326,7 +326,7 @@ impl Node {
 
     /// Puts the rat in a random free cell, where no earlier flight of a missile can count.
     fn respawn(&mut self) {
-        let Observer { maze, peers, .. } = &self.observer;
+        let Knowledge { maze, peers, .. } = &self.knowledge;
         let is_taken = |pos| pos == self.pose.pos || peers.is_occupied(pos);
         self.pose = rules::spawn(maze, is_taken, &mut self.rng).unwrap_or(self.pose);
         self.trail = Trail::new(self.pose.pos, self.now);
@@ -336,7 +336,7 @@ impl Node {
     /// Steps aside if a peer that ranks ahead of us is in our cell.
     fn give_way(&mut self) {
         let Pose { pos, dir } = self.pose;
-        let is_taken = |pos| self.observer.peers.is_occupied(pos);
+        let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
         if !self.is_away
             && self.peers_ranked_ahead().any(|peer| peer.occupies(pos))
             && let Some(pos) = rules::nearest_free(self.maze(), pos, is_taken)
@@ -347,7 +347,7 @@ impl Node {
 
     fn peers_ranked_ahead(&self) -> impl Iterator<Item = &Peer> {
         let ours = Rank { joining: self.joining, id: self.me.id };
-        self.observer.peers.iter().filter(move |peer| peer.rank < ours)
+        self.knowledge.peers.iter().filter(move |peer| peer.rank < ours)
     }
 
     fn joining_ends(&self) -> Option<Instant> {

@@ -48,7 +48,7 @@ impl Node {
 
     /// A claim on a player who has gone waits, unsent, in case that player comes back.
     fn claims_to_send(&self) -> impl Iterator<Item = Claim> {
-        self.ledger.open_claims().filter(|claim| self.observer.peers.get(claim.shooter).is_some())
+        self.ledger.open_claims().filter(|claim| self.knowledge.peers.get(claim.shooter).is_some())
     }
 
     fn next_state(&mut self) -> State {
@@ -59,7 +59,7 @@ impl Node {
         if loss {
             self.backoff.note_loss_flag(now);
         }
-        self.missiles.retain(|(_, missile)| !missile.has_expired(&self.observer.maze, now));
+        self.missiles.retain(|(_, missile)| !missile.has_expired(&self.knowledge.maze, now));
         if let Some(verdict) = self.verdict_to_repeat(now) {
             self.ledger.queue(verdict);
         }
@@ -87,12 +87,12 @@ impl Node {
 
     /// Each is left out unless somebody may need it, so an idle state has a coat at most.
     fn next_extensions(&mut self) -> Extensions {
-        let (now, tally, peers) = (self.now, self.ledger.tally(), &self.observer.peers);
+        let (now, tally, peers) = (self.now, self.ledger.tally(), &self.knowledge.peers);
         let reports = |id, ticket| {
             peers.get(id).is_some_and(|peer| peer.in_match == Some(ticket) && !peer.is_lagging(now))
         };
         let (match_report, standings) =
-            self.observer.matches.poll_report(self.me.id, reports, now).unzip();
+            self.knowledge.matches.poll_report(self.me.id, reports, now).unzip();
         let is_tally_needed = self.tally_known_to_all != tally
             || (self.backoff.mode(now) == Mode::Repeating && tally != Tally::default());
         self.tally_known_to_all = tally;
@@ -102,7 +102,7 @@ impl Node {
             standings: standings.unwrap_or_default(),
             chat: self.outbox.poll(now),
             answers_contact: true,
-            contacts: self.observer.peers.poll_contacts(now),
+            contacts: self.knowledge.peers.poll_contacts(now),
             coat: Some(self.me.coat).filter(|&coat| coat != Coat::default_for(self.me.id)),
             away: self.is_away,
         }

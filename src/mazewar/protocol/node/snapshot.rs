@@ -1,25 +1,24 @@
-//! Builds the pictures of the game that front ends are given.
+//! Builds the view of the game that front ends are given.
 
 use std::time::{Duration, Instant};
 
-use super::{Node, observer::Observer, peers::Peer};
+use super::{Node, knowledge::Knowledge, peers::Peer};
 use crate::{
     grid::Pos,
     mazewar::{
         rules,
         rules::{Pose, STEP_TIME, maze::Maze, player::Name},
-        view::{MissileInFlight, Overview, Rat, World},
+        view::{MissileInFlight, Rat, View},
     },
 };
 
 impl Node {
     /// The game as of the latest input.
-    pub fn world(&self) -> World {
-        let Overview { rats, mut missiles, strangers, chat, current_match } =
-            self.observer.overview(Some(self.pose.pos).filter(|_| !self.is_away), self.now);
+    pub fn view(&self) -> View {
+        let mut view = self.knowledge.view(Some(self.pose.pos).filter(|_| !self.is_away), self.now);
         let mine =
             self.missiles.last().and_then(|(_, missile)| missile.pose(self.maze(), self.now));
-        missiles.splice(..0, mine.map(|pose| MissileInFlight { owner: self.me.id, pose }));
+        view.missiles.splice(..0, mine.map(|pose| MissileInFlight { owner: self.me.id, pose }));
         let tally = self.ledger.tally();
         let me = Rat {
             id: self.me.id,
@@ -31,41 +30,37 @@ impl Node {
             lagging: false,
             away: self.is_away,
         };
-        let last_step = self.last_step.filter(|_| self.observer.matches.is_on(self.now));
-        World {
-            me,
-            tally,
-            others: rats,
-            missiles,
-            strangers,
+        let last_step = self.last_step.filter(|_| self.knowledge.matches.is_on(self.now));
+        View {
+            me: Some(me),
             reload: self.reload(),
             step_delay: last_step.map_or(Duration::ZERO, |at| at + STEP_TIME - self.now),
             last_hit: self.last_hit.clone(),
-            chat,
-            current_match,
+            ..view
         }
     }
 
     /// The players whom we hear, and who do not hear us.
     pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
-        let peers = self.observer.peers.iter();
+        let peers = self.knowledge.peers.iter();
         peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.name)
     }
 }
 
-impl Observer {
-    /// `my_cell` is where the observer's own rat is, if it has one.
-    pub fn overview(&self, my_cell: Option<Pos>, now: Instant) -> Overview {
+impl Knowledge {
+    /// The view of a spectator. No other rat is shown in `my_cell`.
+    pub fn view(&self, my_cell: Option<Pos>, now: Instant) -> View {
         let in_flight = self.missiles().filter_map(|(owner, missile)| {
             Some(MissileInFlight { owner, pose: missile.pose(&self.maze, now)? })
         });
         let is_here = |id| Some(id) == self.me || self.peers.get(id).is_some();
-        Overview {
-            rats: self.rats(my_cell, now),
+        View {
+            others: self.rats(my_cell, now),
             missiles: in_flight.collect(),
             strangers: self.strangers.iter().cloned().collect(),
             chat: self.chat.lines(),
             current_match: self.matches.snapshot(is_here, now),
+            ..View::default()
         }
     }
 

@@ -2,24 +2,24 @@
 
 use std::{iter, time::Instant};
 
-use super::observer::Observer;
+use super::knowledge::Knowledge;
 use crate::mazewar::{
     protocol::wire::DecodeError,
     rules::maze::Maze,
-    view::{Event, Moment, Overview},
+    view::{Event, Moment, View},
 };
 
 /// Driven as a [`Node`](super::Node) is.
 #[derive(Debug)]
 pub struct Spectator {
-    observer: Observer,
+    knowledge: Knowledge,
     /// The latest time that we were told.
     now: Instant,
 }
 
 impl Spectator {
     pub fn new(maze: Maze, now: Instant) -> Self {
-        Self { observer: Observer::new(maze, None), now }
+        Self { knowledge: Knowledge::new(maze, None), now }
     }
 
     pub fn handle_datagram(
@@ -29,32 +29,32 @@ impl Spectator {
         datagram: &[u8],
     ) -> Result<(), DecodeError> {
         self.now = now;
-        self.observer.handle_datagram(now, arrived, datagram, None).map(drop)
+        self.knowledge.handle_datagram(now, arrived, datagram, None).map(drop)
     }
 
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
-        self.observer.handle_timeout(now);
-        self.observer.poll_phase(now);
+        self.knowledge.handle_timeout(now);
+        self.knowledge.poll_phase(now);
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.observer.poll_event()
+        self.knowledge.poll_event()
     }
 
     pub fn next_deadline(&self) -> Option<Instant> {
-        self.observer.next_deadline(self.now)
+        self.knowledge.next_deadline(self.now)
     }
 
     /// The game as of the latest input.
-    pub fn overview(&self) -> Overview {
-        self.observer.overview(None, self.now)
+    pub fn view(&self) -> View {
+        self.knowledge.view(None, self.now)
     }
 
-    /// The overview, with the events that have yet to be polled and the time since `start`.
+    /// The view, with the events that have yet to be polled and the time since `start`.
     pub fn poll_moment(&mut self, start: Instant) -> Moment {
         let events = iter::from_fn(|| self.poll_event()).collect();
-        Moment { time: self.now - start, overview: self.overview(), events }
+        Moment { time: self.now - start, view: self.view(), events }
     }
 }

@@ -20,27 +20,27 @@ impl Node {
         if !self.reload().is_zero() {
             return;
         }
-        let (maze, now) = (&self.observer.maze, self.now);
+        let (maze, now) = (&self.knowledge.maze, self.now);
         self.missiles.retain(|(_, missile)| !missile.has_expired(maze, now));
         let (number, missile) = (self.ledger.fire(), Missile { origin: self.pose, fired: now });
         // A shot at a wall directly ahead costs its point, but never flies.
         if now < missile.meets_wall(maze) {
             self.missiles.push((number, missile));
         }
-        let matches = &mut self.observer.matches;
+        let matches = &mut self.knowledge.matches;
         matches.count(matches.in_play(now), &self.me, |tally| &mut tally.shots, now);
         self.pace.note_change(now);
     }
 
     pub(super) fn take_hits(&mut self) {
-        while let Some((claim, hit)) = self.find_hit(self.observer.peers.iter()) {
+        while let Some((claim, hit)) = self.find_hit(self.knowledge.peers.iter()) {
             self.take_hit(claim, hit);
         }
     }
 
     /// Looks at one shooter's missiles only, so that a datagram costs little in any crowd.
     pub(super) fn take_hit_from(&mut self, shooter: Id) {
-        if let Some((claim, hit)) = self.find_hit(self.observer.peers.get(shooter)) {
+        if let Some((claim, hit)) = self.find_hit(self.knowledge.peers.get(shooter)) {
             self.take_hit(claim, hit);
             self.take_hits();
         }
@@ -48,20 +48,20 @@ impl Node {
 
     /// Answers a claim on one of our missiles.
     pub(super) fn judge(&mut self, number: u32, claimant: &State) {
-        let (now, matches) = (self.now, &mut self.observer.matches);
+        let (now, matches) = (self.now, &mut self.knowledge.matches);
         self.pace.note_question();
         if let Some(verdict) = self.ledger.judge(number, claimant.id, matches.in_play(now)) {
             matches.count(verdict.in_match, &self.me, |tally| &mut tally.tags, now);
             self.missiles.retain(|&(fired, _)| fired != number);
             self.last_award = Some((verdict, now));
-            self.observer.report(Event::Tagged(claimant.identity()));
+            self.knowledge.report(Event::Tagged(claimant.identity()));
             self.pace.note_change(now);
         }
     }
 
     /// Closes our claim on the missile, if we have one, and pays if the tag was ours.
     pub(super) fn accept_verdict(&mut self, verdict: Verdict, shooter: &State) {
-        let (now, matches) = (self.now, &mut self.observer.matches);
+        let (now, matches) = (self.now, &mut self.knowledge.matches);
         let claim = Claim { shooter: shooter.id, number: verdict.number };
         let Some(upheld) = self.ledger.close(claim, verdict.victim == self.me.id) else { return };
         // A shooter that plays no matches cannot say whether the tag counts in ours, so we do.
@@ -75,10 +75,10 @@ impl Node {
 
     /// A rat that is hit reappears at once and settles the score later, so it waits for nobody.
     fn take_hit(&mut self, claim: Claim, hit: Hit) {
-        self.observer.peers.mark_claimed(claim);
-        self.ledger.open(OpenClaim { claim, during: self.observer.matches.in_play(self.now) });
+        self.knowledge.peers.mark_claimed(claim);
+        self.ledger.open(OpenClaim { claim, during: self.knowledge.matches.in_play(self.now) });
         self.last_hit = Some(hit.clone());
-        self.observer.report(Event::TaggedBy(hit));
+        self.knowledge.report(Event::TaggedBy(hit));
         self.respawn();
     }
 

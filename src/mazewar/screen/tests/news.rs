@@ -7,7 +7,7 @@ use crate::{
         picture::Graphics,
         rules::{Command, MatchLength, Phase, maze::Pose},
         screen::player::{PlayerScreen, Reaction},
-        view::{ChatLine, Event, Hit, Request, Stranger, World},
+        view::{ChatLine, Event, Hit, Request, Stranger, View},
     },
     term::{Colour, Key},
 };
@@ -26,7 +26,7 @@ fn chat(from: &str, text: &str) -> Event {
 fn tags_are_told_above_the_corridor_and_notices_above_the_keys() {
     let stranger = Stranger::OtherMaze { name: who("dee").name, fingerprint: 0 };
     let mut viewer =
-        Viewer::new(World { strangers: vec![stranger], ..world([hidden("bob"), hidden("cy")]) });
+        Viewer::new(View { strangers: vec![stranger], ..world([hidden("bob"), hidden("cy")]) });
     viewer.learn(Event::Tagged(who("bob"))).learn(tagged_by_cy(Dir::Right));
     assert_golden("news", &viewer.text(80, 24));
 }
@@ -128,7 +128,7 @@ fn a_match_has_a_countdown_a_clock_and_a_podium() {
 #[test]
 fn the_podium_outlasts_the_keys_of_the_last_fight_but_not_a_later_one() {
     let is_open_after = |seconds, presses_a_key: bool| {
-        let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
+        let mut viewer = Viewer::new(View { current_match: a_match(Phase::Over, 0), ..world([]) });
         viewer.learn(Event::MatchOver).wait(seconds);
         if presses_a_key {
             viewer.press(Key::Char('x'));
@@ -158,7 +158,7 @@ fn one_players_chatter_hides_neither_a_tag_nor_anothers_line() {
 #[test]
 fn in_a_match_quitting_takes_a_yes_and_any_other_key_plays_on() {
     let after = |phase, keys: &str| {
-        let mut viewer = Viewer::new(World { current_match: a_match(phase, 9000), ..world([]) });
+        let mut viewer = Viewer::new(View { current_match: a_match(phase, 9000), ..world([]) });
         for key in keys.chars() {
             viewer.press(if key == '\x1b' { Key::Escape } else { Key::Char(key) });
         }
@@ -176,7 +176,7 @@ fn in_a_match_quitting_takes_a_yes_and_any_other_key_plays_on() {
 #[test]
 fn a_guest_calls_a_match_of_the_length_that_the_host_set() {
     let length = MatchLength::from_seconds(90).unwrap();
-    let mut viewer = Viewer::new(World { current_match: a_match(Phase::Over, 0), ..world([]) });
+    let mut viewer = Viewer::new(View { current_match: a_match(Phase::Over, 0), ..world([]) });
     viewer.screen = PlayerScreen::new(Graphics::Plain, Some(length));
     assert!(viewer.press(Key::Char('m')).text(80, 24).contains("m again calls a match of 1m30s"));
     viewer.press(Key::Char('m'));
@@ -186,7 +186,7 @@ fn a_guest_calls_a_match_of_the_length_that_the_host_set() {
 #[test]
 fn the_bell_rings_for_the_first_friend_of_one_who_waits_and_never_in_a_match() {
     for (current_match, bells) in [(None, 1), (a_match(Phase::Playing, 9000), 0)] {
-        let mut viewer = Viewer::new(World { current_match, ..world([]) });
+        let mut viewer = Viewer::new(View { current_match, ..world([]) });
         for name in ["bob", "cy"] {
             viewer.wait(1).world.others.push(hidden(name));
             viewer.learn(Event::Joined(who(name)));

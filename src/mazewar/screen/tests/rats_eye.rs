@@ -1,7 +1,7 @@
 use super::{HALL, Viewer, assert_golden, maze, missile, rat, world};
 use crate::{
     grid::{Dir, Size},
-    mazewar::{picture::Graphics, rules::maze::Pose, screen::rats_eye::RatsEye, view::World},
+    mazewar::{picture::Graphics, rules::maze::Pose, screen::rats_eye::RatsEye, view::View},
     term::Colour,
     ui::frame::{Cell, Frame},
 };
@@ -10,17 +10,17 @@ use crate::{
 const SIZE: Size = Size::new(46, 23);
 const PALETTES: [Graphics; 3] = [Graphics::Rich, Graphics::Basic, Graphics::Plain];
 
-fn view(world: &World, graphics: Graphics) -> Frame {
+fn view(world: &View, graphics: Graphics) -> Frame {
     let sight = Viewer::with_graphics(world.clone(), graphics).scene().sight;
     RatsEye::default().view(&sight, &maze(), SIZE, graphics).clone()
 }
 
-fn bob_at(distance: usize, dir: Dir) -> World {
+fn bob_at(distance: usize, dir: Dir) -> View {
     world([rat("bob", Pose::new(1 + distance, HALL, dir))])
 }
 
 /// Each view under its title, in plain characters.
-fn gallery<'a>(worlds: impl IntoIterator<Item = (&'a str, World)>) -> String {
+fn gallery<'a>(worlds: impl IntoIterator<Item = (&'a str, View)>) -> String {
     let titled = |(title, world)| format!("{title}\n{}\n", view(&world, Graphics::Plain));
     worlds.into_iter().map(titled).collect()
 }
@@ -29,7 +29,7 @@ fn gallery<'a>(worlds: impl IntoIterator<Item = (&'a str, World)>) -> String {
 fn corridors() {
     let from = |x, dir| {
         let mut world = world([]);
-        world.me.pose = Pose::new(x, HALL, dir);
+        world.me.as_mut().unwrap().pose = Pose::new(x, HALL, dir);
         world
     };
     let views = [
@@ -56,7 +56,7 @@ fn rats() {
 
 #[test]
 fn missiles() {
-    let with = |missile| World { missiles: vec![missile], ..bob_at(6, Dir::Left) };
+    let with = |missile| View { missiles: vec![missile], ..bob_at(6, Dir::Left) };
     let views = [
         ("Bob's, coming", with(missile("bob", 3, Dir::Left))),
         ("Ours, going", with(missile("ann", 3, Dir::Right))),
@@ -103,9 +103,9 @@ fn a_rat_does_not_hide_the_one_behind_it_or_which_way_that_one_faces() {
 #[test]
 fn rats_behind_us_or_round_a_corner_are_not_drawn() {
     let mut alone = world([]);
-    alone.me.pose.pos.x = 6;
+    alone.me.as_mut().unwrap().pose.pos.x = 6;
     let others = vec![rat("bob", Pose::new(5, HALL, Dir::Up)), rat("cy", Pose::new(7, 5, Dir::Up))];
-    let stalked = World { others, ..alone.clone() };
+    let stalked = View { others, ..alone.clone() };
     assert_eq!(view(&stalked, Graphics::Rich), view(&alone, Graphics::Rich));
 }
 
@@ -113,8 +113,8 @@ fn rats_behind_us_or_round_a_corner_are_not_drawn() {
 fn only_a_missile_in_view_that_flies_at_us_gives_a_red_rim() {
     let has_rim = |missile| {
         // Even a rat that hides the missile itself does not hide the rim.
-        let mut world = World { missiles: vec![missile], ..bob_at(4, Dir::Left) };
-        world.me.pose.pos.x = 4;
+        let mut world = View { missiles: vec![missile], ..bob_at(4, Dir::Left) };
+        world.me.as_mut().unwrap().pose.pos.x = 4;
         view(&world, Graphics::Basic).rows[10][0].style.paper == Colour::RED
     };
     assert!(has_rim(missile("bob", 30, Dir::Left)));
@@ -127,7 +127,7 @@ fn only_a_missile_in_view_that_flies_at_us_gives_a_red_rim() {
 #[test]
 fn walls_darken_with_depth() {
     let mut world = world([]);
-    world.me.pose.pos.x = 8;
+    world.me.as_mut().unwrap().pose.pos.x = 8;
     let view = view(&world, Graphics::Rich);
     let top = |cell: &Cell| {
         if "▀█".contains(cell.character) { cell.style.ink } else { cell.style.paper }

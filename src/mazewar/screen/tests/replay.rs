@@ -8,18 +8,18 @@ use serde_json::{Value, json};
 use super::{a_match, flatten, maze, skirmish, surface, who};
 use crate::{
     mazewar::{
-        lines::SpectatorLine,
+        lines::Line,
         picture::Graphics,
         rules::{MatchLength, Phase},
         screen::replay::Replay,
-        view::{ChatLine, Event, Overview},
+        view::{ChatLine, Event, View},
     },
     recording::BadLine,
 };
 
-fn overview_and_events() -> (Overview, Vec<Event>) {
+fn overview_and_events() -> (View, Vec<Event>) {
     let (world, current_match) = (skirmish(), a_match(Phase::Countdown, 2000));
-    let rats = [vec![world.me], world.others].concat();
+    let others = world.rats().cloned().collect();
     let events = vec![
         Event::Tag { shooter: who("cy"), victim: who("bob") },
         Event::Chat(ChatLine { from: who("bob"), number: 1, text: "%s \"é".parse().unwrap() }),
@@ -27,12 +27,12 @@ fn overview_and_events() -> (Overview, Vec<Event>) {
         Event::MatchCalled { length: MatchLength::DEFAULT },
         Event::MatchOver,
     ];
-    (Overview { rats, missiles: world.missiles, current_match, ..Overview::default() }, events)
+    (View { others, missiles: world.missiles, current_match, ..View::default() }, events)
 }
 
 fn first_line() -> Value {
     let (overview, events) = overview_and_events();
-    json!(SpectatorLine::new(&overview, &events).with_maze(&maze()))
+    json!(Line::for_spectator(&overview, &events).with_maze(&maze()))
 }
 
 fn shown(line: &Value) -> Result<String, BadLine> {
@@ -51,7 +51,7 @@ fn leaves(value: &mut Value) -> Vec<&mut Value> {
 
 #[test]
 fn a_line_holds_all_that_a_spectator_is_shown() {
-    let line: SpectatorLine = serde_json::from_str(&first_line().to_string()).unwrap();
+    let line: Line = serde_json::from_str(&first_line().to_string()).unwrap();
     assert_eq!(line.maze().unwrap(), maze());
     assert_eq!(line.read(&maze()).unwrap(), overview_and_events());
 }

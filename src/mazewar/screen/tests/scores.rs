@@ -11,13 +11,13 @@ use crate::{
             maze::Pose,
             player::{Coat, Id},
         },
-        view::{Rat, World},
+        view::{Rat, View},
     },
     term::{Key, Style},
     ui::{frame, frame::Frame},
 };
 
-fn list(world: World, rows: usize) -> Frame {
+fn list(world: View, rows: usize) -> Frame {
     Viewer::new(world).scene().status.scores.list(Size::new(32, rows))
 }
 
@@ -25,7 +25,7 @@ fn list(world: World, rows: usize) -> Frame {
 fn rats_in_view_are_highlighted() {
     let highlighted = |pose| {
         let mut world = skirmish();
-        world.me.pose = pose;
+        world.me.as_mut().unwrap().pose = pose;
         let is_lit = |style: Style| style == style.standout();
         let rows = list(world, 7).rows.into_iter().filter(|row| is_lit(row[0].style));
         rows.collect::<Frame>().to_string()
@@ -73,7 +73,7 @@ fn each_coat_has_a_colour_of_its_own_which_its_owner_sees_too() {
         let ink = |number| {
             let coat = Coat::new(number).unwrap();
             let mut world = world([Rat { coat, ..hidden("bob") }]);
-            world.me.coat = coat;
+            world.me.as_mut().unwrap().coat = coat;
             let entries = Viewer::with_graphics(world, graphics).scene().status.scores.0;
             assert_eq!(entries[0].label.style.ink, entries[1].label.style.ink);
             entries[0].label.style.ink

@@ -22,17 +22,16 @@ use crate::{
             spectator::SpectatorScreen,
             views,
         },
-        view::{Event, MissileInFlight, Overview, Stranger, World},
+        view::{Event, MissileInFlight, Stranger, View},
     },
     term::{Key, Style},
     ui::{frame, frame::Area},
 };
 
 /// What a spectator is shown of Ann's world, after a key.
-fn watched(world: World, key: Key, width: usize, height: usize) -> String {
-    let World { me, others, missiles, strangers, chat, current_match, .. } = world;
-    let rats = [vec![me], others].concat();
-    let overview = Overview { rats, missiles, strangers, chat, current_match };
+fn watched(world: View, key: Key, width: usize, height: usize) -> String {
+    let others = world.rats().cloned().collect();
+    let overview = View { me: None, others, ..world };
     let (mut screen, now) = (SpectatorScreen::new(Graphics::Plain), Instant::now());
     screen.handle_events(now, [Event::Tag { shooter: who("cy"), victim: who("bob") }]);
     assert!(screen.handle_key(key).is_continue());
@@ -68,7 +67,7 @@ fn the_rules_and_all_the_keys_fit_in_80_by_24() {
 
 #[test]
 fn a_spectator_sees_every_rat_and_missile() {
-    let mut world = World { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
+    let mut world = View { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
     world.missiles.push(missile("cy", 20, Dir::Left));
     let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), Key::Resize, x, y));
     assert_golden("watching", &screens.concat());
@@ -78,7 +77,7 @@ fn a_spectator_sees_every_rat_and_missile() {
 fn nothing_gives_away_where_a_hidden_rat_or_its_missile_is() {
     let scene = |pose| {
         let missiles = vec![MissileInFlight { owner: who("bob").id, pose }];
-        Viewer::new(World { missiles, ..world([rat("bob", pose)]) }).scene()
+        Viewer::new(View { missiles, ..world([rat("bob", pose)]) }).scene()
     };
     assert_eq!(scene(Pose::new(7, 5, Dir::Up)), scene(Pose::new(4, 9, Dir::Down)));
 }
@@ -161,7 +160,7 @@ proptest! {
         phase in prop::sample::select(&[Phase::Countdown, Phase::Playing, Phase::Over]),
         others in prop::sample::select(&[0, 3, 63]),
     ) {
-        let world = World {
+        let world = View {
             strangers: vec![Stranger::OtherVersion(2); 4],
             reload: skirmish().reload,
             current_match: a_match(phase, 2000),

@@ -143,10 +143,10 @@ fn failover(loss: f64, seed: u64) -> (Duration, bool) {
         lan.command(who, Command::Left);
     }
     let pairs = || players.iter().flat_map(|&one| players.iter().map(move |&other| (one, other)));
-    let ids: Vec<_> = players.iter().map(|&who| lan.world(who).me.id).collect();
+    let ids: Vec<_> = players.iter().map(|&who| lan.rat(who).id).collect();
     let mut has_dropped = false;
     let time = lan.time_until(|lan| {
-        let living = |who| lan.world(who).others.iter().filter(|it| ids.contains(&it.id)).count();
+        let living = |who| lan.view(who).others.iter().filter(|it| ids.contains(&it.id)).count();
         has_dropped |= players.iter().any(|&who| living(who) + 1 < players.len());
         pairs().all(|(one, other)| one == other || lan.sees(one, other))
     });

@@ -199,12 +199,12 @@ impl Lan {
     fn all_see_each_other(&self) -> bool {
         let players = self.all(Life::Running);
         self.all(Life::Joining).is_empty()
-            && players.iter().all(|&who| self.world(who).others.len() == players.len() - 1)
+            && players.iter().all(|&who| self.view(who).others.len() == players.len() - 1)
     }
 
     /// Whether the one sees the other as it is now.
     fn sees(&self, viewer: Who, player: Who) -> bool {
-        let truth = self.world(player).me;
-        self.world(viewer).others.iter().any(|rat| (rat.id, rat.pose) == (truth.id, truth.pose))
+        let truth = self.rat(player);
+        self.view(viewer).others.iter().any(|rat| (rat.id, rat.pose) == (truth.id, truth.pose))
     }
 }

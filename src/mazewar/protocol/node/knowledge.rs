@@ -18,7 +18,7 @@ use crate::mazewar::{
 const MAX_EVENTS: usize = 64;
 
 #[derive(Debug)]
-pub struct Observer {
+pub struct Knowledge {
     pub maze: Maze,
     /// The player who is listening. A spectator is nobody.
     pub me: Option<Id>,
@@ -29,7 +29,7 @@ pub struct Observer {
     events: VecDeque<Event>,
 }
 
-impl Observer {
+impl Knowledge {
     pub fn new(maze: Maze, me: Option<Id>) -> Self {
         let (peers, strangers, chat, matches, events) = Default::default();
         Self { maze, me, peers, strangers, chat, matches, events }
