@@ -15,6 +15,7 @@ mod confinement;
 pub mod game;
 mod grid;
 mod io;
+mod locale;
 #[cfg(feature = "games")]
 mod manual;
 mod map;
@@ -32,6 +33,8 @@ mod name;
 mod plain_text;
 #[cfg(feature = "games")]
 mod recording;
+#[cfg(feature = "games")]
+mod run;
 #[cfg(feature = "games")]
 mod strength;
 mod term;

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU8;
 use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
 use crate::{
     grid::{Pos, Size},
-    term::{Key, Panel, Pen, RESIZE_CODE, Screen, Style},
+    term::{Key, Panel, Pen, Screen, Style},
     ui::frame::Area,
 };
 
@@ -112,7 +112,7 @@ impl<'board> Map<'board> {
     /// In a host program, the ncurses code of the next key, if one has been typed.
     pub(super) fn read_code(&mut self) -> Option<i32> {
         let code = self.screen.read_code()?;
-        if code == RESIZE_CODE {
+        if code == super::key::RESIZE {
             self.fitted_to = None;
             self.show();
         }

@@ -48,7 +48,8 @@ use self::{
 };
 use crate::{
     io::warn,
-    recording::{self, Game, Recorder, Recording},
+    recording::{Game, Recorder},
+    run::ReplayOutput,
 };
 
 const PROGRAM: &str = "mazewar";
@@ -90,10 +91,8 @@ fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
         }
         Mode::Watch(players) => screen::watch(join(&players, false)?),
         Mode::WatchHeadless(players) => lines::watch(join(&players, false)?),
-        Mode::Replay(path) => screen::replay(&Recording::open(&path, Game::Mazewar)?),
-        Mode::ReplayHeadless(path) => {
-            recording::print(&Recording::open(&path, Game::Mazewar)?).map(|()| ExitCode::SUCCESS)
-        }
+        Mode::Replay(path) => screen::replay(&path, ReplayOutput::Screen),
+        Mode::ReplayHeadless(path) => screen::replay(&path, ReplayOutput::Lines),
         Mode::List => inspect(&network, &maze, lines::inspect::list),
         Mode::Sniff => inspect(&network, &maze, lines::inspect::sniff),
     }

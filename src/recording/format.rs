@@ -32,7 +32,7 @@ impl Game {
     }
 
     /// What the game calls the stretches that a replay jumps between.
-    pub(super) fn round_name(self) -> &'static str {
+    pub fn round_name(self) -> &'static str {
         match self {
             Self::GoldChase => "round",
             Self::Mazewar => "match",

@@ -9,27 +9,22 @@
 //! - **`--record FILE`** calls [`Recorder::create`] before it joins, [`Recorder::record`] with the
 //!   same lines after each wake-up, and [`Recorder::finish`] as it leaves. It shows whatever
 //!   [`Recorder::take_failure`] gives. A simulated game is given a [`Recorder::in_memory`].
-//! - **`--replay FILE`** calls [`Recording::open`]. With `--headless`, [`print`] does the rest.
-//!   Otherwise the game makes a [`Playback`] from [`Recording::first_line`], and calls [`replay`].
+//! - **`--replay FILE`** is `run::replay`, which moves a [`Cursor`] through a [`Recording`].
 //!
 //! What never changes, such as the walls, belongs in the first line alone. Lines may repeat the
 //! whole state: what one shares with the one before it costs next to nothing in the file.
-
-// The games are about to use it.
 
 mod cursor;
 mod format;
 mod headless;
 mod reader;
 mod recorder;
-mod screen;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-pub use cursor::{BadLine, State};
+pub use cursor::{BadLine, Cursor, State};
 pub use format::Game;
 pub use headless::{print, stamp};
-pub use reader::Recording;
+pub use reader::{Recording, ReplayError};
 pub use recorder::{RecordError, Recorder};
-pub use screen::{Playback, replay};

@@ -106,17 +106,17 @@ impl Recording {
         self.error(Problem::BadLine(Duration::ZERO, why.to_string()))
     }
 
-    pub(super) fn game(&self) -> Game {
+    pub fn game(&self) -> Game {
         self.game
     }
 
     /// The time of the last line.
-    pub(super) fn duration(&self) -> Duration {
+    pub fn duration(&self) -> Duration {
         self.duration
     }
 
     /// Whether the file ends in the middle of a block.
-    pub(super) fn is_cut(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.is_cut
     }
 

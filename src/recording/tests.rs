@@ -13,19 +13,18 @@ use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{
-    BadLine, Game, Playback, RecordError, Recorder, Recording, State,
+    BadLine, Game, RecordError, Recorder, Recording, State,
     cursor::Cursor,
     format::{BlockHeader, BlockKind, MAX_FILE_BYTES, MAX_SECTION_BYTES, WINDOW_LOG},
     headless::write_lines,
     reader::Problem,
     reader::ReplayError,
-    screen::Viewer,
     stamp,
 };
 use crate::{
-    grid::{Dir, Size},
-    term::{Key, Screen},
-    ui::{Layer, frame},
+    grid::Dir,
+    run::{Playback, Viewer},
+    ui::{Key, Surface, frame},
 };
 
 const ROUND: Duration = Duration::from_secs(25);
@@ -48,9 +47,7 @@ impl State for Sum {
 }
 
 impl Playback for Sum {
-    fn draw(&mut self, _: Duration, _: Size, _: &Screen) -> Vec<Layer> {
-        Vec::new()
-    }
+    fn draw(&mut self, _: Duration, _: &mut Surface) {}
 }
 
 fn ms(count: u64) -> Duration {
@@ -222,7 +219,7 @@ fn the_keys_move_the_clock_and_the_game_with_it() {
         (Key::End, "The end  1:40.0", 1000),
         (key(' '), "Replay x0.5  0:00.5", 5),
     ] {
-        viewer.press(key).and_then(|()| viewer.pass(ms(1000))).unwrap();
+        viewer.obey(key).and_then(|()| viewer.pass(ms(1000))).unwrap();
         let bar = frame::text(&viewer.status_bar(80));
         assert!(
             bar.starts_with(&format!(" {status} / 1:40.0")) && bar.len() <= 80,
@@ -315,7 +312,7 @@ proptest! {
         }
         let mut sum = Sum::default();
         let _ = Viewer::new(&recording, &mut sum).and_then(|mut viewer| {
-            keys.chars().try_for_each(|key| viewer.press(Key::Char(key)).and_then(|()| viewer.pass(ms(500))))
+            keys.chars().try_for_each(|key| viewer.obey(Key::Char(key)).and_then(|()| viewer.pass(ms(500))))
         });
     }
 }

@@ -7,36 +7,35 @@
 //! - `Map` inside somebody else's program calls [`Screen::open_in_host`]. ncurses then reads and
 //!   writes as usual, because the host program may be using it too.
 
-mod glyph;
+mod compositor;
 mod host_signals;
 mod input;
-mod locale;
 mod modes;
 mod output;
 mod owner;
 mod panel;
+mod pen;
 mod prompt;
 mod restore;
 mod screen;
-mod style;
+mod surface_panel;
 mod terminal;
 #[cfg(feature = "mazehost")]
 mod terminal_types;
 mod terminfo;
-mod text;
 mod window_size;
 mod window_text;
 
-pub use glyph::Glyph;
+pub use compositor::{Compositor, Layer};
 pub use host_signals::{HeldSignals, Interruption, wait_for_key};
-pub use input::{Button, Click, Decoder, Key, LineEditor, RESIZE_CODE};
-pub use locale::Charset;
+pub use input::Decoder;
 pub use owner::{Caller, releasing_if_exiting};
 pub use panel::Panel;
+pub use pen::Pen;
 pub use prompt::ask;
 pub use screen::Screen;
-pub use style::{Colour, Pen, Style};
 pub use terminal::Terminal;
 #[cfg(feature = "mazehost")]
 pub use terminal_types::has_terminfo;
-pub use text::{clip, columns, tail, width};
+
+pub use crate::ui::{Button, Charset, Click, Colour, Glyph, Key, LineEditor, Style, clip, width};

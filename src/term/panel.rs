@@ -1,9 +1,12 @@
 //! An opaque rectangle of the screen. Newer panels lie on top of older ones.
 
-use ncurses::{PANEL, WINDOW};
+use ncurses::{PANEL, WINDOW, chtype};
 
-use super::{Charset, Glyph, Pen, Screen, Style, clip, screen::note_change, window_text::AddText};
-use crate::grid::{Pos, Size};
+use super::{Pen, Screen, screen::note_change, window_text::AddText};
+use crate::{
+    grid::{Pos, Size},
+    ui::{Charset, Glyph, Style, clip},
+};
 
 pub struct Panel {
     window: WINDOW,
@@ -67,11 +70,13 @@ impl Panel {
 
     pub fn put(&mut self, at: Pos, glyph: Glyph, pen: Pen) {
         self.select(pen);
-        let character = glyph.character();
+        let (character, letter) = glyph.forms();
         if self.charset == Charset::Unicode && !character.is_ascii() {
             (self.add_text)(self.window, at, character.encode_utf8(&mut [0; 4]));
         } else {
-            ncurses::mvwaddch(self.window, at.y as i32, at.x as i32, glyph.code());
+            // Without Unicode, lines and arrows come from the VT100's line-drawing set.
+            let set = if character.is_ascii() { ncurses::A_NORMAL } else { ncurses::A_ALTCHARSET };
+            ncurses::mvwaddch(self.window, at.y as i32, at.x as i32, chtype::from(letter) | set);
         }
     }
 

@@ -16,22 +16,24 @@ use nix::{
 };
 
 use super::{
-    Caller, Charset, Decoder, Key, Screen,
+    Caller, Decoder, Screen,
     input::Keyboard,
     modes::{
         BRACKETED_PASTE_OFF, BRACKETED_PASTE_ON, MOUSE_OFF, MOUSE_ON, SCROLLING_REGION_OFF,
         game_modes,
     },
     output::Output,
-    restore,
+    pen, restore,
     screen::{ScreenError, note_change, take_bell},
-    style, terminfo,
+    surface_panel::SurfacePanel,
+    terminfo,
     window_size::window_size,
     window_text::add_wide_characters,
 };
 use crate::{
     grid::Size,
     io::{Interest, Poller, Ready, STDIN, STDOUT},
+    ui::{Charset, Key, Surface},
 };
 
 /// The terminal in game mode: no echo, no line editing, no cursor. Dropping it restores them.
@@ -39,6 +41,8 @@ use crate::{
 /// Nothing here blocks. While the terminal is slow or stalled, frames are skipped, and the newest
 /// one is sent when it has caught up.
 pub struct Terminal {
+    surface: Surface,
+    panel: SurfacePanel,
     display: Display,
     keyboard: Keyboard,
     is_resized: bool,
@@ -56,12 +60,30 @@ impl Terminal {
         let poller = Poller::new()?;
         let display = Display::open()?;
         let keyboard = Keyboard::new(Decoder::for_terminfo());
-        Ok(Self { display, keyboard, is_resized: false, poller })
+        let (surface, panel) = (blank_surface(&display.screen), SurfacePanel::default());
+        Ok(Self { surface, panel, display, keyboard, is_resized: false, poller })
     }
 
-    /// A handle to draw on.
+    /// Its size, colours and character set are the terminal's.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
+    /// Has a frame drawn, for the next wait to send. Returns whether it differs from the last.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Surface)) -> bool {
+        self.surface.next_frame();
+        draw(&mut self.surface);
+        self.panel.show(&self.display.screen, &self.surface)
+    }
+
+    /// For a `Map`, whose panels lie beneath whatever is drawn on the surface.
     pub fn screen(&self) -> Screen {
         self.display.screen.share()
+    }
+
+    /// It sounds with the next frame.
+    pub fn ring_bell(&mut self) {
+        self.display.screen.ring_bell();
     }
 
     /// Has clicks reported as [`Key::Mouse`].
@@ -95,7 +117,11 @@ impl Terminal {
             discard_keys();
         } else {
             keyboard.update(&ready);
-            self.is_resized |= may_be_resized && display.measure();
+            if may_be_resized && display.measure() {
+                // In a resize, ncurses crops and stretches the panels.
+                (self.surface, self.panel) = (blank_surface(&display.screen), Default::default());
+                self.is_resized = true;
+            }
         }
         Ok(ready)
     }
@@ -112,6 +138,10 @@ impl Terminal {
             }
         }
     }
+}
+
+fn blank_surface(screen: &Screen) -> Surface {
+    Surface::new(screen.size(), screen.colours(), screen.charset())
 }
 
 /// The terminal's modes, and what it shows.
@@ -244,7 +274,7 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
         // SAFETY: neither action installs any code.
         unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::empty(), SigSet::empty())) }
     });
-    style::draw_plain_in_pair_zero();
+    pen::draw_plain_in_pair_zero();
     let charset = Charset::adopt_users();
     let screen = Screen::start(output, charset, Caller::this_thread()).or_else(|_| {
         // ncurses 6.6 has that last resort only if it may use the variables. It is needed for an
@@ -262,7 +292,7 @@ fn start_ncurses(output: *mut libc::FILE) -> Result<Screen, ScreenError> {
     use_legacy_coding(0);
     let mut screen = screen?;
     screen.add_text = add_wide_characters;
-    style::support_direct_colour();
+    pen::support_direct_colour();
     Ok(screen)
 }
 

@@ -2,8 +2,8 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::frame::{self, Row};
-use crate::term::{self, Colour, LineEditor, Style};
+use super::frame::{self, Cell, Row};
+use crate::ui::{self, Colour, LineEditor, Style};
 
 /// How a key is written, wherever one is named.
 pub const KEY: Style = Style::new(Colour::CYAN, Colour::BLACK).bold();
@@ -26,7 +26,7 @@ impl Hint {
 pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
     const GAP: &str = "  ";
     let kept = |least: u8| hints.iter().filter(move |hint| hint.priority >= least);
-    let width = |hint: &Hint| GAP.len() + term::width(hint.keys) + 1 + term::width(hint.action);
+    let width = |hint: &Hint| GAP.len() + ui::width(hint.keys) + 1 + ui::width(hint.action);
     let fits = |&least: &u8| kept(least).map(width).sum::<usize>() <= columns + GAP.len();
     let mut pieces = Vec::with_capacity(4 * hints.len());
     for hint in kept((0..u8::MAX).find(fits).unwrap_or(u8::MAX)) {
@@ -37,10 +37,19 @@ pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
     frame::row(pieces)
 }
 
+/// The row, with as many hints as fit at its right-hand end.
+pub fn with_hints(mut row: Row, hints: &[Hint], columns: usize) -> Row {
+    let room = columns.saturating_sub(frame::width(&row));
+    let bar = key_bar(hints, room.saturating_sub(2));
+    row.resize(row.len() + room - frame::width(&bar), Cell::BLANK);
+    row.extend(bar);
+    row
+}
+
 /// A prompt, as much of the line as fits, and a block for the cursor.
 pub fn input_row(prompt: &str, line: &LineEditor, columns: usize) -> Row {
-    let prompt = term::clip(prompt, columns / 2);
-    let (before, after) = line.visible(columns.saturating_sub(term::width(prompt) + 1));
+    let prompt = ui::clip(prompt, columns / 2);
+    let (before, after) = line.visible(columns.saturating_sub(ui::width(prompt) + 1));
     let cursor = after.graphemes(true).next();
     frame::row([
         (prompt, KEY),
@@ -65,7 +74,7 @@ mod tests {
     fn a_long_line_shows_its_end() {
         let shown = |text: &str, columns| {
             let mut line = LineEditor::default();
-            text.chars().for_each(|letter| line.press(term::Key::Char(letter), |_| true));
+            text.chars().for_each(|letter| line.press(ui::Key::Char(letter), |_| true));
             frame::text(&input_row("Say: ", &line, columns))
         };
         assert_eq!([shown("hi", 12), shown("one 金 three", 13)], ["Say: hi ", "Say:  three "]);

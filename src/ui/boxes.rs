@@ -5,7 +5,7 @@ use std::iter;
 use super::frame::{self, Cell, Frame, Row};
 use crate::{
     grid::Size,
-    term::{self, Charset, Style},
+    ui::{self, Charset, Style},
 };
 
 /// What a box adds to its body: a border all round, and a column of padding on each side.
@@ -29,7 +29,7 @@ pub fn boxed(title: &str, body: Frame, charset: Charset) -> Frame {
     let columns = body.size().width;
     let span = columns + 2;
 
-    let title = match term::clip(title, columns) {
+    let title = match ui::clip(title, columns) {
         "" => Row::new(),
         title => frame::row([(&*format!(" {title} "), Style::PLAIN.bold())]),
     };
@@ -48,7 +48,7 @@ pub fn boxed(title: &str, body: Frame, charset: Charset) -> Frame {
 /// As much of the top left of a body as fits.
 pub fn cropped(frame: Frame, room: Size) -> Frame {
     let crop = |mut row: Row| {
-        row.truncate(term::clip(&frame::text(&row), room.width).chars().count());
+        row.truncate(ui::clip(&frame::text(&row), room.width).chars().count());
         row
     };
     frame.rows.into_iter().take(room.height).map(crop).collect()

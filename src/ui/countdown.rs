@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::frame::{Cell, Frame};
-use crate::term::Style;
+use crate::ui::Style;
 
 /// Five rows of three pixels for each digit. An octal digit is a row, with its high bit leftmost.
 const DIGITS: [u16; 10] =

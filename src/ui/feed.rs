@@ -10,7 +10,7 @@ use super::{
     frame::{self, Frame, Row},
     wrap::wrap_row,
 };
-use crate::{grid::Size, term::Style};
+use crate::{grid::Size, ui::Style};
 
 /// More than a tall terminal shows. Beyond it, the entry that was about to expire is dropped.
 const MAX_ENTRIES: usize = 64;

@@ -1,10 +1,10 @@
 //! What a view produces: rows of styled characters, which tests compare as plain text.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use crate::{
     grid::{Pos, Size},
-    term::{self, Style},
+    ui::{self, Style},
 };
 
 /// One character, which takes no column, one or two.
@@ -19,6 +19,11 @@ impl Cell {
 
     pub const fn new(character: char, style: Style) -> Self {
         Self { character, style }
+    }
+
+    #[inline]
+    pub fn columns(&self) -> usize {
+        ui::columns(self.character)
     }
 }
 
@@ -37,8 +42,29 @@ pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row 
 
 /// The columns that the cells take on the screen.
 pub fn width(cells: &[Cell]) -> usize {
-    let columns = |it: char| if it.is_ascii() { 1 } else { term::columns(it) };
-    cells.iter().map(|cell| columns(cell.character)).sum()
+    cells.iter().map(Cell::columns).sum()
+}
+
+/// Adds the cells that lie in these columns of a row. Blanks stand for columns beyond its end, and
+/// for half of a wide character.
+pub fn append_columns(row: &mut Row, cells: &[Cell], columns: Range<usize>) {
+    // The cells from `first` to `last` lie whole in the columns from `left` to `right`.
+    let (mut first, mut left) = (0, 0);
+    while let Some(width) = cells.get(first).map(Cell::columns)
+        && (left < columns.start || width == 0)
+    {
+        (first, left) = (first + 1, left + width);
+    }
+    let left = left.clamp(columns.start, columns.end);
+    let (mut last, mut right) = (first, left);
+    while let Some(width) = cells.get(last).map(Cell::columns)
+        && right + width <= columns.end
+    {
+        (last, right) = (last + 1, right + width);
+    }
+    row.resize(row.len() + left - columns.start, Cell::BLANK);
+    row.extend_from_slice(&cells[first..last]);
+    row.resize(row.len() + columns.end - right, Cell::BLANK);
 }
 
 /// The characters, without their styles.
@@ -48,8 +74,8 @@ pub fn text(cells: &[Cell]) -> String {
 
 /// The text cut or padded to exactly so many columns. `format!` would count characters instead.
 pub fn fit(text: &str, columns: usize) -> String {
-    let text = term::clip(text, columns);
-    format!("{text}{}", " ".repeat(columns - term::width(text)))
+    let text = ui::clip(text, columns);
+    format!("{text}{}", " ".repeat(columns - ui::width(text)))
 }
 
 /// The row in the middle of so many columns.
@@ -67,10 +93,10 @@ pub struct Frame {
 /// The name with `~` for its middle, if it is too long. Its end often tells it from another.
 pub fn shortened(name: &str, columns: usize) -> String {
     const TAIL: usize = 3;
-    if term::width(name) <= columns || columns <= TAIL + 1 {
-        return term::clip(name, columns).into();
+    if ui::width(name) <= columns || columns <= TAIL + 1 {
+        return ui::clip(name, columns).into();
     }
-    format!("{}~{}", term::clip(name, columns - TAIL - 1), term::tail(name, TAIL))
+    format!("{}~{}", ui::clip(name, columns - TAIL - 1), ui::tail(name, TAIL))
 }
 
 impl Frame {
@@ -107,6 +133,14 @@ pub struct Area {
 impl Area {
     pub const fn new(x: usize, y: usize, width: usize, height: usize) -> Self {
         Self { origin: Pos::new(x, y), size: Size::new(width, height) }
+    }
+
+    pub fn rows(self) -> Range<usize> {
+        self.origin.y..self.origin.y + self.size.height
+    }
+
+    pub fn columns(self) -> Range<usize> {
+        self.origin.x..self.origin.x + self.size.width
     }
 
     /// The part that lies above this row of the screen.

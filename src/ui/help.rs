@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     grid::Size,
-    term::{self, Charset, Style},
+    ui::{self, Charset, Style},
 };
 
 /// Longer lines of prose are hard to read.
@@ -60,7 +60,7 @@ impl Help<'_> {
 }
 
 fn key_rows(keys: &[(&str, &str)]) -> Frame {
-    let columns = keys.iter().map(|(key, _)| term::width(key)).max().unwrap_or(0) + GAP;
+    let columns = keys.iter().map(|(key, _)| ui::width(key)).max().unwrap_or(0) + GAP;
     let row =
         |&(key, action)| frame::row([(&*frame::fit(key, columns), KEY), (action, Style::PLAIN)]);
     keys.iter().map(row).collect()

@@ -1,7 +1,7 @@
 //! Breaks text into lines of a given width.
 
 use super::frame::{self, Cell, Row};
-use crate::term::clip;
+use crate::ui::clip;
 
 /// Breaks at newlines, then at spaces, and inside a word only when it is too long for a line.
 pub fn wrap(text: &str, columns: usize) -> impl Iterator<Item = &str> {
@@ -44,7 +44,7 @@ fn split(line: &str, columns: usize) -> (&str, &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::term::Style;
+    use crate::ui::Style;
 
     fn wrapped(text: &str, columns: usize) -> Vec<&str> {
         wrap(text, columns).collect()

@@ -179,7 +179,7 @@ fn a_match_ends_on_a_podium_and_another_begins() {
     let [ann, bob] = &players;
     game.win(bob);
     ann.wait_for("Match over");
-    ann.wait_until("the ranks", |it| it.shows("1st  bob     1") && it.shows("2nd  ann     0"));
+    ann.wait_until("the ranks", |it| it.shows("1st  bob     1") && it.shows("-  ann     0"));
     skip_countdown(&game, &players);
     ann.wait_until("the board", |it| shows_whole_board(&game, it) && it.shows("2 bob ★0/1"));
 }
@@ -191,13 +191,11 @@ fn leaving_prints_the_standings_on_the_restored_terminal() {
     game.win(&bob);
     ann.send("Q");
     assert!(ann.wait_for_exit().success());
-    ann.wait_for("2nd  ann     0  (you)");
+    ann.wait_for("-  ann     0  (you)");
     assert!(ann.is_restored() && ann.shows("1st  bob     1"));
     bob.signal(Signal::SIGINT);
     assert_eq!(bob.wait_for_exit().code(), Some(130));
-    bob.wait_until("the same table", |it| {
-        it.shows("1st  bob     1  (you)") && it.shows("2nd  ann")
-    });
+    bob.wait_until("the same table", |it| it.shows("1st  bob     1  (you)") && it.shows("-  ann"));
 }
 
 #[test]

@@ -89,13 +89,11 @@ pub fn overall(snapshot: &Snapshot, theme: &Theme) -> Leaderboard {
     standings.sort_by_key(|it| Reverse(it.rounds_won));
     let has_matches = standings.iter().any(|it| it.matches_won > 0);
     let players = standings.into_iter().map(|it| match has_matches {
-        true => contestant(
-            it,
-            it.matches_won,
-            counted(it.rounds_won, "round", "rounds"),
-            snapshot,
-            theme,
-        ),
+        true => {
+            let remark = counted(it.rounds_won, "round", "rounds");
+            let has_result = it.matches_won > 0 || it.rounds_won > 0;
+            Contestant { has_result, ..contestant(it, it.matches_won, remark, snapshot, theme) }
+        }
         false => contestant(it, it.rounds_won, String::new(), snapshot, theme),
     });
     Leaderboard::new(if has_matches { "matches" } else { "wins" }, players)
@@ -113,6 +111,8 @@ fn contestant(
         name: seat.map_or(name.to_string(), |seat| label(&Who { seat, name }, snapshot)),
         style: seat.map_or(Style::PLAIN, |seat| theme.player(seat)),
         score: score.into(),
+        has_result: score > 0,
+        details: Vec::new(),
         remark,
         is_me,
     }

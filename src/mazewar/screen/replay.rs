@@ -1,27 +1,22 @@
 //! `--replay`: the spectator's screen, fed from a recording and on its clock.
 
 use std::{
-    error::Error,
-    process::ExitCode,
+    path::Path,
     time::{Duration, Instant},
 };
 
 use super::{display::Surface, spectator::SpectatorScreen, views};
 use crate::{
-    grid::Size,
     mazewar::{lines::Line, picture::Graphics, rules::maze::Maze, view::View},
-    recording,
-    recording::{BadLine, Playback, Recording, State},
-    term::{Key, Screen, Terminal},
-    ui::{Layer, Layers},
+    recording::{BadLine, Game, State},
+    run::{self, Outcome, Playback, ReplayOutput},
+    ui::{self, Key, Layers},
 };
 
-/// Plays the recording until the viewer quits.
-pub fn replay(recording: &Recording) -> Result<ExitCode, Box<dyn Error>> {
-    let mut terminal = Terminal::open()?;
-    let mut game = Replay::new(recording.first_line(), Surface::of(&terminal.screen()).graphics)
-        .map_err(|why| recording.bad_first_line(why))?;
-    recording::replay(recording, &mut game, &mut terminal)
+pub fn replay(path: &Path, output: ReplayOutput) -> Outcome {
+    run::replay(path, Game::Mazewar, output, |first_line, surface| {
+        Replay::new(first_line, Graphics::new(surface.colours(), surface.charset()))
+    })
 }
 
 pub struct Replay {
@@ -64,8 +59,10 @@ impl State for Replay {
 
 impl Playback for Replay {
     /// The replay's status bar covers the last row.
-    fn draw(&mut self, time: Duration, _: Size, screen: &Screen) -> Vec<Layer> {
-        self.view(time, Surface::of(screen)).into_iter().map(Layer::from).collect()
+    fn draw(&mut self, time: Duration, surface: &mut ui::Surface) {
+        let (size, charset) = (surface.size(), surface.charset());
+        let graphics = Graphics::new(surface.colours(), charset);
+        surface.extend(self.view(time, Surface { size, graphics, charset }));
     }
 
     fn press(&mut self, key: Key) {

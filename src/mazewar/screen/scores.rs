@@ -117,6 +117,8 @@ impl Scores {
             score: entry.score.into(),
             remark: if entry.remark == Some(Remark::Left) { "(left)" } else { "" }.into(),
             is_me: entry.is_me(),
+            has_result: true,
+            details: Vec::new(),
         };
         Leaderboard::new("score", self.0.iter().filter(|entry| entry.rank.is_some()).map(standing))
     }

@@ -5,8 +5,10 @@
 
 use std::{collections::VecDeque, mem};
 
-use super::{Button, Click, Key};
-use crate::grid::Dir;
+use crate::{
+    grid::Dir,
+    ui::{Button, Click, Key},
+};
 
 const ESC: u8 = 0x1b;
 const BELL: u8 = 0x07;
@@ -98,7 +100,16 @@ impl Decoder {
             return self.push(byte);
         }
         self.time_out();
-        self.keys.extend(Key::from_code(code));
+        self.keys.push_back(match code {
+            ncurses::KEY_UP => Key::Arrow(Dir::Up),
+            ncurses::KEY_RIGHT => Key::Arrow(Dir::Right),
+            ncurses::KEY_DOWN => Key::Arrow(Dir::Down),
+            ncurses::KEY_LEFT => Key::Arrow(Dir::Left),
+            ncurses::KEY_ENTER => Key::Enter,
+            ncurses::KEY_BACKSPACE => Key::Backspace,
+            ncurses::KEY_DC => Key::Delete,
+            _ => return,
+        });
     }
 
     pub fn push(&mut self, byte: u8) {

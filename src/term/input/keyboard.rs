@@ -11,11 +11,12 @@ use nix::{
     unistd::read,
 };
 
-use super::{Decoder, Key, decoder::Unfinished};
+use super::{Decoder, decoder::Unfinished};
 use crate::{
     grid::Dir,
     io::{Ready, STDIN},
     term::terminfo,
+    ui::Key,
 };
 
 /// How long a lone Esc waits for the rest of a sequence, unless `ESCDELAY` says otherwise.

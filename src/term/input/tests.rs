@@ -2,12 +2,15 @@ use std::iter;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{
-    Button, Click, Decoder,
-    Key::{self, *},
-    LineEditor,
+use super::Decoder;
+use crate::{
+    grid::Dir,
+    ui::{
+        Button, Click,
+        Key::{self, *},
+        LineEditor,
+    },
 };
-use crate::grid::Dir;
 
 /// The keys in bursts of bytes, with a long pause after each burst.
 fn decode(bursts: &[&[u8]]) -> Vec<Key> {

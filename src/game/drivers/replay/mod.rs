@@ -4,7 +4,6 @@ mod picture;
 
 use std::{
     path::Path,
-    process::ExitCode,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -20,23 +19,19 @@ use crate::{
         screen::{self, Theme, Viewer},
     },
     grid::{Grid, MAX_SIDE, Size},
-    recording::{self, BadLine, Game, Playback, Recording, State},
-    term::{Key, Screen, Terminal},
-    ui::Layer,
+    recording::{BadLine, Game, State},
+    run::{self, Playback, ReplayOutput},
+    ui::{Key, Surface},
 };
 
 pub fn run(path: &Path, is_headless: bool) -> Outcome {
-    let recording = Recording::open(path, Game::GoldChase)?;
-    let start = read_start(recording.first_line()).map_err(|why| recording.bad_first_line(why))?;
-    if is_headless {
-        return recording::print(&recording).and(Ok(ExitCode::SUCCESS));
-    }
-    let mut terminal = Terminal::open()?;
-    let (screen, (settings, field, picture)) = (terminal.screen(), start);
-    let mut viewer = Viewer::new(Theme::new(screen.colours(), screen.charset()));
-    viewer.shows_hints = false;
-    let mut replay = Replay { settings, field, picture, viewer, origin: Instant::now() };
-    recording::replay(&recording, &mut replay, &mut terminal)
+    let output = if is_headless { ReplayOutput::Lines } else { ReplayOutput::Screen };
+    run::replay(path, Game::GoldChase, output, |first_line, surface| {
+        let (settings, field, picture) = read_start(first_line)?;
+        let mut viewer = Viewer::new(Theme::new(surface.colours(), surface.charset()));
+        viewer.shows_hints = false;
+        Ok(Replay { settings, field, picture, viewer, origin: Instant::now() })
+    })
 }
 
 fn read_start(json: &str) -> Result<(Settings, Arc<Field>, Picture), BadLine> {
@@ -92,10 +87,16 @@ impl State for Replay {
 }
 
 impl Playback for Replay {
-    fn draw(&mut self, time: Duration, room: Size, _: &Screen) -> Vec<Layer> {
+    fn draw(&mut self, time: Duration, surface: &mut Surface) {
+        let room = Size { height: surface.size().height - 1, ..surface.size() };
         let snapshot = self.snapshot(time);
         self.viewer.advance(&snapshot, room, self.origin + time);
-        screen::draw(&snapshot, &self.viewer, room)
+        for layer in screen::draw(&snapshot, &self.viewer, room) {
+            surface.put(layer.area, (*layer.frame).clone());
+            for (at, cell) in layer.sprites {
+                surface.set(at, cell);
+            }
+        }
     }
 
     fn press(&mut self, key: Key) {

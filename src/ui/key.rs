@@ -2,9 +2,6 @@
 
 use crate::grid::Dir;
 
-/// The ncurses key code that announces a new terminal size.
-pub const RESIZE_CODE: i32 = ncurses::KEY_RESIZE;
-
 /// One whole key. Those that neither game uses are never reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -53,20 +50,5 @@ impl Key {
             Self::Char(character) => Self::Char(character.to_ascii_lowercase()),
             _ => self,
         }
-    }
-
-    /// The key for one of the codes that ncurses gives to the sequences in terminfo.
-    pub(super) fn from_code(code: i32) -> Option<Self> {
-        Some(match code {
-            ncurses::KEY_UP => Self::Arrow(Dir::Up),
-            ncurses::KEY_RIGHT => Self::Arrow(Dir::Right),
-            ncurses::KEY_DOWN => Self::Arrow(Dir::Down),
-            ncurses::KEY_LEFT => Self::Arrow(Dir::Left),
-            ncurses::KEY_ENTER => Self::Enter,
-            ncurses::KEY_BACKSPACE => Self::Backspace,
-            ncurses::KEY_DC => Self::Delete,
-            RESIZE_CODE => Self::Resize,
-            _ => return None,
-        })
     }
 }

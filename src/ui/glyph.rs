@@ -1,7 +1,5 @@
 //! Marks that every terminal can draw, in any locale.
 
-use ncurses::chtype;
-
 use crate::grid::Dir;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,16 +16,8 @@ impl Glyph {
         self.forms().0
     }
 
-    /// The code for ncurses to draw without Unicode, from the VT100's line-drawing set if need be.
-    pub(super) fn code(self) -> chtype {
-        match self {
-            Self::Ascii(byte) => byte.into(),
-            _ => chtype::from(self.forms().1) | ncurses::A_ALTCHARSET,
-        }
-    }
-
     /// The Unicode character, and the letter that terminfo's `acsc` knows it by.
-    fn forms(self) -> (char, u8) {
+    pub fn forms(self) -> (char, u8) {
         match self {
             Self::Ascii(byte) => (byte.into(), byte),
             Self::Arrow(Dir::Up) => ('↑', b'-'),

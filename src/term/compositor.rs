@@ -2,14 +2,12 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use super::frame::{self, Area, Cell, Frame};
+use super::surface_panel::redraw_row;
 use crate::{
     grid::{Pos, Size},
-    term::{Panel, Pen, Screen, Style},
+    term::{Panel, Pen, Screen},
+    ui::frame::{Area, Cell, Frame},
 };
-
-/// Frames and their places, from the bottom up.
-pub type Layers = Vec<(Area, Frame)>;
 
 /// A frame in its place, with single cells on top of it.
 ///
@@ -97,39 +95,4 @@ fn redraw(panel: &mut Panel, old: &Layer, new: &Layer) {
 
 fn put(panel: &mut Panel, at: Pos, cell: &Cell) {
     panel.write(at, cell.character.encode_utf8(&mut [0; 4]), Pen::new(cell.style));
-}
-
-/// Writes the runs that the old row lacks, and blanks whatever it had beyond the new one's end.
-fn redraw_row(panel: &mut Panel, y: usize, old: &[Cell], new: &[Cell]) {
-    let mut old_runs = runs(old).peekable();
-    let (mut text, mut end) = (String::new(), 0);
-    for run in runs(new) {
-        while old_runs.next_if(|old| old.start < run.start).is_some() {}
-        if old_runs.peek() != Some(&run) {
-            text.clear();
-            text.extend(run.cells.iter().map(|cell| cell.character));
-            panel.write(Pos::new(run.start, y), &text, Pen::new(run.cells[0].style));
-        }
-        end = run.end;
-    }
-    let leftover = frame::width(old).saturating_sub(end);
-    if leftover > 0 {
-        panel.write(Pos::new(end, y), &" ".repeat(leftover), Pen::new(Style::PLAIN));
-    }
-}
-
-/// Neighbouring cells of one style, and the columns that they span.
-#[derive(PartialEq)]
-struct Run<'a> {
-    start: usize,
-    end: usize,
-    cells: &'a [Cell],
-}
-
-fn runs(row: &[Cell]) -> impl Iterator<Item = Run<'_>> {
-    row.chunk_by(|left, right| left.style == right.style).scan(0, |column, cells| {
-        let start = *column;
-        *column += frame::width(cells);
-        Some(Run { start, end: *column, cells })
-    })
 }

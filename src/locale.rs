@@ -31,7 +31,7 @@ impl Charset {
 
     /// Puts the user's locale in force. One that is not installed, as is common over ssh, still
     /// says by its name whether the terminal speaks UTF-8.
-    pub(super) fn adopt_users() -> Self {
+    pub fn adopt_users() -> Self {
         if let Some(locale) = Locale::load(c"").or(UTF_8.filter(|_| names_utf_8())) {
             locale.activate();
         }

@@ -5,11 +5,8 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Key;
-use crate::{
-    grid::Dir,
-    term::text::{clip, tail, width},
-};
+use super::{Key, clip, tail, width};
+use crate::grid::Dir;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LineEditor {

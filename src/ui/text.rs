@@ -2,8 +2,10 @@
 
 use std::iter;
 
-use super::{Charset, locale};
-use crate::plain_text::is_control;
+use crate::{
+    locale::{self, Charset},
+    plain_text::is_control,
+};
 
 impl Charset {
     /// Text of the same width, with `?` for control characters and for what cannot be drawn.
@@ -22,6 +24,7 @@ impl Charset {
 }
 
 /// `None` for a character that must be replaced.
+#[inline]
 fn drawn_columns(character: char) -> Option<usize> {
     match character {
         // ASCII, and the lines and blocks that pictures are made of, need no look-up.
@@ -31,6 +34,7 @@ fn drawn_columns(character: char) -> Option<usize> {
     }
 }
 
+#[inline]
 pub fn columns(character: char) -> usize {
     drawn_columns(character).unwrap_or(1)
 }
