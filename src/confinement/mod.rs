@@ -2,79 +2,100 @@
 //!
 //! Landlock decides which files may be opened, and keeps signals inside the confinement. A seccomp
 //! filter refuses the system calls that would get round that, or that Landlock does not cover.
+//!
+//! [`Sandbox`] builds on that for other people's programs. It works out the policy from a command,
+//! and adds limits, a short environment and, where the system allows them, private [`Namespaces`].
 
+mod environment;
 mod files;
+mod installations;
+mod namespaces;
+mod process_tree;
+mod program_files;
+mod readable;
+mod sandbox;
+mod supervisor;
+#[cfg_attr(
+    not(all(
+        target_endian = "little",
+        target_pointer_width = "64",
+        any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")
+    )),
+    path = "no_seccomp.rs"
+)]
 mod system_calls;
 #[cfg(test)]
 mod tests;
 
-use std::{io, os::unix::process::CommandExt, path::PathBuf, process::Command};
+use std::{io, path::PathBuf};
 
 #[cfg(feature = "mazehost")]
 pub use files::loaded_libraries;
 use landlock::RulesetCreated;
+pub use namespaces::Namespaces;
 use nix::{
     errno::Errno,
     sys::resource::{Resource, setrlimit},
 };
-use seccompiler::BpfProgram;
+pub use process_tree::{ProcessTree, Usage, descendants, has_namespaces, usage};
+pub use program_files::ProgramFiles;
+pub use sandbox::{Launcher, Sandbox, SandboxOptions, shell};
+use serde::{Deserialize, Serialize};
+use system_calls::Filter;
 
 /// What stays allowed, besides /dev/null and reading the system's libraries and their data.
 ///
 /// A path names a file, or a folder with all that is in it. One that does not exist is ignored.
-/// No policy allows a TCP or Unix connection, or signalling or tracing a process outside.
-#[derive(Clone, Debug, Default)]
+/// No policy allows a Unix connection, or signalling or tracing a process outside. Changing a
+/// file's mode or times does nothing, but seems to succeed, because linkers and `cp` insist on it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Policy {
     /// /etc is not implied. Node needs `/etc/ssl/openssl.cnf`, and Debian's Java `/etc/java-*`.
     pub read: Vec<PathBuf>,
+    /// The names in these folders may be listed.
+    pub list: Vec<PathBuf>,
     /// May be read and executed.
     pub run: Vec<PathBuf>,
     /// May be read and changed, but not executed.
     pub write: Vec<PathBuf>,
     /// Allows UDP sockets, and looking at the network's interfaces.
     pub udp: bool,
-    /// The bytes of memory that each process may write to. Merely reserved addresses are free.
+    /// Allows POSIX message queues.
+    pub message_queues: bool,
+    /// Allows TCP and System V objects, which reach nobody else from private namespaces.
+    pub has_own_network: bool,
+    /// The bytes of memory that each process may write to. [`Sandbox`] sets the limit, and the
+    /// filter refuses the kinds of memory that the limit would not count.
     pub max_memory: Option<u64>,
 }
 
 /// A policy made ready, so that applying it takes only system calls.
 pub struct Confinement {
     ruleset: RulesetCreated,
-    /// `None` where there is no seccomp.
-    filter: Option<BpfProgram>,
-    max_memory: Option<u64>,
+    filter: Filter,
 }
 
 impl Confinement {
     pub fn new(policy: &Policy) -> io::Result<Self> {
         Ok(Self {
             ruleset: files::ruleset(policy).map_err(io::Error::other)?,
-            filter: system_calls::filter(policy).map_err(io::Error::other)?,
-            max_memory: policy.max_memory,
+            filter: Filter::new(policy)?,
         })
     }
 
-    /// Confines the calling thread for good. It should be the process's only one.
+    /// Confines the calling thread for good, and all that it starts from then on.
     pub fn apply(&self) -> io::Result<()> {
-        if let Some(bytes) = self.max_memory {
-            setrlimit(Resource::RLIMIT_DATA, bytes, bytes)?;
-        }
         setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
         drop_capabilities()?;
-        // The crates' own errors would have to be boxed, which a forked child may not do.
+        // The crate's own errors would have to be boxed, which a forked child may not do.
         self.ruleset.try_clone()?.restrict_self().map_err(|_| Errno::last())?;
-        if let Some(filter) = &self.filter {
-            seccompiler::apply_filter(filter).map_err(|_| Errno::last())?;
-        }
-        Ok(())
+        Ok(self.filter.apply()?)
     }
 
-    /// Confines each process that the command starts, apart from the others. Add the command's
-    /// other `pre_exec` steps first.
-    #[allow(unsafe_code)]
-    pub fn apply_to(self, command: &mut Command) {
-        // SAFETY: between fork and exec, `apply` makes only system calls.
-        unsafe { command.pre_exec(move || self.apply()) };
+    /// Allows what exists only after the fork: the process's entry in /proc, or all of its private
+    /// /proc and /dev/shm.
+    fn allow_own_mounts(&self, is_private: bool) -> io::Result<()> {
+        files::allow_own_mounts(self.ruleset.try_clone()?, is_private)
     }
 }
 

@@ -1,18 +1,19 @@
-//! The seccomp half: the system calls that fail with `EPERM`.
+//! The seccomp half: the system calls that fail, and those that do nothing.
 
-use std::{collections::BTreeMap, env::consts::ARCH};
+use std::{collections::BTreeMap, env::consts::ARCH, io};
 
 use libc::*;
+use nix::errno::Errno;
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen,
     SeccompCmpOp::{self, Eq, MaskedEq, Ne},
-    SeccompCondition, SeccompFilter, SeccompRule, TargetArch, sock_filter,
+    SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
 };
 
 use super::Policy;
 
 /// Calls from this number up are newer than the lists below, or are x32's second copy of them all.
-const FIRST_UNKNOWN: u32 = 451;
+const FIRST_UNKNOWN: c_long = 451;
 /// The bits of a socket's type that are not flags.
 const SOCKET_TYPE: u64 = 0xf;
 
@@ -22,23 +23,38 @@ const REFUSED: &[c_long] = &[
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_perf_event_open,
     SYS_setpriority, SYS_ioprio_set,
     // Changing a file without opening it for writing.
-    SYS_truncate, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat,
+    SYS_truncate, SYS_fchown, SYS_fchownat,
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
     SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
-    // The user's things that are not files.
-    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
-    SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
+    // The user's keys.
     SYS_add_key, SYS_request_key, SYS_keyctl,
     // Ways round this filter.
     SYS_io_uring_setup, SYS_bpf, SYS_unshare, SYS_setns,
 ];
 
-/// Older forms of those, which later architectures do without.
+#[rustfmt::skip]
+const SYSTEM_V: [c_long; 11] = [
+    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
+    SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl,
+];
+
+/// Landlock does not cover these, so they could change any file of the user's.
+const IGNORED: [c_long; 3] = [SYS_fchmod, SYS_fchmodat, SYS_utimensat];
+
+/// Older forms of those calls and of `openat`, which later architectures do without.
 #[cfg(target_arch = "x86_64")]
-const REFUSED_OLD: &[c_long] =
-    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
+mod old {
+    use libc::*;
+    pub const REFUSED: [c_long; 2] = [SYS_chown, SYS_lchown];
+    pub const IGNORED: [c_long; 4] = [SYS_chmod, SYS_utime, SYS_utimes, SYS_futimesat];
+    pub const OPEN: Option<c_long> = Some(SYS_open);
+}
 #[cfg(not(target_arch = "x86_64"))]
-const REFUSED_OLD: &[c_long] = &[];
+mod old {
+    pub const REFUSED: [libc::c_long; 0] = [];
+    pub const IGNORED: [libc::c_long; 0] = [];
+    pub const OPEN: Option<libc::c_long> = None;
+}
 
 /// These take a process's id first, where 0 is the caller.
 const ONLY_ON_ITSELF: [c_long; 5] = [
@@ -56,28 +72,37 @@ pub fn has_seccomp() -> bool {
     #[allow(unsafe_code)]
     // SAFETY: this request only returns a number.
     let mode = unsafe { prctl(PR_GET_SECCOMP) };
-    mode >= 0 && TargetArch::try_from(ARCH).is_ok()
+    mode >= 0
 }
 
-pub fn filter(policy: &Policy) -> Result<Option<BpfProgram>, BackendError> {
-    if !has_seccomp() {
-        return Ok(None);
+/// `None` where the kernel has no seccomp.
+pub struct Filter(Option<BpfProgram>);
+
+impl Filter {
+    pub fn new(policy: &Policy) -> io::Result<Self> {
+        Ok(Self(has_seccomp().then(|| program(policy)).transpose().map_err(io::Error::other)?))
     }
+
+    pub fn apply(&self) -> nix::Result<()> {
+        self.0.as_deref().map_or(Ok(()), seccompiler::apply_filter).map_err(|_| Errno::last())
+    }
+}
+
+fn program(policy: &Policy) -> Result<BpfProgram, BackendError> {
     let mut rules = BTreeMap::<i64, Vec<_>>::new();
     for (call, conditions) in refusals(policy) {
         let conditions = conditions.into_iter().map(|(index, comparison, value)| {
             SeccompCondition::new(index, SeccompCmpArgLen::Dword, comparison, value as u64)
         });
         let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
-        #[allow(clippy::useless_conversion, reason = "c_long is narrower on some machines")]
-        let rules = rules.entry(call.into()).or_default();
+        let rules = rules.entry(call).or_default();
         if !conditions.is_empty() {
             rules.push(SeccompRule::new(conditions)?);
         }
     }
     let refuse = SeccompAction::Errno(EPERM as u32);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, ARCH.try_into()?)?;
-    Ok(Some([refuse_unknown_calls(), filter.try_into()?].concat()))
+    Ok([answers_by_number(), filter.try_into()?].concat())
 }
 
 /// A call is refused if it meets all the conditions of any one of its entries.
@@ -96,34 +121,54 @@ fn refusals(policy: &Policy) -> Vec<(c_long, Vec<Condition>)> {
         (SYS_sendmsg, vec![has(2, MSG_FASTOPEN)]),
         (SYS_sendmmsg, vec![has(3, MSG_FASTOPEN)]),
     ];
-    refusals.extend(REFUSED.iter().chain(REFUSED_OLD).map(|&call| (call, vec![])));
+    refusals.extend(REFUSED.iter().chain(&old::REFUSED).map(|&call| (call, vec![])));
     refusals.extend(ONLY_ON_ITSELF.map(|call| (call, vec![(0, Ne, 0)])));
+    // Before Linux 6.2, Landlock lets O_TRUNC empty a file that is not opened for writing.
+    for (call, flags) in old::OPEN.map(|call| (call, 1)).into_iter().chain([(SYS_openat, 2)]) {
+        let truncates =
+            |mode| (flags, MaskedEq((O_WRONLY | O_RDWR | O_TRUNC) as u64), mode | O_TRUNC);
+        refusals.extend([O_RDONLY, O_WRONLY | O_RDWR].map(|mode| (call, vec![truncates(mode)])));
+    }
+    if !policy.message_queues {
+        refusals.extend([SYS_mq_open, SYS_mq_unlink].map(|call| (call, vec![])));
+    }
+    if !policy.has_own_network {
+        refusals.extend(SYSTEM_V.map(|call| (call, vec![])));
+        // SOCK_DGRAM is 2. Every other type, such as TCP's and DCCP's, has one of these bits.
+        refusals.extend([1, 4, 8].map(|bit| (SYS_socket, vec![(0, Ne, AF_NETLINK), has(1, bit)])));
+    }
     if policy.udp {
         let other_family = [AF_INET, AF_INET6, AF_NETLINK].map(|family| (0, Ne, family));
         refusals.extend([
             (SYS_socket, other_family.into()),
             (SYS_socket, vec![(0, Eq, AF_NETLINK), (2, Ne, NETLINK_ROUTE)]),
-            // Of the types that IP has, only SOCK_DGRAM is even.
-            (SYS_socket, vec![(0, Ne, AF_NETLINK), has(1, 1)]),
         ]);
     } else {
+        refusals.retain(|&(call, _)| call != SYS_socket);
         refusals.push((SYS_socket, vec![]));
     }
     if policy.max_memory.is_some() {
-        // The limit does not count shared memory.
+        // The limit counts neither shared memory nor a mapping that poses as a stack.
+        refusals.push((SYS_mmap, vec![has(3, MAP_GROWSDOWN)]));
         refusals.push((SYS_mmap, vec![has(3, MAP_SHARED | MAP_ANONYMOUS)]));
         refusals.push((SYS_memfd_create, vec![]));
     }
     refusals
 }
 
-/// They fail as on an older kernel, which every C library copes with. seccompiler cannot compare
-/// a call's number with a range, so this goes before its program.
-fn refuse_unknown_calls() -> BpfProgram {
+/// seccompiler has one answer for all its rules, and cannot compare a call's number with a range.
+/// So this goes before its program.
+fn answers_by_number() -> BpfProgram {
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
-    vec![
-        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
-        step(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNKNOWN, 1),
-        step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0),
-    ]
+    let answer = |comparison: u32, call: c_long, error: c_int| {
+        let answer = step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error as u32, 0);
+        [step(BPF_JMP | comparison | BPF_K, call as u32, 1), answer]
+    };
+    let mut program = vec![step(BPF_LD | BPF_W | BPF_ABS, 0, 0)];
+    // These fail as on an older kernel, which every C library copes with. A filter cannot see
+    // the flags of `openat2`.
+    program.extend(answer(BPF_JGE, FIRST_UNKNOWN, ENOSYS));
+    program.extend(answer(BPF_JEQ, SYS_openat2, ENOSYS));
+    program.extend(IGNORED.into_iter().chain(old::IGNORED).flat_map(|it| answer(BPF_JEQ, it, 0)));
+    program
 }

@@ -74,7 +74,13 @@ impl ProcessGroup {
         if limits.is_confined {
             // Java would size its heap by the machine's memory, and fail to start on a large one.
             command.env("JAVA_TOOL_OPTIONS", format!("-XX:MaxRAM={}", limits.memory_bytes));
-            Confinement::new(&policy(&scratch, limits)?)?.apply_to(&mut command);
+            let confinement = Confinement::new(&policy(&scratch, limits)?)?;
+            let confine = move || {
+                setrlimit(Resource::RLIMIT_DATA, limits.memory_bytes, limits.memory_bytes)?;
+                confinement.apply()
+            };
+            // SAFETY: as above.
+            unsafe { command.pre_exec(confine) };
         }
 
         let child = command.spawn()?;

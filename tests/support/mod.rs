@@ -2,6 +2,8 @@
 #![allow(dead_code, unused_imports, reason = "each test program uses its own part of this")]
 
 mod emulator;
+#[cfg(feature = "games")]
+pub mod namespaces;
 pub mod terminal;
 
 use std::{

@@ -15,7 +15,7 @@ pub fn enter(launcher: &Launcher) -> io::Result<()> {
         run: launcher.programs().collect(),
         write: Vec::from_iter(launcher.serves(Game::Goldchase).then(|| "/dev/shm".into())),
         udp: launcher.serves(Game::Mazewar),
-        max_memory: None,
+        ..Policy::default()
     };
     Confinement::new(&policy)?.apply()
 }

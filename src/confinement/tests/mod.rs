@@ -8,13 +8,15 @@ use std::{
         fs::PermissionsExt,
         net::{UnixDatagram, UnixListener, UnixStream},
     },
-    process::Stdio,
+    process::{Command, Stdio},
     thread,
 };
 
 use nix::{sys::ptrace, unistd::Pid};
 
 use super::*;
+
+mod sandbox;
 
 fn confined(policy: &Policy, attempts: impl FnOnce() + Send) {
     if let Some(shortfall) = shortfall() {
@@ -51,7 +53,9 @@ fn only_the_named_files_can_be_read_or_changed() {
         assert_refused(fs::write(&map, ""));
         assert_refused(fs::remove_file(&diary));
         assert_refused(fs::rename(&diary, scratch.join("taken")));
-        assert_refused(fs::set_permissions(&diary, Permissions::from_mode(0o777)));
+        let before = fs::metadata(&diary).unwrap().permissions();
+        fs::set_permissions(&diary, Permissions::from_mode(0o777)).unwrap();
+        assert_eq!(fs::metadata(&diary).unwrap().permissions(), before);
     });
 }
 
@@ -88,15 +92,26 @@ fn a_process_outside_is_neither_signalled_nor_traced() {
     assert!(outside.wait().unwrap().success());
 }
 
+/// Landlock is left out, as on a kernel where it does not cover these.
 #[test]
-fn a_command_gets_no_more_memory_than_its_cap() {
-    let has_room_for = |size: &str| {
-        let run = vec!["/bin/dd".into()];
-        let policy = Policy { run, max_memory: Some(64 << 20), ..Policy::default() };
-        let mut dd = Command::new("/bin/dd");
-        dd.args(["if=/dev/null", "count=1", size]);
-        Confinement::new(&policy).unwrap().apply_to(&mut dd);
-        dd.output().unwrap().status.success()
+fn the_filter_alone_refuses_truncation_by_a_reader_and_other_kinds_of_socket() {
+    use nix::{
+        fcntl::{OFlag, open},
+        sys::stat::Mode,
     };
-    assert_eq!(["bs=16M", "bs=128M"].map(has_room_for), [true, false]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "thesis").unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            Filter::new(&Policy { udp: true, ..Policy::default() }).unwrap().apply().unwrap();
+            for mode in [OFlag::O_RDONLY, OFlag::O_WRONLY | OFlag::O_RDWR] {
+                let opened = open(file.path(), mode | OFlag::O_TRUNC, Mode::empty());
+                assert_eq!(opened.err(), Some(Errno::EPERM));
+            }
+            for kind in [socket2::Type::DCCP, socket2::Type::SEQPACKET, socket2::Type::STREAM] {
+                assert_refused(socket2::Socket::new(socket2::Domain::IPV4, kind, None));
+            }
+        });
+    });
+    assert_eq!(fs::read(&file).unwrap(), b"thesis");
 }
