@@ -48,6 +48,12 @@ impl Name {
         }
     }
 
+    /// Whether the two differ only in case, as when a phone's keyboard adds a capital.
+    #[cfg(feature = "mazehost")]
+    pub fn matches(&self, other: &Self) -> bool {
+        self.0.to_lowercase() == other.0.to_lowercase()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -38,6 +38,9 @@ pub struct Cli {
     /// For the server itself: be one guest's lobby
     #[arg(long, hide = true, exclusive = true)]
     pub lobby: bool,
+    /// For the server itself: open the guests' pseudo-terminals
+    #[arg(long, hide = true, exclusive = true)]
+    pub open_terminals: bool,
 
     /// goldchase or mazewar [default: a lobby with both]
     #[arg(hide_possible_values = true)]

@@ -25,12 +25,12 @@ use super::{
     auth::logins::PendingLogins,
     cli::DEFAULT_PORT,
     evening::background,
-    launch::process::TIME_TO_LEAVE,
+    launch::process::{Process, TIME_TO_LEAVE},
     log::{self, log_noise},
     state::ServerState,
     visit::arrival,
 };
-use crate::{address, io::signals::disposition};
+use crate::{address, io::signals::disposition, run::Outcome};
 
 const BACKLOG: u32 = 1024;
 /// After a failed `accept`, which usually means that the machine has run out of descriptors.
@@ -85,12 +85,13 @@ pub async fn run(
     listener: TcpListener,
     max_logins: usize,
     stop_signal: impl Future<Output = c_int>,
-) -> ExitCode {
+    mut pty_opener: Process,
+) -> Outcome {
     let (tasks, mut logins) = (TaskTracker::new(), PendingLogins::new(max_logins));
     let mut stop_signal = pin!(stop_signal);
     tasks.spawn(background::run(Arc::clone(&state)));
     tokio::spawn(log::count_omissions());
-    let signal = loop {
+    let outcome = loop {
         select! {
             accepted = listener.accept() => match accepted {
                 Ok((stream, peer)) => {
@@ -104,12 +105,13 @@ pub async fn run(
                     sleep(ACCEPT_PAUSE).await;
                 }
             },
-            signal = &mut stop_signal => break signal,
+            signal = &mut stop_signal => break Ok(ExitCode::from(128 + signal as u8)),
+            _ = pty_opener.wait() => break Err("the process that opens terminals has died".into()),
         }
     };
     drop(listener);
     state.shutdown.cancel();
     tasks.close();
     let _ = timeout(TIME_TO_LEAVE, tasks.wait()).await;
-    ExitCode::from(128 + signal as u8)
+    outcome
 }

@@ -32,9 +32,9 @@ fn assert_steers(guest: &Terminal, observer: &Process, rat: &mut Value) {
 #[test]
 fn a_new_login_gets_the_same_rat_whether_the_old_connection_is_closed_or_only_dead() {
     let (host, mut ann, observer, mut rat) = mazewar();
-    for signal in [Signal::SIGKILL, Signal::SIGSTOP] {
+    for (signal, name) in [(Signal::SIGKILL, "Ann"), (Signal::SIGSTOP, "ANN")] {
         ann.signal(signal);
-        let again = Terminal::spawn(&mut host.ssh("ann", ""), 40, 120);
+        let again = Terminal::spawn(&mut host.ssh(name, ""), 40, 120);
         again.wait_until("the lower rows in use", |it| !it.lines()[39].is_empty());
         assert_steers(&again, &observer, &mut rat);
         ann = again;

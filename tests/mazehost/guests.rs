@@ -102,6 +102,10 @@ fn the_window_follows_the_guests_up_to_the_cap() {
     assert_eq!(terminal_size(game), "50 120");
     ann.resize(300, 900);
     assert!(happens(|| terminal_size(game) == "200 500"), "{}", terminal_size(game));
+    // A side of zero is ignored.
+    let client = format!("/proc/{}/fd/0", ann.pid());
+    Command::new("stty").args(["-F", &client, "cols", "0", "rows", "30"]).status().unwrap();
+    assert!(happens(|| terminal_size(game) == "30 500"), "{}", terminal_size(game));
 }
 
 #[test]

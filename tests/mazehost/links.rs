@@ -1,6 +1,6 @@
 //! Links that close, stall or go silent.
 
-use std::{io, process::Command};
+use std::{io, process::Command, thread, time::Duration};
 
 use nix::sys::signal::Signal;
 
@@ -111,13 +111,28 @@ fn a_vanished_guest_is_dropped_and_an_idle_or_slow_one_is_not() {
     assert_eq!(idle.wait_for_exit().code(), Some(0));
 }
 
+#[test]
+fn a_pause_of_the_server_itself_costs_no_guest_and_no_program_their_place() {
+    let host = Host::start("goldchase --rounds");
+    let (_ann, (mut bob, _)) = (host.guest("ann"), host.program("bob"));
+    let vanishing = host.guest("cy");
+    vanishing.signal(Signal::SIGSTOP);
+    host.process.signal(Signal::SIGSTOP);
+    // The pause is the subject: it is longer than any link may be silent.
+    thread::sleep(Duration::from_secs(15));
+    host.process.signal(Signal::SIGCONT);
+
+    // By the time that the one dead link has been judged, so have the others.
+    host.wait_for_log("\"cy\" is away");
+    assert_eq!(host.log().matches("is away").count(), 1, "{}", host.log());
+    bob.write("quit\n");
+    assert_eq!(bob.finish().0, 0);
+}
+
 /// While its output is unread, plink reads nothing from the server, and so answers no probe.
 #[test]
-#[ignore = "it waits out a timeout; run by `make test-network`"]
+#[ignore = "it needs PuTTY, and waits out a timeout; run by `make test-network`"]
 fn a_client_that_answers_no_probe_stays() {
-    if Command::new("plink").arg("-V").output().is_err() {
-        return println!("skipped: PuTTY is not installed");
-    }
     let host = Host::start("--open goldchase");
     let (_unread, stdout) = io::pipe().unwrap();
     let mut plink = Command::new("plink");

@@ -23,10 +23,8 @@ fn commands_and_subsystems_are_refused() {
 }
 
 #[test]
+#[ignore = "it needs Dropbear; run by `make test-network`"]
 fn a_client_that_asks_for_no_reply_to_its_command_is_told_and_let_go() {
-    if Command::new("dbclient").arg("-V").output().is_err() {
-        return println!("skipped: Dropbear is not installed");
-    }
     let host = Host::start("--open goldchase");
     let mut dbclient = Command::new("dbclient");
     dbclient.args(["-y", "-y", "-p", &host.port.to_string(), "ann@127.0.0.1", "id"]);

@@ -51,15 +51,14 @@ fn attempts(landlock_version: Option<u8>) -> (String, Vec<String>) {
 
 #[test]
 fn a_game_reaches_only_shared_memory_and_an_older_kernel_enforces_what_it_can() {
+    // An older kernel cannot stand in for a newer one.
     let (warnings, allowed) = attempts(None);
-    if !warnings.is_empty() {
-        return println!("skipped: {warnings}");
+    if warnings.is_empty() {
+        assert_eq!(allowed, ["shm"]);
+        let (warnings, allowed) = attempts(Some(1));
+        assert!(warnings.contains("cannot restrict signals"), "{warnings}");
+        assert_eq!(allowed, ["signal", "shm"]);
     }
-    assert_eq!(allowed, ["shm"]);
-
-    let (warnings, allowed) = attempts(Some(1));
-    assert!(warnings.contains("cannot restrict signals"), "{warnings}");
-    assert_eq!(allowed, ["signal", "shm"]);
 
     let (warnings, allowed) = attempts(Some(0));
     assert!(warnings.contains("cannot restrict files or signals"), "{warnings}");

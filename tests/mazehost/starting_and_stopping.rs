@@ -1,6 +1,7 @@
 //! The command line, finding the games, and the ends that the server can come to.
 
 use std::{
+    fs,
     net::{Ipv6Addr, TcpListener, UdpSocket},
     path::Path,
     process::Command,
@@ -86,7 +87,7 @@ fn a_busy_port_is_reported() {
 }
 
 #[test]
-#[ignore = "it listens on every address; run by `make test-network`"]
+#[ignore = "needs root"]
 fn by_default_it_listens_on_port_2222_of_ipv4_and_ipv6() {
     // In a network of this thread's own, which has only loopback.
     nix::sched::unshare(nix::sched::CloneFlags::CLONE_NEWNET).expect("this test needs root");
@@ -138,6 +139,26 @@ fn a_stop_signal_ends_every_guests_game_cleanly() {
         assert!(bob.stderr().contains("the host has ended the game"));
         assert!(happens(|| host.games().is_empty()));
     }
+}
+
+#[test]
+fn the_server_ends_with_an_error_if_it_can_open_no_more_terminals() {
+    let mut host = Host::start("");
+    kill(host.pty_opener(), Signal::SIGKILL).unwrap();
+    assert_eq!(host.process.finish().0, 1);
+    assert!(host.log().contains("opens terminals has died"), "{}", host.log());
+}
+
+#[test]
+fn a_game_that_cannot_start_inside_the_sandbox_is_reported_before_the_invitation() {
+    let site = Site::new();
+    let server = site.with_game("");
+    let secret = site.state.path().join("secret");
+    fs::write(&secret, "").unwrap();
+    let source = format!("#include <stdio.h>\nint main() {{ return !fopen({secret:?}, \"r\"); }}");
+    site.compile(&source, "goldchase", &[]);
+    let (status, error) = failure(site.command_at(&server, "goldchase"));
+    assert!(status == 1 && error.contains("sandbox"), "{status}, {error}");
 }
 
 #[test]

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::{
+    env,
     io::{self, IoSlice, IoSliceMut, Read, Write},
     os::{
         fd::{AsRawFd, FromRawFd, OwnedFd, RawFd},
@@ -19,11 +20,15 @@ use nix::{
     fcntl::{FcntlArg, OFlag, fcntl},
     pty::openpty,
     sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg},
-    unistd::fork,
+    unistd::write,
 };
 use pty_process::{Pts, Pty};
 
-use crate::confinement::{Confinement, Policy};
+use super::process::{self, Process};
+use crate::{
+    confinement::{Confinement, Policy},
+    io::STDIN,
+};
 
 /// The answer takes microseconds, so the server waits for it. This bounds that if the opener hangs.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -31,16 +36,17 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub struct PtyOpener(UnixStream);
 
 impl PtyOpener {
-    /// Forks, so the process must have one thread. The opener ends when this is dropped.
-    pub fn start() -> io::Result<Self> {
+    /// Starts the process, which must be done outside the sandbox, and tries it once.
+    pub fn start() -> io::Result<(Self, Process)> {
         let (ours, theirs) = UnixStream::pair()?;
-        // SAFETY: `run` calls this first, in a process that has no other thread.
-        if unsafe { fork() }?.is_child() {
-            drop(ours);
-            std::process::exit(serve(&theirs).is_err().into());
-        }
-        ours.set_read_timeout(Some(PATIENCE))?;
-        Ok(Self(ours))
+        let mut command = process::command(&env::current_exe()?);
+        let process = Process::spawn(command.arg("--open-terminals").stdin(OwnedFd::from(theirs)))?;
+        // It holds the other end of the socket, which would hide the opener's death.
+        drop(command);
+        let opener = Self(ours);
+        opener.open()?;
+        opener.0.set_read_timeout(Some(PATIENCE))?;
+        Ok((opener, process))
     }
 
     pub fn open(&self) -> io::Result<(Pty, Pts)> {
@@ -62,18 +68,19 @@ impl PtyOpener {
     }
 }
 
-/// Answers each byte with the two descriptors, or else with the error's number.
-fn serve(mut server: &UnixStream) -> io::Result<()> {
-    let write = vec!["/dev/ptmx".into(), "/dev/pts".into()];
-    Confinement::new(&Policy { write, ..Policy::default() })?.apply()?;
-    while server.read(&mut [0])? == 1 {
+/// The opener's own loop, whose standard input is a socket to the server. It answers each byte with
+/// the two descriptors, or else with the error's number.
+pub fn serve() -> io::Result<()> {
+    let terminals = vec!["/dev/ptmx".into(), "/dev/pts".into()];
+    Confinement::new(&Policy { write: terminals, ..Policy::default() })?.apply()?;
+    while io::stdin().read(&mut [0])? == 1 {
         match openpty(None, None) {
             Ok(pty) => {
                 let fds = [pty.master.as_raw_fd(), pty.slave.as_raw_fd()];
                 let (byte, fds) = ([IoSlice::new(&[0])], [ControlMessage::ScmRights(&fds)]);
-                sendmsg::<()>(server.as_raw_fd(), &byte, &fds, MsgFlags::empty(), None)?;
+                sendmsg::<()>(STDIN.as_raw_fd(), &byte, &fds, MsgFlags::empty(), None)?;
             }
-            Err(error) => server.write_all(&[error as u8])?,
+            Err(error) => _ = write(STDIN, &[error as u8])?,
         }
     }
     Ok(())

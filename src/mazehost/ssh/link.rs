@@ -14,10 +14,13 @@ use tokio::{sync::watch, task::yield_now, time::sleep};
 use super::flow::SendWindow;
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
-/// With no sign of life for this long, the link is lost.
-const SILENCE: Duration = Duration::from_secs(11);
+/// A silence this long means that a probe has gone unanswered.
+const SILENCE: Duration = Duration::from_secs(5);
+/// The link is lost after this many unanswered probes in a row, which takes 11 to 14 seconds.
+const MAX_UNANSWERED: usize = 3;
 /// The least time that a client has to answer, before a namesake may take its place.
-const TIME_TO_ANSWER: Duration = Duration::from_millis(1500);
+const MIN_TIME_TO_ANSWER: Duration = Duration::from_millis(1500);
+const MAX_TIME_TO_ANSWER: Duration = Duration::from_secs(11);
 /// The kernel announces no sign of life, so it is asked at these intervals while one is awaited.
 const ANSWER_POLL: Duration = Duration::from_millis(20);
 const RECOVERY_POLL: Duration = Duration::from_millis(200);
@@ -65,14 +68,14 @@ impl Link {
         let _ = self.window.subscribe().wait_for(|window| !window.is_full()).await;
     }
 
-    /// Probes the client for as long as it shows signs of life.
+    /// Probes the client for as long as it shows signs of life. It counts probes and not seconds,
+    /// since a client is silent for as long as the server itself is paused and asks nothing.
     pub async fn until_lost(&self) {
-        loop {
+        let mut unanswered = 0;
+        while unanswered < MAX_UNANSWERED {
             self.probe();
             sleep(PROBE_INTERVAL).await;
-            if self.silence() >= SILENCE {
-                return;
-            }
+            unanswered = if self.silence() >= SILENCE { unanswered + 1 } else { 0 };
         }
     }
 
@@ -85,9 +88,10 @@ impl Link {
     /// Asks the client now. One that has been slow to answer gets longer.
     pub async fn is_alive(&self) -> bool {
         let asked = Instant::now();
-        let patience = (2 * self.window.borrow().round_trip()).clamp(TIME_TO_ANSWER, SILENCE);
+        let round_trip = self.window.borrow().round_trip();
+        let patience = (2 * round_trip).clamp(MIN_TIME_TO_ANSWER, MAX_TIME_TO_ANSWER);
         self.probe();
-        while asked.elapsed() < patience && self.silence() < SILENCE {
+        while asked.elapsed() < patience {
             sleep(ANSWER_POLL).await;
             if self.silence() <= asked.elapsed() {
                 return true;

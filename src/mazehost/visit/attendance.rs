@@ -16,7 +16,10 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{relay, terminal::GuestTerminal};
+use super::{
+    relay,
+    terminal::{GuestTerminal, WindowSize},
+};
 use crate::mazehost::{
     evening::{guests::Guest, room::Whereabouts},
     log::log,
@@ -39,6 +42,7 @@ pub struct Attendance<'visit> {
     state: &'visit ServerState,
     guest: &'visit Guest<'visit>,
     master: Pty,
+    size: WindowSize,
     /// It is gone once the guest's last process has ended.
     terminal: Weak<GuestTerminal>,
     /// While the guest is away, when the visit ends.
@@ -49,10 +53,10 @@ impl<'visit> Attendance<'visit> {
     pub fn new(
         state: &'visit ServerState,
         guest: &'visit Guest,
-        master: Pty,
+        (master, size): (Pty, WindowSize),
         terminal: Weak<GuestTerminal>,
     ) -> Self {
-        Self { state, guest, master, terminal, deadline: None }
+        Self { state, guest, master, size, terminal, deadline: None }
     }
 
     /// Gives the connection on which the last output was sent, or fails if the guest is not back
@@ -68,7 +72,7 @@ impl<'visit> Attendance<'visit> {
             };
             log(format_args!("{} {:?} logged in again", connection.peer, self.guest.name.as_str()));
             if let Some(request) = &connection.terminal {
-                let _ = self.master.resize(request.size);
+                let _ = self.master.resize(self.size.change_to(request.size));
             }
             // Half a frame for the old terminal would be litter on the new one.
             let _ = tcflush(&self.master, FlushArg::TCIFLUSH);
@@ -86,7 +90,8 @@ impl<'visit> Attendance<'visit> {
         loop {
             // Only output that waits for a lost link can be dropped by starting this anew, and
             // coming back repaints everything.
-            let relaying = relay::terminal(&mut self.master, &self.terminal, input, output);
+            let relaying =
+                relay::terminal(&mut self.master, &mut self.size, &self.terminal, input, output);
             let deadline = self.deadline;
             select! {
                 () = relaying => return Ok(ControlFlow::Break(connection)),

@@ -14,7 +14,7 @@ use tokio::{join, select};
 
 use self::{
     attendance::{Attendance, Disconnection},
-    terminal::GuestTerminal,
+    terminal::{GuestTerminal, WindowSize},
 };
 use crate::mazehost::{
     evening::guests::Guest, launch::process::Process, log::log, ssh::connection::Connection,
@@ -77,12 +77,13 @@ async fn through_pipes(
 }
 
 async fn at_terminal(state: &ServerState, guest: &Guest<'_>, connection: Connection) -> Ending {
-    let (master, terminal) = match open_terminal(state, &connection) {
+    let mut size = WindowSize::USUAL;
+    let (master, terminal) = match open_terminal(state, &connection, &mut size) {
         Ok(opened) => opened,
         Err(why) => return (Err(why), Ok(connection)),
     };
     let (terminal, stop) = (Arc::new(terminal), state.shutdown.child_token());
-    let mut attendance = Attendance::new(state, guest, master, Arc::downgrade(&terminal));
+    let mut attendance = Attendance::new(state, guest, (master, size), Arc::downgrade(&terminal));
     let playing = async {
         let status = activities::run(state, guest, &terminal, &stop).await;
         // Reading the screen ends once its other end has been closed here too.
@@ -92,9 +93,13 @@ async fn at_terminal(state: &ServerState, guest: &Guest<'_>, connection: Connect
     join!(playing, async { attendance.follow(connection).await.inspect_err(|_| stop.cancel()) })
 }
 
-fn open_terminal(state: &ServerState, connection: &Connection) -> io::Result<(Pty, GuestTerminal)> {
+fn open_terminal(
+    state: &ServerState,
+    connection: &Connection,
+    size: &mut WindowSize,
+) -> io::Result<(Pty, GuestTerminal)> {
     let request = connection.terminal.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
     let (master, slave) = state.ptys.open()?;
-    master.resize(request.size).map_err(io::Error::other)?;
+    master.resize(size.change_to(request.size)).map_err(io::Error::other)?;
     Ok((master, GuestTerminal::new(slave, request, connection.preferences)?))
 }

@@ -13,7 +13,7 @@ use tokio::{
     select,
 };
 
-use super::terminal::{GuestTerminal, capped_size};
+use super::terminal::{GuestTerminal, WindowSize};
 use crate::mazehost::{
     launch::process::Pipes,
     ssh::{
@@ -27,6 +27,7 @@ const CHUNK: usize = 4096;
 
 pub async fn terminal(
     master: &mut Pty,
+    size: &mut WindowSize,
     terminal: &Weak<GuestTerminal>,
     input: &mut ChannelReadHalf,
     output: &Output,
@@ -34,7 +35,7 @@ pub async fn terminal(
     let (screen, keyboard) = master.split();
     select! {
         () = send_frames(screen, output) => {}
-        never = send_keys(input, keyboard) => never,
+        never = send_keys(input, keyboard, size) => never,
         never = pause_while_behind(terminal, &output.link) => never,
     }
 }
@@ -57,14 +58,18 @@ pub async fn pipes(
 }
 
 /// Never returns. The guest's SSH window opens only as the game takes the keys.
-async fn send_keys<Never>(input: &mut ChannelReadHalf, mut keyboard: WritePty<'_>) -> Never {
+async fn send_keys<Never>(
+    input: &mut ChannelReadHalf,
+    mut keyboard: WritePty<'_>,
+    size: &mut WindowSize,
+) -> Never {
     while let Some(message) = input.wait().await {
         match message {
             ChannelMsg::Data { data } => {
                 let _ = keyboard.write_all(&data).await;
             }
-            ChannelMsg::WindowChange { col_width, row_height, .. } => {
-                let _ = keyboard.resize(capped_size(col_width, row_height));
+            ChannelMsg::WindowChange { col_width: columns, row_height: rows, .. } => {
+                let _ = keyboard.resize(size.change_to(WindowSize { columns, rows }));
             }
             _ => {}
         }

@@ -31,7 +31,8 @@ impl Returns {
     /// Gives the connection back if every namesake is alive.
     pub async fn hand_over(&self, name: &Name, connection: Connection) -> Result<(), Connection> {
         let mut checks = JoinSet::new();
-        for link in self.list().iter().filter(|it| it.name == *name).map(|it| it.link.clone()) {
+        for link in self.list().iter().filter(|it| it.name.matches(name)).map(|it| it.link.clone())
+        {
             checks.spawn(async move {
                 let Some(open) = link.upgrade() else { return Some(link) };
                 (!open.is_alive().await).then_some(link)

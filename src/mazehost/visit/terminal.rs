@@ -10,8 +10,8 @@ use tokio::process::Command;
 
 use crate::{mazehost::launch::process::Process, term::has_terminfo};
 
-const MAX_COLUMNS: u16 = 500;
-const MAX_ROWS: u16 = 200;
+const MAX_COLUMNS: u32 = 500;
+const MAX_ROWS: u32 = 200;
 const MAX_TERM_BYTES: usize = 64;
 /// What nearly every terminal that the host has never heard of imitates.
 const FALLBACK_TERM: &str = "xterm-256color";
@@ -21,7 +21,14 @@ const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 /// A guest's request for a terminal, cut down to what is safe to use.
 pub struct TerminalRequest {
     term: String,
-    pub size: Size,
+    pub size: WindowSize,
+}
+
+/// A side is 0 if the client does not know it.
+#[derive(Clone, Copy)]
+pub struct WindowSize {
+    pub columns: u32,
+    pub rows: u32,
 }
 
 /// The choices that a guest's variables make. Their text goes no further.
@@ -42,7 +49,20 @@ pub struct GuestTerminal {
 impl TerminalRequest {
     pub fn new(term: &str, columns: u32, rows: u32) -> Self {
         let term = if is_plain_name(term) && has_terminfo(term) { term } else { FALLBACK_TERM };
-        Self { term: term.into(), size: capped_size(columns, rows) }
+        Self { term: term.into(), size: WindowSize { columns, rows } }
+    }
+}
+
+impl WindowSize {
+    pub const USUAL: Self = Self { columns: 80, rows: 24 };
+
+    /// Takes on the size that a client asks for, up to the cap. A side of 0 is ignored (RFC 4254,
+    /// section 6.2).
+    pub fn change_to(&mut self, asked: Self) -> Size {
+        let side = |asked: u32, present, max| if asked == 0 { present } else { asked.min(max) };
+        self.columns = side(asked.columns, self.columns, MAX_COLUMNS);
+        self.rows = side(asked.rows, self.rows, MAX_ROWS);
+        Size::new(self.rows as u16, self.columns as u16)
     }
 }
 
@@ -96,15 +116,6 @@ fn rules_out_utf_8(locale: &str) -> bool {
     let locale = locale.trim().to_lowercase().replace('-', "");
     let names_a_set = locale.contains('.') || locale.ends_with("@euro");
     !locale.contains("utf8") && (names_a_set || locale == "c" || locale == "posix")
-}
-
-/// A client that does not know its size sends 0.
-pub fn capped_size(columns: u32, rows: u32) -> Size {
-    let side = |asked: u32, usual, max: u16| match asked {
-        0 => usual,
-        _ => u16::try_from(asked).unwrap_or(max).min(max),
-    };
-    Size::new(side(rows, 24, MAX_ROWS), side(columns, 80, MAX_COLUMNS))
 }
 
 /// ncurses makes a path of the name, so it may hold no slash and may not begin with a dot.
