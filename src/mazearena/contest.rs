@@ -20,7 +20,7 @@ use super::{
     progress::Progress,
     recordings::Recordings,
     schedule::Schedule,
-    standings::{Outcome, Results},
+    outcome::{Outcome, Outcomes},
 };
 use crate::io::{Interest, Poller};
 
@@ -51,12 +51,12 @@ impl Contest {
         self.limits.is_confined && self.entries.iter().any(|it| matches!(it.bot, Bot::Command(_)))
     }
 
-    pub fn run(&self) -> io::Result<(Results, Ending)> {
+    pub fn run(&self) -> io::Result<(Outcomes, Ending)> {
         // Before the threads, which then inherit the blocked signals.
         let mut poller = Poller::new()?;
         // Closing a pipe wakes everybody who polls it, so one stops the workers and one awaits them.
         let ((stop, stopper), (finished, working)) = (io::pipe()?, io::pipe()?);
-        let (next_game, mut results) = (AtomicU32::new(0), Results::default());
+        let (next_game, mut results) = (AtomicU32::new(0), Outcomes::default());
         let is_stopped = &AtomicBool::new(false);
         let ending = thread::scope(|scope| {
             let (sender, reports) = mpsc::channel();
@@ -88,7 +88,7 @@ impl Contest {
         poller: &mut Poller,
         finished: BorrowedFd,
         reports: Receiver<Result<Report, String>>,
-        results: &mut Results,
+        results: &mut Outcomes,
     ) -> io::Result<Ending> {
         let mut progress = Progress::new(self.schedule.games, &self.entries);
         loop {
@@ -99,7 +99,7 @@ impl Contest {
                     Ok(report) => report,
                     Err(why) => return Ok(Err(why)),
                 };
-                results.add(game, outcome);
+                results.insert(game, outcome);
                 progress.count_game(game, &forfeits, recording_failure);
             }
             if let Some(stop) = ready.stop {

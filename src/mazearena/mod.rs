@@ -9,12 +9,15 @@ mod entry;
 mod game;
 mod goldchase;
 mod mazewar;
+mod outcome;
 mod process;
 mod program;
 mod progress;
+mod rating;
 mod recordings;
 mod schedule;
 mod standings;
+mod table;
 
 use std::{error::Error, process::ExitCode};
 
@@ -38,7 +41,7 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         io::warn(PROGRAM, format_args!("warning: {shortfall}"));
     }
     let (results, ending) = contest.run()?;
-    let standings = results.standings(&contest.entries, contest.schedule.seed);
+    let standings = standings::Standings::new(&results, &contest.entries, &contest.schedule);
     io::print(&if as_json {
         serde_json::to_string(&standings)? + "\n"
     } else {

@@ -7,7 +7,7 @@ use std::{
     path::PathBuf,
 };
 
-use super::standings::Outcome;
+use super::outcome::Outcome;
 use crate::recording::RecordError;
 
 pub struct Recordings {

@@ -22,10 +22,14 @@ pub struct Heat {
 }
 
 impl Schedule {
-    /// Games count from 0.
+    /// Games and cycles count from 0.
+    pub fn cycle(&self, game: u32) -> usize {
+        game as usize / self.entries
+    }
+
     pub fn heat(&self, game: u32) -> Heat {
         let Self { entries, seats, .. } = *self;
-        let (cycle, step) = (game as usize / entries, game as usize % entries);
+        let (cycle, step) = (self.cycle(game), game as usize % entries);
         // The seed is scrambled first, or contests with neighbouring seeds would share their cycles.
         let contest: u64 = Xoshiro256PlusPlus::seed_from_u64(self.seed).random();
         let mut dice = Xoshiro256PlusPlus::seed_from_u64(contest.wrapping_add(cycle as u64));

@@ -59,17 +59,19 @@ fn entries_and_options_may_stand_on_both_sides_of_the_game() {
 }
 
 #[test]
-fn the_table_says_who_is_too_close_to_call() {
+fn the_table_shows_tiers_and_draws_each_interval() {
     let entries = [&format!("金={RUNNER}"), &format!("twin={RUNNER}"), "broken=false"];
     let arguments = format!("--games 30 --seats 2 --seed 1 {SMALL_CHASE}");
     let arena = Arena::new();
     let table =
         String::from_utf8(arena.command(&entries, &arguments).output().unwrap().stdout).unwrap();
     let rows: Vec<_> = table.lines().collect();
-    assert_eq!(rows[0], "     name      games     wins  forfeits  rating");
-    assert!(rows[1].contains("too close to call") && !rows[2].contains("too close"), "{table}");
-    assert!(rows[3].starts_with("  3  broken       20        0        20"), "{table}");
-    assert_eq!(rows[4], "30 games, with --seed 1");
+    assert_eq!(rows[0], "name    tier  place  games  wins  forfeits        rating  0        50       100");
+    assert!(rows[1..3].iter().all(|row| row.contains("  1    1-2     20 ")), "{table}");
+    assert!(rows[1..3].iter().any(|row| row.starts_with("金         1")), "{table}");
+    assert!(rows[3].starts_with("broken     2      3     20     0        20 "), "{table}");
+    assert!(rows[3].ends_with("-o--"), "{table}");
+    assert_eq!(rows[6], "30 games, with --seed 1");
 }
 
 #[test]
@@ -111,7 +113,7 @@ fn ctrl_c_prints_the_standings_so_far() {
     terminal.send("\x03");
     assert_eq!(terminal.wait_for_exit().code(), Some(130));
     terminal.wait_for("with --seed");
-    assert!(terminal.shows(" ann ") && terminal.shows(" hard "));
+    assert!(terminal.shows("ann ") && terminal.shows("hard "));
     arena.assert_nothing_is_left();
 }
 
