@@ -78,14 +78,14 @@ enum GameOptions {
     #[command(about = "Each game is one round: goldchase [--chase] [MAP]")]
     Goldchase {
         #[command(flatten)]
-        options: goldchase::Options,
+        options: goldchase::GoldChaseArgs,
         #[command(flatten)]
         entries: Entries,
     },
     #[command(about = "Each game is one match: mazewar [--maze MAZE] [--match DURATION]")]
     Mazewar {
         #[command(flatten)]
-        options: mazewar::Options,
+        options: mazewar::MazewarArgs,
         #[command(flatten)]
         entries: Entries,
     },

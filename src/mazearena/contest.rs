@@ -15,12 +15,12 @@ use std::{
 use super::{
     entry::{Bot, Entry},
     game::{Game, Mover, Played, Player, Terms},
+    outcome::{Outcome, Outcomes},
     process::Limits,
     program::{Cause, Forfeit, Program},
     progress::Progress,
     recordings::Recordings,
     schedule::Schedule,
-    outcome::{Outcome, Outcomes},
 };
 use crate::io::{Interest, Poller};
 

@@ -28,15 +28,12 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Options {
+pub struct GoldChaseArgs {
     /// A map file, or mine, castle or caverns [default: mymap.txt, else mine]
     map: Option<PathBuf>,
     /// The real gold can be stolen
     #[arg(long)]
     chase: bool,
-    /// Every game here is a round, so this changes nothing
-    #[arg(long, hide = true)]
-    rounds: bool,
 }
 
 pub struct GoldChase {
@@ -44,7 +41,7 @@ pub struct GoldChase {
     format: Format,
 }
 
-impl Options {
+impl GoldChaseArgs {
     pub fn load(self) -> Result<GoldChase, LevelError> {
         let format = if self.chase { Format::Chase } else { Format::Rounds };
         let level = Level::find(self.map.as_deref())?;

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Options {
+pub struct MazewarArgs {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE")]
     maze: Option<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Mazewar {
     length: MatchLength,
 }
 
-impl Options {
+impl MazewarArgs {
     pub fn load(self) -> Result<Mazewar, Box<dyn Error>> {
         let maze = match self.maze {
             Some(path) => Maze::load(&path).map_err(|why| format!("{}: {why}", path.display()))?.0,

@@ -71,6 +71,7 @@ pub struct Program<'contest> {
     error_tail: VecDeque<u8>,
     has_open_errors: bool,
     forfeit: Option<Cause>,
+    first_bad_line: Option<String>,
 }
 
 impl<'contest> Program<'contest> {
@@ -90,6 +91,7 @@ impl<'contest> Program<'contest> {
             error_tail: VecDeque::new(),
             has_open_errors: true,
             forfeit: None,
+            first_bad_line: None,
         })
     }
 
@@ -111,6 +113,11 @@ impl<'contest> Program<'contest> {
         self.has_answered = true;
         let answer = self.exchange(self.turn_limit.map(|limit| limit * factor), counts);
         answer.map_err(|cause| self.give_up(cause)).ok()
+    }
+
+    /// Notes a line that was no command, and so cost it a turn.
+    pub fn note_bad_line(&mut self, line: &str) {
+        self.first_bad_line.get_or_insert_with(|| line.into());
     }
 
     /// Makes it forfeit, and ends it at once, so that it slows nobody else.

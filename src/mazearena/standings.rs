@@ -59,7 +59,9 @@ impl<'contest> Standings<'contest> {
                 rows[entry].forfeits += u32::from(score.is_none());
             }
         }
-        rows.sort_by(|one, other| other.rating.total_cmp(&one.rating).then(other.wins.cmp(&one.wins)));
+        rows.sort_by(|one, other| {
+            other.rating.total_cmp(&one.rating).then(other.wins.cmp(&one.wins))
+        });
         assign_tiers(&mut rows);
         let seconds_of_play = outcomes.values().map(|it| it.time).sum::<Duration>().as_secs();
         Self { standings: rows, games: outcomes.len(), seconds_of_play, seed: schedule.seed }

@@ -27,7 +27,10 @@ impl fmt::Display for Standings<'_> {
             ]
         });
         write_columns(out, heading, rows)?;
-        writeln!(out, "\nA rating is how often the bot finishes ahead of a rival, in percent, ties aside.")?;
+        writeln!(
+            out,
+            "\nA rating is how often the bot finishes ahead of a rival, in percent, ties aside."
+        )?;
         let plural = if self.games == 1 { "" } else { "s" };
         writeln!(out, "{} game{plural}, with --seed {}", self.games, self.seed)
     }
@@ -55,7 +58,9 @@ fn write_columns<const N: usize>(
     let widths = Vec::from_iter((0..N).flat_map(widest));
     for row in &rows {
         let mut line = row[0].clone() + &" ".repeat(widths[0] - term::width(&row[0]));
-        line.extend(row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")));
+        line.extend(
+            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")),
+        );
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())

@@ -66,7 +66,10 @@ fn the_table_shows_tiers_and_draws_each_interval() {
     let table =
         String::from_utf8(arena.command(&entries, &arguments).output().unwrap().stdout).unwrap();
     let rows: Vec<_> = table.lines().collect();
-    assert_eq!(rows[0], "name    tier  place  games  wins  forfeits        rating  0        50       100");
+    assert_eq!(
+        rows[0],
+        "name    tier  place  games  wins  forfeits        rating  0        50       100"
+    );
     assert!(rows[1..3].iter().all(|row| row.contains("  1    1-2     20 ")), "{table}");
     assert!(rows[1..3].iter().any(|row| row.starts_with("金         1")), "{table}");
     assert!(rows[3].starts_with("broken     2      3     20     0        20 "), "{table}");

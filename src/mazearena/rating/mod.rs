@@ -77,7 +77,8 @@ impl Ratings {
     /// would fail to call 100 wins against none, since a wide lead has a wide error.
     pub fn is_clearly_ahead(&self, one: usize, other: usize) -> bool {
         let Self { log_strengths, covariance, .. } = self;
-        let variance = covariance[one][one] + covariance[other][other] - 2.0 * covariance[one][other];
+        let variance =
+            covariance[one][one] + covariance[other][other] - 2.0 * covariance[one][other];
         let lead = log_strengths[one] - log_strengths[other];
         let statistic = 2.0 * (lead / 2.0).sinh() / variance.sqrt();
         self.critical_values.is_some_and(|[_, needed]| statistic > needed)
@@ -148,7 +149,8 @@ impl Fit {
         let mut scatter = self.prior_scatter();
         let mut by_cycle = Vec::from_iter((0..size).map(|entry| scatter[entry][entry]));
         let games = Vec::from_iter(outcomes);
-        let cycles = games.chunk_by(|one, other| schedule.cycle(*one.0) == schedule.cycle(*other.0));
+        let cycles =
+            games.chunk_by(|one, other| schedule.cycle(*one.0) == schedule.cycle(*other.0));
         let bessel = 1.0 + 1.0 / (cycles.clone().count().max(2) - 1) as f64;
         for cycle in cycles {
             let mut totals = vec![0.0_f64; size];
@@ -172,7 +174,10 @@ impl Fit {
         let by_game = |entry: usize| scatter[entry][entry];
         let pooled = (by_cycle.iter().sum::<f64>() / (0..size).map(by_game).sum::<f64>()).max(1.0);
         let effect = |entry: usize| (by_cycle[entry] / by_game(entry)).max(pooled);
-        (square(size, |one, other| scatter[one][other] * (effect(one) * effect(other)).sqrt()), pooled)
+        (
+            square(size, |one, other| scatter[one][other] * (effect(one) * effect(other)).sqrt()),
+            pooled,
+        )
     }
 
     /// The same for the imaginary games, in each of which all of an entry's pairs go one way.

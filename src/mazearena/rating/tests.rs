@@ -91,7 +91,8 @@ fn an_interval_covers_the_truth_in_nine_contests_of_ten() {
         let (bots, contest) = (strengths.len(), Contest { strengths, seats, cycles, scoring });
         let coverage = contest.mean(|ratings| {
             let miss = |bot| (ratings.rating(bot) - contest.truth(bot)).abs();
-            (0..bots).filter(|&bot| miss(bot) <= ratings.uncertainty(bot)).count() as f64 / bots as f64
+            (0..bots).filter(|&bot| miss(bot) <= ratings.uncertainty(bot)).count() as f64
+                / bots as f64
         });
         assert!(coverage >= 0.9, "{coverage} in {contest:?}");
     }
