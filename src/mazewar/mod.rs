@@ -21,7 +21,7 @@ mod net;
 mod picture;
 mod protocol;
 mod robot;
-mod rules;
+pub(crate) mod rules;
 mod screen;
 #[cfg(test)]
 mod tests;

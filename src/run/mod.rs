@@ -3,6 +3,7 @@
 //! A loop joins a [`Driver`], which has the game, to an application, which has the user. It does
 //! all the waiting for both, in one `poll`, and it alone deals with signals and with the end.
 
+pub mod hosted;
 mod lines;
 mod replay;
 mod terminal;

@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Context, Driver, Outcome, Step};
+use super::{
+    Context, Driver, Outcome, Step,
+    hosted::{self, Announcements},
+};
 use crate::{
     grid::Size,
     io::{self, Interest},
@@ -25,7 +28,7 @@ pub trait Application<D> {
         Duration::ZERO
     }
 
-    /// Shows one of the driver's warnings.
+    /// Shows one of the driver's warnings, or an announcement from `mazehost`.
     fn note(&mut self, _warning: String) {}
 
     /// What to leave on the restored terminal.
@@ -42,7 +45,8 @@ pub fn on_terminal<D: Driver>(
     mut application: impl Application<D>,
 ) -> Outcome {
     let outcome = run(&mut terminal, &mut driver, &mut application);
-    let words = outcome.is_ok().then(|| application.parting_words(&mut driver));
+    let has_words = outcome.is_ok() && !hosted::is_followed_by_lobby();
+    let words = has_words.then(|| application.parting_words(&mut driver));
     // The application may have panels, which must go before the terminal does.
     drop((application, terminal));
     let closed = driver.close();
@@ -58,8 +62,9 @@ fn run<D: Driver>(
 ) -> Outcome {
     let mut cx = Context::new(Instant::now());
     let mut next_frame = cx.now;
+    let mut announcements = Announcements::from_env();
     loop {
-        while let Some(warning) = driver.take_warning() {
+        while let Some(warning) = driver.take_warning().or_else(|| announcements.next_line()) {
             application.note(warning);
         }
         application.update(driver, &mut cx)?;
@@ -76,7 +81,9 @@ fn run<D: Driver>(
         }
 
         cx.wake_at(driver.deadline());
-        let ready = terminal.wait(driver.fds().map(Interest::Read), cx.deadline)?;
+        let interests = driver.fds().map(Interest::Read).chain(announcements.interest());
+        let ready = terminal.wait(interests, cx.deadline)?;
+        announcements.fill(&ready);
         cx = Context::after_wait(&ready, driver)?;
         while !cx.is_quitting()
             && let Some(key) = terminal.read_key()

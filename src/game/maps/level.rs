@@ -42,7 +42,7 @@ pub struct LevelError {
 pub enum Problem {
     #[error(transparent)]
     Grid(#[from] ParseError),
-    #[error("no such file, and the built-in maps are {}", BUILT_IN.map(|it| it.0).join(", "))]
+    #[error("no such file, and the built-in maps are {}", Level::built_in_names().join(", "))]
     Missing,
     #[error("the file is empty, but a map is a gold count and then rows of '*' and spaces")]
     Empty,
@@ -59,6 +59,11 @@ pub enum Problem {
 }
 
 impl Level {
+    /// The first is the default.
+    pub fn built_in_names() -> [&'static str; 3] {
+        BUILT_IN.map(|it| it.0)
+    }
+
     /// The named file or built-in map. With no name, the course's file or else the default.
     pub fn find(name: Option<&Path>) -> Result<Self, LevelError> {
         let path = name.unwrap_or(Path::new(COURSE_FILE));

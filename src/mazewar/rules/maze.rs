@@ -20,7 +20,7 @@ static BUILT_IN: LazyLock<[(&str, Maze); 3]> = LazyLock::new(|| {
 pub enum MazeError {
     #[error(transparent)]
     Grid(#[from] grid::ParseError),
-    #[error("no such file, and the built-in mazes are {}", BUILT_IN.each_ref().map(|it| it.0).join(", "))]
+    #[error("no such file, and the built-in mazes are {}", Maze::built_in_names().join(", "))]
     Missing,
     #[error("a maze is 16 lines of 32 characters, but this is {} of {}", .0.height, .0.width)]
     WrongSize(Size),
@@ -41,6 +41,11 @@ impl Maze {
     /// The default maze.
     pub fn built_in() -> Self {
         BUILT_IN[0].1.clone()
+    }
+
+    /// The first is the default.
+    pub fn built_in_names() -> [&'static str; 3] {
+        BUILT_IN.each_ref().map(|it| it.0)
     }
 
     /// The name of the built-in maze that has this fingerprint.
