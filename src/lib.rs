@@ -22,6 +22,9 @@ mod map;
 #[cfg(feature = "games")]
 #[doc(hidden)]
 pub mod mazearena;
+#[cfg(feature = "games")]
+#[doc(hidden)]
+pub mod mazecheck;
 #[cfg(feature = "mazehost")]
 #[doc(hidden)]
 pub mod mazehost;

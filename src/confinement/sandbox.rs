@@ -27,6 +27,7 @@ use super::{
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const USUAL_STACK_BYTES: u64 = 8 << 20;
 const USUAL_DESCRIPTORS: u64 = 1024;
+const USUAL_MEBIBYTES: u32 = 1024;
 const MAX_THREADS: u64 = 4096;
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
@@ -36,12 +37,21 @@ pub struct SandboxOptions {
     #[arg(long, value_name = "PATH", value_parser = existing_path)]
     pub allow: Vec<PathBuf>,
     /// Mebibytes for each process
-    #[arg(long, value_name = "MIB", default_value_t = 1024)]
+    #[arg(long, value_name = "MIB", default_value_t = USUAL_MEBIBYTES)]
     #[arg(value_parser = value_parser!(u32).range(16..))]
     pub memory: u32,
     /// Let programs do all that you can, as a debugger needs
     #[arg(long, conflicts_with = "memory")]
     pub unconfined: bool,
+}
+
+impl SandboxOptions {
+    /// The flags that would give these options again.
+    pub fn arguments(&self) -> impl Iterator<Item = String> {
+        let allowed = self.allow.iter().map(|path| format!("--allow={}", path.display()));
+        let memory = (self.memory != USUAL_MEBIBYTES).then(|| format!("--memory={}", self.memory));
+        allowed.chain(memory).chain(self.unconfined.then(|| "--unconfined".into()))
+    }
 }
 
 fn existing_path(text: &str) -> io::Result<PathBuf> {

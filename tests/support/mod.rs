@@ -1,8 +1,8 @@
 //! What the end-to-end tests and the benchmarks share.
 #![allow(dead_code, unused_imports, reason = "each test program uses its own part of this")]
 
-mod emulator;
-#[cfg(feature = "games")]
+#[path = "../../src/mazecheck/terminal/mod.rs"]
+mod harness;
 pub mod namespaces;
 pub mod terminal;
 
@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use terminal::Terminal;
+pub use harness::Terminal;
 
 /// Long enough for a busy machine. A passing test never waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(20);

@@ -1,5 +1,9 @@
 //! A terminal emulator: `vt100`, plus the line-drawing character sets that it lacks.
 
+use std::num::NonZero;
+
+/// A program that prints without end must not fill our memory.
+const MAX_KEPT_BYTES: usize = 64 << 20;
 const ESCAPE: u8 = 0x1b;
 const SHIFT_OUT: u8 = 0x0e;
 const SHIFT_IN: u8 = 0x0f;
@@ -23,9 +27,9 @@ enum State {
 
 impl Emulator {
     pub fn new(rows: u16, columns: u16) -> Self {
-        let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
+        let side = |cells| NonZero::new(cells).unwrap_or(NonZero::<u16>::MIN);
         Self {
-            parser,
+            parser: vt100::Parser::new(side(rows), side(columns), 0),
             received: Vec::new(),
             state: State::Text,
             draws_lines: [false; 2],
@@ -33,12 +37,8 @@ impl Emulator {
         }
     }
 
-    pub fn resize(&mut self, rows: u16, columns: u16) {
-        self.parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
-    }
-
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.received.extend(bytes);
+        self.received.extend(bytes.iter().take(MAX_KEPT_BYTES - self.received.len()));
         let mut translated = Vec::with_capacity(bytes.len());
         for &byte in bytes {
             match self.advance(byte) {

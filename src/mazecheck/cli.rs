@@ -1,0 +1,64 @@
+//! The command line.
+
+use std::{env, error::Error, path::Path};
+
+use clap::Parser;
+
+use super::{Game, Subject};
+use crate::{
+    confinement::{ProgramFiles, Sandbox, SandboxOptions},
+    manual,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  mazecheck goldchase ./a.out
+  mazecheck goldchase ./a.out --map {map} --player {player}
+  mazecheck --only 18 goldchase ./a.out
+  mazecheck mazewar python3 player.py";
+
+/// Checks a solution to the Gold Chase or the Mazewar assignment, by playing it.
+/// The exit status is 0 if no check failed.
+#[derive(Debug, Parser)]
+#[command(name = "mazecheck", version, after_help = EXAMPLES)]
+pub struct Cli {
+    /// The assignment. Options come before it
+    pub game: Game,
+    /// What starts the solution. For Gold Chase it may hold {map} and {player}
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<String>,
+
+    /// Run only this check or rule, such as 18.2 or 18, and what it rests on
+    #[arg(long, value_name = "NUMBER", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Print Gradescope's results file
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    sandbox: SandboxOptions,
+}
+
+impl Cli {
+    /// Parses the process's arguments, or exits.
+    pub fn from_env() -> Self {
+        manual::parse_or_exit(env::args_os())
+    }
+
+    /// The typed command, to be run in the current folder.
+    pub fn subject(&self) -> Result<Subject, Box<dyn Error>> {
+        let mut words = match &self.command[..] {
+            // mazearena takes a command in quotes, so people will quote it here too.
+            [line] if !Path::new(line).exists() => shlex::split(line).unwrap_or_default(),
+            words => words.to_vec(),
+        };
+        let program = words.first_mut().ok_or("the command is empty, or a quote is not closed")?;
+        if !program.contains('/') && Path::new(program).is_file() {
+            program.insert_str(0, "./");
+        }
+        let folder = env::current_dir()?;
+        let files = ProgramFiles::named_by(&super::quote(&words), &folder);
+        let sandbox = Sandbox::new(&self.sandbox, &files, &[], &[])?;
+        Ok(Subject { game: self.game, words, folder, options: self.sandbox.clone(), sandbox })
+    }
+}

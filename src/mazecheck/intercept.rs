@@ -1,0 +1,73 @@
+//! Looks at chosen system calls before the kernel does, through a seccomp listener.
+//!
+//! It keeps honest programs apart where namespaces are forbidden. It is no defence against a
+//! hostile one, which is the sandbox's job.
+#![allow(unsafe_code)]
+
+use std::{fs::File, io, mem, path::Path, sync::mpsc, thread};
+
+use libc::*;
+use nix::{errno::Errno, sys::prctl};
+
+pub struct Call {
+    pub number: c_long,
+    pub arguments: [u64; 6],
+    thread: u32,
+}
+
+impl Call {
+    /// The caller's memory, to read and to write.
+    pub fn memory(&self) -> io::Result<File> {
+        File::options().read(true).write(true).open(format!("/proc/{}/mem", self.thread))
+    }
+
+    /// Whether the caller is a thread of this process.
+    pub fn is_ours(&self) -> bool {
+        Path::new(&format!("/proc/self/task/{}", self.thread)).exists()
+    }
+}
+
+/// Shows `inspect` these calls of this thread, and of all that it starts from now on. A call goes
+/// on if `inspect` returns `Ok`, and otherwise fails with the error.
+pub fn intercept(
+    calls: &[c_long],
+    mut inspect: impl FnMut(&Call) -> nix::Result<()> + Send + 'static,
+) -> io::Result<()> {
+    // The helper starts first, so that it does not inherit the filter.
+    let (sender, listeners) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let Ok(listener) = listeners.recv() else { return };
+        // A call is lost if a signal interrupts it before we have answered.
+        while let Ok(()) | Err(Errno::ENOENT | Errno::EINTR) = answer(listener, &mut inspect) {}
+    })?;
+
+    let step = |code: u32, k: u32, jf| sock_filter { code: code as u16, jt: 0, jf, k };
+    let mut filter = vec![step(BPF_LD | BPF_W | BPF_ABS, 0, 0)];
+    for &call in calls {
+        filter.push(step(BPF_JMP | BPF_JEQ | BPF_K, call as u32, 1));
+        filter.push(step(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF, 0));
+    }
+    filter.push(step(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0));
+    let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
+    prctl::set_no_new_privs()?;
+    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // SAFETY: the kernel copies the program, which points to as many steps as it says.
+    let listener = unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) };
+    sender.send(Errno::result(listener)? as c_int).map_err(io::Error::other)
+}
+
+fn answer(listener: c_int, inspect: impl FnOnce(&Call) -> nix::Result<()>) -> nix::Result<()> {
+    // SAFETY: the structure holds only integers, and the kernel wants them zeroed.
+    let mut notice: seccomp_notif = unsafe { mem::zeroed() };
+    // SAFETY: this request fills one `seccomp_notif`, and is given one.
+    Errno::result(unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &mut notice) })?;
+    let call =
+        Call { number: notice.data.nr.into(), arguments: notice.data.args, thread: notice.pid };
+    let (error, flags) = match inspect(&call) {
+        Ok(()) => (0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+        Err(error) => (-(error as i32), 0),
+    };
+    let mut response = seccomp_notif_resp { id: notice.id, val: 0, error, flags };
+    // SAFETY: this request reads one `seccomp_notif_resp`, and is given one.
+    Errno::result(unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &mut response) }).map(drop)
+}

@@ -1,0 +1,5 @@
+//! The checks of a Mazewar player.
+
+use super::check::Check;
+
+pub const CHECKS: &[Check] = &[];

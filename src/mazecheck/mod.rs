@@ -1,0 +1,110 @@
+//! `mazecheck`: checks a solution to either assignment. docs/mazecheck.md is the manual.
+//!
+//! `goldchase` and `mazewar` each list their checks. `runner` gives every attempt at a check a
+//! process of its own, in which a `Trial` starts the solution, and `report` words the verdicts.
+#![allow(dead_code, reason = "the checks that use all of this come next")]
+
+mod check;
+mod cli;
+mod goldchase;
+mod intercept;
+mod mazewar;
+mod redirect;
+mod report;
+mod runner;
+mod terminal;
+mod trial;
+mod waiting;
+
+use std::{env, error::Error, fmt, path::PathBuf, process::ExitCode};
+
+use check::Check;
+use clap::ValueEnum;
+use cli::Cli;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    confinement::{self, Sandbox, SandboxOptions},
+    io,
+};
+
+const PROGRAM: &str = "mazecheck";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+enum Game {
+    Goldchase,
+    Mazewar,
+}
+
+impl Game {
+    fn checks(self) -> &'static [Check] {
+        match self {
+            Self::Goldchase => goldchase::CHECKS,
+            Self::Mazewar => mazewar::CHECKS,
+        }
+    }
+}
+
+impl fmt::Display for Game {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |name| out.write_str(name.get_name()))
+    }
+}
+
+/// A solution: a command, and the folder in which it would be typed.
+#[derive(Clone, Serialize, Deserialize)]
+struct Subject {
+    game: Game,
+    words: Vec<String>,
+    folder: PathBuf,
+    options: SandboxOptions,
+    sandbox: Sandbox,
+}
+
+impl Subject {
+    /// What to type in the folder to run one check alone.
+    fn command_for(&self, number: &str) -> String {
+        let mut words = Vec::from([PROGRAM, "--only", number].map(String::from));
+        words.extend(self.options.arguments());
+        words.push(self.game.to_string());
+        quote(&[&words[..], &self.words].concat())
+    }
+}
+
+/// Joins words as a shell would need them.
+fn quote(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}
+
+/// Checks what the process's arguments name, and prints the report.
+///
+/// # Errors
+///
+/// Any error reads as a message for the user.
+pub fn run() -> Result<ExitCode, Box<dyn Error>> {
+    if env::args_os().nth(1).is_some_and(|first| first == runner::TRIAL_ARGUMENT) {
+        return trial::serve();
+    }
+    let cli = Cli::from_env();
+    let checks = runner::select(cli.game, &cli.only)?;
+    let subject = cli.subject()?;
+    runner::catch_interruptions()?;
+    warn_of_shortfalls(&subject.options);
+    let report = runner::run(&subject, &checks);
+    if let Some(status) = runner::interruption() {
+        return Ok(status);
+    }
+    io::print(&if cli.json { format!("{:#}\n", report.gradescope()) } else { report.to_string() })?;
+    Ok(ExitCode::from(u8::from(report.has_failed())))
+}
+
+fn warn_of_shortfalls(options: &SandboxOptions) {
+    if let Some(shortfall) = confinement::shortfall().filter(|_| !options.unconfined) {
+        io::warn(PROGRAM, format_args!("warning: {shortfall}"));
+    }
+    if !confinement::has_namespaces() {
+        let shared = "this system forbids namespaces, so checks run one at a time, and share the \
+                      machine's network, message queues and process table";
+        io::warn(PROGRAM, shared);
+    }
+}
