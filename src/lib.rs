@@ -9,6 +9,8 @@
 #[cfg(feature = "games")]
 mod address;
 #[cfg(feature = "games")]
+mod class;
+#[cfg(feature = "games")]
 mod confinement;
 #[cfg(feature = "games")]
 #[doc(hidden)]

@@ -1,0 +1,138 @@
+//! Finds where a submission's project is, how it is built and how it is started.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{Unusable, ending, file_kind::FileKind, files_beneath, is_archive};
+
+/// Where there are several programs, the one with such a name is meant.
+const USUAL_NAMES: [&str; 5] = ["bot", "goldchase", "main", "mazewar", "player"];
+
+pub fn is_makefile(file: &Path) -> bool {
+    ["makefile", "gnumakefile"].contains(&&*name(file).to_lowercase())
+}
+
+pub fn is_run_script(file: &Path) -> bool {
+    ["run", "run.sh"].contains(&&*name(file).to_lowercase())
+}
+
+/// The shallowest folder with something to build or run, since an archive adds folders around it.
+pub fn project_folder(copy: &Path) -> Result<PathBuf, Unusable> {
+    let files = files_beneath(copy);
+    let is_code = |file: &&PathBuf| {
+        is_makefile(file)
+            || is_run_script(file)
+            || FileKind::of(file) != FileKind::Other
+            || ["c", "cc", "cpp", "go", "java", "js", "py", "rs", "toml"].contains(&&*ending(file))
+    };
+    let code = shallowest(files.iter().filter(is_code));
+    let mut folders: Vec<_> = code.iter().filter_map(|file| file.parent()).collect();
+    folders.dedup();
+    if folders.len() > 1 {
+        folders.retain(|it| {
+            code.iter()
+                .any(|file| file.parent() == Some(it) && (is_makefile(file) || is_run_script(file)))
+        });
+    }
+    match folders[..] {
+        [folder] => Ok(folder.into()),
+        _ if code.is_empty() && files.iter().any(|file| is_archive(file)) => {
+            Err(Unusable::not_judged("it holds an archive and no code: unpack it"))
+        }
+        _ if files.is_empty() => Err(Unusable::new("its folder is empty")),
+        _ => Ok(copy.into()),
+    }
+}
+
+pub fn usual_build(folder: &Path) -> Option<String> {
+    let files = files_in(folder);
+    if let Some(makefile) = files.iter().find(|file| is_makefile(file)) {
+        return Some(format!("make -f {}", name(makefile)));
+    }
+    // `java Bot.java` would compile it again for every game.
+    let has_java = files.iter().any(|file| ending(file) == "java");
+    (has_java && !files.iter().any(|file| is_run_script(file)))
+        .then(|| "javac -encoding UTF-8 -d . ./*.java".into())
+}
+
+/// Its `run` script, or else its one compiled program, or else its one script.
+pub fn command(folder: &Path) -> Result<String, Unusable> {
+    let (top, all) = (files_in(folder), files_beneath(folder));
+    let is_script = |file: &&PathBuf| {
+        FileKind::of(file) == FileKind::Script || ["java", "js", "py"].contains(&&*ending(file))
+    };
+    let choices = [
+        top.iter().filter(|file| is_run_script(file)).take(1).collect(),
+        shallowest(all.iter().filter(|file| FileKind::of(file) == FileKind::Program)),
+        top.iter().filter(is_script).collect(),
+    ];
+    let Some(mut programs) = choices.into_iter().find(|programs| !programs.is_empty()) else {
+        let is_foreign = all.iter().any(|file| FileKind::of(file) == FileKind::ForeignProgram);
+        let built = if is_foreign { "program for Linux" } else { "program" };
+        return Err(Unusable::new(format!(
+            "it has no {built}: it needs a Makefile or a `run` script"
+        )));
+    };
+    let preferences: [fn(&Path) -> bool; 3] = [
+        // The course's own Makefile builds `test_prg` too.
+        |file| !stem(file).to_lowercase().contains("test"),
+        |file| ending(file) != "sh",
+        |file| USUAL_NAMES.contains(&&*stem(file).to_lowercase()),
+    ];
+    for is_preferred in preferences {
+        if programs.iter().any(|file| is_preferred(file)) {
+            programs.retain(|file| is_preferred(file));
+        }
+    }
+    match programs[..] {
+        [program] => Ok(start(program, folder)),
+        _ => {
+            let names = Vec::from_iter(programs.iter().take(5).map(|file| name(file))).join(", ");
+            Err(Unusable::not_judged(format!(
+                "it has several programs ({names}): add a `run` script, or give --run"
+            )))
+        }
+    }
+}
+
+fn start(program: &Path, folder: &Path) -> String {
+    let quote = |text: String| shlex::try_quote(&text).map(String::from).unwrap_or_default();
+    let path = quote(format!("./{}", program.strip_prefix(folder).unwrap_or(program).display()));
+    // A script's first line may name a place that only its author's machine has.
+    match (&*ending(program), FileKind::of(program)) {
+        ("py", _) => format!("python3 {path}"),
+        ("js", _) => format!("node {path}"),
+        ("java", _) => {
+            let source = fs::read(program).unwrap_or_default();
+            let source = String::from_utf8_lossy(&source);
+            let package =
+                source.lines().find_map(|it| it.trim().strip_prefix("package ")?.split(';').next());
+            let class =
+                package.map_or(stem(program), |it| format!("{}.{}", it.trim(), stem(program)));
+            format!("java -cp . {}", quote(class.trim_start_matches(['-', '@']).into()))
+        }
+        (_, FileKind::Other) => format!("sh {path}"),
+        _ => path,
+    }
+}
+
+/// Of files that come shallowest first, those as deep as the first.
+fn shallowest<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a PathBuf> {
+    let mut files = files.peekable();
+    let depth = files.peek().map(|file| file.components().count());
+    files.take_while(|file| Some(file.components().count()) == depth).collect()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    files_beneath(folder).into_iter().take_while(|file| file.parent() == Some(folder)).collect()
+}
+
+fn name(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
