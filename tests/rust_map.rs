@@ -102,6 +102,23 @@ fn a_panic_restores_the_terminal_without_a_prompt() {
 }
 
 #[test]
+fn the_message_before_a_failing_exit_stays_on_the_screen() {
+    let Some(mut terminal) = on_a_terminal(|mut map| {
+        map.get_key();
+        nix::unistd::dup2_stderr(std::io::stdout()).unwrap();
+        eprintln!("no such game");
+        std::process::exit(1);
+    }) else {
+        return;
+    };
+    terminal.send("k");
+    assert_eq!(terminal.wait_for_exit().code(), Some(1));
+    terminal.scribble("prompt>");
+    terminal.wait_for("prompt>");
+    assert!(terminal.shows("no such game") && terminal.has_shell_modes());
+}
+
+#[test]
 fn a_map_carries_on_after_another_thread_has_panicked() {
     let Some(mut terminal) = on_a_terminal(|mut map| {
         map.get_key();

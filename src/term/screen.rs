@@ -73,7 +73,7 @@ impl Screen {
         let mut screen = Self::start(unsafe { stdout }, charset, caller)?;
         ncurses::reset_shell_mode();
         if let Ok(shell_modes) = tcgetattr(STDOUT) {
-            restore::prepare(shell_modes, "");
+            restore::prepare_in_host(shell_modes);
         }
         ncurses::reset_prog_mode();
 
@@ -174,9 +174,10 @@ impl Screen {
         self.host_input.is_some()
     }
 
-    /// False in a process forked from the one that opened the screen.
+    /// False in a process forked from the one that opened the screen, and once the program has
+    /// failed and left its message there.
     pub fn is_ours(&self) -> bool {
-        restore::is_this_process_owner()
+        restore::is_this_process_owner() && !restore::has_left_message()
     }
 
     /// Has ncurses write a frame to its output, if anything has changed. Returns whether it did.

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -137,6 +138,10 @@ const std::map<std::string, std::function<void()>> COMMANDS = {
     {"close-at-exit", [] { atExit([] { delete map; }); }},
     {"endwin", [] { endwin(); }},
     {"print", [] { std::cout << word() << std::endl; }},
+    {"errors-on-screen", [] { dup2(STDOUT_FILENO, STDERR_FILENO); }},
+    {"assert", [] { assert(!"six players"); }},
+    {"throw", [] { throw 6; }},
+    {"perror", [] { std::perror("sem_open"), std::exit(1); }},
     {"crash", [] { raise(SIGSEGV); }},
 #ifdef OWN_LAYOUT
     {"copy", [] { Map(*map).postNotice("From a copy"); }},

@@ -100,6 +100,24 @@ fn exit_leaves_alone_what_was_printed_after_endwin() {
 }
 
 #[test]
+fn a_failing_programs_message_stays_and_the_shell_gets_its_modes_back() {
+    for (script, words) in [
+        ("open assert", "six players"),
+        ("open throw", "terminate called"),
+        ("open perror", "sem_open"),
+        ("close-at-exit open perror", "sem_open"),
+    ] {
+        let mut client = run(&format!("errors-on-screen {script}"));
+        assert!(!client.wait_for_exit().success());
+        client.scribble("prompt>");
+        client.wait_for("prompt>");
+        let screen = client.lines().concat();
+        assert!(screen.contains(words) && client.has_shell_modes(), "{script}: {screen}");
+    }
+    assert!(results(run("errors-on-screen open")).is_empty());
+}
+
+#[test]
 fn a_storm_of_drawing_handlers_loses_no_key() {
     let rounds = 50;
     let script = " draw message notice Hi player 6".repeat(rounds);

@@ -106,9 +106,13 @@ impl Terminal {
 
     /// Whether line modes, cursor, mouse and screen are as on a new terminal.
     pub fn is_restored(&self) -> bool {
+        self.has_shell_modes() && !self.screen().alternate_screen()
+    }
+
+    /// The same, on either of the terminal's two screens.
+    pub fn has_shell_modes(&self) -> bool {
         let screen = self.screen();
         tcgetattr(&self.slave).unwrap() == tcgetattr(open_pty(1, 1).1).unwrap()
-            && !screen.alternate_screen()
             && !screen.hide_cursor()
             && !screen.bracketed_paste()
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
