@@ -60,8 +60,8 @@ pub struct Policy {
     pub write: Vec<PathBuf>,
     /// Allows UDP sockets, and looking at the network's interfaces.
     pub udp: bool,
-    /// Allows POSIX message queues.
-    pub message_queues: bool,
+    /// Allows POSIX message queues, and files in memory even under `max_memory`.
+    pub shares_memory: bool,
     /// Allows TCP and System V objects, which reach nobody else from private namespaces.
     pub has_own_network: bool,
     /// The bytes of memory that each process may write to. [`Sandbox`] sets the limit, and the

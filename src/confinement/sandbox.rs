@@ -123,7 +123,7 @@ impl Sandbox {
         if let Some(policy) = &mut sandbox.0 {
             policy.write.extend(is_private.then(|| "/dev/shm".into()));
             policy.read.extend(is_private.then(|| "/proc".into()));
-            (policy.udp, policy.message_queues, policy.has_own_network) = (true, true, is_private);
+            (policy.udp, policy.shares_memory, policy.has_own_network) = (true, true, is_private);
         }
         let confinement = sandbox.0.as_ref().map(Confinement::new).transpose()?;
         // The programs could otherwise open our memory and descriptors through the thread below.

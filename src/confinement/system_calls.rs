@@ -129,7 +129,7 @@ fn refusals(policy: &Policy) -> Vec<(c_long, Vec<Condition>)> {
             |mode| (flags, MaskedEq((O_WRONLY | O_RDWR | O_TRUNC) as u64), mode | O_TRUNC);
         refusals.extend([O_RDONLY, O_WRONLY | O_RDWR].map(|mode| (call, vec![truncates(mode)])));
     }
-    if !policy.message_queues {
+    if !policy.shares_memory {
         refusals.extend([SYS_mq_open, SYS_mq_unlink].map(|call| (call, vec![])));
     }
     if !policy.has_own_network {
@@ -151,6 +151,8 @@ fn refusals(policy: &Policy) -> Vec<(c_long, Vec<Condition>)> {
         // The limit counts neither shared memory nor a mapping that poses as a stack.
         refusals.push((SYS_mmap, vec![has(3, MAP_GROWSDOWN)]));
         refusals.push((SYS_mmap, vec![has(3, MAP_SHARED | MAP_ANONYMOUS)]));
+    }
+    if policy.max_memory.is_some() && !policy.shares_memory {
         refusals.push((SYS_memfd_create, vec![]));
     }
     refusals

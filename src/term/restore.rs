@@ -115,7 +115,8 @@ fn give_back(may_have_message: bool) {
     if !(is_this_process_owner() && IS_TAKEN.swap(false, Relaxed)) {
         return;
     }
-    let failing_bytes = saved.failing_bytes.as_ref().filter(|_| may_have_message && stderr().is_terminal());
+    let failing_bytes =
+        saved.failing_bytes.as_ref().filter(|_| may_have_message && stderr().is_terminal());
     HAS_LEFT_MESSAGE.store(failing_bytes.is_some(), Relaxed);
     let bytes = failing_bytes.unwrap_or(&saved.leaving_bytes);
     ignoring_job_control(|| {
