@@ -19,6 +19,7 @@ use crate::{
     grid::{MAX_SIDE, Size},
     manual,
     name::Name,
+    run::ReplayOutput,
 };
 
 const MAX_BOTS: u8 = Seat::COUNT as u8 - 1;
@@ -180,7 +181,8 @@ impl Cli {
         } else if self.inspect {
             Mode::Inspect(game)
         } else if let Some(path) = self.replay {
-            Mode::Replay { path, is_headless: self.headless }
+            let output = if self.headless { ReplayOutput::Lines } else { ReplayOutput::Screen };
+            Mode::Replay { path, output }
         } else if self.watch {
             let is_listed = self.guest || self.bots.is_some();
             let watching =

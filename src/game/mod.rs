@@ -13,23 +13,18 @@ mod shared;
 use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
-use drivers::{
-    live::{self, entry::Entry, pipes, terminal},
-    replay,
-};
+use drivers::live::{self, entry::Entry};
 use lines::listing;
 use maps::{generate, level::Level};
 use options::{Mode, Watching};
-use screen::inspect;
 
 use crate::{
     io::{self, warn},
     recording::{Game, Recorder},
+    run::Outcome,
 };
 
 const PROGRAM: &str = "goldchase";
-
-type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 /// Does what the command line asks. It takes over the process, which must have no other thread.
 ///
@@ -40,16 +35,18 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let recorder =
         cli.recording().map(|path| Recorder::create(path, Game::GoldChase)).transpose()?;
     match cli.into_mode()? {
-        Mode::Watch { watching, is_headless: true } => pipes::watch(&watching, recorder),
+        Mode::Watch { watching, is_headless: true } => lines::watch::run(&watching, recorder),
         Mode::Play(options) | Mode::Watch { watching: Watching::Listed(options), .. } => {
-            terminal::join(&options, recorder)
+            screen::live::join(&options, recorder)
         }
-        Mode::Watch { watching: Watching::Unseen(game), .. } => terminal::spectate(&game, recorder),
-        Mode::Headless(options) => pipes::run(&options, recorder),
+        Mode::Watch { watching: Watching::Unseen(game), .. } => {
+            screen::live::spectate(&game, recorder)
+        }
+        Mode::Headless(options) => lines::play::run(&options, recorder),
         Mode::Bot(options) => live::bot::run(&options, recorder),
         Mode::Opponent { options, quota } => live::bot::run_opponent(&options, quota),
-        Mode::Replay { path, is_headless } => replay::run(&path, is_headless),
-        Mode::Inspect(game) => inspect::run(&game),
+        Mode::Replay { path, output } => screen::replay::run(&path, output),
+        Mode::Inspect(game) => screen::inspect::run(&game),
         Mode::Status { game, as_json } => print(&listing::list(&game, as_json)?),
         Mode::Check { map } => {
             let level = Level::find(map.as_deref())?;

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::{bot::Strength, rules::Format, shared::GameName};
-use crate::{grid::Size, name::Name};
+use crate::{grid::Size, name::Name, run::ReplayOutput};
 
 const DEFAULT_GAME: &str = "default";
 
@@ -22,7 +22,7 @@ pub enum Mode {
     },
     Replay {
         path: PathBuf,
-        is_headless: bool,
+        output: ReplayOutput,
     },
     Inspect(GameChoice),
     Status {

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     grid::{Dir, Pos, Size},
-    term::{Glyph, Panel, Pen, Screen},
-    ui::{Viewport, frame::Area},
+    term::{Panel, Pen, Screen},
+    ui::{Glyph, Viewport, frame::Area},
 };
 
 pub struct BoardPanel {
@@ -18,8 +18,8 @@ pub struct BoardPanel {
     size: Size,
     /// The cell to keep in view.
     target: Option<Pos>,
-    /// Where the view shows players. `None` when it is not known, as after a scroll.
-    occupied: Option<Vec<Pos>>,
+    /// The revision that was read, and where the view shows players. `None` after a scroll.
+    occupied: Option<(u32, Vec<Pos>)>,
     view: Viewport,
     panel: Panel,
     /// Made beforehand, so that a signal handler can redraw without allocating.
@@ -77,10 +77,17 @@ impl BoardPanel {
         }
     }
 
-    /// Like [`Self::reread`] when only players have moved, but at a cost that no map size affects.
-    pub fn reread_players(&mut self, live: &[AtomicU8], places: impl Iterator<Item = Pos>) {
+    /// Like [`Self::reread`]. While the revision stays the same only players have moved, and then
+    /// the cost does not depend on the size of the map.
+    pub fn reread_changes(
+        &mut self,
+        live: &[AtomicU8],
+        revision: u32,
+        places: impl Iterator<Item = Pos>,
+    ) {
         // A cell can have changed only if it showed a player or has one now.
-        let mut cells = self.occupied.take().unwrap_or_else(|| {
+        let occupied = self.occupied.take().filter(|it| it.0 == revision).map(|it| it.1);
+        let mut cells = occupied.unwrap_or_else(|| {
             self.reread(live);
             self.view.positions().filter(|&pos| self.shows_player(pos)).collect()
         });
@@ -93,7 +100,7 @@ impl BoardPanel {
             self.reread_cell(live, pos);
         }
         cells.retain(|&pos| self.shows_player(pos));
-        self.occupied = Some(cells);
+        self.occupied = Some((revision, cells));
     }
 
     pub fn reread(&mut self, live: &[AtomicU8]) {

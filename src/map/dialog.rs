@@ -3,8 +3,8 @@
 use super::cell::G_ANYP;
 use crate::{
     grid::{Pos, Size},
-    term::{Key, LineEditor, Panel, Pen, Screen, Style, clip, width},
-    ui::{frame::Area, wrap},
+    term::{Panel, Pen, Screen},
+    ui::{Key, LineEditor, Style, clip, frame::Area, width, wrap},
 };
 
 /// The width of libmap's message box, in a terminal that has room for it.

@@ -3,7 +3,7 @@
 use super::cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL};
 use crate::{
     grid::{Dir, Pos, Size},
-    term::{Colour, Glyph, Style},
+    ui::{Colour, Glyph, Style},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

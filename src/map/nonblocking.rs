@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicU8;
 use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
 use crate::{
     grid::{Pos, Size},
-    term::{Key, Panel, Pen, Screen, Style},
-    ui::frame::Area,
+    term::{Panel, Pen, Screen},
+    ui::{Key, Style, frame::Area},
 };
 
 impl<'board> Map<'board> {
@@ -35,10 +35,6 @@ impl<'board> Map<'board> {
         }
     }
 
-    pub(crate) fn screen(&self) -> &Screen {
-        &self.screen
-    }
-
     /// Underlines the digit of the player with this bit.
     pub(crate) fn underline(&mut self, bit: u8) {
         self.board.underline(bit);
@@ -62,10 +58,11 @@ impl<'board> Map<'board> {
         self.show();
     }
 
-    /// [`Self::draw_map`] for a caller who knows that only players moved, and where they are now.
-    pub(crate) fn draw_players(&mut self, places: impl Iterator<Item = Pos>) {
+    /// [`Self::draw_map`] for a caller who knows where the players are, and has a number that
+    /// changes whenever anything else on the board does.
+    pub(crate) fn draw_game(&mut self, revision: u32, places: impl Iterator<Item = Pos>) {
         self.fit();
-        self.board.reread_players(self.cells, places);
+        self.board.reread_changes(self.cells, revision, places);
         self.show();
     }
 

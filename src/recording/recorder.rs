@@ -4,7 +4,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io, mem,
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -37,14 +37,15 @@ pub enum RecordError {
     #[error("cannot record to {}: {}", .0.display(), .1)]
     Create(PathBuf, io::Error),
     #[error("the recording has ended early: {0}")]
-    Ended(#[from] io::Error),
+    Ended(Arc<io::Error>),
 }
 
 /// Dropping it finishes the recording, without saying how that went.
 pub struct Recorder {
     /// `None` once the recording has ended.
     sink: Option<Sink>,
-    failure: Option<io::Error>,
+    failure: Option<Arc<io::Error>>,
+    is_failure_taken: bool,
     /// The time and the round of the last snapshot.
     last_snapshot: Option<(Duration, u64)>,
     bytes_since_snapshot: usize,
@@ -65,7 +66,7 @@ impl Recorder {
             _ => RecordError::Create(path.into(), why),
         };
         let file = File::create_new(path).map_err(refuse)?;
-        let mut recorder = Self::on_thread(file, game).map_err(refuse)?;
+        let mut recorder = Self::on_thread(file, game, close).map_err(refuse)?;
         recorder.empty_file = Some(path.into());
         Ok(recorder)
     }
@@ -75,13 +76,24 @@ impl Recorder {
         Self::new(Sink::Memory(Writer::new(Vec::new(), game)))
     }
 
-    pub(super) fn on_thread(out: impl io::Write + Send + 'static, game: Game) -> io::Result<Self> {
-        Ok(Self::new(Sink::Thread(WriterThread::spawn(Writer::new(out, game))?)))
+    pub(super) fn on_thread<Out: io::Write + Send + 'static>(
+        out: Out,
+        game: Game,
+        close: fn(Out) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        Ok(Self::new(Sink::Thread(WriterThread::spawn(Writer::new(out, game), close)?)))
     }
 
     fn new(sink: Sink) -> Self {
         let sink = Some(sink);
-        Self { sink, failure: None, last_snapshot: None, bytes_since_snapshot: 0, empty_file: None }
+        Self {
+            sink,
+            failure: None,
+            is_failure_taken: false,
+            last_snapshot: None,
+            bytes_since_snapshot: 0,
+            empty_file: None,
+        }
     }
 
     /// Records the lines of one moment, `time` after the start. There may be none.
@@ -116,19 +128,25 @@ impl Recorder {
         if let Some(Sink::Thread(thread)) = &self.sink
             && let Ok(outcome) = thread.outcome.try_recv()
         {
-            (self.sink, self.failure) = (None, outcome.err());
+            (self.sink, self.failure) = (None, outcome.err().map(Arc::new));
         }
-        self.failure.take().map(RecordError::Ended)
+        let failure =
+            self.failure.clone().filter(|_| !mem::replace(&mut self.is_failure_taken, true));
+        failure.map(RecordError::Ended)
     }
 
-    /// Writes what is left. It fails if the recording has, unless that failure has been taken.
+    /// Writes what is left, and closes the file. It fails if anything was lost, even if that failure has been taken.
     pub fn finish(self) -> Result<(), RecordError> {
         self.into_bytes().map(drop)
     }
 
     /// Like [`Self::finish`], and gives the file that was made [in memory](Self::in_memory).
     pub fn into_bytes(mut self) -> Result<Vec<u8>, RecordError> {
-        Ok(self.close()?)
+        match self.failure.take() {
+            Some(failure) => Err(failure),
+            None => self.close().map_err(Arc::new),
+        }
+        .map_err(RecordError::Ended)
     }
 
     fn write(&mut self, entry: Entry) {
@@ -139,7 +157,7 @@ impl Recorder {
             None => Ok(()),
         };
         if let Err(why) = outcome {
-            (self.sink, self.failure) = (None, Some(why));
+            (self.sink, self.failure) = (None, Some(Arc::new(why)));
         }
     }
 
@@ -150,7 +168,7 @@ impl Recorder {
         match self.sink.take() {
             Some(Sink::Thread(thread)) => thread.finish().map(|()| Vec::new()),
             Some(Sink::Memory(writer)) => writer.finish(),
-            None => self.failure.take().map_or(Ok(Vec::new()), Err),
+            None => Ok(Vec::new()),
         }
     }
 }
@@ -168,7 +186,10 @@ struct WriterThread {
 }
 
 impl WriterThread {
-    fn spawn(writer: Writer<impl io::Write + Send + 'static>) -> io::Result<Self> {
+    fn spawn<Out: io::Write + Send + 'static>(
+        writer: Writer<Out>,
+        close: fn(Out) -> io::Result<()>,
+    ) -> io::Result<Self> {
         let ((entries, queue), (report, outcome)) = (mpsc::channel(), mpsc::channel());
         let backlog_bytes = Arc::new(AtomicUsize::new(0));
         let backlog = Arc::clone(&backlog_bytes);
@@ -176,7 +197,7 @@ impl WriterThread {
         let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
         let spawned = thread::Builder::new()
             .name("recorder".into())
-            .spawn(move || report.send(write_entries(writer, &queue, &backlog)));
+            .spawn(move || report.send(write_entries(writer, &queue, &backlog).and_then(close)));
         mask.thread_set_mask()?;
         spawned.map(|_| Self { entries, backlog_bytes, outcome })
     }
@@ -195,16 +216,21 @@ impl WriterThread {
     }
 }
 
+/// A network file system may report a full disk only now, and dropping the file would ignore that.
+fn close(file: File) -> io::Result<()> {
+    Ok(nix::unistd::close(file)?)
+}
+
 fn too_slow() -> io::Error {
     io::Error::other("the disk cannot keep up")
 }
 
 /// Also ends each block on time, so that the last lines before a lull reach the file.
-fn write_entries(
-    mut writer: Writer<impl io::Write>,
+fn write_entries<Out: io::Write>(
+    mut writer: Writer<Out>,
     queue: &Receiver<Entry>,
     backlog_bytes: &AtomicUsize,
-) -> io::Result<()> {
+) -> io::Result<Out> {
     while let Ok(mut entry) = queue.recv() {
         let deadline = Instant::now() + BLOCK_TIME;
         loop {
@@ -217,5 +243,5 @@ fn write_entries(
         }
         writer.flush()?;
     }
-    Ok(())
+    writer.finish()
 }

@@ -148,12 +148,28 @@ fn the_last_lines_before_a_lull_reach_the_file() {
 #[test]
 fn a_full_disk_ends_the_recording_with_one_message() {
     let full = fs::File::options().write(true).open("/dev/full").unwrap();
-    let mut recorder = Recorder::on_thread(full, Game::Mazewar).unwrap();
+    let mut recorder = Recorder::on_thread(full, Game::Mazewar, |_| Ok(())).unwrap();
     play(&mut recorder, [5]);
     let failure = wait_until(|| recorder.take_failure());
     assert!(failure.to_string().contains("No space left"), "{failure}");
     play(&mut recorder, [6]);
-    assert!(recorder.take_failure().is_none() && recorder.finish().is_ok());
+    assert!(recorder.take_failure().is_none() && recorder.finish().is_err());
+}
+
+#[test]
+fn a_failure_of_the_last_write_or_of_the_close_fails_the_recording() {
+    let full = fs::File::options().write(true).open("/dev/full").unwrap();
+    let over_quota = |_| Err(io::ErrorKind::QuotaExceeded.into());
+    let recorders = [
+        (Recorder::on_thread(full, Game::Mazewar, |_| Ok(())), "No space left"),
+        (Recorder::on_thread(io::sink(), Game::Mazewar, over_quota), "quota exceeded"),
+    ];
+    for (recorder, cause) in recorders {
+        let mut recorder = recorder.unwrap();
+        recorder.record(ms(0), 0, ["{}".into()], || "{}".into());
+        let failure = recorder.finish().unwrap_err().to_string();
+        assert!(failure.contains(cause), "{failure}");
+    }
 }
 
 #[test]
@@ -168,7 +184,7 @@ fn a_disk_that_hangs_costs_the_recording_and_not_the_game() {
         }
     }
     let (_never, hung) = mpsc::channel();
-    let mut recorder = Recorder::on_thread(Hung(hung), Game::Mazewar).unwrap();
+    let mut recorder = Recorder::on_thread(Hung(hung), Game::Mazewar, |_| Ok(())).unwrap();
     for time in 0..80 {
         recorder.record(ms(time), 0, [" ".repeat(1 << 20)], || "{}".into());
     }

@@ -2,7 +2,9 @@
 
 mod json;
 pub mod listing;
+pub mod play;
 pub mod transcript;
+pub mod watch;
 
 use std::vec;
 

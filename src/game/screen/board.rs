@@ -1,8 +1,8 @@
 //! The board, and, if it scrolls, a frame around it with marks that point to what is out of view.
 
-use std::{collections::BTreeMap, iter::repeat_n, rc::Rc};
+use std::iter::repeat_n;
 
-use super::Theme;
+use super::{Theme, figures, layout::Layout};
 use crate::{
     game::{
         maps::field::Field,
@@ -10,76 +10,134 @@ use crate::{
     },
     grid::{Dir, Pos, Size},
     ui::{
-        Layer, Viewport,
-        frame::{Area, Cell, Frame, Row},
+        self, Surface, Viewport,
+        frame::{Cell, Frame, Row},
     },
 };
 
-/// What stays the same until the view scrolls: walls, exits and the frame.
-#[derive(Clone)]
-pub struct Scenery {
-    pub view: Viewport,
-    /// The columns and rows that one cell takes.
-    pub scale: Size,
-    frame: Rc<Frame>,
-}
-
-impl Scenery {
-    pub fn new(field: &Field, theme: &Theme, view: Viewport, scale: Size) -> Self {
-        let mut rows = walls(field, theme, view);
-        for at in view.frame_positions() {
-            // A side that hides nothing is left open.
-            let sides = Dir::ALL.map(|side| view.hides_some(side) && view.is_on_frame(at, side));
-            rows[at.y][at.x] = theme.frame(sides);
-        }
-        for &exit in &field.exits {
-            if let Some((at, way_out)) = view.locate(exit).zip(field.grid.size().way_off(exit)) {
-                rows[at.y][at.x] = theme.exit(way_out);
-            }
-        }
-        let widened = |row: Row| row.into_iter().flat_map(|it| repeat_n(it, scale.width)).collect();
-        let frame = rows.into_iter().flat_map(|row| repeat_n(widened(row), scale.height)).collect();
-        Self { view, scale, frame: Rc::new(frame) }
-    }
-}
+/// The most letters of a name that stand beside a figure.
+const NAME_COLUMNS: usize = 8;
 
 /// Painted from the bottom up, so that whatever matters most is never hidden.
-pub fn draw(snapshot: &Snapshot, theme: &Theme, scenery: Scenery, area: Area) -> Layer {
-    let (field, size) = (&snapshot.field, snapshot.settings.size);
-    let (Scenery { view, scale, frame }, mut sprites) = (scenery, BTreeMap::new());
-    let mut put = |at: Option<Pos>, cell| {
-        let Some(Pos { x, y }) = at else { return };
-        for part in scale.positions() {
-            sprites.insert(Pos::new(x * scale.width + part.x, y * scale.height + part.y), cell);
-        }
-    };
+pub fn draw(
+    snapshot: &Snapshot,
+    theme: &Theme,
+    view: Viewport,
+    layout: &Layout,
+    surface: &mut Surface,
+) {
+    let (field, scale) = (&snapshot.field, layout.scale);
+    surface.put_picture(layout.board, (view, scale), |frame| {
+        *frame = scenery(field, theme, view, scale)
+    });
+    let mut board = Board { snapshot, theme, view, scale, surface };
     if view.scrolls() {
         for (target, mark) in targets(snapshot, theme) {
-            put(view.towards(target), mark);
+            board.put(view.towards(target), [(Pos::default(), mark)]);
         }
     }
+    if scale.area() > 1 {
+        board.put_names();
+    }
     let carrier = snapshot.carrier.and_then(|seat| snapshot.player(seat));
+    if let Some(carrier) = carrier {
+        board.put_beside(carrier.pos, theme.carrier_brackets(snapshot.protection.is_some()));
+    }
     let me = snapshot.my_piece();
-    let is_starting = matches!(snapshot.phase, Phase::Gathering | Phase::Countdown);
-    let marked = [
-        carrier.map(|it| (it.pos, theme.carrier_brackets(snapshot.protection.is_some()))),
-        me.filter(|_| is_starting).map(|it| (it.pos, theme.pointers())),
-    ];
-    for (pos, marks) in marked.into_iter().flatten() {
-        for (side, mark) in [Dir::Left, Dir::Right].into_iter().zip(marks) {
-            if let Some(beside) = size.neighbour(pos, side) {
-                let is_wall = !field.map.is_floor(beside);
-                put(view.locate(beside), if is_wall { theme.on_wall(mark) } else { mark });
+    if let (Some(me), Phase::Gathering | Phase::Countdown) = (me, snapshot.phase) {
+        board.put_beside(me.pos, theme.pointers());
+    }
+    let gold = Vec::from_iter(figures::gold(scale, theme));
+    for &pos in snapshot.gold.iter() {
+        board.put(view.locate(pos), gold.iter().copied());
+    }
+    for player in snapshot.players.iter().rev().chain(carrier).chain(me) {
+        let digit = theme.piece(player, Some(player.who.seat) == snapshot.me);
+        let body = theme.piece(player, false).style;
+        board.put(view.locate(player.pos), figures::player(digit, body, scale, theme));
+    }
+}
+
+/// What goes on top of the scenery.
+struct Board<'a> {
+    snapshot: &'a Snapshot,
+    theme: &'a Theme,
+    view: Viewport,
+    /// The columns and rows that one cell takes.
+    scale: Size,
+    surface: &'a mut Surface,
+}
+
+impl Board<'_> {
+    /// Sets characters, counted from the top left of one of the view's cells.
+    fn put(&mut self, cell: Option<Pos>, parts: impl IntoIterator<Item = (Pos, Cell)>) {
+        let (Some(Pos { x, y }), Size { width, height }) = (cell, self.scale) else { return };
+        for (part, look) in parts {
+            self.surface.set(Pos::new(x * width + part.x, y * height + part.y), look);
+        }
+    }
+
+    /// Sets a character in a cell of the map. A wall still shows behind it.
+    fn write(&mut self, pos: Pos, part: Pos, mark: Cell) {
+        let is_wall = !self.snapshot.field.map.is_floor(pos);
+        let mark = if is_wall { self.theme.on_wall(mark) } else { mark };
+        self.put(self.view.locate(pos), [(part, mark)]);
+    }
+
+    /// Puts a mark right against each side of a player.
+    fn put_beside(&mut self, pos: Pos, [left, right]: [Cell; 2]) {
+        let y = (self.scale.height - 1) / 2;
+        for (side, x, mark) in [(Dir::Left, self.scale.width - 1, left), (Dir::Right, 0, right)] {
+            if let Some(beside) = self.snapshot.settings.size.neighbour(pos, side) {
+                self.write(beside, Pos::new(x, y), mark);
             }
         }
     }
-    for &gold in snapshot.gold.iter() {
-        put(view.locate(gold), theme.gold_piece());
+
+    /// Each goes above its figure, or else below, wherever it meets no player, gold or other name.
+    fn put_names(&mut self) {
+        let (snapshot, Size { width, height }) = (self.snapshot, self.scale);
+        let (size, mut taken) =
+            (snapshot.settings.size, Vec::from_iter(snapshot.players.iter().map(|it| it.pos)));
+        for player in &snapshot.players {
+            let letters = player.who.name.as_str().chars().filter(|&it| ui::columns(it) == 1);
+            let name = Vec::from_iter(letters.take(NAME_COLUMNS.min(size.width * width)));
+            let middle = player.pos.x * width + width / 2;
+            let left = middle.saturating_sub(name.len() / 2).min(size.width * width - name.len());
+            let columns = left..left + name.len();
+            let cells = |y| columns.clone().map(move |x| Pos::new(x / width, y));
+            let place =
+                [(Dir::Up, height - 1), (Dir::Down, 0)].into_iter().find_map(|(side, row)| {
+                    let y = size.neighbour(player.pos, side)?.y;
+                    cells(y)
+                        .all(|it| !taken.contains(&it) && !snapshot.shows_gold(it))
+                        .then_some((y, row))
+                });
+            let Some((y, row)) = place else { continue };
+            for ((cell, x), letter) in cells(y).zip(columns.clone()).zip(name) {
+                let letter = Cell::new(letter, self.theme.player(player.who.seat));
+                self.write(cell, Pos::new(x % width, row), letter);
+                taken.push(cell);
+            }
+        }
     }
-    for player in snapshot.players.iter().rev().chain(carrier).chain(me) {
-        put(view.locate(player.pos), theme.piece(player, Some(player.who.seat) == snapshot.me));
+}
+
+/// What stays the same until the view scrolls: walls, exits and the frame.
+fn scenery(field: &Field, theme: &Theme, view: Viewport, scale: Size) -> Frame {
+    let mut rows = walls(field, theme, view);
+    for at in view.frame_positions() {
+        // A side that hides nothing is left open.
+        let sides = Dir::ALL.map(|side| view.hides_some(side) && view.is_on_frame(at, side));
+        rows[at.y][at.x] = theme.frame(sides);
     }
-    Layer { area, frame, sprites }
+    for &exit in &field.exits {
+        if let Some((at, way_out)) = view.locate(exit).zip(field.grid.size().way_off(exit)) {
+            rows[at.y][at.x] = theme.exit(way_out);
+        }
+    }
+    let widened = |row: Row| row.into_iter().flat_map(|it| repeat_n(it, scale.width)).collect();
+    rows.into_iter().flat_map(|row| repeat_n(widened(row), scale.height)).collect()
 }
 
 /// With blanks where the frame goes.

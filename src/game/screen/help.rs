@@ -1,10 +1,10 @@
 //! The box that `?` opens.
 
+use super::keys;
 use crate::{
     game::rules::{Format, Snapshot},
     grid::Size,
-    term::{Charset, Key},
-    ui::{Help, frame::Frame},
+    ui::{Charset, Help, Keymap, frame::Frame},
 };
 
 const GOAL: &str = "Every G looks like gold, but only one is real. Step on each to find out, then \
@@ -18,28 +18,6 @@ const MARKS: &str = "On a map that scrolls, g, E and $ on the frame point to gol
 
 const PLAIN: &str = "You are the underlined digit. Space dismisses a notice.";
 
-const PLAIN_KEYS: &[(&str, &str)] = &[
-    ("h j k l or arrows", "move left, down, up, right"),
-    ("m", "message one player"),
-    ("b", "message everybody"),
-    ("?", "show or close this help"),
-    ("Q", "quit"),
-];
-const ROUNDS_KEYS: &[(&str, &str)] = &[
-    ("arrows, H J K L", "run; press a turn a little early"),
-    ("Space", "stop; a wall or a step stops you too"),
-    ("h j k l", "one step left, down, up, right"),
-    ("t, m", "talk to all, or to one"),
-    ("?, Q", "this help, quit"),
-];
-const WATCHER_KEYS: &[(&str, &str)] = &[
-    ("t, m", "talk to all, or to one"),
-    ("1-5", "follow a player on a large map"),
-    ("?, Q", "this help, quit"),
-];
-const SPECTATOR_KEYS: &[(&str, &str)] =
-    &[("1-5", "follow a player on a large map"), ("?", "show or close this help"), ("Q", "quit")];
-
 /// The goal and the keys of this game.
 pub fn help_box(snapshot: &Snapshot, room: Size, charset: Charset) -> Frame {
     let about: &[&str] = match (snapshot.format(), snapshot.me) {
@@ -48,20 +26,6 @@ pub fn help_box(snapshot: &Snapshot, room: Size, charset: Charset) -> Frame {
         (Format::Rounds, _) => &[GOAL, ROUNDS, MARKS],
         (Format::Chase, _) => &[GOAL, CHASE, MARKS],
     };
-    let keys = match snapshot.me {
-        Some(_) if snapshot.format().has_rounds() => ROUNDS_KEYS,
-        Some(_) => PLAIN_KEYS,
-        None if snapshot.am_i_listed() => WATCHER_KEYS,
-        None => SPECTATOR_KEYS,
-    };
+    let keys = &keys::of_viewer(snapshot).help();
     Help { title: "Gold Chase", about, keys }.frame(room, charset)
-}
-
-/// Whether the help is open after this key. Any key closes it, and then does what it always does.
-pub fn is_open_after(key: Key, is_open: bool) -> bool {
-    match key {
-        Key::Char('?') => !is_open,
-        Key::Resize => is_open,
-        _ => false,
-    }
 }

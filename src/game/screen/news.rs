@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 use super::{Theme, messages, scores::label};
 use crate::{
     game::rules::{Event, Gold, Message, Reply, Snapshot, Speaker, Who},
-    term::Style,
     ui::{
-        Feed,
+        Feed, Style,
         frame::{self, Row},
     },
 };

@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use super::Theme;
 use crate::{
     game::rules::{Piece, Snapshot, Standing, Who},
-    term::{self, Style},
     ui::{
-        Contestant, Leaderboard,
+        self, Contestant, Leaderboard, Style,
         frame::{self, Row},
     },
 };
@@ -33,7 +32,7 @@ pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
     let target = snapshot.settings.first_to.map_or(String::new(), |wins| format!("/{wins}"));
     let names =
         standings.iter().map(|it| &it.who.name).chain(snapshot.watchers.first().map(|it| &it.name));
-    let longest = names.map(|name| term::width(name.as_str())).max().unwrap_or(0);
+    let longest = names.map(|name| ui::width(name.as_str())).max().unwrap_or(0);
 
     let entry = |Piece { who, wins, is_away, .. }: &Piece, name_columns| {
         let target = if name_columns >= LEAST_NAME_COLUMNS.min(longest) { &target } else { "" };
@@ -48,7 +47,7 @@ pub fn scoreboard(snapshot: &Snapshot, theme: &Theme, columns: usize) -> Row {
         };
         frame::row([
             if is_carrier { ("$", theme.gold()) } else { (" ", name) },
-            (&*format!("{} {} ", who.seat, term::clip(who.name.as_str(), name_columns)), name),
+            (&*format!("{} {} ", who.seat, ui::clip(who.name.as_str(), name_columns)), name),
             (&*tally, score),
         ])
     };
@@ -68,7 +67,7 @@ fn watchers(snapshot: &Snapshot, name_columns: usize) -> Option<Row> {
     let others = others.iter().filter(|it| it.wants_seat == first.wants_seat).count();
     let heading = if first.wants_seat { " next: " } else { " watching: " };
     let more = if others == 0 { String::new() } else { format!(" +{others}") };
-    let name = term::clip(first.name.as_str(), name_columns);
+    let name = ui::clip(first.name.as_str(), name_columns);
     Some(frame::row([(heading, Style::PLAIN), (name, Style::PLAIN.bold()), (&more, Style::PLAIN)]))
 }
 

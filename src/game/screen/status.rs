@@ -2,37 +2,25 @@
 
 use std::time::Duration;
 
-use super::{Theme, Viewer, keys::SPECTATOR_HINTS, scores::label};
+use super::{Theme, Viewer, keys, scores::label};
 use crate::{
     game::rules::{COUNTDOWN, Format, Phase, Snapshot},
-    term::{self, Style},
     ui::{
-        Hint,
-        frame::{self, Cell, Row},
-        key_bar, ordinal, whole_seconds,
+        self, Keymap, Style,
+        frame::{self, Row},
+        ordinal, whole_seconds, with_hints,
     },
 };
 
 /// A carrier who has less time than this to make progress is told so.
 pub const CARRY_WARNING: Duration = Duration::from_secs(7);
 
-const PLAYER_HINTS: [Hint; 6] = [
-    Hint::new("arrows", "run", 5),
-    Hint::new("Space", "stop", 3),
-    Hint::new("hjkl", "step", 1),
-    Hint::new("t", "chat", 2),
-    Hint::new("?", "help", 6),
-    Hint::new("Q", "quit", 4),
-];
-const WATCHER_HINTS: [Hint; 3] =
-    [Hint::new("t", "chat", 2), Hint::new("?", "help", 3), Hint::new("Q", "quit", 1)];
-
 pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
     let (round, gold) = (snapshot.round, viewer.theme.gold());
     let place = snapshot.my_place().map(|place| format!("You are {} in line", ordinal(place)));
     let banner = |preface: Option<String>, text: String| {
         let longer = place.clone().map(|it| it + ".").or(preface).map(|it| format!("{it} {text}"));
-        let text = longer.filter(|it| term::width(it) <= columns).unwrap_or(text);
+        let text = longer.filter(|it| ui::width(it) <= columns).unwrap_or(text);
         let row = frame::centred(frame::row([(&*text, Style::PLAIN)]), columns);
         frame::row([(&*frame::fit(&frame::text(&row), columns), gold.standout())])
     };
@@ -56,13 +44,8 @@ pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
         (None, _, Some(_)) => format!("Round {round}: "),
         (None, _, None) => format!("Watching round {round}: "),
     };
-    let hints: &[Hint] = match snapshot.me {
-        _ if !viewer.shows_hints => &[],
-        Some(_) => &PLAYER_HINTS,
-        None if snapshot.am_i_listed() => &WATCHER_HINTS,
-        None => &SPECTATOR_HINTS,
-    };
-    with_hints([frame::row([(&*heading, Style::PLAIN)]), text].concat(), hints, columns)
+    let hints = if viewer.shows_hints { keys::of_viewer(snapshot).hints() } else { Vec::new() };
+    with_hints([frame::row([(&*heading, Style::PLAIN)]), text].concat(), &hints, columns)
 }
 
 pub fn countdown(snapshot: &Snapshot) -> u64 {
@@ -111,11 +94,4 @@ pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
     };
     let name = label(&carrier.who, snapshot);
     frame::row([(&*name, theme.player(carrier.who.seat)), (" has the gold", gold), (advice, gold)])
-}
-
-/// The row, with as many hints as fit at its right-hand end.
-pub fn with_hints(row: Row, hints: &[Hint], columns: usize) -> Row {
-    let room = columns.saturating_sub(frame::width(&row));
-    let bar = key_bar(hints, room.saturating_sub(2));
-    [row, vec![Cell::BLANK; room - frame::width(&bar)], bar].concat()
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Theme, Viewer, board, news::News, scores, status::status_row};
+use super::{Theme, Viewer, board, layout::Layout, news::News, scores, status::status_row};
 use crate::{
     game::{
         drivers::simulated::MemoryGame,
@@ -10,8 +10,7 @@ use crate::{
         rules::{Effect, Event, Format, Kind, PersonId, Phase, RealGold, Seat, Snapshot},
     },
     grid::{Pos, Size},
-    term::Charset,
-    ui::{Viewport, frame},
+    ui::{Charset, Surface, Viewport, frame},
 };
 
 fn game(first_to: Option<u32>, names: &[&str]) -> MemoryGame {
@@ -50,7 +49,7 @@ fn long_names_are_cut_so_that_every_score_shows() {
     for columns in 50..120 {
         let row = scoreboard(&game, columns);
         let score = if columns >= 60 { "*0/3" } else { "*0" };
-        assert!(crate::term::width(&row) <= columns && row.matches(score).count() == 5, "{row}");
+        assert!(crate::ui::width(&row) <= columns && row.matches(score).count() == 5, "{row}");
     }
     assert!(scoreboard(&game, 78).contains("1 ann *0/3  2 Bartholom *0/3"));
 }
@@ -122,11 +121,30 @@ fn scene(map: &str, gold: &[Pos], players: &[Pos]) -> Snapshot {
 
 fn board_in(room: Size, snapshot: &Snapshot) -> Vec<String> {
     let view = Viewport::open(snapshot.settings.size, room).following(snapshot.players[0].pos);
-    let scenery = board::Scenery::new(&snapshot.field, &theme(), view, Size::new(1, 1));
-    let board = board::draw(snapshot, &theme(), scenery, frame::Area::default());
-    let mut rows = board.frame.rows.clone();
-    board.sprites.into_iter().for_each(|(at, cell)| rows[at.y][at.x] = cell);
-    rows.iter().map(|row| frame::text(row)).collect()
+    let mut surface = Surface::new(room, 8, Charset::Ascii);
+    let layout = Layout { board: surface.area(), ..Layout::new(room, snapshot.settings.size) };
+    board::draw(snapshot, &theme(), view, &layout, &mut surface);
+    (0..room.height).map(|y| frame::text(&surface.row(y))).collect()
+}
+
+#[test]
+fn a_large_window_has_figures_with_names_that_hide_no_gold() {
+    let map = "1\n********\n*      *\n*       \n*      *\n********";
+    let mut snapshot = scene(map, &[Pos::new(5, 1)], &[Pos::new(2, 2), Pos::new(5, 2)]);
+    snapshot.players[0].who.name = "ann".parse().unwrap();
+    snapshot.players[1].who.name = "金bob".parse().unwrap();
+    let mut surface = Surface::new(Size::new(240, 50), 8, Charset::Ascii);
+    Viewer::new(theme()).draw(&snapshot, surface.size(), &mut surface);
+    let shown = surface.to_string();
+    let inside = shown.lines().map(str::trim).filter(|row| row.starts_with("###")).skip(2).take(5);
+    let expected = [
+        "###             _    ###",
+        "###   ann      (G)   ###",
+        "###   -1-      -2-   >>>",
+        "###   / \\      / \\   >>>",
+        "###            bob   ###",
+    ];
+    assert_eq!(Vec::from_iter(inside), expected);
 }
 
 #[test]

@@ -5,8 +5,7 @@
 use crate::{
     game::rules::{Piece, Seat},
     grid::Dir,
-    term::{Charset, Colour, Glyph, Style},
-    ui::frame::Cell,
+    ui::{Charset, Colour, Glyph, Style, Surface, frame::Cell},
 };
 
 /// The colours and characters that suit one terminal.
@@ -30,6 +29,10 @@ impl Theme {
             (players, Colour::BLUE, Colour::YELLOW, Colour::GREEN)
         };
         Self { players, wall, gold, exit, has_colour: colours > 0, charset }
+    }
+
+    pub fn of(surface: &Surface) -> Self {
+        Self::new(surface.colours(), surface.charset())
     }
 
     /// For a player's name.
@@ -64,7 +67,11 @@ impl Theme {
 
     /// For words about the real gold.
     pub fn gold(&self) -> Style {
-        Style::new(self.gold, Colour::BLACK).bold()
+        self.gold_ink().bold()
+    }
+
+    pub fn gold_ink(&self) -> Style {
+        Style::new(self.gold, Colour::BLACK)
     }
 
     /// Unlike a piece of gold, so that nobody runs at the frame.

@@ -3,21 +3,18 @@
 use std::time::Instant;
 
 use super::{
-    Layout, Theme,
-    board::Scenery,
-    chat::{Chat, Progress},
-    help, keys, messages,
+    Theme,
+    keys::{self, Action},
+    layers::Layer,
+    messages,
     news::News,
     status::CARRY_WARNING,
+    steering::Steer,
 };
 use crate::{
-    game::{
-        rules::{Command, Phase, Piece, Seat, Snapshot},
-        screen::steering::Steer,
-    },
+    game::rules::{Command, Phase, Piece, Seat, Snapshot},
     grid::Size,
-    term::Key,
-    ui::{self, Viewport},
+    ui::{self, Key, Keymap, LayerStack, Response, Viewport},
 };
 
 pub struct Viewer {
@@ -27,12 +24,11 @@ pub struct Viewer {
     /// False in a replay, which has keys of its own.
     pub shows_hints: bool,
     pub(super) theme: Theme,
-    pub(super) chat: Option<Chat>,
-    pub is_help_open: bool,
+    pub(super) layers: LayerStack<Layer>,
     /// Whom a spectator has asked to follow.
     chosen: Option<Seat>,
     /// The part of the board that was last in view.
-    scenery: Option<Scenery>,
+    view: Option<Viewport>,
 }
 
 /// What a key asks of the driver.
@@ -49,17 +45,14 @@ impl Viewer {
             banner: None,
             shows_hints: true,
             theme,
-            chat: None,
-            is_help_open: false,
+            layers: LayerStack::default(),
             chosen: None,
-            scenery: None,
+            view: None,
         }
     }
 
-    /// Scrolls, and lets old news go. Returns when time alone will next change the screen.
-    pub fn advance(&mut self, snapshot: &Snapshot, room: Size, now: Instant) -> Option<Instant> {
-        self.scenery = Some(self.scenery(snapshot, &Layout::new(room, snapshot.settings.size)));
-        self.news.expire(now);
+    /// When time alone will next change the screen.
+    pub fn next_change(&self, snapshot: &Snapshot, now: Instant) -> Option<Instant> {
         let tick = |left| ui::seconds_left(now, now + left).1;
         let phase_changes = match snapshot.phase {
             Phase::Podium(left) => Some(now + left),
@@ -72,64 +65,51 @@ impl Viewer {
         [phase_changes, warning, protection_ends, self.news.deadline()].into_iter().flatten().min()
     }
 
-    pub(super) fn scenery(&self, snapshot: &Snapshot, layout: &Layout) -> Scenery {
-        let view = Viewport::open(snapshot.settings.size, layout.cells());
-        let view = self.scenery.as_ref().map_or(view, |earlier| view.continuing(earlier.view));
-        let view = followed(snapshot, self.chosen).map_or(view, |it| view.following(it.pos));
-        let same = self.scenery.clone().filter(|it| (it.view, it.scale) == (view, layout.scale));
-        same.unwrap_or_else(|| Scenery::new(&snapshot.field, &self.theme, view, layout.scale))
+    /// Moves a view of so many cells, if need be, to keep its player in sight.
+    pub(super) fn scroll(&mut self, snapshot: &Snapshot, cells: Size) -> Viewport {
+        let view = Viewport::open(snapshot.settings.size, cells);
+        let view = self.view.map_or(view, |earlier| view.continuing(earlier));
+        *self.view.insert(followed(snapshot, self.chosen).map_or(view, |it| view.following(it.pos)))
     }
 
     pub fn press(&mut self, key: Key, snapshot: &Snapshot, now: Instant) -> Option<Request> {
-        let is_typing = self.chat.as_ref().is_some_and(Chat::takes_letters);
-        self.is_help_open = !is_typing && help::is_open_after(key, self.is_help_open);
-        // In a round the arrows still steer a player who is typing. Otherwise they move the cursor.
-        let is_in_round = matches!(snapshot.phase, Phase::Countdown | Phase::Playing);
-        let is_steering =
-            snapshot.me.is_some() && (!is_typing || is_in_round && matches!(key, Key::Arrow(_)));
-        if let Some(steer) = keys::steer(key).filter(|_| is_steering) {
-            return Some(Request::Steer(steer));
+        match self.layers.press(|layer| layer.press(key, snapshot)) {
+            Response::Pass => {}
+            Response::Done((to, text)) => {
+                // A message to all comes back as an event.
+                if let Some((_, who)) = &to {
+                    self.news.message_sent(who, &text, snapshot, now);
+                }
+                return Some(Request::Play(Command::Say { to: to.map(|(id, _)| id), text }));
+            }
+            _ => return None,
         }
-        if key == Key::Char('Q') && !is_typing {
-            return Some(Request::Quit);
+        match keys::of_viewer(snapshot).action(key)? {
+            Action::Steer(steer) => return Some(Request::Steer(steer)),
+            Action::Quit => return Some(Request::Quit),
+            Action::Ready => return is_awaited(snapshot).then_some(Request::Play(Command::Ready)),
+            Action::TalkToAll => self.layers.open(Layer::writing(None)),
+            Action::TalkToOne => match Layer::choosing(snapshot) {
+                Some(layer) => self.layers.open(layer),
+                None => self.news.note(messages::NOBODY_TO_TELL, now),
+            },
+            Action::Follow => self.follow(key),
+            Action::Help => self.layers.open(Layer::Help),
+            Action::SayHowToQuit => self.news.note("To quit, press capital Q", now),
         }
-        if self.chat.is_none() {
-            self.follow(key);
-        }
-        let is_understood = snapshot.am_i_listed() || key == Key::Char('q');
-        is_understood.then(|| self.talk(key, snapshot, now))?.map(Request::Play)
+        None
     }
 
     /// A digit chooses whom a large map follows, for a viewer who has no seat.
     pub fn follow(&mut self, key: Key) {
         self.chosen = keys::seat(key).or(self.chosen);
     }
+}
 
-    fn talk(&mut self, key: Key, snapshot: &Snapshot, now: Instant) -> Option<Command> {
-        let is_before_match = matches!(snapshot.phase, Phase::Podium(_) | Phase::Gathering);
-        let is_awaited = is_before_match && snapshot.my_piece().is_some_and(|me| !me.is_ready);
-        match (self.chat.take().map(|chat| chat.press(key)), key.lowercase()) {
-            (None, Key::Char('t' | 'b')) => self.chat = Some(Chat::to_all()),
-            (None, Key::Char('m')) => {
-                self.chat = Chat::to_one(snapshot);
-                if self.chat.is_none() {
-                    self.news.note(messages::NOBODY_TO_TELL, now);
-                }
-            }
-            (None, Key::Char('q')) => self.news.note("To quit, press capital Q", now),
-            (None, Key::Enter) if is_awaited => return Some(Command::Ready),
-            (Some(Progress::Open(chat)), _) => self.chat = Some(chat),
-            (Some(Progress::Finished(to, text)), _) => {
-                // A message to all comes back as an event.
-                if let Some((_, who)) = &to {
-                    self.news.message_sent(who, &text, snapshot, now);
-                }
-                return Some(Command::Say { to: to.map(|(id, _)| id), text });
-            }
-            (None | Some(Progress::Cancelled), _) => {}
-        }
-        None
-    }
+/// Whether the next match waits for the viewer to press Enter.
+pub fn is_awaited(snapshot: &Snapshot) -> bool {
+    let is_before_match = matches!(snapshot.phase, Phase::Podium(_) | Phase::Gathering);
+    is_before_match && snapshot.my_piece().is_some_and(|me| !me.is_ready)
 }
 
 /// Whom a map that scrolls keeps in view. A spectator who has not chosen follows the real gold.

@@ -1,8 +1,7 @@
 //! The one way to take part in a live game: queue commands, play them, read events and a snapshot.
 //!
 //! A human, a bot and a program differ only in where their commands come from, and a spectator
-//! has none. Each sleeps until [`Client::fd`] is readable or [`Client::deadline`] has passed, and
-//! then calls [`Client::refresh`].
+//! has none. A loop waits for the client as its [`Driver`].
 
 use std::{
     collections::VecDeque,
@@ -14,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::observer::Observer;
+use super::Transcriber;
 use crate::{
     game::{
         maps::field::Field,
@@ -25,7 +24,8 @@ use crate::{
         },
     },
     io::Ready,
-    recording::{RecordError, Recorder},
+    recording::Recorder,
+    run::{Context, Driver, Step},
 };
 
 /// Commands beyond this many waiting are dropped. Only a long stall lets so many pile up.
@@ -49,7 +49,7 @@ pub struct Client {
     is_over: bool,
     /// The bots that this process started, until they have exited and been reaped.
     pub children: Vec<Child>,
-    recording: Option<Observer>,
+    recording: Option<Transcriber>,
 }
 
 impl Client {
@@ -92,19 +92,14 @@ impl Client {
         self.game.state().seat_of(self.id()?)
     }
 
-    pub fn observer(&self, recorder: Option<Recorder>) -> Observer {
-        Observer::new(&self.game, &self.field, recorder)
+    pub fn transcriber(&self, recorder: Option<Recorder>) -> Transcriber {
+        Transcriber::new(&self.game, &self.field, recorder)
     }
 
-    /// From now on, each [`Self::refresh`] also records.
+    /// From now on, each wake-up also records.
     pub fn record(&mut self, recorder: Recorder) {
-        self.recording = Some(self.observer(Some(recorder)));
+        self.recording = Some(self.transcriber(Some(recorder)));
         self.update_recording();
-    }
-
-    /// Why the recording has ended early. It is given once.
-    pub fn take_recording_failure(&mut self) -> Option<RecordError> {
-        self.recording.as_mut()?.take_failure()
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -119,7 +114,7 @@ impl Client {
     }
 
     /// Writes the queued commands to the game, as far as the countdown, the top speed and the
-    /// semaphore allow. Each is answered by one [`Event::Reply`], in order.
+    /// semaphore allow. Each but `Away` is answered by one [`Event::Reply`], in order.
     ///
     /// Typed-ahead moves share one hold of the semaphore. It stops after one that finds gold,
     /// since the caller may then want to withdraw the rest, and after a message.
@@ -139,8 +134,9 @@ impl Client {
                     self.next_say = Instant::now() + SAY_INTERVAL;
                 }
                 let is_routine = matches!(reply, Reply::Moved(_) | Reply::Blocked | Reply::Done);
-                self.commands.pop_front();
-                self.events.push_back(Event::Reply(reply));
+                if !matches!(self.commands.pop_front(), Some(Command::Away(_))) {
+                    self.events.push_back(Event::Reply(reply));
+                }
                 if !is_routine {
                     break;
                 }
@@ -172,42 +168,10 @@ impl Client {
         Ok(member.write(|writer| writer.take_message(seat))?.flatten())
     }
 
-    /// Readable when the game has changed.
-    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
-        self.watcher.fd()
-    }
-
-    /// When to wake even if [`Self::fd`] is not readable.
-    pub fn deadline(&self) -> Option<Instant> {
-        self.deadline_with(self.command_delay())
-    }
-
-    /// The same, for a caller who will play no command meanwhile.
-    pub fn upkeep_deadline(&self) -> Option<Instant> {
-        self.deadline_with(None)
-    }
-
-    fn deadline_with(&self, command: Option<Duration>) -> Option<Instant> {
-        let own = self.member.as_ref().and_then(|member| {
-            member.retry_in().or_else(|| command.into_iter().chain(member.upkeep_in()).min())
-        });
-        own.map(|wait| Instant::now() + wait).into_iter().chain(self.watcher.deadline()).min()
-    }
-
-    /// Call after every wait, and before reading the game. It removes dead players, and fails if
-    /// we cannot play on.
-    pub fn refresh(&mut self, ready: &Ready) -> Result<(), PlayError> {
-        let wake = self.watcher.drain(self.fd().is_some_and(|fd| ready.has(fd)));
-        match &mut self.member {
-            Some(member) => member.check_health(wake)?,
-            None if wake == Wake::Nothing => {}
-            None => self.is_over |= self.game.is_replaced() || !self.game.has_members()?,
-        }
-        if wake == Wake::Death {
-            self.children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
-        }
-        self.update_recording();
-        Ok(())
+    /// When the next of the queued commands can be played.
+    pub fn command_deadline(&self) -> Option<Instant> {
+        let wait = self.command_delay()?;
+        Some(Instant::now() + self.member.as_ref()?.retry_in().unwrap_or(wait))
     }
 
     /// Who has kept our commands waiting for long enough that the player should be told.
@@ -228,8 +192,8 @@ impl Client {
     }
 
     fn update_recording(&mut self) {
-        if let Some(observer) = &mut self.recording {
-            drop(observer.update());
+        if let Some(transcriber) = &mut self.recording {
+            drop(transcriber.update());
         }
     }
 
@@ -248,6 +212,51 @@ impl Client {
 
     fn move_delay(&self) -> Option<Duration> {
         self.game.state().delay(self.me()?, shared::now())
+    }
+}
+
+impl Driver for Client {
+    fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.watcher.fd().into_iter()
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        let wait = self.member.as_ref().and_then(|it| it.retry_in().or_else(|| it.upkeep_in()));
+        wait.map(|wait| Instant::now() + wait).into_iter().chain(self.watcher.deadline()).min()
+    }
+
+    /// Removes dead players, and fails if we cannot play on.
+    fn refresh(&mut self, ready: &Ready) -> Step {
+        let wake = self.watcher.drain(self.watcher.fd().is_some_and(|fd| ready.has(fd)));
+        match &mut self.member {
+            Some(member) => member.check_health(wake)?,
+            None if wake == Wake::Nothing => {}
+            None => self.is_over |= self.game.is_replaced() || !self.game.has_members()?,
+        }
+        if wake == Wake::Death {
+            self.children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+        }
+        self.update_recording();
+        Ok(())
+    }
+
+    /// Only a game with rounds keeps a place and a score to come back to.
+    fn set_away(&mut self, is_away: bool, cx: &mut Context) -> Step {
+        if self.is_member() && self.game.settings().format.has_rounds() {
+            self.queue(Command::Away(is_away));
+        } else if is_away {
+            cx.quit();
+        }
+        Ok(())
+    }
+
+    fn take_warning(&mut self) -> Option<String> {
+        Some(self.recording.as_mut()?.take_failure()?.to_string())
+    }
+
+    fn close(mut self) -> Step {
+        self.leave();
+        Ok(self.recording.take().map_or(Ok(()), Transcriber::finish)?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::KEYS;
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_PLR0, G_PLR1, G_PLR2, G_PLR3, G_PLR4, G_WALL},
     game::{
@@ -9,9 +10,8 @@ use crate::{
         shared::Inspection,
     },
     grid::{Pos, Size},
-    term::{Colour, Style},
     ui::{
-        Hint, KEY, Layers, Viewport,
+        Colour, KEY, Keymap, Style, Surface, Viewport,
         frame::{self, Area, Frame, Row},
         key_bar,
     },
@@ -27,11 +27,6 @@ const BITS: [(u8, &str); 8] = [
     (G_GOLD, "G_GOLD"),
     (G_FOOL, "G_FOOL"),
 ];
-const HINTS: [Hint; 3] = [
-    Hint::new("arrows", "choose a cell", 2),
-    Hint::new("1-5", "follow a player", 1),
-    Hint::new("q", "quit", 3),
-];
 /// Two hexadecimal digits and a space.
 const BYTE_COLUMNS: usize = 3;
 const FACT_ROWS: usize = 4;
@@ -46,7 +41,7 @@ pub fn map_cells(room: Size) -> Size {
 
 pub struct Scene<'a> {
     pub state: &'a dyn State,
-    pub inspection: Inspection,
+    pub inspection: &'a Inspection,
     /// Oldest first.
     pub events: &'a VecDeque<Event>,
     pub cursor: Pos,
@@ -54,19 +49,22 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    pub fn draw(&self, room: Size) -> Layers {
-        let bytes = self.bytes();
+    pub fn draw(&self, surface: &mut Surface) {
+        let (room, bytes) = (surface.size(), self.bytes());
         let (facts_y, bar_y) = (bytes.rows.len(), room.height - 1);
         let (tables_y, half) = (facts_y + FACT_ROWS, SEAT_COLUMNS.min(room.width));
         let area = |x, y, width, height| Area::new(x, y, width, height).above(bar_y);
         let events_area = area(half, tables_y, room.width - half, room.height);
-        vec![
+        surface.extend([
             (area(0, 0, room.width, facts_y), bytes),
             (area(0, facts_y, room.width, FACT_ROWS), self.facts()),
             (area(0, tables_y, half, SEAT_ROWS), self.seats()),
             (events_area, self.latest_events(events_area.size.height)),
-            (Area::new(0, bar_y, room.width, 1), Frame::from_iter([key_bar(&HINTS, room.width)])),
-        ]
+            (
+                Area::new(0, bar_y, room.width, 1),
+                Frame::from_iter([key_bar(&KEYS.hints(), room.width)]),
+            ),
+        ]);
     }
 
     fn bytes(&self) -> Frame {
@@ -97,7 +95,7 @@ impl Scene<'_> {
         let index = self.state.settings().size.index(self.cursor);
         let bits =
             format!("map[{index}], x {x} y {y} = 0x{cell:02x} = {cell:08b}  {}", names.join(" | "));
-        let Inspection { semaphore, writers, locks, .. } = &self.inspection;
+        let Inspection { semaphore, writers, locks, .. } = self.inspection;
         let writer =
             |seat: &Option<Seat>| seat.map_or("a watcher".into(), |it| format!("player {it}"));
         let writers = Vec::from_iter(writers.iter().map(writer));

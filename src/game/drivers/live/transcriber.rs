@@ -4,18 +4,16 @@ use std::{iter, mem, rc::Rc, sync::Arc};
 
 use crate::{
     game::{
-        PROGRAM,
         lines::transcript::Transcript,
         maps::field::Field,
         rules::{Event, Snapshot},
         shared::{self, EventReader, SharedGame},
     },
-    io::warn,
     recording::{RecordError, Recorder, stamp},
 };
 
-/// It looks on as a spectator, even in a player's process. Dropping it finishes the recording.
-pub struct Observer {
+/// It looks on as a spectator, even in a player's process.
+pub struct Transcriber {
     game: Rc<SharedGame>,
     field: Arc<Field>,
     reader: EventReader,
@@ -24,7 +22,7 @@ pub struct Observer {
     recorder: Option<Recorder>,
 }
 
-impl Observer {
+impl Transcriber {
     pub fn new(game: &Rc<SharedGame>, field: &Arc<Field>, recorder: Option<Recorder>) -> Self {
         let reader = game.event_reader();
         let transcript = Transcript::new(&Snapshot::new(&**game, field, None, shared::now()));
@@ -62,12 +60,9 @@ impl Observer {
     pub fn take_failure(&mut self) -> Option<RecordError> {
         self.recorder.as_mut()?.take_failure()
     }
-}
 
-impl Drop for Observer {
-    fn drop(&mut self) {
-        if let Some(Err(why)) = self.recorder.take().map(Recorder::finish) {
-            warn(PROGRAM, why);
-        }
+    /// Finishes the recording. It fails if any of that was lost.
+    pub fn finish(self) -> Result<(), RecordError> {
+        self.recorder.map_or(Ok(()), Recorder::finish)
     }
 }

@@ -1,6 +1,4 @@
-//! The recorded driver: `--replay` feeds the spectator's screen from a file.
-
-mod picture;
+//! `--replay`: the spectator's screen, fed from a recording.
 
 use std::{
     path::Path,
@@ -8,27 +6,24 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use picture::Picture;
-
+use super::{Theme, Viewer};
 use crate::{
     game::{
-        Outcome,
+        drivers::replay::Picture,
         lines::Line,
         maps::field::Field,
         rules::{Format, Settings, Snapshot},
-        screen::{self, Theme, Viewer},
     },
     grid::{Grid, MAX_SIDE, Size},
     recording::{BadLine, Game, State},
-    run::{self, Playback, ReplayOutput},
+    run::{self, Outcome, Playback, ReplayOutput},
     ui::{Key, Surface},
 };
 
-pub fn run(path: &Path, is_headless: bool) -> Outcome {
-    let output = if is_headless { ReplayOutput::Lines } else { ReplayOutput::Screen };
+pub fn run(path: &Path, output: ReplayOutput) -> Outcome {
     run::replay(path, Game::GoldChase, output, |first_line, surface| {
         let (settings, field, picture) = read_start(first_line)?;
-        let mut viewer = Viewer::new(Theme::new(surface.colours(), surface.charset()));
+        let mut viewer = Viewer::new(Theme::of(surface));
         viewer.shows_hints = false;
         Ok(Replay { settings, field, picture, viewer, origin: Instant::now() })
     })
@@ -90,13 +85,8 @@ impl Playback for Replay {
     fn draw(&mut self, time: Duration, surface: &mut Surface) {
         let room = Size { height: surface.size().height - 1, ..surface.size() };
         let snapshot = self.snapshot(time);
-        self.viewer.advance(&snapshot, room, self.origin + time);
-        for layer in screen::draw(&snapshot, &self.viewer, room) {
-            surface.put(layer.area, (*layer.frame).clone());
-            for (at, cell) in layer.sprites {
-                surface.set(at, cell);
-            }
-        }
+        self.viewer.news.expire(self.origin + time);
+        self.viewer.draw(&snapshot, room, surface);
     }
 
     fn press(&mut self, key: Key) {

@@ -1,31 +1,26 @@
 //! The handout's game on `Map`: libmap's board, and a dialog for everything that happens.
 
-use std::{
-    collections::VecDeque,
-    ops::ControlFlow::{Break, Continue},
-    time::Instant,
-};
+use std::collections::VecDeque;
 
-use super::{Client, FrontEnd, Step};
+use super::{
+    help::help_box,
+    keys::{self, Action},
+    messages,
+    steering::Steer,
+    viewer::followed,
+};
 use crate::{
     game::{
+        drivers::live::Client,
         rules::{Command, Event, Gold, Message, Recipient, Reply, Seat, Snapshot, State},
-        screen::{followed, help, keys, messages},
         shared::{PlayError, SharedGame},
     },
-    grid::Size,
     map::{Answer, Dialog, EXITING, Map},
-    term::{self, Key, Screen},
-    ui::{Compositor, Hint, frame, key_bar},
+    run::{Application, Context, Step},
+    term::Screen,
+    ui::{self, Binding, Hint, Key, Keymap, Surface, frame, key_bar},
 };
 
-const PLAYER_HINTS: [Hint; 5] = [
-    Hint::new("hjkl/arrows", "move", 2),
-    Hint::new("m", "message", 1),
-    Hint::new("b", "to all", 1),
-    Hint::new("?", "help", 3),
-    Hint::new("Q", "quit", 4),
-];
 const RECIPIENT_HINTS: [Hint; 2] =
     [Hint::new("a digit", "chooses whom to tell", 1), Hint::new("Esc", "cancels", 2)];
 const MESSAGE_HINTS: [Hint; 2] = [Hint::new("Enter", "sends", 1), Hint::new("Esc", "cancels", 2)];
@@ -50,8 +45,6 @@ pub struct Plain<'game> {
     me: Option<Seat>,
     /// Whom a spectator has asked to follow.
     chosen: Option<Seat>,
-    /// For the help box.
-    compositor: Compositor,
     map: Map<'game>,
     focus: Focus,
     is_help_open: bool,
@@ -59,21 +52,10 @@ pub struct Plain<'game> {
     notices: VecDeque<String>,
     /// For the status line: how the game differs from what was asked for.
     notes: Vec<String>,
-    drawn: Option<Drawn>,
 }
 
-/// While none of this changes, only players have moved.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Drawn {
-    revision: u32,
-    watchers: usize,
-    focus: Focus,
-    is_help_open: bool,
-    room: Size,
-}
-
-impl FrontEnd for Plain<'_> {
-    fn update(&mut self, client: &mut Client) -> Result<Option<Instant>, PlayError> {
+impl Application<Client> for Plain<'_> {
+    fn update(&mut self, client: &mut Client, _: &mut Context) -> Step {
         self.play_queued(client)?;
         // Messages stay in the segment, where their number is bounded, until one can be shown.
         if self.is_free_for_a_notice()
@@ -85,47 +67,68 @@ impl FrontEnd for Plain<'_> {
             });
             self.show_next_notice();
         }
-        self.draw(client);
-        Ok(None)
+        Ok(())
     }
 
-    fn press(&mut self, client: &mut Client, key: Key) -> Step {
-        if key == Key::Resize {
-            self.compositor.clear();
-            self.drawn = None;
-        }
+    fn press(&mut self, client: &mut Client, key: Key, cx: &mut Context) -> Step {
         let is_typing = matches!(self.focus, Focus::Message(_));
+        let action = self.keys().action(key).filter(|_| !is_typing);
+        // Any key closes the help, and then does what it always does.
         let was_help_open = self.is_help_open;
-        self.is_help_open = !is_typing && help::is_open_after(key, was_help_open);
-        if self.me.is_none() {
-            (self.chosen, self.drawn) = (keys::seat(key).or(self.chosen), None);
-            return Ok(if key == Key::Char('Q') { Break(()) } else { Continue(()) });
-        }
-        if was_help_open && key == Key::Char(' ') {
-            // It must not also dismiss a notice that the help was hiding.
-            return Ok(Continue(()));
-        }
-        if let Some(dir) = keys::direction(key).filter(|_| self.focus == Focus::Board) {
+        self.is_help_open = action == Some(Action::Help) && !was_help_open;
+        match action {
+            Some(Action::Quit) if self.me.is_none() => cx.quit(),
+            Some(Action::Follow) => self.chosen = keys::seat(key),
             // Moves pile up while keys are being read, and then run under one lock.
-            client.queue(Command::Move(dir));
-            return Ok(Continue(()));
+            Some(Action::Steer(Steer::Step(dir))) if self.focus == Focus::Board => {
+                client.queue(Command::Move(dir))
+            }
+            // Space must not also dismiss a notice that the help was hiding.
+            _ if was_help_open && key == Key::Char(' ') => {}
+            _ => {
+                // The moves so far may raise the notice that this key is meant for.
+                self.play_queued(client)?;
+                match (self.focus, action, key) {
+                    (Focus::Exiting, _, Key::Char('Q' | ' ')) => cx.quit(),
+                    (Focus::Recipient(_) | Focus::Message(_), _, Key::Escape) => {
+                        self.return_to_board()
+                    }
+                    (_, Some(Action::Quit), _) => self.leave(client, Focus::Exiting, EXITING),
+                    (Focus::Board, Some(talk @ (Action::TalkToAll | Action::TalkToOne)), _) => {
+                        self.start_message(client, talk == Action::TalkToAll);
+                    }
+                    _ => self.answer(client, key),
+                }
+            }
         }
-        // The moves so far may raise the notice that this key is meant for.
-        self.play_queued(client)?;
-        match (self.focus, key) {
-            (Focus::Exiting, Key::Char('Q' | ' ')) => return Ok(Break(())),
-            (Focus::Recipient(_) | Focus::Message(_), Key::Escape) => self.return_to_board(),
-            (Focus::Message(_), _) => self.answer(client, key),
-            (_, Key::Char('Q')) => self.leave(client, Focus::Exiting, EXITING),
-            (Focus::Board, Key::Char('m' | 'M' | 'b' | 'B')) => self.start_message(client, key),
-            _ => self.answer(client, key),
+        Ok(())
+    }
+
+    /// Only the help goes on the surface. The rest is in the `Map`'s own panels, beneath it.
+    fn draw(&mut self, client: &Client, surface: &mut Surface) {
+        let stall = client.waiting_for().map(messages::stall);
+        self.map
+            .set_banner(stall.map(|text| Dialog::Notice { text, footer: messages::STALL_HINT }));
+        if client.is_over() {
+            // A new game may have taken over the segment, and its board is not ours.
+            self.map.set_status(LEFT.into());
+            return self.map.show();
         }
-        Ok(Continue(()))
+        let (revision, snapshot) = (client.game().revision(), client.snapshot());
+        let has_left = self.me != snapshot.me;
+        if let Some(player) = followed(&snapshot, self.chosen).filter(|_| !has_left) {
+            self.map.follow(player.pos);
+        }
+        self.map.set_status(self.status_line(&snapshot, surface.size().width));
+        self.map.draw_game(revision, snapshot.players.iter().map(|player| player.pos));
+        if self.is_help_open {
+            let help = help_box(&snapshot, surface.size(), surface.charset());
+            surface.put(self.map.over_board(help.size()), help);
+        }
     }
 
     fn note(&mut self, text: String) {
         self.notes.push(text);
-        self.drawn = None;
     }
 }
 
@@ -136,19 +139,17 @@ impl<'game> Plain<'game> {
         Self {
             me,
             chosen: None,
-            compositor: Compositor::default(),
             map,
             focus: Focus::Board,
             is_help_open: false,
             notices: VecDeque::new(),
             notes: Vec::new(),
-            drawn: None,
         }
     }
 
-    fn start_message(&mut self, client: &Client, key: Key) {
+    fn start_message(&mut self, client: &Client, is_to_all: bool) {
         let mut offered = [None; Seat::COUNT];
-        let (snapshot, is_to_all) = (client.snapshot(), key.lowercase() == Key::Char('b'));
+        let snapshot = client.snapshot();
         for player in messages::recipients(&snapshot) {
             offered[player.who.seat.index()] =
                 Some(Recipient { seat: player.who.seat, id: player.id });
@@ -233,34 +234,8 @@ impl<'game> Plain<'game> {
         self.ask(focus, Dialog::notice(notice));
     }
 
-    fn draw(&mut self, client: &Client) {
-        let stall = client.waiting_for().map(messages::stall);
-        self.map
-            .set_banner(stall.map(|text| Dialog::Notice { text, footer: messages::STALL_HINT }));
-        let room = self.map.screen().size();
-        if client.is_over() {
-            // A new game may have taken over the segment, and its board is not ours.
-            self.compositor.clear();
-            self.map.set_status(LEFT.into());
-            return self.map.show();
-        }
-        let (revision, snapshot) = (client.game().revision(), client.snapshot());
-        let has_left = self.me != snapshot.me;
-        if let Some(player) = followed(&snapshot, self.chosen).filter(|_| !has_left) {
-            self.map.follow(player.pos);
-        }
-        let watchers = snapshot.watchers.len();
-        let current =
-            Drawn { revision, watchers, focus: self.focus, is_help_open: self.is_help_open, room };
-        if self.drawn.replace(current) == Some(current) {
-            return self.map.draw_players(snapshot.players.iter().map(|player| player.pos));
-        }
-        self.map.set_status(self.status_line(&snapshot, room.width));
-        let charset = self.map.screen().charset();
-        let help = self.is_help_open.then(|| help::help_box(&snapshot, room, charset));
-        let layers = Vec::from_iter(help.map(|frame| (self.map.over_board(frame.size()), frame)));
-        self.compositor.show(self.map.screen(), layers);
-        self.map.draw_map();
+    fn keys(&self) -> &'static [Binding<Action>] {
+        if self.me.is_some() { keys::PLAIN } else { keys::SPECTATOR }
     }
 
     /// The line below the frame: some facts, and as many hints as there is room for.
@@ -280,10 +255,10 @@ impl<'game> Plain<'game> {
                 facts.extend(self.me.map(|_| gold.into()).into_iter().chain(self.notes.clone()));
                 let watchers = snapshot.watchers.len();
                 facts.extend((watchers > 0).then(|| format!("{watchers} watching")));
-                if self.me.is_some() { &PLAYER_HINTS } else { &keys::SPECTATOR_HINTS }
+                &self.keys().hints()
             }
         };
-        let room = columns.saturating_sub(term::width(&facts.join(SEPARATOR)) + SEPARATOR.len());
+        let room = columns.saturating_sub(ui::width(&facts.join(SEPARATOR)) + SEPARATOR.len());
         facts.extend(Some(frame::text(&key_bar(hints, room))).filter(|bar| !bar.is_empty()));
         facts.join(SEPARATOR)
     }
