@@ -47,6 +47,18 @@ fn main() {
     let gain = time.div_duration_f64(chase(2).0);
     println!("two jobs against one: {gain:.2} times as fast (target 1.7)");
 
+    let (usual, large) = (class(16), class(160));
+    let growth = large.div_duration_f64(usual);
+    println!(
+        "a class of 16: {usual:.0?} a student, and {growth:.2} times that with 160 (target 1)"
+    );
+
+    let example = "--entry=ann=python3 examples/goldchase_bot.py";
+    let others = "--entry=hard --games=50 --jobs=1 goldchase --chase".split(' ');
+    let arguments = [example].into_iter().chain(others).map(String::from);
+    let chase = time_arena(env!("CARGO_MANIFEST_DIR").as_ref(), arguments).0 / 50;
+    println!("the Python example's chase: {chase:.0?} (target 60ms)");
+
     for length in ["5m", "60m"] {
         let folder = TempDir::new().unwrap();
         let path = folder.path().display();
@@ -79,14 +91,31 @@ fn on_one_core<T>(work: impl FnOnce() -> T) -> T {
 
 /// How long a contest between copies of one bot took, and its standings.
 fn contest(bot: &str, copies: usize, arguments: &str) -> (Duration, Value) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mazearena"));
-    for number in 1..=copies {
-        command.arg(format!(r#"--entry={bot}{number}="$BENCH" {bot}"#));
+    let folder = TempDir::new().unwrap();
+    fs::copy(env::current_exe().unwrap(), folder.path().join("bot")).unwrap();
+    let entries = (1..=copies).map(|number| format!("--entry={bot}{number}=./bot {bot}"));
+    time_arena(folder.path(), entries.chain(arguments.split(' ').map(String::from)))
+}
+
+/// The time that each student adds to a contest with the default number of games.
+fn class(students: u32) -> Duration {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("hall.txt"), "1\n**********\n*         \n**********\n").unwrap();
+    for student in 0..students {
+        let own = folder.path().join(format!("class/{student}"));
+        let runner =
+            "while read -r line; do case $line in *start*|*reply*) echo right;; esac; done";
+        fs::create_dir_all(&own).and_then(|()| fs::write(own.join("run"), runner)).unwrap();
     }
-    command.env("BENCH", env::current_exe().unwrap());
+    let arguments = "--class class goldchase --chase hall.txt".split(' ').map(String::from);
+    time_arena(folder.path(), arguments).0 / students
+}
+
+fn time_arena(folder: &Path, arguments: impl Iterator<Item = String>) -> (Duration, Value) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mazearena"));
+    command.current_dir(folder).args(["--json", "--seed", "1"]).args(arguments);
     let start = Instant::now();
-    let output =
-        command.args(["--json", "--seed", "1"]).args(arguments.split(' ')).output().unwrap();
+    let output = command.output().unwrap();
     assert!(output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     (start.elapsed(), serde_json::from_slice(&output.stdout).unwrap())
 }

@@ -88,6 +88,13 @@ impl ProcessTree {
         self.wait()
     }
 
+    /// Signals the command and all that it has started, unless they have ended.
+    pub fn signal(&mut self, signal: Signal) {
+        if matches!(self.try_wait(), Ok(None)) {
+            descendants(self.id()).into_iter().for_each(|process| _ = kill(process, signal));
+        }
+    }
+
     /// Meaningful until the tree has been waited for.
     pub fn usage(&self) -> Usage {
         usage(self.id())

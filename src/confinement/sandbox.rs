@@ -104,10 +104,12 @@ impl Sandbox {
         let confinement = sandbox.0.as_ref().map(Confinement::new).transpose()?;
         let memory = sandbox.0.and_then(|policy| policy.max_memory);
         let confine = move || {
-            set_limits(memory, is_private)?;
-            let Some(confinement) = &confinement else { return Ok(()) };
-            confinement.allow_own_mounts(is_private)?;
-            confinement.apply()
+            if let Some(confinement) = &confinement {
+                confinement.allow_own_mounts(is_private)?;
+                confinement.apply()?;
+            }
+            // Last, since until `exec` our own descriptors may take up all that the limit allows.
+            set_limits(memory, is_private)
         };
         let namespaces = if is_private { Namespaces::Private } else { Namespaces::Shared };
         // SAFETY: the closure makes only system calls.

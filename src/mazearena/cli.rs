@@ -1,93 +1,117 @@
 //! The command line.
 
-use std::{env, error::Error, num::NonZero, path::PathBuf, thread, time::Duration};
+use std::{
+    env,
+    error::Error,
+    num::NonZero,
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
-    contest::Contest, entry, game::Game, goldchase, mazewar, process::Limits,
-    recordings::Recordings, schedule::Schedule,
+    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit, report::Format,
+    schedule::Schedule,
 };
-use crate::{manual, name::Name};
+use crate::{class::ClassOptions, confinement::SandboxOptions, manual};
 
-const USUAL_GAMES: u32 = 100;
+const USUAL_GAMES_EACH: usize = 100;
+const USUAL_SEATS: usize = 8;
+const MAX_GAMES: i64 = 1_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
   mazearena --entry ann='python3 ann.py' --entry hard goldchase --chase
-  mazearena --entry old=./v1 --entry new=./v2 --games 1000 mazewar
-  mazearena --entry me=./bot --entry hard --record lost --lost-by me goldchase";
+  mazearena --class submissions --csv mazewar > results.csv";
 
-/// Ranks bots for Gold Chase or Mazewar by playing many games, far faster than real time.
-/// A bot speaks the game's --headless protocol on its standard input and output.
+/// Ranks bots for Gold Chase or Mazewar by playing many games, quickly.
 #[derive(Debug, Parser)]
 #[command(name = "mazearena", version, after_help = EXAMPLES, disable_help_subcommand = true)]
 #[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games")]
 // So that options may follow the game too. A global list would keep only those that follow it.
-#[command(mut_args = |arg| { let is_list = arg.get_id() == "entry"; arg.global(!is_list) })]
+#[command(mut_args = |arg| { let is_list = LISTS.contains(&arg.get_id().as_str()); arg.global(!is_list) })]
 pub struct Cli {
     #[command(flatten)]
-    entries: Entries,
-    /// How many games to play in all [default: about 100]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    options: ContestOptions,
+    #[command(subcommand)]
+    game: GameCommand,
+}
+
+#[derive(Debug, Args)]
+pub struct ContestOptions {
+    /// NAME=COMMAND, or easy, medium, hard or expert
+    #[arg(long, value_name = "BOT")]
+    pub entry: Vec<String>,
+    /// Games in all [default: about 100 for each entry]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_GAMES))]
     games: Option<u32>,
-    /// How many play in each game [default: as many as fit]
+    /// Players in a game [default: 5, or 8 in Mazewar]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..))]
     seats: Option<u8>,
     /// Repeat a contest
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many games to play at once [default: one a core]
+    /// Games at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
+    /// Processor time for a turn, or 0 [default: 1000]
+    #[arg(long, value_name = "MS", default_value_t = 1000, hide_default_value = true)]
+    time_limit: u32,
 
-    /// Print the standings as JSON
+    /// Print the results as JSON
     #[arg(long, help_heading = "Results")]
-    pub(super) json: bool,
-    /// Record each game in this new folder, for --replay
+    json: bool,
+    /// Print the results as CSV
+    #[arg(long, conflicts_with = "json", help_heading = "Results")]
+    csv: bool,
+    /// Add this entry's record against each rival
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["csv", "rerun"], help_heading = "Results")]
+    pub versus: Option<String>,
+    /// Keep replays, logs and an index in this new folder
     #[arg(long, value_name = "FOLDER", help_heading = "Results")]
-    record: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     /// Record only the games that this entry did not win
     #[arg(long, value_name = "NAME", requires = "record", help_heading = "Results")]
-    lost_by: Option<Name>,
+    pub lost_by: Option<String>,
+    /// Play game N of --seed alone, showing standard error
+    #[arg(long, value_name = "N", help_heading = "Results")]
+    #[arg(value_parser = value_parser!(u32).range(1..=MAX_GAMES))]
+    pub rerun: Option<u32>,
 
-    /// Milliseconds for a turn; 0 is no limit
-    #[arg(long, value_name = "MS", default_value_t = 1000, help_heading = "Limits on bots")]
-    time_limit: u32,
-    /// Mebibytes for each process
-    #[arg(long, value_name = "MIB", default_value_t = 1024, help_heading = "Limits on bots")]
-    #[arg(value_parser = value_parser!(u32).range(16..))]
-    memory: u32,
-    /// Let bots do all that you can, as a debugger needs
-    #[arg(long, conflicts_with = "memory", help_heading = "Limits on bots")]
-    unconfined: bool,
-
-    #[command(subcommand)]
-    game: GameOptions,
+    #[command(flatten)]
+    pub class: ClassOptions,
+    #[command(flatten)]
+    pub sandbox: SandboxOptions,
 }
 
+const LISTS: [&str; 2] = ["entry", "allow"];
+
+/// The [`LISTS`], where they follow the game.
 #[derive(Debug, Args)]
-struct Entries {
-    /// NAME=COMMAND, or a built-in bot: easy, medium or hard
-    #[arg(long, value_name = "BOT")]
+struct LaterLists {
+    #[arg(long, hide = true)]
     entry: Vec<String>,
+    #[arg(long, hide = true, value_parser = |text: &str| Path::new(text).canonicalize())]
+    allow: Vec<PathBuf>,
 }
 
 #[derive(Debug, Subcommand)]
-enum GameOptions {
-    #[command(about = "Each game is one round: goldchase [--chase] [MAP]")]
+enum GameCommand {
+    #[command(about = "One round a game: goldchase [--chase] [MAP]")]
     Goldchase {
         #[command(flatten)]
-        options: goldchase::GoldChaseArgs,
+        arguments: GoldChaseArgs,
         #[command(flatten)]
-        entries: Entries,
+        lists: LaterLists,
     },
-    #[command(about = "Each game is one match: mazewar [--maze MAZE] [--match DURATION]")]
+    #[command(about = "One match a game: mazewar [--maze MAZE] [--match DURATION]")]
     Mazewar {
         #[command(flatten)]
-        options: mazewar::MazewarArgs,
+        arguments: MazewarArgs,
         #[command(flatten)]
-        entries: Entries,
+        lists: LaterLists,
     },
 }
 
@@ -97,37 +121,53 @@ impl Cli {
         manual::parse_or_exit(env::args_os())
     }
 
-    pub(super) fn into_contest(self) -> Result<Contest, Box<dyn Error>> {
+    pub(super) fn load(self) -> Result<(ContestOptions, Box<dyn Game>), Box<dyn Error>> {
+        let mut options = self.options;
+        if options.rerun.is_some() && options.seed.is_none() {
+            return Err("--rerun needs the contest's --seed, which its results give".into());
+        }
         let (game, later): (Box<dyn Game>, _) = match self.game {
-            GameOptions::Goldchase { options, entries } => (Box::new(options.load()?), entries),
-            GameOptions::Mazewar { options, entries } => (Box::new(options.load()?), entries),
+            GameCommand::Goldchase { arguments, lists } => (Box::new(arguments.load()?), lists),
+            GameCommand::Mazewar { arguments, lists } => (Box::new(arguments.load()?), lists),
         };
-        let entries = entry::parse_all(&[self.entries.entry, later.entry].concat(), &*game)?;
-        let seats = self.seats.map_or(game.seats(), usize::from);
-        if seats > game.seats() {
+        if options.seats.is_some_and(|seats| usize::from(seats) > game.seats()) {
             return Err(format!("this game has at most {} seats", game.seats()).into());
         }
-        let schedule = Schedule {
-            entries: entries.len(),
-            seats: seats.min(entries.len()),
-            games: self.games.unwrap_or(USUAL_GAMES.next_multiple_of(entries.len() as u32)),
+        options.entry.extend(later.entry);
+        options.sandbox.allow.extend(later.allow);
+        Ok((options, game))
+    }
+}
+
+impl ContestOptions {
+    pub fn schedule(&self, game: &dyn Game, entries: usize) -> Schedule {
+        let seats = self.seats.map_or(game.seats().min(USUAL_SEATS), usize::from).min(entries);
+        // In a cycle each entry plays once from every seat.
+        let cycles = USUAL_GAMES_EACH.div_ceil(seats);
+        Schedule {
+            entries,
+            seats,
+            games: self.games.unwrap_or((cycles * entries) as u32),
             // Small enough to retype, and for any reader of JSON.
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
-        };
-        let find = |name| {
-            let index = entries.iter().position(|entry| entry.name == name);
-            index.ok_or_else(|| format!("--lost-by: no entry is called {name}"))
-        };
-        let loser = self.lost_by.map(find).transpose()?;
-        let recordings =
-            self.record.map(|folder| Recordings::new(folder, loser, schedule.games)).transpose()?;
-        let limits = Limits {
-            turn: Some(Duration::from_millis(self.time_limit.into())).filter(|it| !it.is_zero()),
-            memory_bytes: u64::from(self.memory) << 20,
-            is_confined: !self.unconfined,
-        };
-        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-        let jobs = self.jobs.map_or_else(cores, usize::from);
-        Ok(Contest { game, entries, schedule, limits, jobs, recordings })
+        }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs
+            .map_or_else(|| thread::available_parallelism().map_or(1, NonZero::get), usize::from)
+    }
+
+    pub fn time_limit(&self) -> Option<TimeLimit> {
+        (self.time_limit > 0)
+            .then(|| TimeLimit::for_turn(Duration::from_millis(self.time_limit.into())))
+    }
+
+    pub fn format(&self) -> Format {
+        match (self.json, self.csv) {
+            (true, _) => Format::Json,
+            (_, true) => Format::Csv,
+            _ => Format::Table,
+        }
     }
 }

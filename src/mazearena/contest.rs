@@ -1,147 +1,140 @@
-//! Plays the schedule, one game on each thread at a time, while the main thread hears signals.
+//! Plays the games of the schedule, and keeps what was asked for of each.
 
-use std::{
-    io, iter,
-    os::fd::{AsFd, BorrowedFd},
-    process::ExitCode,
-    sync::{
-        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
-        mpsc::{self, Receiver},
-    },
-    thread,
-    time::{Duration, Instant},
-};
+use std::{io, sync::atomic::AtomicBool};
+
+use indicatif::ProgressBar;
+use serde::Serialize;
 
 use super::{
-    entry::{Bot, Entry},
-    game::{Game, Mover, Played, Player, Terms},
+    entry::Entry,
+    game::Game,
+    heat,
     outcome::{Outcome, Outcomes},
-    process::Limits,
-    program::{Cause, Forfeit, Program},
-    progress::Progress,
+    program::{Handling, TimeLimit},
     recordings::Recordings,
+    remarks::Remarks,
     schedule::Schedule,
+    workers::{Workers, progress_bar},
 };
-use crate::io::{Interest, Poller};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// For each program in each game. A class of 30 may then fill 750 MiB.
+const LOG_BYTES: usize = 256 << 10;
+const RERUN_LOG_BYTES: usize = 64 << 20;
 
-pub struct Contest {
-    pub game: Box<dyn Game>,
-    pub entries: Vec<Entry>,
+pub struct Contest<'a> {
+    pub game: &'a dyn Game,
+    pub entries: &'a [Entry],
     pub schedule: Schedule,
-    pub limits: Limits,
-    pub jobs: usize,
-    pub recordings: Option<Recordings>,
+    pub time_limit: Option<TimeLimit>,
+    pub recordings: Option<&'a Recordings>,
+    /// The index of the entry whose lost games alone are recorded.
+    pub lost_by: Option<usize>,
+    /// The one game to play, counting from 0.
+    pub rerun: Option<u32>,
 }
 
-/// How a contest ended. Whatever it says, the games that were finished count.
-pub type Ending = Result<ExitCode, String>;
+/// The games that were finished.
+#[derive(Default)]
+pub struct Results<'a> {
+    pub outcomes: Outcomes,
+    /// Empty unless the contest is recorded, or is a rerun.
+    pub seats: Vec<SeatResult<'a>>,
+    /// Whether there were programs, and each one always ended before it had given a command.
+    pub has_nothing_started: bool,
+}
 
-struct Report {
+/// A row of the index. Games and seats count from 1.
+#[derive(Serialize)]
+pub struct SeatResult<'a> {
+    game: u32,
+    pub seat: usize,
+    pub name: &'a str,
+    pub score: Option<i32>,
+    pub won: bool,
+    forfeit: Option<String>,
+    recording: Option<String>,
+    log: Option<String>,
+}
+
+impl<'a> Contest<'a> {
+    pub fn run(&self, workers: &mut Workers) -> io::Result<Results<'a>> {
+        let (games, bar) = match self.rerun {
+            Some(game) => (vec![game], ProgressBar::hidden()),
+            None => (
+                Vec::from_iter(0..self.schedule.games),
+                progress_bar(self.schedule.games as usize, "games"),
+            ),
+        };
+        let (remarks, mut results) = (Remarks::new(&bar), Results::default());
+        let play = |&game: &u32, is_stopped: &AtomicBool| self.play(game, &remarks, is_stopped);
+        let mut has_started = None;
+        for report in workers.map(&games, &bar, play)? {
+            results.outcomes.insert(report.game, report.outcome);
+            results.seats.extend(report.seats);
+            has_started = has_started.max(report.has_started);
+        }
+        Ok(Results { has_nothing_started: has_started == Some(false), ..results })
+    }
+
+    fn play(
+        &self,
+        game: u32,
+        remarks: &Remarks,
+        is_stopped: &AtomicBool,
+    ) -> Result<Report<'a>, String> {
+        let heat = self.schedule.heat(game);
+        let entries = Vec::from_iter(heat.entries.iter().map(|&index| &self.entries[index]));
+        let may_keep = self.lost_by.is_none_or(|loser| heat.entries.contains(&loser));
+        let recordings = self.recordings.filter(|it| may_keep && it.failure.get().is_none());
+        let is_rerun = self.rerun.is_some();
+        let handling = Handling {
+            time_limit: self.time_limit,
+            max_turns: usize::MAX,
+            log_bytes: recordings.map(|_| if is_rerun { RERUN_LOG_BYTES } else { LOG_BYTES }),
+            shows_errors: is_rerun,
+            is_stopped,
+        };
+        let (played, conducts) = heat::play(self.game, &entries, heat.seed, handling)?;
+        let scores = played.scores.iter().zip(&conducts);
+        let scores = scores.map(|(&score, conduct)| conduct.forfeit.is_none().then_some(score));
+        let outcome =
+            Outcome { scores: heat.entries.into_iter().zip(scores).collect(), time: played.time };
+
+        let (number, winner) = (game + 1, outcome.winner());
+        let recordings = recordings.filter(|_| self.lost_by.is_none() || winner != self.lost_by);
+        // The zeroes make the files' names sort.
+        let stem = format!("{number:0digits$}", digits = self.schedule.games.to_string().len());
+        let recording = recordings.zip(played.recording).and_then(|(recordings, bytes)| {
+            recordings.save(format!("{stem}.rec"), bytes.as_deref().map_err(|why| why.to_string()))
+        });
+        let (mut seats, mut has_started) = (Vec::new(), None);
+        for (seat, (&(index, score), conduct)) in (1..).zip(outcome.scores.iter().zip(conducts)) {
+            let entry = &self.entries[index];
+            remarks.on_game(number, &entry.name, &conduct);
+            has_started = has_started.max(entry.is_program().then(|| conduct.has_started()));
+            if self.recordings.is_some() || is_rerun {
+                let log = recordings.zip(conduct.log);
+                seats.push(SeatResult {
+                    game: number,
+                    seat,
+                    name: &entry.name,
+                    score,
+                    won: winner == Some(index),
+                    forfeit: conduct.forfeit.map(|it| it.cause.to_string()),
+                    recording: recording.clone(),
+                    log: log
+                        .and_then(|(it, log)| it.save_log(&entry.name, &stem, &log.to_string())),
+                });
+            }
+        }
+        Ok(Report { game, outcome, seats, has_started })
+    }
+}
+
+struct Report<'a> {
     game: u32,
     outcome: Outcome,
-    /// With the index of each entry.
-    forfeits: Vec<(usize, Forfeit)>,
-    recording_failure: Option<String>,
-}
-
-impl Contest {
-    pub fn confines_anybody(&self) -> bool {
-        self.limits.is_confined && self.entries.iter().any(|it| matches!(it.bot, Bot::Command(_)))
-    }
-
-    pub fn run(&self) -> io::Result<(Outcomes, Ending)> {
-        // Before the threads, which then inherit the blocked signals.
-        let mut poller = Poller::new()?;
-        // Closing a pipe wakes everybody who polls it, so one stops the workers and one awaits them.
-        let ((stop, stopper), (finished, working)) = (io::pipe()?, io::pipe()?);
-        let (next_game, mut results) = (AtomicU32::new(0), Outcomes::default());
-        let is_stopped = &AtomicBool::new(false);
-        let ending = thread::scope(|scope| {
-            let (sender, reports) = mpsc::channel();
-            for _ in 0..self.jobs {
-                let (sender, working) = (sender.clone(), working.try_clone()?);
-                let (next_game, stop) = (&next_game, stop.as_fd());
-                thread::Builder::new().spawn_scoped(scope, move || {
-                    let _working = working;
-                    let games = iter::repeat_with(|| next_game.fetch_add(1, Relaxed));
-                    let games = games.take_while(|&game| game < self.schedule.games);
-                    // Sending fails once the contest has been stopped.
-                    games
-                        .map(|game| self.play(game, stop, is_stopped))
-                        .all(|it| sender.send(it).is_ok());
-                })?;
-            }
-            drop(working);
-            let ending = self.collect(&mut poller, finished.as_fd(), reports, &mut results);
-            // The flag is for the workers that compute, and the pipe for those that wait for a bot.
-            is_stopped.store(true, Relaxed);
-            drop(stopper);
-            ending
-        })?;
-        Ok((results, ending))
-    }
-
-    fn collect(
-        &self,
-        poller: &mut Poller,
-        finished: BorrowedFd,
-        reports: Receiver<Result<Report, String>>,
-        results: &mut Outcomes,
-    ) -> io::Result<Ending> {
-        let mut progress = Progress::new(self.schedule.games, &self.entries);
-        loop {
-            let deadline = Instant::now() + PROGRESS_INTERVAL;
-            let ready = poller.wait([Interest::Read(finished)], Some(deadline))?;
-            for report in reports.try_iter() {
-                let Report { game, outcome, forfeits, recording_failure } = match report {
-                    Ok(report) => report,
-                    Err(why) => return Ok(Err(why)),
-                };
-                results.insert(game, outcome);
-                progress.count_game(game, &forfeits, recording_failure);
-            }
-            if let Some(stop) = ready.stop {
-                return Ok(Ok(stop.into()));
-            }
-            if ready.has(finished) {
-                return Ok(Ok(ExitCode::SUCCESS));
-            }
-        }
-    }
-
-    /// Every program is started afresh, so that no game depends on which came before it.
-    fn play(&self, game: u32, stop: BorrowedFd, is_stopped: &AtomicBool) -> Result<Report, String> {
-        let heat = self.schedule.heat(game);
-        let seat = |&index: &usize| {
-            let Entry { name, bot } = &self.entries[index];
-            let mover = match bot {
-                Bot::BuiltIn(bot) => Mover::BuiltIn(bot),
-                Bot::Command(command) => Program::start(command, self.limits, stop)
-                    .map(|program| Mover::Program(Box::new(program)))
-                    .map_err(|why| format!("cannot start {name}: {why}"))?,
-            };
-            Ok(Player { name: name.clone(), mover })
-        };
-        let mut players = heat.entries.iter().map(seat).collect::<Result<Vec<_>, String>>()?;
-        let recordings = self.recordings.as_ref().filter(|it| it.may_want(&heat.entries));
-        let terms = Terms { seed: heat.seed, is_recorded: recordings.is_some(), is_stopped };
-        let Played { scores, time, recording } = self.game.play(&mut players, terms)?;
-        if is_stopped.load(Relaxed) {
-            return Err(Cause::Stopped.to_string());
-        }
-
-        let (mut outcome, mut forfeits) = (Outcome { scores: Vec::new(), time }, Vec::new());
-        for ((entry, player), score) in heat.entries.into_iter().zip(players).zip(scores) {
-            let forfeit = match player.mover {
-                Mover::Program(program) => program.finish(),
-                Mover::BuiltIn(_) => None,
-            };
-            outcome.scores.push((entry, forfeit.is_none().then_some(score)));
-            forfeits.extend(forfeit.map(|forfeit| (entry, forfeit)));
-        }
-        let saved = recordings.zip(recording).map(|(it, file)| it.save(game, &outcome, file));
-        Ok(Report { game, outcome, forfeits, recording_failure: saved.and_then(Result::err) })
-    }
+    seats: Vec<SeatResult<'a>>,
+    /// Whether any program started. `None` if only built-in bots played.
+    has_started: Option<bool>,
 }

@@ -1,51 +1,132 @@
 //! `mazearena`: a contest between bots, on a simulated clock. docs/mazearena.md is the manual.
 //!
-//! It holds no rule of either game. `schedule` says who plays in each game, `contest` plays
-//! them through a `game::Game`, and `standings` adds up the results.
+//! It holds no rule of either game. `admission` finds who can play, `schedule` says who plays in
+//! each game, and `contest` plays them, each as a `heat` of a `game::Game`. `rating` and
+//! `standings` add up the outcomes, and `report` prints them.
 
+mod admission;
 mod cli;
 mod contest;
 mod entry;
 mod game;
 mod goldchase;
+mod heat;
 mod mazewar;
 mod outcome;
-mod process;
 mod program;
-mod progress;
 mod rating;
 mod recordings;
+mod remarks;
+mod report;
 mod schedule;
 mod standings;
-mod table;
+mod workers;
 
-use std::{error::Error, process::ExitCode};
+use std::{
+    collections::BTreeSet,
+    env,
+    error::Error,
+    io::{ErrorKind, Write, stdout},
+    process::ExitCode,
+};
 
 pub use cli::Cli;
+use cli::ContestOptions;
+use contest::Contest;
+use entry::MAX_ENTRIES;
+use recordings::Recordings;
+use report::Format;
+use standings::{Standings, Versus};
+use workers::Workers;
 
-use crate::{confinement, io};
+use crate::{class::Class, plain_text::trim};
 
 const PROGRAM: &str = "mazearena";
 
-/// Runs the contest and prints the standings. It takes over the process's signals and children.
+/// Runs the contest and prints the results. It takes over the process's signals.
 ///
 /// # Errors
 ///
 /// Any error reads as a message for the user.
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
-    let as_json = cli.json;
-    let contest = cli.into_contest()?;
-    if contest.confines_anybody()
-        && let Some(shortfall) = confinement::shortfall()
-    {
-        io::warn(PROGRAM, format_args!("warning: {shortfall}"));
+    let (options, game) = cli.load()?;
+    let class = Class::open(&options.class)?;
+    let candidates = entry::parse_all(&options.entry, &*game, &env::current_dir()?)?;
+    let students = class.iter().flat_map(|class| &class.students).map(|it| it.name.as_str());
+    let names = Vec::from_iter(candidates.iter().map(|it| it.name.as_str()).chain(students));
+    check_names(&options, &names)?;
+    let recordings = options.record.as_deref().map(Recordings::new).transpose()?;
+    let mut workers = Workers::new(options.jobs(), options.schedule(&*game, names.len()).seats)?;
+
+    let (entries, left_out) =
+        admission::admit(&options, &*game, candidates, class.as_ref(), &mut workers)?;
+    if let Some(interruption) = workers.interruption.take() {
+        return interruption.into_ending();
     }
-    let (results, ending) = contest.run()?;
-    let standings = standings::Standings::new(&results, &contest.entries, &contest.schedule);
-    io::print(&if as_json {
-        serde_json::to_string(&standings)? + "\n"
+    if let Some(recordings) = &recordings {
+        left_out.iter().for_each(|it| _ = recordings.save_log(&it.name, "left-out", &it.log()));
+    }
+    if entries.len() < 2 {
+        return Err("fewer than two entries can play; try adding --entry easy".into());
+    }
+    let names = Vec::from_iter(entries.iter().map(|it| it.name.as_str()));
+    let [lost_by, versus] = chosen_entries(&options, &names)?;
+    let contest = Contest {
+        game: &*game,
+        entries: &entries,
+        schedule: options.schedule(&*game, entries.len()),
+        time_limit: options.time_limit(),
+        recordings: recordings.as_ref(),
+        lost_by,
+        rerun: options.rerun.map(|number| number - 1),
+    };
+    let results = contest.run(&mut workers)?;
+
+    if let Some(recordings) = &recordings {
+        recordings.save("index.csv".into(), Ok(Format::Csv.seats(&results.seats).as_bytes()));
+    }
+    print(&if options.rerun.is_some() {
+        options.format().seats(&results.seats)
     } else {
-        standings.to_string()
+        let mut standings = Standings::new(&results.outcomes, &entries, &contest.schedule);
+        standings.left_out = &left_out;
+        standings.versus = versus.map(|subject| Versus::new(&results.outcomes, &entries, subject));
+        options.format().standings(&standings)
     })?;
-    Ok(ending?)
+    match (
+        workers.interruption.take(),
+        recordings.as_ref().and_then(|it| it.failure.get().cloned()),
+    ) {
+        (Some(interruption), _) => interruption.into_ending(),
+        (_, Some(failure)) => Err(failure.into()),
+        _ if results.has_nothing_started => Err("no program ever started".into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn check_names(options: &ContestOptions, names: &[&str]) -> Result<(), String> {
+    if !(2..=MAX_ENTRIES).contains(&names.len()) {
+        return Err(format!("a contest takes 2 to {MAX_ENTRIES} entries; try adding --entry easy"));
+    }
+    let mut seen = BTreeSet::new();
+    if let Some(name) = names.iter().find(|name| !seen.insert(**name)) {
+        return Err(format!("two entries are called {name}"));
+    }
+    chosen_entries(options, names).map(drop)
+}
+
+/// Where `--lost-by` and `--versus` stand among the names.
+fn chosen_entries(options: &ContestOptions, names: &[&str]) -> Result<[Option<usize>; 2], String> {
+    let find = |option, wanted: &Option<String>| {
+        let Some(wanted) = wanted.as_deref().map(trim) else { return Ok(None) };
+        let index = names.iter().position(|name| trim(name) == wanted);
+        index.map(Some).ok_or_else(|| format!("{option}: nobody in the contest is called {wanted}"))
+    };
+    Ok([find("--lost-by", &options.lost_by)?, find("--versus", &options.versus)?])
+}
+
+/// Unlike `io::print`, this waits for a slow reader even after Ctrl-C, so that no result is lost.
+fn print(text: &str) -> std::io::Result<()> {
+    let written = stdout().write_all(text.as_bytes());
+    written.or_else(|why| if why.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(why) })
 }

@@ -1,15 +1,25 @@
 //! From the games' outcomes to each entry's row. These are the fields of `--json`.
 
-use std::time::Duration;
+use std::{cmp::Ordering, time::Duration};
 
 use serde::Serialize;
 
-use super::{entry::Entry, outcome::Outcomes, rating::Ratings, schedule::Schedule};
+use super::{
+    admission::LeftOut,
+    entry::Entry,
+    outcome::{Outcome, Outcomes},
+    rating::Ratings,
+    schedule::Schedule,
+};
 
 #[derive(Serialize)]
 pub struct Standings<'contest> {
     /// Best first.
     pub standings: Vec<Standing<'contest>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub left_out: &'contest [LeftOut],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versus: Option<Versus<'contest>>,
     pub games: usize,
     seconds_of_play: u64,
     pub seed: u64,
@@ -29,6 +39,45 @@ pub struct Standing<'contest> {
     pub best_place: usize,
     pub worst_place: usize,
     too_close_to: Vec<&'contest str>,
+}
+
+/// One entry's record against each rival, in the games that they shared.
+#[derive(Serialize)]
+pub struct Versus<'contest> {
+    pub name: &'contest str,
+    /// From the rival that it does worst against.
+    pub rivals: Vec<HeadToHead<'contest>>,
+}
+
+#[derive(Default, Serialize)]
+pub struct HeadToHead<'contest> {
+    pub name: &'contest str,
+    pub ahead: u32,
+    pub tied: u32,
+    pub behind: u32,
+}
+
+impl<'contest> Versus<'contest> {
+    pub fn new(outcomes: &Outcomes, entries: &'contest [Entry], subject: usize) -> Self {
+        let blank =
+            |entry: &'contest Entry| HeadToHead { name: &entry.name, ..HeadToHead::default() };
+        let mut rivals = Vec::from_iter(entries.iter().map(blank));
+        for Outcome { scores, .. } in outcomes.values() {
+            let Some((_, own)) = scores.iter().find(|(entry, _)| *entry == subject) else {
+                continue;
+            };
+            for (rival, score) in scores {
+                match own.cmp(score) {
+                    Ordering::Greater => rivals[*rival].ahead += 1,
+                    Ordering::Equal => rivals[*rival].tied += 1,
+                    Ordering::Less => rivals[*rival].behind += 1,
+                }
+            }
+        }
+        let name = rivals.remove(subject).name;
+        rivals.sort_by_key(|it| i64::from(it.ahead) - i64::from(it.behind));
+        Self { name, rivals }
+    }
 }
 
 impl<'contest> Standings<'contest> {
@@ -64,7 +113,8 @@ impl<'contest> Standings<'contest> {
         });
         assign_tiers(&mut rows);
         let seconds_of_play = outcomes.values().map(|it| it.time).sum::<Duration>().as_secs();
-        Self { standings: rows, games: outcomes.len(), seconds_of_play, seed: schedule.seed }
+        let (games, seed) = (outcomes.len(), schedule.seed);
+        Self { standings: rows, left_out: &[], versus: None, games, seconds_of_play, seed }
     }
 }
 

@@ -8,6 +8,9 @@ use tempfile::TempDir;
 /// Runs for the exit of the small map, and so wins whenever it has passed over the real gold.
 pub const RUNNER: &str =
     "while read -r line; do case $line in *start*|*reply*) echo right;; esac; done";
+/// The end of a rat in Python that never moves.
+pub const WAITS: &str = "import sys\nfor line in sys.stdin: print('wait', flush=True)\n";
+pub const ONE_MATCH: &str = "--games 1 mazewar --match 10s";
 pub const SMALL_CHASE: &str = "goldchase --chase small.txt";
 
 pub struct Arena(TempDir);
@@ -15,6 +18,7 @@ pub struct Arena(TempDir);
 pub struct Report {
     pub json: Value,
     pub stderr: String,
+    pub is_success: bool,
 }
 
 impl Arena {
@@ -30,36 +34,55 @@ impl Arena {
     }
 
     pub fn write(&self, file: &str, text: &str) {
-        fs::write(self.path().join(file), text).unwrap();
+        let path = self.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
     }
 
-    /// The time limit is one that a busy machine keeps to, unless the arguments have their own.
+    #[track_caller]
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path().join(file)).unwrap()
+    }
+
+    /// The entry of a bot in Python, in a folder of its own.
+    pub fn python_bot(&self, name: &str, source: &str) -> String {
+        self.write(&format!("{name}/bot.py"), source);
+        format!("{name}=python3 {name}/bot.py")
+    }
+
     pub fn command(&self, entries: &[&str], arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mazearena"));
         command.current_dir(self.path()).env("TMPDIR", self.path().join("tmp"));
-        command.env("EXAMPLES", concat!(env!("CARGO_MANIFEST_DIR"), "/examples"));
         command.args(entries.iter().flat_map(|entry| ["--entry", entry]));
-        if !arguments.contains("--time-limit") {
-            command.args(["--time-limit", "20000"]);
-        }
         command.args(arguments.split_whitespace());
         command
     }
 
     #[track_caller]
     pub fn run(&self, entries: &[&str], arguments: &str) -> Report {
-        let output = self.command(entries, &format!("--json {arguments}")).output().unwrap();
-        let stderr = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.success(), "{stderr}");
-        self.assert_nothing_is_left();
-        Report { json: serde_json::from_slice(&output.stdout).unwrap(), stderr }
+        let report = self.finish(&mut self.command(entries, arguments));
+        assert!(report.is_success, "{}", report.stderr);
+        report
     }
 
-    /// The processes that run in the folder: the arena's, and its bots'.
+    /// For a contest that prints its results, whether or not it then fails.
+    #[track_caller]
+    pub fn finish(&self, command: &mut Command) -> Report {
+        let output = command.arg("--json").output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        self.assert_nothing_is_left();
+        let json = serde_json::from_slice(&output.stdout).expect(&stderr);
+        Report { json, stderr, is_success: output.status.success() }
+    }
+
+    pub fn printed(&self, entries: &[&str], arguments: &str) -> String {
+        String::from_utf8(self.command(entries, arguments).output().unwrap().stdout).unwrap()
+    }
+
+    /// The processes that run in the folder: the arena's, its bots' and their supervisors'.
     pub fn processes(&self) -> usize {
         let folder = self.path().canonicalize().unwrap();
         let folders = fs::read_dir("/proc").unwrap().flatten().map(|it| it.path().join("cwd"));
-        folders.filter(|cwd| cwd.read_link().is_ok_and(|it| it == folder)).count()
+        folders.filter(|cwd| cwd.read_link().is_ok_and(|it| it.starts_with(&folder))).count()
     }
 
     #[track_caller]

@@ -1,24 +1,18 @@
-//! Heats, seeds, the table, and stopping early.
+//! Heats, seeds and the table.
 
-use std::process::{Command, Stdio};
+use serde_json::json;
 
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
+use crate::arena::{Arena, RUNNER, SMALL_CHASE};
 
-use crate::{
-    arena::{Arena, RUNNER, SMALL_CHASE},
-    support::{Terminal, happens},
-};
-
-const GOLDCHASE_BOT: &str = r#"ann=python3 "$EXAMPLES/goldchase_bot.py""#;
+fn example(file: &str) -> String {
+    format!("ann=python3 '{}/examples/{file}'", env!("CARGO_MANIFEST_DIR"))
+}
 
 #[test]
 fn the_example_bot_beats_an_easy_one_and_a_seed_repeats_it_on_any_number_of_jobs() {
     let contest = |options: &str| {
         let arguments = format!("--games 6 {options} goldchase --chase");
-        Arena::new().run(&["easy", GOLDCHASE_BOT], &arguments)
+        Arena::new().run(&["easy", &example("goldchase_bot.py")], &arguments)
     };
     let report = contest("--seed 1 --jobs 1");
     assert_eq!((report.names(), &*report.stderr), (vec!["ann", "easy"], ""));
@@ -29,7 +23,7 @@ fn the_example_bot_beats_an_easy_one_and_a_seed_repeats_it_on_any_number_of_jobs
 
 #[test]
 fn the_example_rat_outscores_one_that_shoots_at_walls_and_a_seed_repeats_it() {
-    let dodger = r#"ann=python3 "$EXAMPLES/mazewar_dodger.py""#;
+    let dodger = &example("mazewar_dodger.py");
     let entries = ["wild=while read -r line; do echo; echo fire; done", dodger, "easy"];
     let contest = |jobs| {
         Arena::new().run(&entries, &format!("--games 3 --seed 1 --jobs {jobs} mazewar --match 20s"))
@@ -53,6 +47,32 @@ fn more_entries_than_seats_play_in_heats_equally_often() {
 }
 
 #[test]
+fn each_entry_plays_about_100_games_and_a_mazewar_heat_seats_8() {
+    let games = |count, game| {
+        let entries = Vec::from_iter((0..count).map(|number| format!("{number}=easy")));
+        let report = Arena::new().run(&Vec::from_iter(entries.iter().map(String::as_str)), game);
+        (report.json["games"].as_u64().unwrap(), report.counts("0")[0])
+    };
+    assert_eq!([games(2, SMALL_CHASE), games(7, SMALL_CHASE)], [(100, 100), (140, 100)]);
+    assert_eq!(games(9, "--games 9 mazewar --match 10s"), (9, 8));
+}
+
+#[test]
+fn one_entrys_record_against_each_rival_adds_up() {
+    let entries = [&format!("ann={RUNNER}"), "hard", "broken=false"];
+    let arguments = format!("--games 12 --seed 1 --versus ann {SMALL_CHASE}");
+    let report = Arena::new().run(&entries, &arguments);
+    let [wins, losses] = ["ann", "hard"].map(|name| report.counts(name)[1]);
+    let rivals = json!([
+        {"name": "hard", "ahead": wins, "tied": 12 - wins - losses, "behind": losses},
+        {"name": "broken", "ahead": 12, "tied": 0, "behind": 0},
+    ]);
+    assert_eq!(report.json["versus"], json!({"name": "ann", "rivals": rivals}));
+    let table = Arena::new().printed(&entries, &arguments);
+    assert!(table.contains("ann against  ahead  tied  behind\nhard "), "{table}");
+}
+
+#[test]
 fn entries_and_options_may_stand_on_both_sides_of_the_game() {
     let report = Arena::new().run(&["easy"], &format!("{SMALL_CHASE} --entry hard --games 2"));
     assert_eq!(["easy", "hard"].map(|name| report.counts(name)[0]), [2, 2]);
@@ -62,9 +82,7 @@ fn entries_and_options_may_stand_on_both_sides_of_the_game() {
 fn the_table_shows_tiers_and_draws_each_interval() {
     let entries = [&format!("金={RUNNER}"), &format!("twin={RUNNER}"), "broken=false"];
     let arguments = format!("--games 30 --seats 2 --seed 1 {SMALL_CHASE}");
-    let arena = Arena::new();
-    let table =
-        String::from_utf8(arena.command(&entries, &arguments).output().unwrap().stdout).unwrap();
+    let table = Arena::new().printed(&entries, &arguments);
     let rows: Vec<_> = table.lines().collect();
     assert_eq!(
         rows[0],
@@ -99,53 +117,6 @@ fn a_bot_that_answers_every_line_is_no_flood() {
     assert!(report.stderr.contains("nobody can win") && report.stderr.lines().count() == 1);
 }
 
-fn spawn_with_errors_shown(arena: &Arena, command: &Command) -> Terminal {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"exec "$@" 2>&1"#, "sh"]);
-    shell.arg(command.get_program()).args(command.get_args());
-    shell.current_dir(arena.path()).env("TMPDIR", arena.path().join("tmp"));
-    Terminal::spawn(&mut shell, 24, 80)
-}
-
-#[test]
-fn ctrl_c_prints_the_standings_so_far() {
-    let (arena, runner) = (Arena::new(), format!("ann={RUNNER}"));
-    let command = arena.command(&[&runner, "hard"], &format!("--games 1000000 {SMALL_CHASE}"));
-    let mut terminal = spawn_with_errors_shown(&arena, &command);
-    terminal.wait_until("progress", |it| it.shows("/1000000 games") && !it.shows(" 0/1000000"));
-    terminal.send("\x03");
-    assert_eq!(terminal.wait_for_exit().code(), Some(130));
-    terminal.wait_for("with --seed");
-    assert!(terminal.shows("ann ") && terminal.shows("hard "));
-    arena.assert_nothing_is_left();
-}
-
-#[test]
-fn ctrl_c_does_not_wait_for_a_long_game_of_built_in_bots() {
-    let arena = Arena::new();
-    let command = arena.command(&["hard"; 8], "--jobs 1 --record kept mazewar --match 12h");
-    let mut terminal = spawn_with_errors_shown(&arena, &command);
-    terminal.wait_for(" 0/104 games");
-    terminal.send("\x03");
-    assert_eq!(terminal.wait_for_exit().code(), Some(130));
-    terminal.wait_for("0 games, with --seed");
-    assert_eq!(arena.path().join("kept").read_dir().unwrap().count(), 0);
-}
-
-#[test]
-fn no_bot_outlives_an_arena_that_is_ended_while_it_waits_without_limit() {
-    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
-        let arena = Arena::new();
-        let arguments = format!("--time-limit 0 --jobs 2 {SMALL_CHASE}");
-        let mut command = arena.command(&["stuck=sleep 600", "easy"], &arguments);
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        assert!(happens(|| arena.processes() == 3));
-        kill(Pid::from_raw(child.id() as i32), signal).unwrap();
-        child.wait().unwrap();
-        assert!(happens(|| arena.processes() == 0));
-    }
-}
-
 #[test]
 fn a_mistake_is_named_before_anything_is_played() {
     let arena = Arena::new();
@@ -157,7 +128,15 @@ fn a_mistake_is_named_before_anything_is_played() {
         (&["hard", "easy"], "--seats 6 goldchase", "at most 5 seats"),
         (&["hard", "easy"], "goldchase nowhere", "nowhere: no such file"),
         (&["hard", "easy"], "--record . goldchase", "not empty"),
-        (&["hard", "easy"], "--record new --lost-by me goldchase", "no entry is called me"),
+        (
+            &["hard", "easy"],
+            "--record new --lost-by me goldchase",
+            "nobody in the contest is called me",
+        ),
+        (&["hard", "easy"], "--versus me goldchase", "nobody in the contest is called me"),
+        (&["hard", "easy"], "--rerun 3 goldchase", "needs the contest's --seed"),
+        (&["hard", " =easy"], "goldchase", "a name takes 1 to 255 bytes"),
+        (&[], "--class nowhere goldchase", "--class nowhere"),
     ] {
         let output = arena.command(entries, arguments).output().unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();

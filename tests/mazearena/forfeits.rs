@@ -5,7 +5,8 @@ use crate::arena::{Arena, SMALL_CHASE};
 #[track_caller]
 fn forfeit_of(command: &str, options: &str) -> String {
     let arguments = format!("--games 4 {options} {SMALL_CHASE}");
-    let report = Arena::new().run(&[&format!("bad={command}"), "easy"], &arguments);
+    let arena = Arena::new();
+    let report = arena.finish(&mut arena.command(&[&format!("bad={command}"), "easy"], &arguments));
     assert_eq!([report.counts("easy"), report.counts("bad")], [[4, 4, 0], [4, 0, 4]], "{command}");
     assert_eq!(report.names(), ["easy", "bad"]);
     assert_eq!(report.stderr.matches("bad forfeits game").count(), 2);
@@ -30,16 +31,20 @@ fn the_cause_is_named() {
 
 #[test]
 fn a_silent_bot_runs_out_of_time_whatever_it_writes_on_standard_error() {
-    for command in ["sleep 600", "yes >&2"] {
-        assert!(forfeit_of(command, "--time-limit 20").contains("no command within 100ms"));
+    for (command, cause) in [
+        ("sleep 600", "blocked for 5s by the wall clock"),
+        ("while :; do echo thinking >&2; done", "more than 100ms of processor time"),
+    ] {
+        let stderr = forfeit_of(command, "--time-limit 20 --jobs 4");
+        assert!(stderr.contains(cause), "{command}: {stderr}");
     }
 }
 
 #[test]
 fn a_rat_forfeits_for_what_is_no_command_and_blank_lines_buy_it_no_time() {
     for (command, limit, cause) in [
-        ("echo dance; sleep 600", 20_000, "unknown command \"dance\""),
-        ("while echo; do sleep 0.01; done", 20, "no command within"),
+        ("echo dance; sleep 600", 1000, "unknown command \"dance\""),
+        ("while echo; do sleep 0.01; done", 20, "of processor time"),
     ] {
         let arguments = format!("--games 1 --time-limit {limit} mazewar --match 10s");
         let report = Arena::new().run(&[&format!("bad={command}"), "easy"], &arguments);
@@ -51,7 +56,7 @@ fn a_rat_forfeits_for_what_is_no_command_and_blank_lines_buy_it_no_time() {
 fn the_end_of_standard_error_is_shown_as_text() {
     let stderr = forfeit_of(r"seq 100000 >&2; printf '\033[2J%%s\n' >&2", "");
     assert!(stderr.contains("bad| 100000\nmazearena:   bad| ?[2J%s\n"), "{stderr}");
-    assert_eq!(stderr.lines().count(), 2 * 11);
+    assert_eq!(stderr.matches("bad| ").count(), 2 * 10);
 }
 
 #[test]
