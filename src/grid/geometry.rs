@@ -2,6 +2,7 @@
 
 /// A cell of a map or of the screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "games", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pos {
     pub x: usize,
     pub y: usize,

@@ -1,9 +1,6 @@
 //! Gold Chase in the arena: a game is one round.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::{path::PathBuf, sync::atomic::Ordering::Relaxed};
 
 use clap::{Args, ValueEnum};
 
@@ -14,17 +11,18 @@ use super::{
 };
 use crate::{
     game::{
-        bot::{Bot, Strength},
+        bot::Bot,
         drivers::{
             agent::{Agent, Choice},
             simulated::Simulation,
         },
         lines::{Protocol, transcript::Transcript},
         maps::level::{Level, LevelError},
-        rules::{Event, Format, Kind, STEP, Seat, Snapshot, Time},
+        rules::{Event, Format, Kind, Seat, Snapshot},
     },
     io::warn,
     recording::{self, Recorder},
+    strength::Strength,
 };
 
 #[derive(Debug, Args)]
@@ -58,103 +56,76 @@ impl Game for GoldChase {
     }
 
     fn built_in_bots(&self) -> &'static [&'static str] {
-        &["easy", "medium", "hard"]
+        &Strength::NAMES
     }
 
     fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
         let Terms { seed, is_recorded, is_stopped } = terms;
-        let mut agents = Vec::<(_, _, Box<dyn Agent>)>::new();
+        let mut agents = Vec::<(_, &_, Box<dyn Agent>)>::new();
         for Player { name, mover } in players {
             agents.push(match mover {
                 Mover::BuiltIn(strength) => {
                     let bot = Bot::new(Kind::Opponent, Strength::from_str(strength, false)?, None);
-                    (Kind::Opponent, name, Box::new(BuiltInAgent { bot, is_stopped }))
+                    (Kind::Opponent, name, Box::new(bot))
                 }
                 Mover::Program(program) => {
-                    let agent = ProgramAgent { program, protocol: None, due: Time::ZERO };
-                    (Kind::Program, name, Box::new(agent))
+                    (Kind::Program, name, Box::new(Pipe { program, protocol: Protocol::default() }))
                 }
             });
         }
-        let (mut simulation, mut seats) = (Simulation::new(&self.level, self.format, seed), vec![]);
-        for (kind, name, agent) in &mut agents {
-            let seat = simulation.seat(*kind, Some(name.clone()), &mut **agent);
-            seats.push(seat.map_err(|_| format!("the map has no room for {name}; try --seats"))?);
-        }
-        let mut recorder = is_recorded.then(|| Recorder::in_memory(recording::Game::GoldChase));
-        let (mut time, mut spectator) = (Time::ZERO, None);
-        let winner = simulation.play_round(|game, events| {
-            time = game.now;
-            let Some(recorder) = &mut recorder else { return };
-            let (transcript, shown) = spectator.get_or_insert_with(|| {
-                let snapshot = game.snapshot(None);
-                (Transcript::new(&snapshot), snapshot)
-            });
-            // With the win the rules have set up the next round, which is no part of this game.
-            let win = events.iter().position(|event| matches!(event, Event::Won { .. }));
-            match win {
-                Some(_) => shown.now = time,
-                None => *shown = game.snapshot(None),
-            }
-            transcript.update(win.map_or(events, |win| &events[..=win]), shown, Some(recorder));
+        let names = Vec::from_iter(agents.iter().map(|(_, name, _)| *name));
+        let seated =
+            agents.iter_mut().map(|(kind, name, it)| (*kind, Some(name.clone()), &mut **it as _));
+        let mut round = Simulation::new(&self.level, self.format, seed, seated)
+            .map_err(|index| format!("the map has no room for {}; try --seats", names[index]))?;
+        let mut recording = is_recorded.then(|| {
+            (Transcript::new(&round.snapshot()), Recorder::in_memory(recording::Game::GoldChase))
         });
-        let scores = seats.into_iter().map(|seat| (Some(seat) == winner).into()).collect();
-        Ok(Played { scores, time, recording: recorder.map(Recorder::into_bytes) })
-    }
-}
-
-/// It leaves when the contest is stopped, since a round on a large map takes many seconds.
-struct BuiltInAgent<'contest> {
-    bot: Bot,
-    is_stopped: &'contest AtomicBool,
-}
-
-impl Agent for BuiltInAgent<'_> {
-    fn start(&mut self, snapshot: &Snapshot) {
-        self.bot.start(snapshot);
-    }
-
-    fn handle_event(&mut self, event: &Event, snapshot: &Snapshot) {
-        self.bot.handle_event(event, snapshot);
-    }
-
-    fn due(&self) -> Option<Time> {
-        self.bot.due()
-    }
-
-    fn choose(&mut self, snapshot: &Snapshot) -> Choice {
-        if self.is_stopped.load(Relaxed) { Choice::Leave } else { self.bot.choose(snapshot) }
-    }
-}
-
-struct ProgramAgent<'game, 'contest> {
-    program: &'game mut Program<'contest>,
-    /// `None` until the game starts.
-    protocol: Option<Protocol>,
-    due: Time,
-}
-
-impl Agent for ProgramAgent<'_, '_> {
-    fn start(&mut self, snapshot: &Snapshot) {
-        self.protocol = Some(Protocol::new(snapshot));
-    }
-
-    fn handle_event(&mut self, event: &Event, snapshot: &Snapshot) {
-        if let Some(protocol) = &mut self.protocol {
-            protocol.handle_event(event, snapshot);
+        // A round on a large map takes many seconds, so a contest that is stopped does not wait.
+        let mut turn = Some(Vec::new());
+        while let Some(events) = turn.filter(|_| !is_stopped.load(Relaxed)) {
+            if let Some((transcript, recorder)) = &mut recording {
+                transcript.update(&events, &round.snapshot(), Some(recorder));
+            }
+            turn = round.advance();
         }
+        let scores =
+            Seat::all().take(names.len()).map(|seat| (round.winner() == Some(seat)).into());
+        let recording = recording.map(|(_, recorder)| recorder.into_bytes());
+        Ok(Played { scores: scores.collect(), time: round.now(), recording })
+    }
+}
+
+/// Carries the lines of `--headless` to and from a program.
+struct Pipe<'game, 'contest> {
+    program: &'game mut Program<'contest>,
+    protocol: Protocol,
+}
+
+impl Pipe<'_, '_> {
+    fn flush(&mut self) {
+        self.protocol.take_lines().for_each(|line| self.program.tell(line));
+    }
+}
+
+impl Agent for Pipe<'_, '_> {
+    fn start(&mut self, snapshot: &Snapshot) {
+        self.protocol = Protocol::new(snapshot);
     }
 
-    fn due(&self) -> Option<Time> {
-        Some(self.due)
+    fn handle_event(&mut self, event: &Event, snapshot: &Snapshot) {
+        self.protocol.handle_event(event, snapshot);
+        self.flush();
     }
 
     fn choose(&mut self, snapshot: &Snapshot) -> Choice {
-        let Some(protocol) = &mut self.protocol else { return Choice::Leave };
-        // Even a line that is no command takes a turn.
-        self.due = snapshot.now + STEP;
-        protocol.handle_steps(snapshot);
-        protocol.take_lines().for_each(|line| self.program.tell(line));
-        self.program.ask(|_| true).map_or(Choice::Leave, |line| protocol.handle_line(&line))
+        self.protocol.handle_steps(snapshot);
+        self.flush();
+        let Some(line) = self.program.ask(|_| true) else { return Choice::Leave };
+        let choice = self.protocol.handle_line(&line);
+        if choice == Choice::Pass {
+            self.program.note_bad_line(&line);
+        }
+        choice
     }
 }

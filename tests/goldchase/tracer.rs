@@ -1,10 +1,11 @@
 //! Holds a player still at a chosen instant, as a debugger would.
 
-use std::{fs, os::unix::fs::FileExt};
+use std::{ffi::c_void, fs, path::Path, ptr::NonNull, slice};
 
 use nix::{
     fcntl::{FcntlArg, fcntl},
     sys::{
+        mman::{MapFlags, ProtFlags, mmap, munmap},
         ptrace::{self, Options},
         signal::{Signal, kill},
         wait::{WaitStatus, waitpid},
@@ -71,15 +72,13 @@ impl Tracer {
 
     /// Runs until the segment changes. False if the semaphore is given back first.
     pub fn to_next_store(&self, game: &TestGame) -> bool {
-        let segment = fs::File::open(game.segment()).unwrap();
-        let mut before = vec![0; segment.metadata().unwrap().len() as usize];
-        segment.read_exact_at(&mut before, 0).unwrap();
-        let mut now = before.clone();
-        while now == before && game.semaphore_value() == 0 {
+        let (segment, semaphore) = (View::of(&game.segment()), View::of(&game.semaphore()));
+        let before = segment.bytes().to_vec();
+        // glibc keeps the count in the first word of the semaphore's file.
+        while segment.bytes() == before && semaphore.bytes()[..4] == [0; 4] {
             self.step();
-            segment.read_exact_at(&mut now, 0).unwrap();
         }
-        now != before
+        segment.bytes() != before
     }
 
     /// Runs to the next entry to or return from the kernel. False if that was to exit.
@@ -106,6 +105,33 @@ impl Tracer {
 impl Drop for Tracer {
     fn drop(&mut self) {
         let _ = ptrace::detach(self.0, None);
+    }
+}
+
+/// A file mapped for reading, which is far quicker than reading it after every instruction.
+struct View(NonNull<c_void>, usize);
+
+#[allow(unsafe_code)]
+impl View {
+    fn of(path: &Path) -> Self {
+        let file = fs::File::open(path).unwrap();
+        let length = file.metadata().unwrap().len() as usize;
+        let (size, access) = (length.try_into().unwrap(), ProtFlags::PROT_READ);
+        // SAFETY: the kernel picks the address, so no memory in use is replaced.
+        Self(unsafe { mmap(None, size, access, MapFlags::MAP_SHARED, file, 0) }.unwrap(), length)
+    }
+
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: the mapping lives as long as `self`. Its one writer is held while we look.
+        unsafe { slice::from_raw_parts(self.0.as_ptr().cast(), self.1) }
+    }
+}
+
+#[allow(unsafe_code)]
+impl Drop for View {
+    fn drop(&mut self) {
+        // SAFETY: this is the range that `mmap` gave, and every borrow of it has ended.
+        unsafe { munmap(self.0, self.1) }.unwrap();
     }
 }
 

@@ -10,8 +10,10 @@ pub trait Agent {
     /// The snapshot is from after the event. Each command is answered by an [`Event::Reply`].
     fn handle_event(&mut self, event: &Event, snapshot: &Snapshot);
 
-    /// When it next wants a turn. `None` means not until something happens.
-    fn due(&self) -> Option<Time>;
+    /// When it next wants a turn, if not as soon as may be. `None` means after the next event.
+    fn due(&self) -> Option<Time> {
+        Some(Time::ZERO)
+    }
 
     /// Called when it is due, and the countdown and the top speed allow a step.
     fn choose(&mut self, snapshot: &Snapshot) -> Choice;

@@ -8,7 +8,7 @@ use crate::{
     game::{
         PROGRAM,
         options::GameChoice,
-        rules::{Format, Kind, Person, Player, Settings, State},
+        rules::{Format, Kind, Person, Player, Settings},
         shared::{GameName, OpenError, SharedGame},
     },
     io::warn,
@@ -63,20 +63,20 @@ impl ListedGame {
     /// `None` if the game is not running.
     fn of(name: &GameName) -> Result<Option<Self>, OpenError> {
         let Some(game) = SharedGame::open(name)? else { return Ok(None) };
-        let (state, Settings { size, format, first_to, .. }) = (game.state(), *game.settings());
+        let Settings { size, format, first_to, .. } = *game.settings();
         let mut players = Vec::new();
-        for Player { seat, person: Person { slot, id, kind, score, .. }, .. } in state.players() {
+        for Player { seat, person: Person { slot, id, kind, score, .. }, .. } in game.players() {
             if game.is_alive(id)? {
                 players.push(ListedPlayer {
                     number: seat.number(),
                     bot: kind.is_bot(),
-                    wins: score.wins_in(state.round().match_number),
-                    name: state.name(slot).to_string(),
+                    wins: score.wins_in(game.round().match_number),
+                    name: game.name(slot).to_string(),
                     headless: kind == Kind::Program,
                 });
             }
         }
-        let name_of = |person: Person| state.name(person.slot).to_string();
+        let name_of = |person: Person| game.name(person.slot).to_string();
         Ok(Some(Self {
             name: name.name.clone(),
             shared: name.is_shared,
@@ -86,8 +86,8 @@ impl ListedGame {
             width: size.width,
             height: size.height,
             players,
-            waiting: state.queue().into_iter().map(name_of).collect(),
-            watching: state.unseated().filter(|it| !it.wants_seat).map(name_of).collect(),
+            waiting: game.queue().into_iter().map(name_of).collect(),
+            watching: game.unseated().filter(|it| !it.wants_seat).map(name_of).collect(),
         }))
     }
 }

@@ -6,7 +6,7 @@ pub mod play;
 pub mod transcript;
 pub mod watch;
 
-use std::vec;
+use std::{mem, vec};
 
 pub use json::{Board, Line, PlayerEntry};
 
@@ -24,24 +24,22 @@ use crate::{
 pub const MAX_LINE_BYTES: usize = 512;
 
 /// The game's side of its conversation with one program.
+#[derive(Default)]
 pub struct Protocol {
     me: Option<Seat>,
     /// Where the program has been told that each player is.
     positions: [Option<Pos>; Seat::COUNT],
     /// When it has been told that the round starts.
     start: Option<Time>,
+    /// Whether a reply has told the program of a steal whose event is still to come.
+    knows_of_steal: bool,
     lines: Vec<Line>,
 }
 
 impl Protocol {
     /// Begins with the `start` line.
     pub fn new(snapshot: &Snapshot) -> Self {
-        let mut protocol = Self {
-            me: snapshot.me,
-            positions: [None; Seat::COUNT],
-            start: start_of(snapshot),
-            lines: Vec::new(),
-        };
+        let mut protocol = Self { me: snapshot.me, start: start_of(snapshot), ..Self::default() };
         protocol.tell(Line::start(snapshot));
         protocol
     }
@@ -79,10 +77,18 @@ impl Protocol {
                 {
                     self.positions[me.index()] = Some(to);
                 }
+                self.knows_of_steal |= matches!(reply, Reply::Stole(_));
                 return self.tell(Line::reply(reply, self.here()));
             }
             // The reply has told the program of these.
-            Event::Found { who, .. } | Event::Stole { who, .. } if Some(who.seat) == self.me => {
+            Event::Found { who, .. } if Some(who.seat) == self.me => return,
+            Event::Stole { who, .. } if Some(who.seat) == self.me => {
+                if !mem::take(&mut self.knows_of_steal) {
+                    // The carrier ran into it. The board is for a program that takes every `stole`
+                    // to be a rival's.
+                    self.lines.extend(Line::event(event, snapshot));
+                    self.tell(Line::board(snapshot));
+                }
                 return;
             }
             Event::Said { from, .. } if self.me.is_some() && from.seat == self.me => return,

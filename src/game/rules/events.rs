@@ -56,9 +56,10 @@ pub enum Gold {
 }
 
 /// Something that happened. A plain step is not an event: positions are in the snapshot.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
     /// The answer to one of the reader's own commands. Nobody else gets it.
+    #[serde(skip)]
     Reply(Reply),
     /// Somebody has come who has no seat.
     Arrived {
@@ -118,14 +119,25 @@ pub enum Event {
     Missed,
 }
 
+impl Event {
+    /// The cell that it names, which a reader of shared memory has to check.
+    pub(super) fn place(&self) -> Option<Pos> {
+        match *self {
+            Self::Joined { at, .. } | Self::Found { at, .. } => Some(at),
+            Self::Left { dropped: at, .. } | Self::Dropped { at, .. } => at,
+            _ => None,
+        }
+    }
+}
+
 /// A player as they were named at the time. Their seat may have changed hands since.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Who {
     pub seat: Seat,
     pub name: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Speaker {
     /// `None` for a watcher.
     pub seat: Option<Seat>,
@@ -133,7 +145,7 @@ pub struct Speaker {
 }
 
 /// Text that waits in one player's inbox until they read it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub from: Speaker,
     pub text: String,

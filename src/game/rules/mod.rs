@@ -1,8 +1,8 @@
 //! The rules of Gold Chase, as pure functions: no shared memory, no clock and no terminal.
 //!
-//! [`decide`] reads a [`State`] and says what an [`Action`] would do. The caller applies the
-//! [`Effect`]s in order and publishes the [`Event`]s. The caller may be killed between any two
-//! effects, so they are ordered to make every prefix a state that [`Action::Recover`] can continue.
+//! [`decide`] reads a [`State`] and says what an [`Action`] would do. The [`Writer`] applies the
+//! [`Effect`]s in order and publishes the [`Event`]s. It may be killed between any two effects,
+//! so they are ordered to make every prefix a state that upkeep can continue.
 
 mod events;
 mod messages;
@@ -12,14 +12,15 @@ mod rounds;
 mod seat;
 mod seating;
 mod snapshot;
-mod state;
+pub(super) mod state;
+mod stealing;
 #[cfg(test)]
 mod tests;
 mod upkeep;
 
 pub use events::{Command, Event, Gold, Message, Recipient, Reply, Speaker, Who};
 pub use messages::MAX_MESSAGE_CHARS;
-pub use moves::{PROTECTION, STEP};
+pub use moves::STEP;
 pub use people::{Attendance, Kind, MAX_PEOPLE, Person, PersonId, Score};
 use rand::rngs::Xoshiro256PlusPlus;
 pub use rounds::{COUNTDOWN, PODIUM};
@@ -27,8 +28,10 @@ pub use seat::Seat;
 pub use seating::{Newcomer, Wish};
 pub use snapshot::{Phase, Piece, Snapshot, Standing};
 pub use state::{
-    CarryLimit, Format, INBOX_CAPACITY, Occupant, Player, RealGold, Round, Settings, State, Time,
+    CarryLimit, Format, INBOX_CAPACITY, Occupant, Player, Protection, RealGold, Round, Settings,
+    State, Time, Writer,
 };
+pub use stealing::PROTECTION;
 pub use upkeep::{READY_LIMIT, upkeep_due};
 
 use super::maps::field::Field;
@@ -48,8 +51,6 @@ pub enum Action {
     Leave(PersonId),
     /// Does one thing that is due without anybody's asking. See [`upkeep_due`].
     Upkeep,
-    /// Finishes whatever a killed writer left half done.
-    Recover,
 }
 
 /// One change to the state. A `usize` is a slot in the table of people.
@@ -68,7 +69,7 @@ pub enum Effect {
     ReadyAt(Seat, Time),
     Deliver(Seat, Message),
     RealGold(RealGold),
-    ProtectUntil(Time),
+    Protection(Protection),
     CarryLimit(CarryLimit),
     /// Replaces all the fool's gold.
     HideFoolsGold(Vec<Pos>),
@@ -100,15 +101,14 @@ pub enum Refusal {
     NothingDue,
 }
 
-/// What the action would do. `field` is where gold and players may land.
+/// What the action would do.
 pub fn decide(
-    state: &dyn State,
-    field: &Field,
+    state: &State,
     action: &Action,
     now: Time,
     dice: &mut Dice,
 ) -> Result<Decision, Refusal> {
-    let mut rules = Rules { state, field, now, dice, decision: Decision::default() };
+    let mut rules = Rules { state, field: state.field(), now, dice, decision: Decision::default() };
     let find = |id| {
         state.find(id).filter(|it| it.attendance != Attendance::Left).ok_or(Refusal::NotSeated)
     };
@@ -118,14 +118,13 @@ pub fn decide(
         Action::Play(id, command) => rules.decision.reply = Some(rules.play(find(*id)?, command)?),
         Action::Leave(id) => rules.leave(find(*id)?, false),
         Action::Upkeep => rules.upkeep()?,
-        Action::Recover => rules.recover(),
     }
     Ok(rules.decision)
 }
 
 /// The inputs of one decision, and the decision so far. `state` does not include its effects.
 struct Rules<'a> {
-    state: &'a dyn State,
+    state: &'a State,
     field: &'a Field,
     now: Time,
     dice: &'a mut Dice,

@@ -1,4 +1,4 @@
-//! Moving: walls, finding gold, stealing it, and the top speed.
+//! Moving: walls, finding gold, and the top speed.
 
 use std::time::Duration;
 
@@ -15,20 +15,15 @@ use crate::{
 pub const STEP: Duration = Duration::from_millis(100);
 /// The same for the carrier in a chase.
 const CARRIER_STEP: Duration = Duration::from_millis(125);
-/// How long the real gold cannot be stolen after it has changed hands.
-pub const PROTECTION: Duration = Duration::from_millis(1500);
 /// How long a carrier may go without getting nearer to an exit than they have been.
 pub(super) const CARRY_LIMIT: Duration = Duration::from_secs(15);
 /// How much of that limit each such step wins back. A slow bot's step takes less.
 const CARRY_CREDIT: Duration = Duration::from_secs(1);
-/// A steal restarts the carry limit, but only this many times. Otherwise two players could stall
-/// a round by robbing each other.
-pub(super) const MAX_RENEWALS: u32 = 20;
 
 impl Rules<'_> {
     /// One step. Other players are no obstacle.
     pub(super) fn walk(&mut self, player: Player, dir: Dir) -> Result<Reply, Refusal> {
-        self.require_turn(player)?;
+        self.begin_turn(player)?;
         let was_carrying = self.state.carrier() == Some(player.seat);
         let to = match self.state.settings().size.neighbour(player.pos, dir) {
             None if was_carrying => {
@@ -38,28 +33,39 @@ impl Rules<'_> {
             Some(to) if self.state.cell(to) & G_WALL == 0 => to,
             _ => return Ok(Reply::Blocked),
         };
-        let reply = self.enter(player, to);
-        if self.format().has_rounds() && !player.person.has_own_pace {
-            let is_carrying =
-                was_carrying || matches!(reply, Reply::Found(_, Gold::Real) | Reply::Stole(_));
-            self.effect(Effect::ReadyAt(player.seat, self.now + self.format().step(is_carrying)));
+        let mut reply = self.enter(player, to);
+        if !self.format().has_rounds() {
+            return Ok(reply);
         }
-        if self.format().has_rounds() && was_carrying {
+        if was_carrying {
             self.credit_progress(to);
+        }
+        let is_carrying = match self.meet(Player { pos: to, ..player }) {
+            Some(thief) if thief == player.seat => {
+                reply = Reply::Stole(to);
+                true
+            }
+            Some(_) => false,
+            None => was_carrying || reply == Reply::Found(to, Gold::Real),
+        };
+        if !player.person.has_own_pace {
+            self.effect(Effect::ReadyAt(player.seat, self.now + self.format().step(is_carrying)));
         }
         Ok(reply)
     }
 
     pub(super) fn stand_still(&mut self, player: Player) -> Result<Reply, Refusal> {
-        self.require_turn(player)?;
+        self.begin_turn(player)?;
         self.effect(Effect::ReadyAt(player.seat, self.now + STEP));
         Ok(Reply::Waited)
     }
 
-    fn require_turn(&self, player: Player) -> Result<(), Refusal> {
-        let has_started = self.state.time_to_start(self.now) == Some(Duration::ZERO);
-        let is_due = has_started && time_left(player.ready_at, self.now).is_zero();
-        if is_due { Ok(()) } else { Err(Refusal::TooSoon) }
+    fn begin_turn(&mut self, player: Player) -> Result<(), Refusal> {
+        if !self.state.has_started(self.now) || !time_left(player.ready_at, self.now).is_zero() {
+            return Err(Refusal::TooSoon);
+        }
+        self.take_part(player);
+        Ok(())
     }
 
     fn enter(&mut self, player: Player, to: Pos) -> Reply {
@@ -73,14 +79,6 @@ impl Rules<'_> {
             self.start_carry_limit(to, 0);
             self.give_real_gold(player);
             self.announce_find(player, to, Gold::Real)
-        } else if let Some(victim) = self.unprotected_carrier_at(to) {
-            let renewals = self.state.carry_limit().renewals;
-            if renewals < MAX_RENEWALS {
-                self.start_carry_limit(to, renewals + 1);
-            }
-            self.give_real_gold(player);
-            self.event(Event::Stole { who: self.state.who(player), from: self.state.who(victim) });
-            Reply::Stole(to)
         } else if has_fools_gold {
             self.announce_find(player, to, Gold::Fools)
         } else {
@@ -88,24 +86,11 @@ impl Rules<'_> {
         }
     }
 
-    fn unprotected_carrier_at(&self, pos: Pos) -> Option<Player> {
-        let carrier = self.state.carrier().filter(|_| self.format() == Format::Chase)?;
-        let is_protected = !time_left(self.state.protected_until(), self.now).is_zero();
-        self.state.player(carrier).filter(|carrier| carrier.pos == pos && !is_protected)
-    }
-
-    fn start_carry_limit(&mut self, at: Pos, renewals: u32) {
+    pub(super) fn start_carry_limit(&mut self, at: Pos, renewals: u32) {
         if self.format().has_rounds() {
             let until = self.now + CARRY_LIMIT;
             let nearest = self.field.to_exit().get(at).unwrap_or(0);
             self.effect(Effect::CarryLimit(CarryLimit { until, nearest, renewals }));
-        }
-    }
-
-    fn give_real_gold(&mut self, player: Player) {
-        self.effect(Effect::RealGold(RealGold::Carried(player.seat)));
-        if self.format() == Format::Chase {
-            self.effect(Effect::ProtectUntil(self.now + PROTECTION));
         }
     }
 

@@ -75,7 +75,7 @@ impl Kind {
 pub struct Score {
     /// Counts only in the match that is named below, so a new match needs no change to any score.
     pub wins: u32,
-    /// The latest match in which they were seen to play, or 0 if they have never had a seat in one.
+    /// The latest match that they have played in, or 0 if there is none.
     pub match_number: u32,
     pub rounds_won: u32,
     pub matches_won: u32,

@@ -28,34 +28,39 @@ impl Rules<'_> {
         }
     }
 
-    /// In a game with rounds, the real gold is gone only while a win is being written. A writer who
-    /// died then left the next round to be started.
-    pub(super) fn recover(&mut self) {
-        self.event(Event::Missed);
-        if !self.format().has_rounds() || self.state.real_gold() != RealGold::Gone {
-            return;
-        }
+    /// Follows a win. If a writer dies before the gold is hidden, the next one does this again.
+    pub(super) fn start_next_round(&mut self) {
         let (round, first_to) = (self.state.round(), self.state.settings().first_to);
-        let most = self.state.players().map(|it| it.person.score.wins_in(round.match_number)).max();
-        self.start_round(match round.starts_at {
-            _ if first_to.is_some() && most >= first_to => self.next_match(),
-            None => Round { number: 1, ..round },
-            Some(_) => Round { starts_at: Some(self.now + COUNTDOWN), ..round },
-        });
+        let most = self.state.people().map(|it| it.score.wins_in(round.match_number)).max();
+        let next = if first_to.is_some() && most >= first_to {
+            let match_number = round.match_number.wrapping_add(1);
+            Round { number: 1, match_number, podium_until: self.now + PODIUM, starts_at: None }
+        } else if round.starts_at.is_none() {
+            Round { number: 1, ..round }
+        } else {
+            // A round that has not started is the new one already, written by a writer who died.
+            let number = round.number.saturating_add(self.state.has_started(self.now).into());
+            Round { number, starts_at: Some(self.now + COUNTDOWN), ..round }
+        };
+        self.start_round(next);
     }
 
-    fn next_match(&self) -> Round {
-        let match_number = self.state.round().match_number.wrapping_add(1);
-        Round { number: 1, match_number, podium_until: self.now + PODIUM, starts_at: None }
+    /// Lists the player in this match's results. Having a seat before it starts does not do so.
+    pub(super) fn take_part(&mut self, Player { person, .. }: Player) {
+        let match_number = self.state.round().match_number;
+        if self.format().has_rounds() && person.score.match_number != match_number {
+            self.effect(Effect::Score(person.slot, person.score.in_match(match_number)));
+        }
     }
 
+    /// With rounds, the gold's being gone makes the next round due as upkeep.
     pub(super) fn win(&mut self, winner: Player) {
         self.effect(Effect::RealGold(RealGold::Gone));
         if !self.format().has_rounds() {
             return;
         }
-        let (round, first_to) = (self.state.round(), self.state.settings().first_to);
-        let Round { number, match_number, .. } = round;
+        let first_to = self.state.settings().first_to;
+        let Round { number, match_number, .. } = self.state.round();
         let wins = winner.person.score.wins_in(match_number).saturating_add(1);
         let ends_match = first_to.is_some_and(|target| wins >= target);
         let Score { rounds_won, matches_won, .. } = winner.person.score;
@@ -66,18 +71,13 @@ impl Rules<'_> {
         self.event(Event::Won { who: self.state.who(winner), round: number, ends_match });
 
         let mut losers: Vec<_> = self.state.players().filter(|it| it.seat != winner.seat).collect();
-        losers.sort_by_key(|loser| loser.person.since);
-        if ends_match {
-            // The podium lists those whose score names this match.
-            for Player { person, .. } in &losers {
-                self.effect(Effect::Score(person.slot, person.score.in_match(match_number)));
-            }
-            self.start_round(self.next_match());
-            losers.sort_by_key(|loser| loser.person.score.wins_in(round.match_number));
-        } else {
-            let (number, starts_at) = (number.saturating_add(1), Some(self.now + COUNTDOWN));
-            self.start_round(Round { number, starts_at, ..round });
+        for &loser in losers.iter().filter(|it| it.person.is_present()) {
+            self.take_part(loser);
         }
+        // At the end of a match the last-placed make way, and otherwise those who have sat longest.
+        losers.sort_by_key(|Player { person, .. }| {
+            (ends_match.then(|| person.score.wins_in(match_number)), person.since)
+        });
         if ends_match || first_to.is_none() && number % ROUNDS_PER_TURN == 0 {
             self.rotate(losers);
         }

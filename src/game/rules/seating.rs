@@ -32,9 +32,9 @@ pub enum Wish {
     Watch,
 }
 
-/// The lowest free seat. Failing that, in a game with rounds a person may have the seat of the
-/// player whose going changes the least: a bot, or else one who is away.
-pub(super) fn seat_for(state: &dyn State, kind: Kind) -> Option<Seat> {
+/// The lowest free seat. If there is none, then in a game with rounds a person may take the seat of
+/// a bot, or else of somebody who is away. Of those, it chooses the one who has least at stake.
+pub(super) fn seat_for(state: &State, kind: Kind) -> Option<Seat> {
     let free = Seat::all().find(|&seat| state.player(seat).is_none());
     if free.is_some() || kind.is_bot() || !state.settings().format.has_rounds() {
         return free;
@@ -88,6 +88,7 @@ impl Rules<'_> {
     fn free_slot(&self, name: &Name) -> Option<usize> {
         let state = self.state;
         let gone = || state.people().filter(|it| it.attendance == Attendance::Left);
+        // Somebody who never played, or who won nothing and has come back, is not missed there.
         let needless = gone().find(|Person { slot, score, .. }| {
             score.match_number == 0 || score.rounds_won == 0 && state.name(*slot) == *name
         });
@@ -110,17 +111,13 @@ impl Rules<'_> {
         self.effect(Effect::Sit(who.seat, Occupant { id: person.id, pos, ready_at: self.now }));
         // Only now, so that a death cannot send somebody who has no seat to the back of the queue.
         self.effect(Effect::Since(person.slot, self.now));
-        if self.format().has_rounds() && person.score.match_number == 0 {
-            let score = person.score.in_match(self.state.round().match_number);
-            self.effect(Effect::Score(person.slot, score));
-        }
         self.event(Event::Joined { who, at: pos, is_bot: person.kind.is_bot() });
     }
 
-    /// Of these players, as many humans as are waited for go to the back of the queue.
+    /// Unseats one of these humans for each person in the queue, and sends them to its back.
     pub(super) fn rotate(&mut self, in_order_of_going: Vec<Player>) {
         let humans = in_order_of_going.into_iter().filter(|it| it.person.kind == Kind::Human);
-        // Behind even somebody who came at this very moment.
+        // A little later than now, to be behind somebody who joined the queue at this very moment.
         let since = self.now + Duration::from_micros(1);
         for player in humans.take(self.state.queue().len()) {
             self.effect(Effect::Since(player.person.slot, since));

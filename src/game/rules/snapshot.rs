@@ -95,7 +95,7 @@ impl Phase {
 }
 
 impl Snapshot {
-    pub fn new(state: &dyn State, field: &Arc<Field>, viewer: Option<PersonId>, now: Time) -> Self {
+    pub fn new(state: &State, viewer: Option<PersonId>, now: Time) -> Self {
         let (settings, round, starts_in) =
             (*state.settings(), state.round(), state.time_to_start(now));
         let phase = Phase::new(time_left(round.podium_until, now), starts_in, round.number);
@@ -132,12 +132,12 @@ impl Snapshot {
             now,
             me,
             settings,
-            field: Arc::clone(field),
+            field: Arc::clone(state.field()),
             gold: state.gold(),
             players: state.players().map(piece).collect(),
             carrier,
-            protection: left(state.protected_until()),
-            carry_limit: left(state.carry_limit().until).filter(|_| field.has_exit()),
+            protection: left(state.protection().until),
+            carry_limit: left(state.carry_limit().until).filter(|_| state.field().has_exit()),
             round: round.number,
             phase,
             starts_in,

@@ -1,4 +1,4 @@
-//! What happens without anybody's asking: the queue moves up, a match starts, a stall ends.
+//! What happens without anybody's asking: a round starts, the queue moves up, a stall ends.
 //!
 //! No process is in charge. What is due follows from the state alone, so whoever writes next does
 //! it, and nothing is lost if they die first.
@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use super::{
     COUNTDOWN, Effect, Event, Kind, PODIUM, Person, Player, RealGold, Refusal, Round, Rules, Seat,
-    State, Time, Who, seating::seat_for, state::time_left,
+    State, Time, Who, seating::seat_for, state::time_left, stealing::thief_at,
 };
-use crate::game::maps::field::Field;
 
 /// The longest that those who are not ready can keep the others from moving.
 pub const READY_LIMIT: Duration = Duration::from_secs(30);
@@ -19,6 +18,8 @@ pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(60);
 pub(super) const IDLE_GRACE: Duration = Duration::from_secs(5);
 
 enum Task {
+    NextRound,
+    Steal(Player, Player),
     Seat(Person, Seat),
     Schedule(Time),
     HideGoldAgain(Player),
@@ -26,11 +27,15 @@ enum Task {
 }
 
 /// When [`Action::Upkeep`](super::Action::Upkeep) next has something to do, unless the game changes.
-pub fn upkeep_due(state: &dyn State, field: &Field, now: Time) -> Option<Time> {
-    next_task(state, field, now).map(|(due, _)| due)
+pub fn upkeep_due(state: &State, now: Time) -> Option<Time> {
+    next_task(state, now).map(|(due, _)| due)
 }
 
-fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)> {
+fn next_task(state: &State, now: Time) -> Option<(Time, Task)> {
+    let has_rounds = state.settings().format.has_rounds();
+    if has_rounds && state.real_gold() == RealGold::Gone {
+        return Some((now, Task::NextRound));
+    }
     // People by their place in the queue, and then any bot that waits.
     let waiting = state.unseated().filter(|it| it.wants_seat);
     let next = waiting.min_by_key(|it| if it.kind.is_bot() { Time::MAX } else { it.since });
@@ -38,12 +43,21 @@ fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)
     if let Some((person, seat)) = next.and_then(|it| Some((it, seat_for(state, it.kind)?))) {
         return Some((now, Task::Seat(person, seat)));
     }
+    if !has_rounds {
+        return None;
+    }
     if let Some(start) = earlier_start(state, has_queue, now) {
         return Some((now, Task::Schedule(start)));
     }
-    let start = state.round().starts_at.filter(|_| state.settings().format.has_rounds())?;
-    let carrier = state.carrier().filter(|_| field.has_exit()).and_then(|it| state.player(it));
-    let stall = carrier.map(|carrier| {
+    let start = state.round().starts_at?;
+    let carrier = state.carrier().and_then(|it| state.player(it));
+    // A rival who met a protected carrier gets the gold if they still share a cell afterwards.
+    let protection = state.protection();
+    let steal = carrier.filter(|_| protection.is_challenged).and_then(|carrier| {
+        let thief = thief_at(state, carrier.pos)?;
+        Some((now + time_left(protection.until, now), Task::Steal(thief, carrier)))
+    });
+    let stall = carrier.filter(|_| state.field().has_exit()).map(|carrier| {
         (now + time_left(state.carry_limit().until, now), Task::HideGoldAgain(carrier))
     });
     let players = has_queue.then(|| state.players()).into_iter().flatten();
@@ -52,13 +66,13 @@ fn next_task(state: &dyn State, field: &Field, now: Time) -> Option<(Time, Task)
     let limit =
         |it: Player| it.ready_at.saturating_add(IDLE_LIMIT).max(start.saturating_add(grace));
     let idle = humans.map(|it| (limit(it), Task::MakeWay(it)));
-    stall.into_iter().chain(idle).min_by_key(|(due, _)| *due)
+    steal.into_iter().chain(stall).chain(idle).min_by_key(|(due, _)| *due)
 }
 
 /// A match starts when all its players are ready. Once somebody is kept waiting, it starts within
-/// [`READY_LIMIT`] regardless. Opponents do not mind, so people alone with them can take a break,
-/// even one in which their link is lost.
-fn earlier_start(state: &dyn State, has_queue: bool, now: Time) -> Option<Time> {
+/// [`READY_LIMIT`] regardless. Opponents never count as kept waiting, so somebody who plays only
+/// against them can take a break, even if their link is lost meanwhile.
+fn earlier_start(state: &State, has_queue: bool, now: Time) -> Option<Time> {
     let (Round { match_number, podium_until, .. }, left) =
         (state.round(), state.time_to_start(now));
     if left.is_some_and(|left| left <= COUNTDOWN) {
@@ -83,10 +97,12 @@ fn earlier_start(state: &dyn State, has_queue: bool, now: Time) -> Option<Time> 
 impl Rules<'_> {
     pub(super) fn upkeep(&mut self) -> Result<(), Refusal> {
         let (state, now) = (self.state, self.now);
-        let task = next_task(state, self.field, now).filter(|(due, _)| *due <= now);
+        let task = next_task(state, now).filter(|(due, _)| *due <= now);
         match task.ok_or(Refusal::NothingDue)?.1 {
+            Task::NextRound => self.start_next_round(),
+            Task::Steal(thief, victim) => self.steal(thief, victim),
             Task::Seat(person, seat) => {
-                // On a crowded map they share a cell, sooner than stop the queue.
+                // If no cell is free, they share one.
                 let pos = self.empty_cell().or_else(|| self.field.grid.floor().next());
                 let who = Who { seat, name: state.name(person.slot) };
                 self.sit(person, who, pos.ok_or(Refusal::NoRoom)?);
@@ -95,7 +111,7 @@ impl Rules<'_> {
                 self.effect(Effect::Round(Round { starts_at: Some(start), ..state.round() }));
             }
             Task::HideGoldAgain(carrier) => {
-                // Gone first, so that after a death here the round is started afresh.
+                // Gone first, so that a death here leads to a new round.
                 self.effect(Effect::RealGold(RealGold::Gone));
                 self.hide_gold(&Vec::from_iter(state.players().map(|player| player.pos)));
                 self.event(Event::Dropped { who: state.who(carrier), at: None });

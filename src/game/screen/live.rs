@@ -13,7 +13,7 @@ use crate::{
             entry::{self, Arrival, Entry},
         },
         options::{GameChoice, JoinOptions},
-        rules::{Kind, State},
+        rules::Kind,
         shared::SharedGame,
         warn_of_map,
     },

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     game::{
         drivers::live::Client,
-        rules::{Command, Event, Gold, Message, Recipient, Reply, Seat, Snapshot, State},
+        rules::{Command, Event, Gold, Message, Recipient, Reply, Seat, Snapshot},
         shared::{PlayError, SharedGame},
     },
     map::{Answer, Dialog, EXITING, Map},

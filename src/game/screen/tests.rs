@@ -36,9 +36,9 @@ fn scoreboard(game: &MemoryGame, columns: usize) -> String {
 
 #[test]
 fn the_scoreboard_shows_the_carrier_and_the_wins_needed() {
-    let mut game = game(Some(3), &["ann", "bob"]);
-    game.real_gold = RealGold::Carried(seat(2));
-    game.people[0].0.score.wins = 2;
+    let game = game(Some(3), &["ann", "bob"]);
+    game.apply(Effect::RealGold(RealGold::Carried(seat(2))));
+    game.change_score(0, |it| it.wins = 2);
     assert_eq!(scoreboard(&game, 78).trim(), "1 ann *2/3   $2 bob *0/3");
 }
 
@@ -56,11 +56,11 @@ fn long_names_are_cut_so_that_every_score_shows() {
 
 #[test]
 fn the_parting_standings_rank_by_matches_once_one_is_won() {
-    let mut game = game(Some(3), &["ann", "bob"]);
-    game.people[0].0.score.rounds_won = 1;
+    let game = game(Some(3), &["ann", "bob"]);
+    game.change_score(0, |it| it.rounds_won = 1);
     let table = |game: &MemoryGame| scores::overall(&game.snapshot(None), &theme()).to_string();
     assert!(table(&game).contains("1st  ann     1\n"));
-    game.people[1].0.score.matches_won = 2;
+    game.change_score(1, |it| it.matches_won = 2);
     assert!(table(&game).contains("1st  bob        2\n 2nd  ann        0  1 round won"));
 }
 
@@ -80,8 +80,8 @@ fn equal_names_are_told_apart_and_we_are_you() {
 
 #[test]
 fn the_status_row_says_what_to_do() {
-    let mut game = game(Some(3), &["ann", "bob"]);
-    game.real_gold = RealGold::Carried(seat(2));
+    let game = game(Some(3), &["ann", "bob"]);
+    game.apply(Effect::RealGold(RealGold::Carried(seat(2))));
     let says = |me, phase| {
         frame::text(&status_row(
             &Snapshot { phase, starts_in: Some(Duration::from_secs(2)), ..game.snapshot(me) },
@@ -99,8 +99,11 @@ fn the_status_row_says_what_to_do() {
 fn protection_shows_for_as_long_as_it_lasts() {
     let mut game = game(None, &["ann", "bob"]);
     let end = game.now + Duration::from_secs(1);
-    game.real_gold = RealGold::Carried(seat(2));
-    game.apply(Effect::ProtectUntil(end));
+    game.apply(Effect::RealGold(RealGold::Carried(seat(2))));
+    game.apply(Effect::Protection(crate::game::rules::Protection {
+        until: end,
+        is_challenged: false,
+    }));
     for (now, is_protected) in [(game.now, true), (end, false)] {
         game.now = now;
         let snapshot = Snapshot { phase: Phase::Playing, ..game.snapshot(Some(PersonId(1))) };
@@ -114,7 +117,7 @@ fn scene(map: &str, gold: &[Pos], players: &[Pos]) -> Snapshot {
     let mut game = MemoryGame::new(&Level::parse(map).unwrap(), Format::Chase, None, 1);
     for &pos in players {
         let id = game.join(Kind::Human, None).unwrap();
-        game.apply(Effect::Place(game.state().seat_of(id).unwrap(), Some(pos)));
+        game.apply(Effect::Place(game.seat_of(id).unwrap(), Some(pos)));
     }
     Snapshot { gold: gold.into(), phase: Phase::Playing, ..game.snapshot(None) }
 }
@@ -176,8 +179,8 @@ fn marks_on_the_frame_point_to_exits_and_to_the_gold_or_its_carrier() {
 
 #[test]
 fn a_match_that_waits_says_for_whom_and_the_queue_shows_to_all() {
-    let mut game = game(Some(3), &["ann", "bob", "cy", "dee", "eve", "fay", "gus"]);
-    game.people[0].0.ready_for = 1;
+    let game = game(Some(3), &["ann", "bob", "cy", "dee", "eve", "fay", "gus"]);
+    game.apply(Effect::ReadyFor(0, 1));
     let says = |id| {
         let row = status_row(&game.snapshot(Some(PersonId(id))), &Viewer::new(theme()), 78);
         frame::text(&row).trim().to_owned()

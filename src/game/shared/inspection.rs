@@ -36,7 +36,7 @@ impl Inspector {
         for seat in Seat::all().map(Some).chain([None]) {
             writers.extend(is_held(Lock::Writer(seat))?.then_some(seat));
         }
-        for person in game.state().people().filter(|it| it.attendance != Attendance::Left) {
+        for person in game.people().filter(|it| it.attendance != Attendance::Left) {
             alive.extend(game.is_alive(person.id)?.then_some(person.slot));
         }
         let locks = [

@@ -11,14 +11,13 @@ use std::{
 use super::{
     GameName, Holder, JoinError, Member, OpenError, SharedGame,
     errors::SystemError,
-    layout::Setup,
     locks::{Lock, LockGuard},
     segment,
     semaphore::Semaphore,
 };
 use crate::game::{
     maps::level::Level,
-    rules::{Format, Newcomer, Settings},
+    rules::{Format, Newcomer, Settings, state::Setup},
 };
 
 /// How long a newcomer waits for a stopped process before giving up.
@@ -69,17 +68,16 @@ fn enter(
 ) -> Result<(Member, bool), JoinError> {
     if Lock::AllMembers.is_held_by_another(file)? {
         let game = SharedGame::attach(name, Rc::clone(file))?;
-        let member = Member::enter(game, Semaphore::open(name)?, None, newcomer, deadline)?;
+        let member = Member::enter(game, Semaphore::open(name)?, newcomer, deadline)?;
         return Ok((member, false));
     }
     // It has no members, so whatever the segment holds is a dead game's.
     let NewGame { level, seed, format, first_to } =
         new_game.ok_or_else(|| OpenError::NotRunning(name.name.clone()))?;
-    let settings = Settings { size: level.field.map.size(), gold: level.gold, format, first_to };
-    let setup = Setup { id: rand::random(), seed, settings };
-    let game = SharedGame::create(name, Rc::clone(file), setup)?;
-    let semaphore = Semaphore::create(name)?;
-    let member = Member::enter(game, semaphore, Some(level), newcomer, deadline)?;
+    let setup =
+        Setup { id: rand::random(), seed, settings: Settings::new(level, format, first_to) };
+    let game = SharedGame::create(name, Rc::clone(file), setup, &level.field)?;
+    let member = Member::enter(game, Semaphore::create(name)?, newcomer, deadline)?;
     Ok((member, true))
 }
 

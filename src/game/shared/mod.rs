@@ -3,24 +3,19 @@
 //! `segment.rs` calls `shm_open` and `mmap`, and `semaphore.rs` calls `sem_open`.
 //! docs/shared-memory.md explains the design.
 
-mod encoding;
 mod errors;
 mod game;
 mod inspection;
-mod layout;
 mod lifecycle;
 mod locks;
 mod member;
 mod name;
-mod record;
-mod ring;
 mod segment;
 mod semaphore;
 #[cfg(test)]
 mod tests;
 mod watcher;
 mod write_guard;
-mod writer;
 
 pub use errors::{JoinError, OpenError, PlayError};
 pub use game::{SharedGame, now};
@@ -29,6 +24,7 @@ pub use lifecycle::{NewGame, join, remove_dead_games};
 pub use locks::ID_LIMIT;
 pub use member::Member;
 pub use name::{GameName, valid_name};
-pub use ring::EventReader;
 pub use watcher::{ChangeWatcher, Wake};
 pub use write_guard::Holder;
+
+pub use super::rules::state::EventReader;

@@ -9,12 +9,13 @@ use std::{
         unix::fs::{FileExt, MetadataExt},
     },
     ptr, slice,
-    sync::atomic::AtomicU8,
+    sync::atomic::AtomicU64,
 };
 
 use nix::{errno::Errno, fcntl::posix_fallocate, sys::stat::Mode, unistd::geteuid};
 
-use super::{GameName, OpenError, errors::failed_to, layout::Header};
+use super::{GameName, OpenError, errors::failed_to};
+use crate::game::rules::state::Memory;
 
 /// The segment, if it exists.
 pub fn open(name: &GameName) -> Result<Option<File>, OpenError> {
@@ -66,59 +67,53 @@ fn shm_open(name: &GameName, flags: i32, mode: Mode) -> io::Result<File> {
     Ok(unsafe { File::from_raw_fd(fd) })
 }
 
-/// A segment mapped into this process.
-pub struct Mapping {
+/// Makes room for a new game, all zeroes, and maps it. The file never shrinks, since a spectator of
+/// the last game may still have it mapped.
+pub fn map_blank(file: &File, cells: usize) -> Result<Memory, OpenError> {
+    let length = Memory::length(cells);
+    let make_room = || {
+        let old_length = file.metadata()?.len().min(length as u64);
+        file.write_all_at(&vec![0; old_length as usize], 0)?;
+        // This claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
+        io::Result::Ok(posix_fallocate(file, 0, length as libc::off_t)?)
+    };
+    make_room().map_err(failed_to("make room for the game"))?;
+    map(file, cells)
+}
+
+/// Maps the header and so many cells.
+pub fn map(file: &File, cells: usize) -> Result<Memory, OpenError> {
+    if !holds(file, cells) {
+        return Err(OpenError::Corrupt);
+    }
+    let length = Memory::length(cells).next_multiple_of(size_of::<u64>());
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    // SAFETY: the kernel picks the address, so no memory in use is replaced.
+    let start = unsafe {
+        libc::mmap(ptr::null_mut(), length, access, libc::MAP_SHARED, file.as_raw_fd(), 0)
+    };
+    if start == libc::MAP_FAILED {
+        return Err(failed_to("map the game")(io::Error::last_os_error()).into());
+    }
+    Ok(Memory::new(Mapping { start, length }, cells))
+}
+
+/// Whether the file is long enough for the header and so many cells.
+pub fn holds(mut file: &File, cells: usize) -> bool {
+    // Seeking is the cheapest way to ask a file's length, and every move asks it.
+    file.seek(SeekFrom::End(0)).is_ok_and(|end| end >= Memory::length(cells) as u64)
+}
+
+struct Mapping {
     start: *mut libc::c_void,
     length: usize,
 }
 
-impl Mapping {
-    /// Makes room for a new game, all zeroes. The file never shrinks, since a spectator of the last
-    /// game may still have it mapped.
-    pub fn blank(file: &File, cells: usize) -> Result<Self, OpenError> {
-        let length = size_of::<Header>() + cells;
-        let make_room = || {
-            let old_length = file.metadata()?.len().min(length as u64);
-            file.write_all_at(&vec![0; old_length as usize], 0)?;
-            // This claims the memory now. After `ftruncate`, a full /dev/shm shows later, as SIGBUS.
-            io::Result::Ok(posix_fallocate(file, 0, length as libc::off_t)?)
-        };
-        make_room().map_err(failed_to("make room for the game"))?;
-        Self::new(file, cells)
-    }
-
-    /// Maps the header and so many cells, which the file must hold.
-    pub fn new(file: &File, cells: usize) -> Result<Self, OpenError> {
-        let length = size_of::<Header>() + cells;
-        if !holds(file, length) {
-            return Err(OpenError::Corrupt);
-        }
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        // SAFETY: the kernel picks the address, so no memory in use is replaced.
-        let start = unsafe {
-            libc::mmap(ptr::null_mut(), length, access, libc::MAP_SHARED, file.as_raw_fd(), 0)
-        };
-        if start == libc::MAP_FAILED {
-            return Err(failed_to("map the game")(io::Error::last_os_error()).into());
-        }
-        Ok(Self { start, length })
-    }
-
-    /// False if somebody has cut the file short, so that touching the mapping would be fatal.
-    pub fn is_backed_by(&self, file: &File) -> bool {
-        holds(file, self.length)
-    }
-
-    pub fn header(&self) -> &Header {
-        // SAFETY: the mapping is page-aligned, long enough and lives as long as `self`. A `Header`
-        // is all atomics, so any bytes are valid and other processes may change them.
-        unsafe { &*self.start.cast() }
-    }
-
-    pub fn cells(&self) -> &[AtomicU8] {
-        // SAFETY: the mapping has `length` bytes, lives as long as `self`, and they are atomics.
-        let bytes: &[AtomicU8] = unsafe { slice::from_raw_parts(self.start.cast(), self.length) };
-        &bytes[size_of::<Header>()..]
+impl AsRef<[AtomicU64]> for Mapping {
+    fn as_ref(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is page-aligned, has `length` bytes and lives as long as `self`.
+        // Any bytes are valid as atomics, and other processes may change them.
+        unsafe { slice::from_raw_parts(self.start.cast(), self.length / size_of::<u64>()) }
     }
 }
 
@@ -127,9 +122,4 @@ impl Drop for Mapping {
         // SAFETY: this is the range that `mmap` gave, and every borrow of it has ended.
         unsafe { libc::munmap(self.start, self.length) };
     }
-}
-
-/// Seeking is the cheapest way to ask a file's length, and every move asks it.
-fn holds(mut file: &File, length: usize) -> bool {
-    file.seek(SeekFrom::End(0)).is_ok_and(|end| end >= length as u64)
 }

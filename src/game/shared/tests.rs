@@ -10,15 +10,20 @@ use std::{
 
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{layout::Header, ring::EVENT_CAPACITY, writer::Writer, *};
+use super::*;
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
-    game::{maps::level::Level, rules::*},
+    game::{
+        maps::level::Level,
+        rules::{state::Header, *},
+    },
     grid::{Dir, Pos},
 };
 
 /// Small, so that a random walk finds gold and wins. The last column is a sealed pocket.
 const MAP: &str = "3\n** ****\n    * *\n*   * *\n*   * *\n*******";
+
+const EVENT_CAPACITY: usize = 64;
 
 struct TestGame {
     name: GameName,
@@ -49,11 +54,18 @@ impl TestGame {
     }
 }
 
-/// Carries out a command, without waiting for a countdown.
+/// Carries out a command, without waiting for a countdown or for protection to end.
 fn play(member: &mut Member, command: Command) -> Result<Option<Reply>, Refusal> {
     let action = Action::Play(member.id(), command);
-    member.game().header().round_starts_at.store(Time::ZERO);
-    member.write(|writer| writer.perform(&action)).unwrap().unwrap()
+    let round = Round { starts_at: Some(Time::ZERO), ..member.game().round() };
+    member
+        .write(|writer| {
+            writer.apply(&Effect::Round(round));
+            writer.apply(&Effect::Protection(Protection::default()));
+            writer.perform(&action)
+        })
+        .unwrap()
+        .unwrap()
 }
 
 fn having(game: &SharedGame, bits: u8) -> Vec<Pos> {
@@ -64,16 +76,16 @@ fn having(game: &SharedGame, bits: u8) -> Vec<Pos> {
 fn assert_sound(member: &Member) {
     let game = member.game();
     for seat in Seat::all() {
-        assert_eq!(having(game, seat.bit()), Vec::from_iter(game.place(seat)));
+        assert_eq!(having(game, seat.bit()), Vec::from_iter(game.occupant(seat).map(|it| it.pos)));
     }
     let mut lying = Vec::new();
     match game.real_gold() {
         RealGold::Lying(pos) => lying.push(pos),
-        RealGold::Carried(seat) => assert!(game.state().player(seat).is_some()),
+        RealGold::Carried(seat) => assert!(game.player(seat).is_some()),
         RealGold::Gone => assert!(!game.settings().format.has_rounds()),
     }
     assert_eq!(having(game, G_GOLD), lying);
-    assert!(having(game, !G_WALL).into_iter().all(|pos| member.field().grid.is_floor(pos)));
+    assert!(having(game, !G_WALL).into_iter().all(|pos| game.field().grid.is_floor(pos)));
 }
 
 #[test]
@@ -87,8 +99,9 @@ fn a_seed_always_gives_the_same_placement() {
 fn a_panic_halfway_through_a_change_is_repaired_by_the_next_writer() {
     let game = TestGame::new(1, Format::Plain);
     let (mut clumsy, mut survivor) = (game.join().unwrap(), game.join().unwrap());
-    let tear = |writer: &Writer| {
-        for cell in writer.game.cells() {
+    let shared = clumsy.game().clone();
+    let tear = move |_: &Writer| {
+        for cell in shared.cells() {
             cell.fetch_xor(G_ANYP | G_GOLD, Relaxed);
         }
         panic!("on purpose");
@@ -96,7 +109,7 @@ fn a_panic_halfway_through_a_change_is_repaired_by_the_next_writer() {
     assert!(catch_unwind(AssertUnwindSafe(move || clumsy.write(tear))).is_err());
     survivor.check_health(Wake::Death).unwrap();
     assert_sound(&survivor);
-    let players = survivor.game().state().players().map(|it| it.person.id);
+    let players = survivor.game().players().map(|it| it.person.id);
     assert!(players.eq([survivor.id()]));
 }
 
@@ -112,59 +125,6 @@ fn an_inbox_keeps_the_longest_messages_in_order() {
         member.write(|writer| Vec::from_iter(iter::from_fn(|| writer.take_message(me.seat))));
     let texts = taken.unwrap().unwrap().into_iter().map(|message| message.text);
     assert!(texts.eq((0..INBOX_CAPACITY).map(text)));
-}
-
-#[test]
-fn every_kind_of_event_reads_back_from_the_ring() {
-    let member = TestGame::new(1, Format::Plain).join().unwrap();
-    let (game, at) = (member.game(), Pos::new(6, 4));
-    let who = |index, name: &str| Who {
-        seat: Seat::from_index(index).unwrap(),
-        name: name.parse().unwrap(),
-    };
-    let (ann, bob) = (who(4, &"é".repeat(16)), who(1, "bob"));
-    let mut reader = game.event_reader();
-    for event in [
-        Event::Joined { who: ann.clone(), at: Pos::new(1, 1), is_bot: true },
-        Event::Left { who: bob.clone(), dropped: Some(at), makes_way: true },
-        Event::Left { who: bob.clone(), dropped: None, makes_way: false },
-        Event::Found { who: ann.clone(), at, gold: None },
-        Event::Found { who: ann.clone(), at, gold: Some(Gold::Fools) },
-        Event::Stole { who: bob.clone(), from: ann.clone() },
-        Event::Won { who: ann, round: 7, ends_match: true },
-        Event::NewRound { round: 8 },
-        Event::Arrived { name: bob.name.clone(), wants_seat: true },
-        Event::Away { who: bob.clone(), is_away: true },
-        Event::Dropped { who: bob.clone(), at: Some(at) },
-        Event::Said { from: Speaker { seat: None, name: bob.name.clone() }, text: "hi".into() },
-        Event::Said {
-            from: Speaker { seat: Some(bob.seat), name: bob.name },
-            text: "100% 金".into(),
-        },
-        Event::Missed,
-    ] {
-        game.header().events.push(&event, game.settings().size);
-        assert_eq!(
-            [game.read_event(&mut reader), game.read_event(&mut reader)],
-            [Some(event), None]
-        );
-    }
-}
-
-#[test]
-fn a_reader_who_falls_a_whole_ring_behind_is_told_once_and_reads_on() {
-    let member = TestGame::new(1, Format::Rounds).join().unwrap();
-    let (game, event) = (member.game(), Event::NewRound { round: 2 });
-    let mut reader = game.event_reader();
-    let mut read_after = |count| {
-        for _ in 0..count {
-            game.header().events.push(&event, game.settings().size);
-        }
-        Vec::from_iter(iter::from_fn(|| game.read_event(&mut reader)))
-    };
-    assert_eq!(read_after(EVENT_CAPACITY - 1).len(), EVENT_CAPACITY - 1);
-    assert_eq!(read_after(EVENT_CAPACITY), [Event::Missed]);
-    assert!(matches!(read_after(1)[..], [Event::NewRound { .. }]));
 }
 
 #[test]
@@ -223,13 +183,12 @@ proptest! {
                 Input::Join => members.extend((count < Seat::COUNT).then(|| game.join().ok()).flatten()),
                 Input::Leave(who) => drop((who < count).then(|| members.remove(who))),
                 Input::Move(who, dir) => {
-                    members[0].game().header().protected_until.store(Time::ZERO);
                     play(&mut members[who % count], Command::Move(dir)).unwrap();
                 }
             }
             assert_sound(&members[0]);
         }
-        prop_assert_eq!(&members[0].game().walls(), &game.level.field.map);
+        prop_assert_eq!(&SharedGame::open(&game.name).unwrap().unwrap().field().map.clone(), &game.level.field.map);
         drop(members);
         prop_assert!(!game.name.path().exists() && !game.name.has_semaphore());
     }
@@ -259,11 +218,11 @@ proptest! {
         set_count(count);
         prop_assert_eq!(iter::from_fn(|| game.read_event(&mut reader)).count(), 60);
 
-        let snapshot = Snapshot::new(&*game, member.field(), Some(me), now());
-        prop_assert_eq!(snapshot.players.len(), game.state().players().count());
+        let snapshot = game.snapshot(Some(me));
+        prop_assert_eq!(snapshot.players.len(), game.players().count());
         let written = member.write(|writer| {
             writer.repair();
-            for Player { seat, person: Person { id, .. }, .. } in game.state().players() {
+            for Player { seat, person: Person { id, .. }, .. } in game.players() {
                 writer.take_message(seat);
                 let say = Command::Say { to: None, text: "hello".into() };
                 for command in Dir::ALL.map(Command::Move).into_iter().chain([say]) {

@@ -9,19 +9,14 @@ use std::{
     os::fd::BorrowedFd,
     process::Child,
     rc::Rc,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
 use super::Transcriber;
 use crate::{
     game::{
-        maps::field::Field,
-        rules::{Action, Command, Event, Message, PersonId, Reply, Seat, Snapshot, State},
-        shared::{
-            self, ChangeWatcher, EventReader, Holder, Member, OpenError, PlayError, SharedGame,
-            Wake,
-        },
+        rules::{Action, Command, Event, Message, PersonId, Reply, Seat, Snapshot},
+        shared::{self, ChangeWatcher, EventReader, Holder, Member, PlayError, SharedGame, Wake},
     },
     io::Ready,
     recording::Recorder,
@@ -38,7 +33,6 @@ const SAY_INTERVAL: Duration = Duration::from_millis(10);
 /// Dropping it leaves the game.
 pub struct Client {
     game: Rc<SharedGame>,
-    field: Arc<Field>,
     /// `None` for a spectator who only reads, and after leaving.
     member: Option<Member>,
     watcher: ChangeWatcher,
@@ -54,20 +48,18 @@ pub struct Client {
 
 impl Client {
     pub fn of_member(member: Member) -> Self {
-        Self::new(Rc::clone(member.game()), Arc::clone(member.field()), Some(member))
+        Self::new(Rc::clone(member.game()), Some(member))
     }
 
-    pub fn of_spectator(game: SharedGame) -> Result<Self, OpenError> {
-        let field = Field::of(game.walls()).ok_or(OpenError::Corrupt)?;
-        Ok(Self::new(Rc::new(game), field, None))
+    pub fn of_spectator(game: SharedGame) -> Self {
+        Self::new(Rc::new(game), None)
     }
 
-    fn new(game: Rc<SharedGame>, field: Arc<Field>, member: Option<Member>) -> Self {
+    fn new(game: Rc<SharedGame>, member: Option<Member>) -> Self {
         Self {
             watcher: ChangeWatcher::new(&game),
             reader: game.event_reader(),
             game,
-            field,
             member,
             commands: VecDeque::new(),
             events: VecDeque::new(),
@@ -89,11 +81,11 @@ impl Client {
 
     /// Our seat, if we have one just now.
     pub fn me(&self) -> Option<Seat> {
-        self.game.state().seat_of(self.id()?)
+        self.game.seat_of(self.id()?)
     }
 
     pub fn transcriber(&self, recorder: Option<Recorder>) -> Transcriber {
-        Transcriber::new(&self.game, &self.field, recorder)
+        Transcriber::new(&self.game, recorder)
     }
 
     /// From now on, each wake-up also records.
@@ -103,7 +95,7 @@ impl Client {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(&*self.game, &self.field, self.id(), shared::now())
+        self.game.snapshot(self.id())
     }
 
     /// Keeps a command for [`Self::play_queued`].
@@ -211,7 +203,7 @@ impl Client {
     }
 
     fn move_delay(&self) -> Option<Duration> {
-        self.game.state().delay(self.me()?, shared::now())
+        self.game.delay(self.me()?, shared::now())
     }
 }
 

@@ -65,7 +65,7 @@ impl<'a> Entry<'a> {
         let JoinOptions { seed, format, first_to, .. } = *options;
         shared::remove_dead_games();
         let name = find_game(&options.game);
-        if options.bots > 0 && SharedGame::open(&name)?.is_some_and(|it| it.state().is_won()) {
+        if options.bots > 0 && SharedGame::open(&name)?.is_some_and(|it| it.is_won()) {
             return Err("this game is already won, so bots have no gold to find; \
                         let it finish, or start another with --game NAME"
                 .into());
@@ -118,7 +118,7 @@ impl<'a> Entry<'a> {
 
 /// Opens the game as a spectator who only reads, and of whom the players know nothing.
 pub fn spectate(choice: &GameChoice) -> Result<Arrival, Box<dyn Error>> {
-    let client = Client::of_spectator(open_running(choice)?)?;
+    let client = Client::of_spectator(open_running(choice)?);
     Ok(Arrival { client, warnings: Vec::new(), notes: Vec::new() })
 }
 

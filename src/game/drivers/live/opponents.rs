@@ -18,15 +18,15 @@ use crate::game::{
 /// Each is a process in a group of its own, so that it plays on with the other people after this
 /// one has quit, been suspended or been killed.
 pub fn start_opponents(game: &SharedGame, options: &JoinOptions) -> io::Result<(Vec<Child>, bool)> {
-    let (name, state) = (game.game_name(), game.state());
+    let name = game.game_name();
     // Guests who arrive together each start the same missing bots. The quota turns the surplus away.
     let (wanted, quota) = if options.is_guest {
-        let present = state.people().filter(|it| it.kind == Kind::Opponent && it.is_present());
+        let present = game.people().filter(|it| it.kind == Kind::Opponent && it.is_present());
         (options.bots.saturating_sub(present.count()), options.bots)
     } else {
         (options.bots, MAX_PEOPLE)
     };
-    let count = wanted.min(Seat::COUNT - state.players().count());
+    let count = wanted.min(Seat::COUNT - game.players().count());
     let start = |_| {
         Command::new(env::current_exe()?)
             .arg("--bot")

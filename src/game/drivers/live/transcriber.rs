@@ -1,13 +1,12 @@
 //! Keeps the transcript of a live game, for `--record` and `--watch --headless`.
 
-use std::{iter, mem, rc::Rc, sync::Arc};
+use std::{iter, mem, rc::Rc};
 
 use crate::{
     game::{
         lines::transcript::Transcript,
-        maps::field::Field,
-        rules::{Event, Snapshot},
-        shared::{self, EventReader, SharedGame},
+        rules::Event,
+        shared::{EventReader, SharedGame},
     },
     recording::{RecordError, Recorder, stamp},
 };
@@ -15,7 +14,6 @@ use crate::{
 /// It looks on as a spectator, even in a player's process.
 pub struct Transcriber {
     game: Rc<SharedGame>,
-    field: Arc<Field>,
     reader: EventReader,
     is_board_due: bool,
     transcript: Transcript,
@@ -23,17 +21,10 @@ pub struct Transcriber {
 }
 
 impl Transcriber {
-    pub fn new(game: &Rc<SharedGame>, field: &Arc<Field>, recorder: Option<Recorder>) -> Self {
+    pub fn new(game: &Rc<SharedGame>, recorder: Option<Recorder>) -> Self {
         let reader = game.event_reader();
-        let transcript = Transcript::new(&Snapshot::new(&**game, field, None, shared::now()));
-        Self {
-            game: Rc::clone(game),
-            field: Arc::clone(field),
-            reader,
-            is_board_due: false,
-            transcript,
-            recorder,
-        }
+        let transcript = Transcript::new(&game.snapshot(None));
+        Self { game: Rc::clone(game), reader, is_board_due: false, transcript, recorder }
     }
 
     /// Records what has happened since the last call, and gives it as lines to print.
@@ -45,7 +36,7 @@ impl Transcriber {
                 Vec::from_iter(iter::from_fn(|| self.game.read_event(&mut self.reader)));
             // It goes last, because the board already shows what these events did.
             events.extend(mem::take(&mut self.is_board_due).then_some(Event::Missed));
-            let snapshot = Snapshot::new(&*self.game, &self.field, None, shared::now());
+            let snapshot = self.game.snapshot(None);
             self.transcript.update(&events, &snapshot, self.recorder.as_mut())
         };
         lines.into_iter().map(move |line| stamp(time, &line))

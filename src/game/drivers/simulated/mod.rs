@@ -16,7 +16,8 @@ use crate::{
     game::{
         maps::level::Level,
         rules::{
-            Action, Command, Dice, Event, Format, Kind, PersonId, Refusal, Reply, STEP, Seat, Time,
+            Action, Command, Dice, Event, Format, Kind, PersonId, STEP, Seat, Snapshot, Time,
+            upkeep_due,
         },
     },
     name::Name,
@@ -27,98 +28,107 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// How late a player may wake, in microseconds. It decides between those who are due together.
 const JITTER: u64 = 2000;
 
+/// One round. It ends with the win, before the rules would begin the next.
 pub struct Simulation<'agents> {
     game: MemoryGame,
     players: Vec<Driven<'agents>>,
     /// For the jitter alone, so that where the gold lies does not depend on how anybody plays.
     dice: Dice,
+    winner: Option<Seat>,
 }
 
 struct Driven<'agents> {
     id: PersonId,
     agent: &'agents mut dyn Agent,
-    /// Every command takes at least a step's time, so that nobody can stop the clock.
+    /// Every turn takes at least a step's time, so that nobody can stop the clock.
     free_at: Time,
     lateness: Duration,
 }
 
 impl<'agents> Simulation<'agents> {
-    pub fn new(level: &Level, format: Format, seed: u64) -> Self {
-        let game = MemoryGame::new(level, format, None, seed);
-        Self { game, players: Vec::new(), dice: Dice::seed_from_u64(!seed) }
+    /// Seats the agents in their order. The error is the index of one for whom there is no room.
+    pub fn new(
+        level: &Level,
+        format: Format,
+        seed: u64,
+        agents: impl IntoIterator<Item = (Kind, Option<Name>, &'agents mut dyn Agent)>,
+    ) -> Result<Self, usize> {
+        let mut game = MemoryGame::new(level, format, None, seed);
+        let (mut players, mut dice) = (Vec::new(), Dice::seed_from_u64(!seed));
+        for (kind, name, agent) in agents {
+            let id = game.join(kind, name).map_err(|_| players.len())?;
+            game.act(&Action::Play(id, Command::Ready)).expect("it has joined");
+            players.push(Driven { id, agent, free_at: Time::ZERO, lateness: jitter(&mut dice) });
+        }
+        game.events.clear();
+        for Driven { id, agent, .. } in &mut players {
+            agent.start(&game.snapshot(Some(*id)));
+        }
+        Ok(Self { game, players, dice, winner: None })
     }
 
-    /// Gives the agent the lowest free seat.
-    pub fn seat(
-        &mut self,
-        kind: Kind,
-        name: Option<Name>,
-        agent: &'agents mut dyn Agent,
-    ) -> Result<Seat, Refusal> {
-        let (id, lateness) = (self.game.join(kind, name)?, jitter(&mut self.dice));
-        let seat = self.game.state().seat_of(id).ok_or(Refusal::Full)?;
-        self.game.act(&Action::Play(id, Command::Ready))?;
-        self.players.push(Driven { id, agent, free_at: Time::ZERO, lateness });
-        Ok(seat)
+    pub fn now(&self) -> Time {
+        self.game.now
     }
 
-    /// Returns the winner, unless the time runs out or nobody is left who wants to move.
-    /// `spectator` sees the game at the start, and after each turn with the events of that turn.
-    pub fn play_round(mut self, mut spectator: impl FnMut(&MemoryGame, &[Event])) -> Option<Seat> {
-        self.game.events.clear();
-        for Driven { id, agent, .. } in &mut self.players {
-            agent.start(&self.game.snapshot(Some(*id)));
+    /// The game as a spectator sees it.
+    pub fn snapshot(&self) -> Snapshot {
+        self.game.snapshot(None)
+    }
+
+    pub fn winner(&self) -> Option<Seat> {
+        self.winner
+    }
+
+    /// Plays the next turn or upkeep, and returns its events. `None` once somebody has won, the
+    /// time has run out, or nobody is left who wants to move.
+    pub fn advance(&mut self) -> Option<Vec<Event>> {
+        let upkeep = upkeep_due(&self.game, self.game.now).map(|time| (time, None));
+        let turn = self.next_turn().map(|(time, index)| (time, Some(index)));
+        let next = upkeep.into_iter().chain(turn).min();
+        let (time, player) = next.filter(|it| self.winner.is_none() && it.0 < TIME_LIMIT)?;
+        self.game.now = time;
+        match player {
+            Some(index) => self.take_turn(index),
+            None => self.game.keep_up(),
         }
-        spectator(&self.game, &[]);
-        loop {
-            let upkeep = self.game.upkeep_due().map(|time| (time, None));
-            let turn = self.next_turn().map(|(time, index)| (time, Some(index)));
-            let (time, player) =
-                upkeep.into_iter().chain(turn).min().filter(|it| it.0 < TIME_LIMIT)?;
-            self.game.now = time;
-            self.game.keep_up();
-            let winner = player.and_then(|index| self.take_turn(index));
-            let events = mem::take(&mut self.game.events);
-            for event in &events {
-                for Driven { id, agent, .. } in &mut self.players {
-                    agent.handle_event(event, &self.game.snapshot(Some(*id)));
-                }
+        let events = mem::take(&mut self.game.events);
+        for event in &events {
+            for Driven { id, agent, .. } in &mut self.players {
+                agent.handle_event(event, &self.game.snapshot(Some(*id)));
             }
-            spectator(&self.game, &events);
-            if winner.is_some() {
-                return winner;
+            if let Event::Won { who, .. } = event {
+                self.winner = Some(who.seat);
             }
         }
+        Some(events)
     }
 
     fn next_turn(&self) -> Option<(Time, usize)> {
-        let now = self.game.now;
         let turn = |(index, player): (usize, &Driven)| {
-            let due = player.agent.due()?.max(player.free_at).max(self.game.movable_at(player.id)?);
-            Some(((due + player.lateness).max(now), index))
+            let ready_at = self.game.occupant(self.game.seat_of(player.id)?)?.ready_at;
+            let allowed = self.game.round().starts_at?.max(ready_at).max(player.free_at);
+            let due = player.agent.due()?.max(allowed) + player.lateness;
+            Some((due.max(self.game.now), index))
         };
         self.players.iter().enumerate().filter_map(turn).min()
     }
 
-    /// Returns the player's seat if they have won.
-    fn take_turn(&mut self, index: usize) -> Option<Seat> {
-        let Self { game, players, dice } = self;
+    fn take_turn(&mut self, index: usize) {
+        let Self { game, players, dice, .. } = self;
         let player = &mut players[index];
         let id = player.id;
-        (player.free_at, player.lateness) = (game.now, jitter(dice));
+        (player.free_at, player.lateness) = (game.now + STEP, jitter(dice));
         match player.agent.choose(&game.snapshot(Some(id))) {
-            Choice::Pass => None,
+            Choice::Pass => {}
             Choice::Leave => {
                 players.remove(index);
-                game.act(&Action::Leave(id)).expect("it is seated");
-                None
+                game.perform(&Action::Leave(id)).expect("it is seated");
             }
             Choice::Play(command) => {
-                let reply = game.act(&Action::Play(id, command)).expect("it is its turn")?;
-                let winner = (reply == Reply::Won).then(|| game.state().seat_of(id)).flatten();
-                player.free_at += STEP;
-                player.agent.handle_event(&Event::Reply(reply), &game.snapshot(Some(id)));
-                winner
+                let reply = game.perform(&Action::Play(id, command)).ok().flatten();
+                let reply = Event::Reply(reply.expect("it is its turn"));
+                player.agent.handle_event(&reply, &game.snapshot(Some(id)));
             }
         }
     }

@@ -1,10 +1,10 @@
 //! The rules as short stories, and their invariants under any play and any death.
 
+mod deaths;
+mod stealing;
 mod turns;
 
 use std::time::Duration;
-
-use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::*;
 use crate::{
@@ -43,15 +43,21 @@ fn get_ready(game: &mut MemoryGame, people: &[PersonId]) {
 }
 
 fn seat(game: &MemoryGame, id: PersonId) -> Seat {
-    game.state().seat_of(id).unwrap()
+    game.seat_of(id).unwrap()
 }
 
 fn set_up(game: &mut MemoryGame, front: PersonId, behind: PersonId) {
     game.apply(Effect::Place(seat(game, front), Some(ROW[2])));
     game.apply(Effect::Place(seat(game, behind), Some(ROW[3])));
-    (game.real_gold, game.fools_gold) = (RealGold::Lying(ROW[1]), vec![FOOLS_GOLD]);
+    game.apply(Effect::RealGold(RealGold::Lying(ROW[1])));
+    game.apply(Effect::HideFoolsGold(vec![FOOLS_GOLD]));
     game.now = game.now.max(game.movable_at(front).unwrap());
     game.events.clear();
+}
+
+fn pass(game: &mut MemoryGame, time: Duration) {
+    game.now += time;
+    game.keep_up();
 }
 
 fn try_step(game: &mut MemoryGame, id: PersonId, dir: Dir) -> Result<Reply, Refusal> {
@@ -110,7 +116,10 @@ fn the_countdown_and_the_top_speed_delay_a_move() {
     assert_eq!(try_step(&mut game, bob, Dir::Up), Ok(Reply::Blocked));
     assert_eq!(try_step(&mut game, bob, Dir::Left), Ok(Reply::Moved(ROW[2])));
     assert_eq!(try_step(&mut game, bob, Dir::Right), Err(Refusal::TooSoon));
-    game.people[0].0.has_own_pace = true;
+    game.apply(Effect::Register(
+        Person { has_own_pace: true, ..game.find(ann).unwrap() },
+        game.name(0),
+    ));
     assert!([Dir::Up, Dir::Down].iter().all(|&dir| try_step(&mut game, ann, dir).is_ok()));
 }
 
@@ -119,41 +128,6 @@ fn a_corrupt_deadline_freezes_nobody() {
     let (mut game, ann, _) = scene(Format::Rounds, None);
     game.apply(Effect::ReadyAt(seat(&game, ann), Duration::MAX));
     assert!(try_step(&mut game, ann, Dir::Up).is_ok());
-}
-
-#[test]
-fn in_a_chase_a_step_onto_the_slower_carrier_steals_once_protection_ends() {
-    let (mut game, ann, bob) = scene(Format::Chase, None);
-    step(&mut game, bob, Dir::Left);
-    step(&mut game, ann, Dir::Left);
-    let seen = game.snapshot(Some(bob));
-    assert_eq!((seen.carrier, seen.protection), (Some(seat(&game, ann)), Some(PROTECTION)));
-    assert!(
-        game.movable_at(ann).unwrap() > game.now + STEP && PROTECTION <= Duration::from_secs(2)
-    );
-    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
-
-    step(&mut game, bob, Dir::Right);
-    game.now += PROTECTION;
-    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Stole(ROW[1]));
-    let seen = game.snapshot(None);
-    assert_eq!((seen.carrier, seen.protection), (Some(seat(&game, bob)), Some(PROTECTION)));
-
-    // Walking into a rival loses nothing.
-    step(&mut game, bob, Dir::Right);
-    game.now += PROTECTION;
-    assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
-}
-
-#[test]
-fn nobody_steals_outside_a_chase() {
-    for format in [Format::Plain, Format::Rounds] {
-        let (mut game, ann, bob) = scene(format, None);
-        step(&mut game, ann, Dir::Left);
-        game.now += PROTECTION;
-        step(&mut game, bob, Dir::Left);
-        assert_eq!(step(&mut game, bob, Dir::Left), Reply::Moved(ROW[1]));
-    }
 }
 
 #[test]
@@ -233,105 +207,4 @@ fn a_broadcast_fills_inboxes_in_a_plain_game_and_is_an_event_with_rounds() {
     let (mut game, ann, bob) = scene(Format::Rounds, None);
     say(&mut game, ann, None);
     assert!(matches!(game.events[..], [Event::Said { .. }]) && game.unread(seat(&game, bob)) == 0);
-}
-
-/// Something that happens to the player with this index, or to a newcomer.
-#[derive(Clone, Debug)]
-enum Input {
-    Join(Kind),
-    Leave(usize),
-    Move(usize, Dir),
-    Ready(usize),
-    Away(usize, bool),
-    Wait(u64),
-}
-
-fn input() -> impl Strategy<Value = Input> {
-    prop_oneof![
-        3 => select(&Kind::ALL[..]).prop_map(Input::Join),
-        1 => (0..5usize).prop_map(Input::Leave),
-        40 => (0..5usize, select(&Dir::ALL[..])).prop_map(|(who, dir)| Input::Move(who, dir)),
-        4 => (0..5usize).prop_map(Input::Ready),
-        1 => (0..5usize, any::<bool>()).prop_map(|(who, is_away)| Input::Away(who, is_away)),
-        15 => (0..2000u64).prop_map(Input::Wait),
-    ]
-}
-
-/// The real gold exists once unless a plain game is won, and everything is within the field.
-fn assert_sound(game: &MemoryGame) {
-    let mut places: Vec<_> = game.snapshot(None).players.iter().map(|it| it.pos).collect();
-    match game.real_gold {
-        RealGold::Lying(pos) => places.push(pos),
-        RealGold::Carried(seat) => assert!(game.state().player(seat).is_some()),
-        RealGold::Gone => assert!(!game.settings().format.has_rounds()),
-    }
-    assert!(places.iter().chain(&game.fools_gold).all(|&pos| game.field.grid.is_floor(pos)));
-    assert!(game.fools_gold.len() < game.settings().gold);
-    assert!(game.fools_gold.iter().all(|&pos| game.real_gold != RealGold::Lying(pos)));
-}
-
-/// Applies only the first so many effects, and then does what the survivors would.
-fn assert_survives_a_kill(game: &MemoryGame, action: &Action, effects: &[Effect]) {
-    let (before, mut game) = (game.state().queue(), game.clone());
-    for effect in effects {
-        game.apply(effect.clone());
-    }
-    // Those who waited are still in their order, unless they have been seated.
-    let waiting = before.iter().map(|it| it.id).filter(|&id| game.state().seat_of(id).is_none());
-    let waiting: Vec<_> = waiting.collect();
-    let queue = game.state().queue().into_iter().map(|it| it.id);
-    assert_eq!(Vec::from_iter(queue.filter(|id| waiting.contains(id))), waiting);
-
-    game.act(&Action::Recover).unwrap();
-    if let Action::Play(victim, _) | Action::Leave(victim) = *action {
-        let _ = game.act(&Action::Leave(victim));
-    }
-    assert_sound(&game);
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        ..Default::default()
-    })]
-
-    #[test]
-    fn any_game_stays_sound_even_if_killed_between_any_two_effects(
-        seed: u64,
-        format in select(&Format::ALL[..]),
-        inputs in vec(input(), 500),
-    ) {
-        let mut game = new_game(format, Some(2), seed);
-        for input in inputs {
-            let id = |who: usize| game.seats[who].map(|it| it.id);
-            let action = match input {
-                Input::Join(kind) => Some(Action::Join(game.newcomer(kind))),
-                Input::Leave(who) => id(who).map(Action::Leave),
-                Input::Move(who, dir) => id(who).map(|id| Action::Play(id, Command::Move(dir))),
-                Input::Ready(who) => id(who).map(|id| Action::Play(id, Command::Ready)),
-                Input::Away(who, it) => id(who).map(|id| Action::Play(id, Command::Away(it))),
-                Input::Wait(ms) => {
-                    game.now += Duration::from_millis(ms);
-                    Some(Action::Upkeep)
-                }
-            };
-            let Some(action) = action else { continue };
-            // A death may come in the action, or in any of the upkeep that follows it.
-            let (mut after, mut next) = (game.clone(), action.clone());
-            while let Ok(Decision { effects, .. }) = after.decide(&next) {
-                for applied in 0..effects.len() {
-                    assert_survives_a_kill(&after, &next, &effects[..applied]);
-                }
-                for effect in effects {
-                    after.apply(effect);
-                }
-                next = Action::Upkeep;
-            }
-            let had_gold = game.real_gold != RealGold::Gone;
-            let Ok(reply) = game.act(&action) else { continue };
-            assert_sound(&game);
-            prop_assert!(game.real_gold != RealGold::Gone || !had_gold || reply == Some(Reply::Won));
-        }
-    }
 }

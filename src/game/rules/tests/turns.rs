@@ -2,14 +2,10 @@
 
 use super::*;
 use crate::game::rules::{
-    moves::{CARRY_LIMIT, MAX_RENEWALS},
+    moves::CARRY_LIMIT,
+    stealing::MAX_RENEWALS,
     upkeep::{IDLE_GRACE, IDLE_LIMIT},
 };
-
-fn pass(game: &mut MemoryGame, time: Duration) {
-    game.now += time;
-    game.keep_up();
-}
 
 /// One after another, so that no two have the same time.
 fn queue_up<const COUNT: usize>(game: &mut MemoryGame) -> [PersonId; COUNT] {
@@ -20,7 +16,7 @@ fn queue_up<const COUNT: usize>(game: &mut MemoryGame) -> [PersonId; COUNT] {
 }
 
 fn queue(game: &MemoryGame) -> Vec<PersonId> {
-    game.state().queue().iter().map(|person| person.id).collect()
+    game.queue().iter().map(|person| person.id).collect()
 }
 
 fn set_away(game: &mut MemoryGame, id: PersonId, is_away: bool) {
@@ -53,7 +49,7 @@ fn the_first_in_the_queue_takes_a_freed_seat_and_bots_come_back_after_the_last()
     let mut game = new_game(Format::Rounds, None, 1);
     let bot = game.join(Kind::Opponent, None).unwrap();
     let people = queue_up::<7>(&mut game);
-    assert_eq!((queue(&game), game.state().seat_of(bot)), (people[5..].to_vec(), None));
+    assert_eq!((queue(&game), game.seat_of(bot)), (people[5..].to_vec(), None));
     assert_eq!(game.snapshot(Some(people[6])).my_place(), Some(2));
     for (leaver, next) in [(0, people[5]), (1, people[6]), (2, bot)] {
         let freed = seat(&game, people[leaver]);
@@ -71,9 +67,24 @@ fn at_a_podium_the_last_placed_make_way_and_stay_in_the_standings() {
         win(&mut game, winner, bob);
     }
     assert_eq!(queue(&game), [bob, dee]);
-    assert!(waiting.iter().all(|&id| game.state().seat_of(id).is_some()));
+    assert!(waiting.iter().all(|&id| game.seat_of(id).is_some()));
     let wins = Vec::from_iter(game.snapshot(None).standings.iter().map(|it| it.wins));
-    assert_eq!(wins, [Some(1), Some(0), Some(1), Some(0), Some(2), None, None]);
+    assert_eq!(wins, [1, 0, 1, 0, 2].map(Some));
+}
+
+#[test]
+fn the_results_list_only_those_who_played() {
+    let mut game = new_game(Format::Chase, Some(1), 1);
+    let [ann] = queue_up(&mut game);
+    let [.., displaced] = [(); 4].map(|()| game.join(Kind::Opponent, None).unwrap());
+    let [bob, too_late] = [(); 2].map(|()| game.join(Kind::Human, None).unwrap());
+    game.act(&Action::Leave(too_late)).unwrap();
+    game.join(Kind::Human, None).unwrap();
+    assert_eq!((game.seat_of(displaced), game.snapshot(None).standings), (None, vec![]));
+    get_ready(&mut game, &[ann, bob]);
+    win(&mut game, ann, bob);
+    let standings = game.snapshot(None).standings;
+    assert!(standings.len() == 5 && standings.iter().all(|it| it.seat.is_some()), "{standings:?}");
 }
 
 #[test]
@@ -104,7 +115,7 @@ fn a_new_round_does_not_excuse_an_idle_player() {
     let mut game = new_game(Format::Rounds, None, 1);
     let [ann, others @ ..] = sit_ready::<5>(&mut game);
     pass(&mut game, 2 * IDLE_LIMIT);
-    game.round = Round { number: 2, starts_at: Some(game.now), ..game.round };
+    game.apply(Effect::Round(Round { number: 2, starts_at: Some(game.now), ..game.round() }));
     for id in others {
         game.act(&Action::Play(id, Command::Wait)).unwrap();
     }
@@ -126,15 +137,15 @@ fn opponents_do_not_start_without_the_only_person_whose_link_is_lost() {
 
 #[test]
 fn a_death_after_the_last_win_of_a_match_is_scored_still_leads_to_the_podium() {
-    let (mut game, _, _) = scene(Format::Rounds, Some(1));
-    (game.real_gold, game.people[0].0.score.wins) = (RealGold::Gone, 1);
+    let (game, _, _) = scene(Format::Rounds, Some(1));
+    game.change_score(0, |score| score.wins = 1);
     // The second time, the death came after the next match was written.
     for _ in 0..2 {
-        game.act(&Action::Recover).unwrap();
+        game.apply(Effect::RealGold(RealGold::Gone));
+        game.writer(game.now).repair();
         let snapshot = game.snapshot(None);
         assert_eq!((snapshot.phase, snapshot.starts_in), (Phase::Podium(PODIUM), None));
-        assert_eq!(game.round.match_number, 2);
-        game.real_gold = RealGold::Gone;
+        assert_eq!(game.round().match_number, 2);
     }
 }
 
@@ -158,13 +169,11 @@ fn a_carrier_who_stands_still_or_goes_to_and_fro_loses_the_gold() {
 fn two_players_who_rob_each_other_lose_the_gold_in_the_end() {
     let (mut game, ann, bob) = scene(Format::Chase, None);
     step(&mut game, ann, Dir::Left);
-    for _ in 0..2 {
-        step(&mut game, bob, Dir::Left);
-    }
+    step(&mut game, bob, Dir::Left);
     for (steals, thief) in (1..MAX_RENEWALS + 3).zip([bob, ann].into_iter().cycle()) {
         let limit = game.upkeep_due();
         pass(&mut game, PROTECTION);
-        step(&mut game, thief, Dir::Right);
+        game.apply(Effect::Place(seat(&game, thief), Some(ROW[2])));
         assert_eq!(step(&mut game, thief, Dir::Left), Reply::Stole(ROW[1]));
         assert_eq!(game.upkeep_due() > limit, steals <= MAX_RENEWALS, "steal {steals}");
     }
@@ -191,7 +200,7 @@ fn a_player_who_is_away_drops_the_gold_gives_way_and_keeps_their_score() {
     set_up(&mut game, ann, bob);
     step(&mut game, ann, Dir::Left);
     set_away(&mut game, ann, true);
-    assert_eq!(game.real_gold, RealGold::Lying(ROW[1]));
+    assert_eq!(game.real_gold(), RealGold::Lying(ROW[1]));
     assert!(game.snapshot(Some(ann)).my_piece().unwrap().is_away);
 
     let [.., sixth, seventh] = queue_up::<5>(&mut game);

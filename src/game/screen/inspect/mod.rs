@@ -15,7 +15,7 @@ use crate::{
     game::{
         drivers::live::entry,
         options::GameChoice,
-        rules::{Event, Seat, State},
+        rules::{Event, Seat},
         shared::{EventReader, Inspection, Inspector, SharedGame},
     },
     grid::{Pos, Size},
@@ -40,7 +40,7 @@ pub fn run(choice: &GameChoice) -> Outcome {
         reader: Inspector::recent_events(&game, EVENTS_KEPT as u32),
         inspection: Some(inspector.inspect(&game)?),
         events: VecDeque::new(),
-        followed: game.state().players().next().map(|player| player.seat),
+        followed: game.players().next().map(|player| player.seat),
         cursor: size.pos(size.area() / 2).unwrap_or_default(),
         viewport: Viewport::open(size, Size::default()),
         inspector,
@@ -99,7 +99,7 @@ impl Application<()> for InspectorScreen<'_> {
         };
         let fitted = Viewport::open(game.settings().size, view::map_cells(surface.size()));
         *viewport = fitted.continuing(*viewport).following(*cursor);
-        Scene { state: game.state(), inspection, events, cursor: *cursor, viewport: *viewport }
+        Scene { state: game, inspection, events, cursor: *cursor, viewport: *viewport }
             .draw(surface);
     }
 

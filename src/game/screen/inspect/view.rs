@@ -40,7 +40,7 @@ pub fn map_cells(room: Size) -> Size {
 }
 
 pub struct Scene<'a> {
-    pub state: &'a dyn State,
+    pub state: &'a State,
     pub inspection: &'a Inspection,
     /// Oldest first.
     pub events: &'a VecDeque<Event>,

@@ -5,10 +5,9 @@
 
 use std::{path::Path, time::Duration};
 
-use super::MAPS;
+use super::{MAPS, seated};
 use crate::game::{
     bot::{Bot, Strength},
-    drivers::simulated::Simulation,
     maps::level::Level,
     rules::{Event, Format, Gold, Kind, Seat},
 };
@@ -37,16 +36,10 @@ fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Total
     for seed in 0..rounds.into() {
         let mut bots =
             Vec::from_iter(strengths.iter().map(|&it| Bot::new(Kind::Opponent, it, None)));
-        let mut simulation = Simulation::new(&level, format, seed);
-        for bot in &mut bots {
-            simulation.seat(Kind::Opponent, None, bot).unwrap();
-        }
-        let (mut events, mut start, mut time) = (Vec::new(), None, Duration::ZERO);
-        let winner = simulation.play_round(|game, new| {
-            let start = *start.get_or_insert_with(|| game.snapshot(None).starts_in.unwrap());
-            time = game.now.saturating_sub(start);
-            events.extend_from_slice(new);
-        });
+        let mut round = seated(&level, format, seed, bots.iter_mut().map(|it| it as _));
+        let start = round.snapshot().starts_in.unwrap();
+        let events = Vec::from_iter(std::iter::from_fn(|| round.advance()).flatten());
+        let (winner, time) = (round.winner(), round.now() - start);
         let winner = winner.unwrap_or_else(|| panic!("the round of seed {seed} does not end"));
         let first_finder = events.iter().find_map(|event| match event {
             Event::Found { who, gold: Some(Gold::Real), .. } => Some(who.seat),

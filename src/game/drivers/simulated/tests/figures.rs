@@ -5,14 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::MAPS;
 use super::person::Person;
+use super::{MAPS, play_out, seated};
 use crate::{
     game::{
         bot::{Bot, Strength},
-        drivers::simulated::Simulation,
         maps::{generate::generate, level::Level},
-        rules::{Format, Kind},
+        rules::{Format, Kind, Seat},
     },
     grid::{MAX_SIDE, Size},
 };
@@ -23,9 +22,10 @@ fn speed_and_aim(level: &Level, round_trip: Duration, rounds: u64) -> (f64, f64)
     let (mut cells, mut time, mut entered, mut tried) = (0, Duration::ZERO, 0, 0);
     for seed in 0..rounds {
         let mut person = Person::new(round_trip, seed);
-        let mut simulation = Simulation::new(level, Format::Rounds, seed);
-        simulation.seat(Kind::Human, None, &mut person).unwrap();
-        assert!(simulation.play_round(|_, _| {}).is_some(), "seed {seed}");
+        assert!(
+            play_out(seated(level, Format::Rounds, seed, [&mut person as _])).is_some(),
+            "seed {seed}"
+        );
         for leg in person.arrivals.windows(2) {
             cells += level.field.grid.search([leg[0].1]).steps_to(leg[1].1).unwrap();
             time += leg[1].0 - leg[0].0;
@@ -41,10 +41,8 @@ fn rounds_won(level: &Level, format: Format, round_trip: Duration, rounds: u64) 
     let wins = (0..rounds).filter(|&seed| {
         let mut person = Person::new(round_trip, seed);
         let mut bot = Bot::new(Kind::Opponent, Strength::Medium, None);
-        let mut simulation = Simulation::new(level, format, seed);
-        let seat = simulation.seat(Kind::Human, None, &mut person).unwrap();
-        simulation.seat(Kind::Opponent, None, &mut bot).unwrap();
-        simulation.play_round(|_, _| {}) == Some(seat)
+        play_out(seated(level, format, seed, [&mut person as _, &mut bot as _]))
+            == Seat::from_number(1)
     });
     100.0 * wins.count() as f64 / rounds as f64
 }
@@ -81,15 +79,12 @@ fn a_hard_bot_keeps_its_pace_on_the_largest_map() {
     let mut totals = [(0u32, Duration::ZERO); 2];
     for seed in 0..3 {
         let mut bots = [(); 4].map(|()| Bot::new(Kind::Opponent, Strength::Hard, None));
-        let mut simulation = Simulation::new(&level, Format::Chase, seed);
-        for bot in &mut bots {
-            simulation.seat(Kind::Opponent, None, bot).unwrap();
-        }
+        let mut round = seated(&level, Format::Chase, seed, bots.iter_mut().map(|it| it as _));
         let mut last = Instant::now();
-        simulation.play_round(|game, _| {
-            let (turns, time) = &mut totals[usize::from(game.snapshot(None).carrier.is_some())];
+        while round.advance().is_some() {
+            let (turns, time) = &mut totals[usize::from(round.snapshot().carrier.is_some())];
             (*turns, *time, last) = (*turns + 1, *time + last.elapsed(), Instant::now());
-        });
+        }
     }
     let began = Instant::now();
     level.field.grid.distances(level.field.exits.iter().copied());

@@ -1,4 +1,4 @@
-//! How times, places and text are kept in the segment's words.
+//! How times, places and text are kept in words of memory.
 
 use std::sync::atomic::{
     AtomicU64,
@@ -64,8 +64,8 @@ pub struct Text<const WORDS: usize> {
 }
 
 impl<const WORDS: usize> Text<WORDS> {
-    pub fn store(&self, text: &str) {
-        for (slot, chunk) in self.words.iter().zip(text.as_bytes().chunks(8)) {
+    pub fn store(&self, text: &[u8]) {
+        for (slot, chunk) in self.words.iter().zip(text.chunks(8)) {
             let mut word = [0; 8];
             word[..chunk.len()].copy_from_slice(chunk);
             slot.store(u64::from_ne_bytes(word), Release);
@@ -73,10 +73,9 @@ impl<const WORDS: usize> Text<WORDS> {
         self.length.store(text.len() as u64, Release);
     }
 
-    pub fn load(&self) -> String {
+    pub fn load(&self) -> Vec<u8> {
         let words = self.words.each_ref().map(|word| word.load(Acquire).to_ne_bytes());
-        let length = (self.length.load(Acquire) as usize).min(WORDS * 8);
-        String::from_utf8_lossy(&words.as_flattened()[..length]).into()
+        words.as_flattened()[..(self.length.load(Acquire) as usize).min(WORDS * 8)].into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Applying the rules' decisions to the segment, which only the holder of the semaphore may do.
+//! Applying the rules' decisions to the state.
 //!
 //! A writer can be killed between any two stores. Where each player and the real gold are is
 //! therefore kept in one word each, and the bits in the cells are derived from those words.
@@ -12,51 +12,59 @@ use std::sync::atomic::{
 use rand::SeedableRng;
 
 use super::{
-    SharedGame,
+    State,
     encoding::{NEVER, encode_place, encode_real_gold},
-    game::now,
 };
 use crate::{
     cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL},
-    game::{
-        maps::field::Field,
-        rules::{
-            self, Action, Dice, Effect, INBOX_CAPACITY, MAX_PEOPLE, Message, Occupant, Person,
-            RealGold, Refusal, Reply, Score, Seat, State,
-        },
+    game::rules::{
+        self, Action, Decision, Dice, Effect, Event, INBOX_CAPACITY, MAX_PEOPLE, Message, Occupant,
+        Person, RealGold, Refusal, Reply, Score, Seat, Time,
     },
     grid::Pos,
     name::Name,
 };
 
 pub struct Writer<'a> {
-    pub(super) game: &'a SharedGame,
-    pub(super) field: &'a Field,
+    game: &'a State,
+    now: Time,
+}
+
+impl State {
+    /// There must be only one at a time. In a live game, that is the semaphore's job.
+    pub fn writer(&self, now: Time) -> Writer<'_> {
+        Writer { game: self, now }
+    }
 }
 
 impl Writer<'_> {
     /// Asks the rules, applies their effects in order, and then publishes their events.
     pub fn perform(&self, action: &Action) -> Result<Option<Reply>, Refusal> {
-        let (game, header) = (self.game, self.game.header());
-        // Every process seeds its dice in the same way, so one seed repeats the whole game.
-        let unused =
-            Dice::seed_from_u64(game.setup.seed ^ u64::from(header.draws.load(Acquire)) << 32);
-        let mut dice = unused.clone();
-        let decision = rules::decide(game, self.field, action, now(), &mut dice)?;
-        if dice != unused {
-            header.draws.fetch_add(1, Release);
-        }
-        for effect in &decision.effects {
+        let Decision { effects, events, reply } = self.decide(action)?;
+        for effect in &effects {
             self.apply(effect);
         }
-        for event in &decision.events {
-            header.events.push(event, game.settings().size);
+        for event in &events {
+            self.game.header().events.push(event);
         }
-        Ok(decision.reply)
+        Ok(reply)
+    }
+
+    pub fn decide(&self, action: &Action) -> Result<Decision, Refusal> {
+        let draws = &self.game.header().draws;
+        // Every process seeds its dice in the same way, so one seed repeats the whole game.
+        let unused =
+            Dice::seed_from_u64(self.game.setup.seed ^ u64::from(draws.load(Acquire)) << 32);
+        let mut dice = unused.clone();
+        let decision = rules::decide(self.game, action, self.now, &mut dice)?;
+        if dice != unused {
+            draws.fetch_add(1, Release);
+        }
+        Ok(decision)
     }
 
     /// Does whatever upkeep is due. The bound is for a segment that somebody keeps scribbling on.
-    pub(super) fn keep_up(&self) {
+    pub fn keep_up(&self) {
         for _ in 0..MAX_PEOPLE {
             if self.perform(&Action::Upkeep).is_err() {
                 break;
@@ -71,12 +79,12 @@ impl Writer<'_> {
             return None;
         }
         let number = self.game.record(seat).messages_read.fetch_add(1, Release);
-        self.game.header().inboxes[seat.index()].message(number)
+        self.game.header().inboxes[seat.index()].get(number)
     }
 
     /// Lays out a new game on blank cells.
     pub(super) fn init_board(&self) {
-        let map = &self.field.map;
+        let map = &self.game.field.map;
         for pos in map.size().positions().filter(|&pos| !map.is_floor(pos)) {
             self.cell(pos).store(G_WALL, Release);
         }
@@ -84,7 +92,7 @@ impl Writer<'_> {
     }
 
     /// Mends whatever a dead writer left half done. It may itself be cut short and run again.
-    pub(super) fn repair(&self) {
+    pub fn repair(&self) {
         let game = self.game;
         let players = Seat::all().filter_map(|seat| Some((game.place(seat)?, seat.bit())));
         let mut marks: Vec<_> = players.collect();
@@ -95,10 +103,13 @@ impl Writer<'_> {
             let here = marks.iter().filter(|mark| mark.0 == pos).fold(0, |all, mark| all | mark.1);
             self.cell(pos).store(game.cell(pos) & !(G_ANYP | G_GOLD) | here, Release);
         }
-        self.perform(&Action::Recover).expect("the rules never refuse to recover");
+        self.raise_gold_revision();
+        // The dead writer's events may be lost.
+        game.header().events.push(&Event::Missed);
+        self.keep_up();
     }
 
-    fn apply(&self, effect: &Effect) {
+    pub fn apply(&self, effect: &Effect) {
         let (game, header) = (self.game, self.game.header());
         match *effect {
             Effect::Register(person, ref name) => self.register(person, name),
@@ -111,16 +122,19 @@ impl Writer<'_> {
             Effect::Sit(seat, occupant) => self.sit(seat, occupant),
             Effect::Place(seat, to) => self.place(seat, to),
             Effect::ReadyAt(seat, time) => game.record(seat).ready_at.store(time),
-            Effect::Deliver(seat, ref message) => header.inboxes[seat.index()].push(message),
+            Effect::Deliver(seat, ref message) => header.inboxes[seat.index()].push(message, 0),
             Effect::RealGold(gold) => self.set_real_gold(gold),
-            Effect::ProtectUntil(time) => header.protected_until.store(time),
+            Effect::Protection(protection) => {
+                header.protected_until.store(protection.until);
+                header.is_challenged.store(protection.is_challenged.into(), Release);
+            }
             Effect::CarryLimit(limit) => {
                 header.carry_until.store(limit.until);
                 header.carry_nearest.store(limit.nearest, Release);
                 header.carry_renewals.store(limit.renewals, Release);
             }
             Effect::HideFoolsGold(ref spots) => {
-                for pos in self.field.grid.floor().filter(|&pos| game.cell(pos) & G_FOOL != 0) {
+                for pos in game.field.grid.floor().filter(|&pos| game.cell(pos) & G_FOOL != 0) {
                     self.clear_bits(pos, G_FOOL);
                 }
                 for &pos in spots {
@@ -135,6 +149,16 @@ impl Writer<'_> {
                 header.round_number.store(round.number, Release);
             }
         }
+        if matches!(
+            effect,
+            Effect::RealGold(_) | Effect::HideFoolsGold(_) | Effect::TakeFoolsGold(_)
+        ) {
+            self.raise_gold_revision();
+        }
+    }
+
+    fn raise_gold_revision(&self) {
+        self.game.header().gold_revision.fetch_add(1, Release);
     }
 
     fn register(&self, person: Person, name: &Name) {
@@ -145,7 +169,7 @@ impl Writer<'_> {
         record.ready_for.store(person.ready_for, Release);
         record.since.store(person.since);
         self.set_score(person.slot, person.score);
-        record.name.store(name.as_str());
+        record.name.store(name.as_str().as_bytes());
         record.id.store(person.id.0, Release);
         // Last, because until then the slot is that of somebody who has left.
         record.attendance.store(person.attendance as u32, Release);

@@ -1,4 +1,4 @@
-//! Bounded rings of records in the segment: those of events for everybody, and an inbox a seat.
+//! Bounded rings of records: those of events for everybody, and an inbox for each seat.
 //!
 //! A writer fills the next record and only then counts it, so a record that its writer died
 //! filling was never added. A reader takes no lock, and checks afterwards that the record was not
@@ -9,11 +9,16 @@ use std::sync::atomic::{
     Ordering::{Acquire, Release},
 };
 
-use super::record::Record;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::encoding::Text;
 use crate::{
-    game::rules::{Event, INBOX_CAPACITY, Message, Seat},
-    grid::Size,
+    game::rules::{Event, INBOX_CAPACITY, MAX_MESSAGE_CHARS, Seat},
+    name::Name,
 };
+
+/// The longest message in four-byte characters, a name that is all escapes, and the JSON around them.
+const RECORD_BYTES: usize = MAX_MESSAGE_CHARS * 4 + Name::MAX_BYTES * 2 + 72;
 
 pub const EVENT_CAPACITY: usize = 64;
 
@@ -25,6 +30,14 @@ const RINGS: usize = WATCHERS + 1;
 
 /// Never overwritten: the rules deliver nothing to a full one.
 pub type Inbox = Ring<INBOX_CAPACITY>;
+
+/// An event or a message. It is kept as JSON, so that a new kind needs no encoding of its own.
+#[repr(C)]
+struct Record {
+    /// For an event, how many all the rings had before it.
+    sequence: AtomicU32,
+    json: Text<{ RECORD_BYTES.div_ceil(8) }>,
+}
 
 /// `CAPACITY` is a power of two, so that the count may wrap around.
 #[repr(C, align(8))]
@@ -43,21 +56,17 @@ impl<const CAPACITY: usize> Ring<CAPACITY> {
         &self.records[number as usize % CAPACITY]
     }
 
-    fn add(&self, fill: impl FnOnce(&Record)) {
+    pub fn push(&self, value: &impl Serialize, sequence: u32) {
         let count = self.count();
-        fill(self.record(count));
+        let record = self.record(count);
+        record.json.store(&serde_json::to_vec(value).expect("a record is plain data"));
+        record.sequence.store(sequence, Release);
         self.count.store(count.wrapping_add(1), Release);
-    }
-}
-
-impl Inbox {
-    pub fn push(&self, message: &Message) {
-        self.add(|record| record.store_message(message));
     }
 
     /// `None` if the record is corrupt.
-    pub fn message(&self, number: u32) -> Option<Message> {
-        self.record(number).load_message()
+    pub fn get<T: DeserializeOwned>(&self, number: u32) -> Option<T> {
+        serde_json::from_slice(&self.record(number).json.load()).ok()
     }
 }
 
@@ -71,15 +80,12 @@ impl EventRings {
         self.0[BOARD].count()
     }
 
-    pub fn push(&self, event: &Event, size: Size) {
+    pub fn push(&self, event: &Event) {
         let ring = match event {
             Event::Said { from, .. } => from.seat.map_or(WATCHERS, |seat| seat.number().into()),
             _ => BOARD,
         };
-        self.0[ring].add(|record| {
-            record.sequence.store(self.total(), Release);
-            record.store_event(event, size);
-        });
+        self.0[ring].push(event, self.total());
     }
 
     fn total(&self) -> u32 {
@@ -99,13 +105,13 @@ impl EventReader {
     }
 
     /// Goes back over the latest events, but not over chat.
-    pub(super) fn rewind(&mut self, events: u32) {
+    pub fn rewind(&mut self, events: u32) {
         self.next[BOARD] = self.next[BOARD].saturating_sub(events);
     }
 
     /// The oldest unread event. A reader who has fallen a whole ring behind gets [`Event::Missed`]
     /// and skips to its end, or in a ring of chat skips to the oldest line that is left.
-    pub(super) fn read(&mut self, rings: &EventRings, size: Size) -> Option<Event> {
+    pub(super) fn read(&mut self, rings: &EventRings) -> Option<Event> {
         // Each ring may need a skip first.
         for _ in 0..=RINGS {
             let unread = (0..RINGS).filter(|&index| rings.0[index].count() != self.next[index]);
@@ -114,21 +120,16 @@ impl EventReader {
             // Compared by their difference, since they wrap around.
             let (index, _) =
                 stamps.min_by(|one, other| (one.1.wrapping_sub(other.1) as i32).cmp(&0))?;
-            if let Some(event) = self.read_from(index, &rings.0[index], size) {
+            if let Some(event) = self.read_from(index, &rings.0[index]) {
                 return Some(event);
             }
         }
         None
     }
 
-    fn read_from(
-        &mut self,
-        index: usize,
-        ring: &Ring<EVENT_CAPACITY>,
-        size: Size,
-    ) -> Option<Event> {
+    fn read_from(&mut self, index: usize, ring: &Ring<EVENT_CAPACITY>) -> Option<Event> {
         let next = &mut self.next[index];
-        let (event, count) = (ring.record(*next).load_event(size), ring.count());
+        let (event, count) = (ring.get(*next), ring.count());
         // With exactly `EVENT_CAPACITY` unread, a writer may be filling this record right now.
         if (count.wrapping_sub(*next) as usize) < EVENT_CAPACITY {
             *next = next.wrapping_add(1);

@@ -1,18 +1,13 @@
-//! The bytes of the segment: a `Header`, then the cells row by row.
+//! The header, which comes before the cells.
 //!
 //! Everything is atomic, because other processes write it, and nothing read from it is trusted.
 
-use std::{
-    fs::File,
-    os::unix::fs::FileExt,
-    sync::atomic::{
-        AtomicU32, AtomicU64,
-        Ordering::{Acquire, Release},
-    },
+use std::sync::atomic::{
+    AtomicU32, AtomicU64,
+    Ordering::{Acquire, Release},
 };
 
 use super::{
-    OpenError,
     encoding::{AtomicTime, NameText},
     ring::{EventRings, Inbox},
 };
@@ -21,9 +16,9 @@ use crate::{
     grid::{MAX_SIDE, Size},
 };
 
-const MAGIC: [u8; 8] = *b"GOLDCHAS";
+pub const MAGIC: [u8; 8] = *b"GOLDCHAS";
 /// Raise this with any change to the structures below. `magic` and `version` never move.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 #[repr(C)]
 pub struct Header {
@@ -46,6 +41,12 @@ pub struct Header {
     pub real_gold: AtomicU32,
     /// How many times the dice have been used since they were seeded.
     pub draws: AtomicU32,
+    /// Whether a rival has met the carrier since `protected_until` was set.
+    pub is_challenged: AtomicU32,
+    /// Raised after each change to the gold bits in the cells.
+    pub gold_revision: AtomicU32,
+    /// The mask of the seats that are offside.
+    pub offside: AtomicU32,
     pub seats: [SeatRecord; Seat::COUNT],
     pub people: [PersonRecord; MAX_PEOPLE],
     pub events: EventRings,
@@ -86,18 +87,6 @@ pub struct Setup {
     pub id: u64,
     pub seed: u64,
     pub settings: Settings,
-}
-
-/// Reads the file rather than mapping it, since another version's header may be shorter than ours.
-pub fn check_version(file: &File) -> Result<(), OpenError> {
-    let mut start = [0; 12];
-    file.read_exact_at(&mut start, 0).map_err(|_| OpenError::Corrupt)?;
-    let [magic @ .., a, b, c, d] = start;
-    match (magic, u32::from_ne_bytes([a, b, c, d])) {
-        (MAGIC, VERSION) => Ok(()),
-        (MAGIC, found) => Err(OpenError::OtherVersion { found }),
-        _ => Err(OpenError::Corrupt),
-    }
 }
 
 impl Header {
@@ -153,6 +142,6 @@ mod tests {
             offset_of!(Header, inboxes),
             size_of::<Header>(),
         ];
-        assert_eq!((VERSION, offsets), (3, [80, 136, 256, 11_520, 240_952, 261_472]));
+        assert_eq!((VERSION, offsets), (4, [80, 152, 272, 11_536, 276_808, 300_528]));
     }
 }

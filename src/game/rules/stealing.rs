@@ -1,0 +1,64 @@
+//! Stealing: in a chase, the carrier loses the real gold to any rival on the same cell.
+
+use std::time::Duration;
+
+use super::{
+    Effect, Event, Format, Player, Protection, RealGold, Rules, Seat, State, state::time_left,
+};
+use crate::grid::Pos;
+
+/// How long the real gold cannot be stolen after it has changed hands.
+pub const PROTECTION: Duration = Duration::from_millis(1500);
+/// A steal restarts the carry limit, but only this many times. Otherwise two players could stall
+/// a round by robbing each other.
+pub(super) const MAX_RENEWALS: u32 = 20;
+
+/// Who would rob a carrier on this cell. Of several rivals, it is the one who came first.
+pub(super) fn thief_at(state: &State, pos: Pos) -> Option<Player> {
+    let rivals = state.players().filter(|&it| it.pos == pos && can_steal(state, it));
+    rivals.min_by_key(|rival| rival.ready_at)
+}
+
+fn can_steal(state: &State, player: Player) -> bool {
+    player.person.is_present() && state.carrier() != Some(player.seat)
+}
+
+impl Rules<'_> {
+    /// Settles a meeting that the mover's step has led to, whichever of the two carries the gold.
+    /// Returns the thief, if there is one. Steps are made one at a time, so two players cannot
+    /// change places without meeting.
+    pub(super) fn meet(&mut self, mover: Player) -> Option<Seat> {
+        let state = self.state;
+        let carrier = state.player(state.carrier().filter(|_| self.format() == Format::Chase)?)?;
+        let (thief, victim) = if carrier.seat == mover.seat {
+            (thief_at(state, mover.pos)?, mover)
+        } else {
+            (carrier.pos == mover.pos && can_steal(state, mover)).then_some((mover, carrier))?
+        };
+        let until = state.protection().until;
+        if time_left(until, self.now).is_zero() {
+            self.steal(thief, victim);
+            Some(thief.seat)
+        } else {
+            self.effect(Effect::Protection(Protection { until, is_challenged: true }));
+            None
+        }
+    }
+
+    pub(super) fn steal(&mut self, thief: Player, victim: Player) {
+        let renewals = self.state.carry_limit().renewals;
+        if renewals < MAX_RENEWALS {
+            self.start_carry_limit(thief.pos, renewals + 1);
+        }
+        self.give_real_gold(thief);
+        self.event(Event::Stole { who: self.state.who(thief), from: self.state.who(victim) });
+    }
+
+    pub(super) fn give_real_gold(&mut self, player: Player) {
+        self.effect(Effect::RealGold(RealGold::Carried(player.seat)));
+        if self.format() == Format::Chase {
+            let until = self.now + PROTECTION;
+            self.effect(Effect::Protection(Protection { until, is_challenged: false }));
+        }
+    }
+}
