@@ -49,6 +49,12 @@ pub fn obstacle() -> Option<String> {
     OBSTACLE.get().cloned()
 }
 
+/// Keeps the reason, and returns the error with which to refuse the program's call.
+pub fn note_obstacle(why: io::Error) -> Errno {
+    let _ = OBSTACLE.set(format!("It cannot be kept apart from other programs: {why}."));
+    Errno::EACCES
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Redirection {
     /// Stands in for /dev/shm.
@@ -119,11 +125,7 @@ impl Redirection {
             let mut names = CALLS.iter().filter(|it| it.0 == call.number).flat_map(|it| it.1);
             match names.try_for_each(|&index| inspect(call, call.arguments[index])) {
                 // Our own memory is closed even to us, and we use no name that needs care.
-                Err(why) if !call.is_ours() => {
-                    let _ = OBSTACLE
-                        .set(format!("It cannot be kept apart from other programs: {why}."));
-                    Err(Errno::EACCES)
-                }
+                Err(why) if !call.is_ours() => Err(note_obstacle(why)),
                 _ => Ok(()),
             }
         })

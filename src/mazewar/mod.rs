@@ -40,11 +40,17 @@ pub use drivers::simulated;
 #[cfg(feature = "mazehost")]
 pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
 
+// What `mazecheck` needs to play the part of a student's peers.
 use self::{
     cli::{BadStart, Invocation, Mode, PlayerOptions},
     drivers::live::Session,
     net::Endpoint,
-    rules::maze::Maze,
+};
+pub(crate) use self::{
+    lines::inspect::explain,
+    net::{clock, udp},
+    protocol::{node, wire},
+    rules::{Command, Pose, maze::Maze, player::Id},
 };
 use crate::{
     io::warn,

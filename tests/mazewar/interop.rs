@@ -1,5 +1,6 @@
 //! `mazewar` and the Python examples: the player that was written from the specification alone,
-//! and the bot that plays through `--headless`.
+//! and the bot that plays through `--headless`. The tests of `mazecheck` hold both players to the
+//! protocol's rules.
 
 use std::{fs, process::Command};
 
@@ -51,65 +52,6 @@ fn each_sees_the_other_join_move_and_leave() {
         game.send(&state(8, 1, (2, 6), b"cat"));
         let view = ann.wait_until("cat", |view| view.names().contains(&"cat"));
         assert_eq!(view.names(), ["ann", "cat"]);
-    }
-}
-
-#[test]
-fn each_tags_the_other_and_both_agree_on_the_scores() {
-    for [shooter, victim] in CASTS {
-        let game = Game::new();
-        let [mut ann, mut bob] = [shooter(&game, "ann 12 6 n"), victim(&game, "bob 14 6 s")];
-        wait_for_agreement([&mut ann, &mut bob]);
-
-        ann.send("fire");
-        assert!(ann.wait_for_score(10).missile.is_none());
-        let (x, y, _) = bob.wait_for_score(-5).pose();
-        assert_ne!((x, y), (14, 6));
-        wait_for_agreement([&mut ann, &mut bob]);
-        assert_eq!([bob.view.others[0].score, ann.view.others[0].score], [10, -5]);
-    }
-}
-
-#[test]
-fn the_earlier_keeps_a_shared_cell_and_the_later_steps_aside() {
-    for [earlier, later] in CASTS {
-        let game = Game::new();
-        let [mut ann, mut bob] = [earlier(&game, "ann 1 6 n"), later(&game, "bob 1 6 s")];
-        bob.wait_until("him yield", |view| view.pose() != (1, 6, 's'));
-        wait_for_agreement([&mut ann, &mut bob]);
-
-        assert_eq!(ann.view.pose(), (1, 6, 'n'));
-        assert!([(2, 6, 's'), (1, 5, 's')].contains(&bob.view.pose()), "{:?}", bob.view);
-    }
-}
-
-#[test]
-fn both_discard_the_same_datagrams() {
-    let game = Game::new();
-    let mut players = [game.join("ann 12 6 n"), join_in_python(&game, "bob 14 6 s")];
-    wait_for_agreement(&mut players);
-
-    let valid = state(7, 1, (1, 6), b"bad");
-    for length in 0..valid.len() {
-        game.send(&valid[..length]);
-    }
-    // The version, id, fingerprint, x (twice), direction and name (twice).
-    for (offset, byte) in [(3, 2), (7, 0), (12, 0), (20, 0), (20, 32), (22, 4), (25, 27), (25, 255)]
-    {
-        let mut datagram = valid.clone();
-        datagram[offset] = byte;
-        game.send(&datagram);
-    }
-    let two_joins = [1, 8, 0, 0, 0, 0, 0, 0, 0, 1].repeat(2);
-    let shot_from_a_wall = [2, 9, 0, 0, 0, 1, 0, 0, 0, 0, 0];
-    for records in [&[128][..], &[3, 1, 0], &two_joins, &shot_from_a_wall, &[0; 1174]] {
-        game.send(&[&valid, records].concat());
-    }
-    game.send(&[&state(8, 1, (2, 6), b"cat")[..], &[128, 1, 0]].concat());
-
-    for player in &mut players {
-        let view = player.wait_until("cat", |view| view.names().contains(&"cat"));
-        assert_eq!(view.names(), ["ann", "bob", "cat"]);
     }
 }
 

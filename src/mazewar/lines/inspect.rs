@@ -103,7 +103,8 @@ pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
     }
 }
 
-fn explain(maze: &Maze, datagram: &[u8]) -> String {
+/// What `--sniff` says of a datagram.
+pub fn explain(maze: &Maze, datagram: &[u8]) -> String {
     match (State::decode(datagram), State::decode_for(maze, datagram)) {
         (_, Ok(state)) => state.to_string(),
         (Ok(state), Err(DecodeError::OtherMaze { .. })) => format!("{state} (another maze)"),

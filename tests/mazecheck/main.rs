@@ -1,0 +1,5 @@
+//! `mazecheck`, run on sound solutions and on faulty ones.
+
+mod mazewar;
+#[path = "../support/mod.rs"]
+mod support;
