@@ -52,7 +52,7 @@ fn a_replay_prints_what_the_spectator_printed() {
 #[test]
 fn a_reader_who_falls_behind_costs_the_recording_nothing() {
     // The first line alone is more than the 2 MiB that is kept for the reader.
-    let game = TestGame::new(&format!("90000\n{}", format!("{:1000}\n", "*").repeat(1000)));
+    let game = TestGame::new(&format!("150000\n{}", format!("{:1000}\n", "*").repeat(1000)));
     let ann = Program::join(&game, "");
     let mut command = game.command("--watch --headless --record game.rec");
     let mut watcher = command.stdout(Stdio::piped()).spawn().unwrap();
