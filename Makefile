@@ -1,4 +1,4 @@
-# `make` builds both games, mazearena, mazehost and libmap.a. docs/architecture.md lists the other targets.
+# `make` builds the five programs and libmap.a. docs/architecture.md lists the other targets.
 
 CARGO    ?= cargo
 CXXFLAGS ?= -O2
@@ -6,7 +6,7 @@ OBJCOPY  ?= objcopy
 PREFIX   ?= /usr/local
 
 GAMES    := goldchase mazewar
-PROGRAMS := $(GAMES) mazearena mazehost
+PROGRAMS := $(GAMES) mazearena mazecheck mazehost
 HEADERS  := $(wildcard vendor/libmap/*.h)
 MAPS     := $(wildcard maps/*)
 # With the folders, so that deleting a file counts as a change.
@@ -31,12 +31,15 @@ build = messages=$$($(CARGO) $(1) --locked --release --message-format=json-rende
 # Cargo does the work in parallel, and a question about prerequisites must not be talked over.
 .NOTPARALLEL:
 
+# One run of cargo for all the programs compiles the library once, and links them side by side.
+# The recipes of the others then find nothing to build.
+all: ALL_PROGRAMS = --bins $(WITH_MAZEHOST)
 all: $(PROGRAMS) libmap.a
 
 # `install` replaces the file instead of writing into it, so a running game is no obstacle.
-$(GAMES) mazearena: $(SOURCES)
+$(filter-out mazehost,$(PROGRAMS)): $(SOURCES)
 	@$(PREREQUISITES)
-	@$(call build,build --bin $@,$@) && install -v "$$built" $@
+	@$(call build,build $(or $(ALL_PROGRAMS),--bin $@),$@) && install -v "$$built" $@
 
 mazehost: $(SOURCES)
 	@$(if $(WITH_MAZEHOST),$(PREREQUISITES) && \
