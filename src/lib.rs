@@ -44,6 +44,8 @@ mod run;
 mod strength;
 mod term;
 mod ui;
+#[cfg(feature = "games")]
+mod workers;
 
 #[doc(hidden)]
 pub use io::report;

@@ -12,11 +12,7 @@ mod tests;
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    },
-    thread,
+    sync::atomic::AtomicBool,
 };
 
 use clap::Args;
@@ -140,29 +136,6 @@ impl Class {
         let command = run.clone().map_or_else(|| program::command(&folder), Ok)?;
         Ok(Submission { files: ProgramFiles::submitted(&command, &copy), folder, command })
     }
-}
-
-/// Does the work for each item on `jobs` threads, and returns the results in the items' order.
-pub fn in_parallel<Item: Sync, Output: Send>(
-    items: &[Item],
-    jobs: usize,
-    work: impl Fn(&Item) -> Output + Sync,
-) -> Vec<Output> {
-    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let take = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < items.len());
-    thread::scope(|scope| {
-        for _ in 0..jobs.min(items.len()) {
-            scope.spawn(|| {
-                while let Some(index) = take() {
-                    let output = work(&items[index]);
-                    done.lock().expect("no thread panics while it pushes").push((index, output));
-                }
-            });
-        }
-    });
-    let mut done = done.into_inner().expect("no thread panics while it pushes");
-    done.sort_by_key(|&(index, _)| index);
-    done.into_iter().map(|(_, output)| output).collect()
 }
 
 fn is_archive(path: &Path) -> bool {

@@ -22,8 +22,7 @@ fn outcomes(folder: &TempDir, build: Option<&str>, run: Option<&str>) -> Vec<(St
     let class = Class::open(&ClassOptions { class: Some(folder.path().into()), build, run });
     let class = class.unwrap().unwrap();
     let sandbox = SandboxOptions { allow: Vec::new(), memory: 1024, unconfined: false };
-    // One at a time: a fork would hold another thread's new script open, and it could not be run.
-    in_parallel(&class.students, 1, |student| {
+    let outcome = |student: &Student| {
         let said = match class.prepare(student, &sandbox, &AtomicBool::new(false)) {
             Ok(it) => {
                 let output = shell(&it.command).current_dir(&it.folder).output().unwrap();
@@ -32,7 +31,8 @@ fn outcomes(folder: &TempDir, build: Option<&str>, run: Option<&str>) -> Vec<(St
             Err(why) => format!("{why}\n{}", why.output),
         };
         (student.name.clone(), said.trim().to_owned())
-    })
+    };
+    class.students.iter().map(outcome).collect()
 }
 
 fn outcome(files: &[(&str, &str)]) -> String {

@@ -14,13 +14,13 @@ use super::{
     heat,
     program::{Conduct, Handling, TimeLimit},
     remarks::say,
-    workers::{Workers, progress_bar},
 };
 use crate::{
     class::{Class, Student},
     confinement::{SandboxOptions, shortfall},
     io::warn,
     plain_text::printable,
+    workers::{Workers, progress_bar},
 };
 
 /// Few enough that a program which crashes only now and then gets to play its other games.

@@ -14,8 +14,8 @@ use super::{
     recordings::Recordings,
     remarks::Remarks,
     schedule::Schedule,
-    workers::{Workers, progress_bar},
 };
+use crate::workers::{Workers, progress_bar};
 
 /// For each program in each game. A class of 30 may then fill 750 MiB.
 const LOG_BYTES: usize = 256 << 10;

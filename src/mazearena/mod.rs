@@ -20,7 +20,6 @@ mod remarks;
 mod report;
 mod schedule;
 mod standings;
-mod workers;
 
 use std::{
     collections::BTreeSet,
@@ -37,9 +36,8 @@ use entry::MAX_ENTRIES;
 use recordings::Recordings;
 use report::Format;
 use standings::{Standings, Versus};
-use workers::Workers;
 
-use crate::{class::Class, plain_text::trim};
+use crate::{class::Class, plain_text::trim, workers::Workers};
 
 const PROGRAM: &str = "mazearena";
 

@@ -1,12 +1,19 @@
 //! The command line.
 
-use std::{env, error::Error, path::Path};
+use std::{
+    env,
+    error::Error,
+    num::NonZero,
+    path::{Path, PathBuf},
+    thread,
+};
 
-use clap::Parser;
+use clap::{Parser, value_parser};
 
 use super::{Game, Subject};
 use crate::{
-    confinement::{ProgramFiles, Sandbox, SandboxOptions},
+    class::ClassOptions,
+    confinement::{ProgramFiles, Sandbox, SandboxOptions, has_namespaces},
     manual,
 };
 
@@ -15,7 +22,8 @@ Examples:
   mazecheck goldchase ./a.out
   mazecheck goldchase ./a.out --map {map} --player {player}
   mazecheck --only 18 goldchase ./a.out
-  mazecheck mazewar python3 player.py";
+  mazecheck mazewar python3 player.py
+  mazecheck --class submissions --csv goldchase > marks.csv";
 
 /// Checks a solution to the Gold Chase or the Mazewar assignment, by playing it.
 /// The exit status is 0 if no check failed.
@@ -25,7 +33,7 @@ pub struct Cli {
     /// The assignment. Options come before it
     pub game: Game,
     /// What starts the solution. For Gold Chase it may hold {map} and {player}
-    #[arg(required = true, trailing_var_arg = true)]
+    #[arg(required_unless_present = "class", conflicts_with = "class", trailing_var_arg = true)]
     command: Vec<String>,
 
     /// Run only this check or rule, such as 18.2 or 18, and what it rests on
@@ -36,13 +44,31 @@ pub struct Cli {
     pub json: bool,
 
     #[command(flatten)]
-    sandbox: SandboxOptions,
+    pub class: ClassOptions,
+    /// Print the marks as a spreadsheet
+    #[arg(long, requires = "class", conflicts_with = "json")]
+    pub csv: bool,
+    /// Save each student's full report in this folder
+    #[arg(long, value_name = "FOLDER", requires = "class")]
+    pub reports: Option<PathBuf>,
+    /// How many students to check at once [default: one a core]
+    #[arg(long, value_name = "N", requires = "class", value_parser = value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+
+    #[command(flatten)]
+    pub sandbox: SandboxOptions,
 }
 
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
         manual::parse_or_exit(env::args_os())
+    }
+
+    /// Without namespaces, two students' programs could meet.
+    pub fn jobs(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        if has_namespaces() { self.jobs.map_or_else(cores, usize::from) } else { 1 }
     }
 
     /// The typed command, to be run in the current folder.

@@ -2,12 +2,15 @@
 //!
 //! `goldchase` and `mazewar` each list their checks. `runner` gives every attempt at a check a
 //! process of its own, in which a `Trial` starts the solution, and `report` words the verdicts.
+//! `marking` does that for a whole class, and `marks` adds up the reports.
 #![allow(dead_code, reason = "the checks that use all of this come next")]
 
 mod check;
 mod cli;
 mod goldchase;
 mod intercept;
+mod marking;
+mod marks;
 mod mazewar;
 mod redirect;
 mod report;
@@ -21,11 +24,14 @@ use std::{env, error::Error, fmt, path::PathBuf, process::ExitCode};
 use check::Check;
 use clap::ValueEnum;
 use cli::Cli;
+use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    class::Class,
     confinement::{self, Sandbox, SandboxOptions},
     io,
+    workers::Workers,
 };
 
 const PROGRAM: &str = "mazecheck";
@@ -87,13 +93,17 @@ pub fn run() -> Result<ExitCode, Box<dyn Error>> {
     }
     let cli = Cli::from_env();
     let checks = runner::select(cli.game, &cli.only)?;
-    let subject = cli.subject()?;
-    runner::catch_interruptions()?;
-    warn_of_shortfalls(&subject.options);
-    let report = runner::run(&subject, &checks);
-    if let Some(status) = runner::interruption() {
-        return Ok(status);
+    let mut workers = Workers::new(cli.jobs(), checks.len())?;
+    warn_of_shortfalls(&cli.sandbox);
+    if let Some(class) = Class::open(&cli.class)? {
+        return marking::run(&cli, &class, &checks, &mut workers);
     }
+    let check = |subject: &Subject, is_stopped: &_| Ok(runner::run(subject, &checks, is_stopped));
+    let mut reports = workers.map(&[cli.subject()?], &ProgressBar::hidden(), check)?;
+    if let Some(interruption) = workers.interruption.take() {
+        return interruption.into_ending();
+    }
+    let report = reports.remove(0);
     io::print(&if cli.json { format!("{:#}\n", report.gradescope()) } else { report.to_string() })?;
     Ok(ExitCode::from(u8::from(report.has_failed())))
 }

@@ -4,19 +4,16 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     io::{self, BufWriter, Read},
     os::fd::AsFd,
-    process::{Command, ExitCode, Stdio},
+    process::{Command, Stdio},
     sync::{
         OnceLock,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     thread,
     time::{Duration, Instant},
 };
 
-use nix::{
-    poll::{PollFd, PollFlags, poll},
-    sys::signal::{SigSet, Signal},
-};
+use nix::poll::{PollFd, PollFlags, poll};
 
 use super::{
     Game, Subject,
@@ -25,34 +22,14 @@ use super::{
     report::{CheckResult, Report, Verdict},
     trial::{Notes, Request},
 };
-use crate::{
-    confinement::{Namespaces, ProcessTree, has_namespaces},
-    io::signals::disposition,
-};
+use crate::confinement::{Namespaces, ProcessTree, has_namespaces};
 
 /// The hidden argument that makes this program one attempt's process.
 pub const TRIAL_ARGUMENT: &str = "--run-one-trial";
 const MAX_ATTEMPTS: usize = 32;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-static INTERRUPTION: OnceLock<Signal> = OnceLock::new();
-
 type Facts = BTreeMap<String, String>;
-
-/// Makes Ctrl-C and the like cut the checks short, so that their files are still removed. Call it
-/// before starting any thread.
-pub fn catch_interruptions() -> io::Result<()> {
-    let signals = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT].into_iter();
-    let is_wanted = |signal: &Signal| disposition(*signal as i32).sa_sigaction != libc::SIG_IGN;
-    let signals = SigSet::from_iter(signals.filter(is_wanted));
-    signals.thread_block()?;
-    thread::Builder::new().spawn(move || signals.wait().map(|it| INTERRUPTION.set(it))).map(drop)
-}
-
-/// The status with which to exit, if a signal has asked us to.
-pub fn interruption() -> Option<ExitCode> {
-    INTERRUPTION.get().map(|&signal| ExitCode::from(128 + signal as u8))
-}
 
 /// The checks with these numbers or of these rules, and all that they rest on. No number means all.
 pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String> {
@@ -73,8 +50,9 @@ pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String
     Ok(game.checks().iter().filter(|check| wanted.contains(check.number)).collect())
 }
 
-/// Starts each check as soon as those that it rests on have ended.
-pub fn run(subject: &Subject, checks: &[&'static Check]) -> Report {
+/// Starts each check as soon as those that it rests on have ended. Once `is_stopped` is set
+/// it returns soon, with verdicts that mean nothing.
+pub fn run(subject: &Subject, checks: &[&'static Check], is_stopped: &AtomicBool) -> Report {
     let slots = Vec::from_iter(checks.iter().map(|_| OnceLock::<(CheckResult, Facts)>::new()));
     let next = AtomicUsize::new(0);
     let work = || {
@@ -84,7 +62,7 @@ pub fn run(subject: &Subject, checks: &[&'static Check]) -> Report {
             let earlier = checks[..index].iter().zip(&slots);
             let supports = earlier.filter(|(earlier, _)| check.rests_on.contains(&earlier.number));
             let supports = Vec::from_iter(supports.map(|(_, slot)| slot.wait()));
-            slots[index].get_or_init(|| judge(subject, check, &supports));
+            slots[index].get_or_init(|| judge(subject, check, &supports, is_stopped));
         }
     };
     // Most checks sleep for most of their time, so the number of cores does not matter.
@@ -104,6 +82,7 @@ fn judge(
     subject: &Subject,
     check: &Check,
     supports: &[&(CheckResult, Facts)],
+    is_stopped: &AtomicBool,
 ) -> (CheckResult, Facts) {
     let mut all =
         Notes { facts: supports.iter().flat_map(|it| it.1.clone()).collect(), ..Notes::default() };
@@ -112,7 +91,7 @@ fn judge(
             Verdict::RestsOn(root) => root,
             _ => support.number,
         }),
-        None => attempt_until_judged(subject, check, &mut all),
+        None => attempt_until_judged(subject, check, &mut all, is_stopped),
     };
     let mut seen = BTreeSet::new();
     all.advice.retain(|advice| seen.insert(advice.clone()));
@@ -120,9 +99,14 @@ fn judge(
     (CheckResult { number: check.number, sentence: check.sentence, verdict, advice, steps }, facts)
 }
 
-fn attempt_until_judged(subject: &Subject, check: &Check, all: &mut Notes) -> Verdict {
-    for attempt in (0..MAX_ATTEMPTS).take_while(|_| interruption().is_none()) {
-        let (outcome, notes) = run_trial(subject, check, attempt, &all.facts)
+fn attempt_until_judged(
+    subject: &Subject,
+    check: &Check,
+    all: &mut Notes,
+    is_stopped: &AtomicBool,
+) -> Verdict {
+    for attempt in (0..MAX_ATTEMPTS).take_while(|_| !is_stopped.load(Relaxed)) {
+        let (outcome, notes) = run_trial(subject, check, attempt, &all.facts, is_stopped)
             .unwrap_or_else(|why| (Err(why.into()), Notes::default()));
         all.facts.extend(notes.facts);
         all.advice.extend(notes.advice);
@@ -144,6 +128,7 @@ fn run_trial(
     check: &Check,
     attempt: usize,
     facts: &Facts,
+    is_stopped: &AtomicBool,
 ) -> io::Result<(Outcome, Notes)> {
     // Private namespaces take their files with them, even if we are killed.
     let files = (!has_namespaces()).then(TemporaryFiles::new).transpose()?;
@@ -170,7 +155,7 @@ fn run_trial(
 
     let start = Instant::now();
     while poll(&mut [PollFd::new(output.as_fd(), PollFlags::POLLIN)], 50u8) != Ok(1) {
-        if start.elapsed() > TIME_LIMIT || interruption().is_some() {
+        if start.elapsed() > TIME_LIMIT || is_stopped.load(Relaxed) {
             return Err(io::Error::other(format!("the check took over {TIME_LIMIT:?}")));
         }
     }

@@ -6,8 +6,8 @@ use std::{
     os::fd::AsFd,
     process::ExitCode,
     sync::{
-        OnceLock,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        Mutex, OnceLock,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     thread,
     time::{Duration, Instant},
@@ -16,13 +16,10 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-use crate::{
-    class::in_parallel,
-    io::{Interest, Poller, Stop},
-};
+use crate::io::{Interest, Poller, Stop};
 
-/// A running program holds three. The rest are for starting one, and for saving a game.
-const DESCRIPTORS_FOR_A_SEAT: usize = 3;
+/// A running program holds three. The rest are for starting one, and for saving results.
+const DESCRIPTORS_FOR_A_PROGRAM: usize = 3;
 const SPARE_DESCRIPTORS: usize = 16;
 const REDRAW_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -48,14 +45,14 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// Fewer than `jobs` games are played at once if their pipes would need too many descriptors.
-    pub fn new(jobs: usize, seats: usize) -> io::Result<Self> {
+    /// Each job runs so many `programs`. There are fewer jobs if they would need too many descriptors.
+    pub fn new(jobs: usize, programs: usize) -> io::Result<Self> {
         let (_, limit) = getrlimit(Resource::RLIMIT_NOFILE)?;
         setrlimit(Resource::RLIMIT_NOFILE, limit, limit)?;
         let available =
             usize::try_from(limit).unwrap_or(usize::MAX).saturating_sub(SPARE_DESCRIPTORS);
         let jobs =
-            jobs.min(available / (seats * DESCRIPTORS_FOR_A_SEAT + SPARE_DESCRIPTORS)).max(1);
+            jobs.min(available / (programs * DESCRIPTORS_FOR_A_PROGRAM + SPARE_DESCRIPTORS)).max(1);
         // Before any thread, which then inherits the blocked signals.
         Ok(Self { poller: Poller::new()?, jobs, interruption: OnceLock::new() })
     }
@@ -107,6 +104,29 @@ impl Workers {
             }
         })
     }
+}
+
+/// Does the work for each item on `jobs` threads, and returns the results in the items' order.
+fn in_parallel<Item: Sync, Output: Send>(
+    items: &[Item],
+    jobs: usize,
+    work: impl Fn(&Item) -> Output + Sync,
+) -> Vec<Output> {
+    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let take = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < items.len());
+    thread::scope(|scope| {
+        for _ in 0..jobs.min(items.len()) {
+            scope.spawn(|| {
+                while let Some(index) = take() {
+                    let output = work(&items[index]);
+                    done.lock().expect("no thread panics while it pushes").push((index, output));
+                }
+            });
+        }
+    });
+    let mut done = done.into_inner().expect("no thread panics while it pushes");
+    done.sort_by_key(|&(index, _)| index);
+    done.into_iter().map(|(_, output)| output).collect()
 }
 
 /// It is drawn on standard error, if that is a terminal.
