@@ -16,7 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use goldchase::mazewar::simulated::{Entrant, Maze, Simulation, Skill};
+use goldchase::mazewar::simulated::{Entrant, Maze, Simulation, Strength};
 use harness::{Game, peak_kib};
 use nix::{sys::signal::Signal, time::clock_getcpuclockid};
 use support::Terminal;
@@ -80,7 +80,7 @@ fn report(what: &str, figure: f64, unit: &str, limit: f64) -> bool {
 
 fn record_eight_robots(length: &str) -> NamedTempFile {
     let robot =
-        |n| Entrant { name: format!("bot{n}").parse().unwrap(), robot: Skill::named("hard") };
+        |n| Entrant { name: format!("bot{n}").parse().unwrap(), robot: Some(Strength::Hard) };
     let entrants = (1..=8).map(robot).collect();
     let mut game = Simulation::new(&Maze::built_in(), length.parse().unwrap(), entrants, 1);
     game.record();

@@ -41,6 +41,7 @@ mod recording;
 #[cfg(feature = "games")]
 mod run;
 #[cfg(feature = "games")]
+#[doc(hidden)]
 mod strength;
 mod term;
 mod ui;

@@ -2,14 +2,14 @@
 
 use std::{error::Error, path::PathBuf, sync::atomic::Ordering::Relaxed, time::Duration};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{
     game::{Game, Mover, Played, Player, Terms},
     program::Cause,
 };
 use crate::{
-    mazewar::simulated::{Entrant, MatchLength, Maze, Simulation, Skill},
+    mazewar::simulated::{Entrant, MatchLength, Maze, Simulation, Strength},
     plain_text::trim,
 };
 
@@ -44,14 +44,17 @@ impl Game for Mazewar {
     }
 
     fn built_in_bots(&self) -> &'static [&'static str] {
-        &["easy", "medium", "hard"]
+        &Strength::NAMES
     }
 
     fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
         let Terms { seed, is_recorded, is_stopped } = terms;
         let entrant = |Player { name, mover }: &Player| Entrant {
             name: name.clone(),
-            robot: if let Mover::BuiltIn(skill) = mover { Skill::named(skill) } else { None },
+            robot: match mover {
+                Mover::BuiltIn(strength) => Strength::from_str(strength, false).ok(),
+                Mover::Program(_) => None,
+            },
         };
         let entrants = players.iter().map(entrant).collect();
         let mut simulation = Simulation::new(&self.maze, self.length, entrants, seed);
@@ -70,6 +73,11 @@ impl Game for Mazewar {
                     None => {}
                 }
                 simulation.remove(seat);
+            }
+        }
+        for (seat, last_line) in simulation.questions() {
+            if let Mover::Program(program) = &mut players[seat].mover {
+                program.tell(last_line);
             }
         }
         let time = Duration::from_secs(self.length.seconds().into());

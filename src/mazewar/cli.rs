@@ -8,15 +8,15 @@ use super::{
     drivers::local_players::Lineup,
     net,
     protocol::node::SEATS,
-    robot::Robot,
+    robot::RobotSettings,
     rules::{
         MatchLength, Pose,
         maze::{Maze, from_compass},
-        player::Name,
+        player::{Id, Name},
     },
     screen::prompt,
 };
-use crate::{grid::Dir, manual};
+use crate::{grid::Dir, manual, strength::Strength};
 
 const HOW_TO_PLAY: &str = "\
 How to play:
@@ -35,7 +35,7 @@ Examples:
 #[command(override_usage = "mazewar [OPTIONS] [NAME [X Y DIR]]")]
 #[command(group = ArgGroup::new("seatless").conflicts_with_all(["name", "robot"]))]
 #[command(group = ArgGroup::new("inspecting")
-    .conflicts_with_all(["match_length", "bots", "time_interval", "headless", "record"]))]
+    .conflicts_with_all(["match_length", "bots", "strength", "time_interval", "headless", "record"]))]
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
@@ -50,7 +50,7 @@ pub struct Cli {
     record: Option<PathBuf>,
     /// Watch a recorded game; with --headless, print it
     #[arg(long, value_name = "FILE", group = "seatless", help_heading = "Game")]
-    #[arg(conflicts_with_all = ["maze", "match_length", "bots", "time_interval", "record"])]
+    #[arg(conflicts_with_all = ["maze", "match_length", "bots", "strength", "time_interval", "record"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
     network: net::Options,
@@ -91,6 +91,9 @@ pub struct PlayerOptions {
     /// Play as a guest of mazehost: --match only sets the length of the matches that you call
     #[arg(long, hide = true)]
     guest: bool,
+    /// Play under this id, so that a guest who comes back to a match is the same player
+    #[arg(long, hide = true, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    guest_id: Option<u32>,
 
     /// Add N robots, which leave when you do
     #[arg(long, value_name = "N", help_heading = "Robots")]
@@ -99,10 +102,14 @@ pub struct PlayerOptions {
     /// Let a robot play your rat; also spelled -robot
     #[arg(long, help_heading = "Robots")]
     pub robot: bool,
-    /// Milliseconds between a robot's moves
+    /// How well robots play: easy, medium, hard or expert
+    #[arg(long, value_name = "HOW", value_enum, ignore_case = true, default_value_t)]
+    #[arg(hide_possible_values = true, help_heading = "Robots")]
+    strength: Strength,
+    /// Milliseconds between a robot's moves [default: by its strength]
     #[arg(long, alias = "time_interval", value_name = "MS", help_heading = "Robots")]
-    #[arg(default_value_t = Robot::USUAL_INTERVAL_MS, value_parser = value_parser!(u32).range(1..))]
-    time_interval: u32,
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    time_interval: Option<u32>,
 }
 
 /// A command line, sorted into what every mode needs and what only one does.
@@ -192,7 +199,12 @@ impl PlayerOptions {
             start: self.start(maze)?,
             is_robot: self.robot,
             bots,
-            robot_interval: Duration::from_millis(self.time_interval.into()),
+            id: self.guest_id.map(Id),
+            bots_give_way: self.guest && !has_seat,
+            robots: RobotSettings {
+                strength: self.strength,
+                interval: self.time_interval.map(|ms| Duration::from_millis(ms.into())),
+            },
         })
     }
 

@@ -37,7 +37,8 @@ fn fight(harness: &mut Harness, fire: Option<&dyn Fn(&mut Harness)>) -> Outcome 
     harness.step("Fought it with 30% of datagrams lost each way, and then ended the loss.", cause);
     let ours = peer(ANN, Pose::new(12, 6, Dir::Right));
     let start = Some(ours.pose);
-    let newcomer = Newcomer { name: ours.name.clone(), start, ticket: Ticket(1), seed: 1 };
+    let newcomer =
+        Newcomer { name: ours.name.clone(), start, ticket: Ticket(1), id: None, seed: 1 };
     let mut fight = Fight {
         node: Node::new(harness.maze.clone(), newcomer, clock::now()),
         ours,
@@ -102,8 +103,8 @@ impl Fight {
                 self.its_tags.extend(tags(&harness.player, &self.ours));
                 self.its_shots.extend(harness.player.shots.iter().map(|shot| shot.number));
                 if !harness.is_lost {
-                    let (now, datagram) = (clock::now(), harness.player.encode());
-                    self.node.handle_datagram(now, now, &datagram).expect("it was decoded before");
+                    let now = clock::now();
+                    self.node.handle_state(now, now, &Ok(harness.player.clone()));
                 }
             }
         }

@@ -60,7 +60,9 @@ impl Session {
             players.add_spectator(Spectator::new(maze.clone(), started));
         }
         if let Some(length) = first_match {
-            players.handle_request(started, Request::CallMatch(length)).expect("it is no chat");
+            players
+                .handle_request(started, Request::CallMatch(length.into()))
+                .expect("it is no chat");
         }
         let (maze, recorder) = (maze.clone(), recorder.map(GameRecorder::new));
         Self { sockets, players, maze, has_seat, started, recorder, recording_failure: None }
@@ -128,7 +130,7 @@ impl Session {
     /// What is wrong right now, causes before their effects.
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.sockets.notices(self.players.links());
-        if !self.players.expects_others(clock::now()) {
+        if !self.players.expects_others() {
             notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
         }
         notices.extend(self.players.unheard_by().cloned().map(Notice::NotHeardBy));

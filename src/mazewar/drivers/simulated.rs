@@ -16,30 +16,30 @@
 //!
 //! Programs are asked each 100 ms of the match, so no answer can stop the clock. A step waits for
 //! the top speed as it does live, and its program is next asked when it has been taken. Each line is
-//! that of `--headless`, less the rats and missiles that the program's rat cannot see.
+//! that of `--headless`, less the rats and missiles that the program's rat cannot see. Robots choose
+//! at the same moments as programs, from the same information.
 
-use std::{
-    mem,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-use super::{local_players::LocalRat, record::GameRecorder};
-pub use crate::mazewar::{
-    lines::BadOrder,
-    rules::{MatchLength, maze::Maze},
+use super::{local_rats::LocalRats, record::GameRecorder};
+pub use crate::{
+    mazewar::{
+        lines::BadOrder,
+        rules::{MatchLength, maze::Maze},
+    },
+    strength::Strength,
 };
 use crate::{
     mazewar::{
         lines::{ProgramSeat, WAIT_TIME},
         protocol::{
-            node::{JOINING_FOR, Newcomer, Node, SEATS, Spectator},
+            node::{JOINING_FOR, Newcomer, SEATS, Spectator},
             wire::Ticket,
         },
-        robot::Robot,
-        rules,
-        rules::player::Name,
+        robot::{Robot, RobotSettings},
+        rules::{Command, Schedule, player::Name},
         view::Request,
     },
     recording::{Game, RecordError, Recorder},
@@ -54,48 +54,20 @@ const SETTLING_TIME: Duration = Duration::from_millis(200);
 pub struct Entrant {
     pub name: Name,
     /// `None` for a program, whose moves come through [`Simulation::answer`].
-    pub robot: Option<Skill>,
-}
-
-/// How good a built-in robot is, which is a matter of the time between its moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Skill(Duration);
-
-impl Skill {
-    /// `easy`, `medium` or `hard`. The robots of `--bots` are medium.
-    pub fn named(name: &str) -> Option<Self> {
-        let milliseconds = match name {
-            "easy" => 700,
-            "medium" => Robot::USUAL_INTERVAL_MS,
-            "hard" => 200,
-            _ => return None,
-        };
-        Some(Self(Duration::from_millis(milliseconds.into())))
-    }
+    pub robot: Option<Strength>,
 }
 
 pub struct Simulation {
-    maze: Maze,
-    seats: Vec<Seat>,
-    recording: Option<RecordingSpectator>,
-    /// Decides between answers that are due together, so that no seat always moves first.
+    local: LocalRats,
+    /// One for each rat, or `None` where a robot plays.
+    programs: Vec<Option<ProgramSeat>>,
+    recorder: Option<GameRecorder>,
+    /// Decides between moves that are due together, so that no seat always moves first.
     rng: Xoshiro256PlusPlus,
     now: Instant,
-    /// When play starts, and when it ends.
-    play: (Instant, Instant),
-}
-
-struct Seat {
-    rat: LocalRat,
-    is_program: bool,
-    has_left: bool,
-    program: ProgramSeat,
-}
-
-struct RecordingSpectator {
-    spectator: Spectator,
-    recorder: GameRecorder,
-    since: Instant,
+    /// When the rats joined, which is when a recording begins.
+    joined: Instant,
+    schedule: Schedule,
 }
 
 impl Simulation {
@@ -107,160 +79,151 @@ impl Simulation {
     /// Seat N goes to the Nth entrant. A seed and a seat decide a rat's first place, whoever has it.
     pub fn new(maze: &Maze, length: MatchLength, entrants: Vec<Entrant>, seed: u64) -> Self {
         let (mut rng, now) = (Xoshiro256PlusPlus::seed_from_u64(seed), Instant::now());
-        let start = now + JOINING_FOR + rules::Schedule::COUNTDOWN;
-        let seat = |(Entrant { name, robot }, ticket)| {
-            let (seed, robot_seed) = rng.random();
-            let newcomer = Newcomer { name, start: None, ticket: Ticket(ticket), seed };
-            let robot = robot.map(|Skill(interval)| Robot::new(interval, robot_seed, start));
-            let is_program = robot.is_none();
-            let rat = LocalRat { node: Node::new(maze.clone(), newcomer, now), robot };
-            Seat { rat, is_program, has_left: false, program: ProgramSeat::default() }
-        };
-        let mut seats: Vec<_> = entrants.into_iter().zip(0..).map(seat).collect();
-        // Everybody calls it, so that it starts on time whoever is removed before then.
-        for Seat { rat, .. } in &mut seats {
-            rat.node.handle_request(now, Request::CallMatch(length)).expect("it is no chat");
+        let schedule = Schedule { called: now + JOINING_FOR, length };
+        let (mut local, mut programs) = (LocalRats::new(maze), Vec::new());
+        for (seat, Entrant { name, robot }) in entrants.into_iter().enumerate() {
+            let (ticket, (seed, robot_seed)) = (Ticket(seat as u64), rng.random());
+            let robot = robot.map(|strength| {
+                Robot::new(RobotSettings { strength, interval: None }, robot_seed, schedule.start())
+            });
+            programs.push(robot.is_none().then(ProgramSeat::default));
+            local.add(Newcomer { name, start: None, ticket, id: None, seed }, robot, now);
+            // Everybody calls it, so that it starts on time whoever is removed before then.
+            let call = Request::CallMatch(length.into());
+            local.rats[seat].node.handle_request(now, call).expect("it is no chat");
         }
-        let end = start + Duration::from_secs(length.seconds().into());
-        Self { maze: maze.clone(), seats, recording: None, rng, now, play: (start, end) }
+        Self { local, programs, recorder: None, rng, now, joined: now, schedule }
     }
 
     /// Keeps all that a spectator sees. Call it before [`Self::advance`].
     pub fn record(&mut self) {
-        let spectator = Spectator::new(self.maze.clone(), self.now);
-        let recorder = GameRecorder::new(Recorder::in_memory(Game::Mazewar));
-        self.recording = Some(RecordingSpectator { spectator, recorder, since: self.now });
+        self.local.spectator = Some(Spectator::new(self.local.maze().clone(), self.now));
+        self.recorder = Some(GameRecorder::new(Recorder::in_memory(Game::Mazewar)));
     }
 
     /// The file for `--replay`, if the match was recorded.
     pub fn into_recording(self) -> Option<Result<Vec<u8>, RecordError>> {
-        self.recording.map(|recording| recording.recorder.file.into_bytes())
+        self.recorder.map(|recorder| recorder.file.into_bytes())
     }
 
     /// Carries out the answers, and lets time pass until the next questions. False once it is over.
     pub fn advance(&mut self) -> bool {
-        let (start, end) = self.play;
-        self.carry_out_orders();
-        self.run_until(start.max(self.now + TICK));
-        if end <= self.now {
-            self.run_until(end + SETTLING_TIME);
-            return false;
+        let commands = self.local.poll_robots(self.now);
+        self.carry_out_moves(commands);
+        self.tick();
+        while self.now < self.schedule.start() {
+            self.tick();
         }
-        self.carry_out_orders();
-        true
+        if self.now < self.schedule.end() {
+            self.carry_out_moves(Vec::new());
+            return true;
+        }
+        while self.now < self.schedule.end() + SETTLING_TIME {
+            self.tick();
+        }
+        false
     }
 
-    /// The seats whose programs must now answer, each with its line of JSON.
+    /// The seats whose programs must now answer, each with its line of JSON. Once the match is
+    /// over these are the last lines, with the final scores, and they need no answer.
     pub fn questions(&self) -> Vec<(usize, String)> {
-        let is_asked = |it: &Seat| it.is_program && !it.has_left && it.program.due().is_none();
-        let asked = self.seats.iter().enumerate().filter(|(_, seat)| is_asked(seat));
-        let question = |(index, Seat { rat, program, .. }): (usize, &Seat)| {
-            let (maze, view) = (rat.node.maze(), rat.node.view());
-            let line = program.line_in_sight(maze, view);
-            (index, if self.now == self.play.0 { line.with_maze(maze) } else { line }.to_json())
-        };
-        asked.map(question).collect()
+        let (maze, is_over) = (self.local.maze(), self.schedule.end() <= self.now);
+        let questions = self.local.playing().filter_map(|(seat, rat)| {
+            let program =
+                self.programs[seat].as_ref().filter(|it| is_over || it.due().is_none())?;
+            let line = program.line_in_sight(maze, rat.node.view());
+            let is_first = self.now == self.schedule.start();
+            Some((seat, if is_first { line.with_maze(maze) } else { line }.to_json()))
+        });
+        questions.collect()
     }
 
     /// Takes a line that a program wrote. False if it is blank, and so no answer yet.
     pub fn answer(&mut self, seat: usize, line: &str) -> Result<bool, BadOrder> {
-        let Seat { rat, program, .. } = &mut self.seats[seat];
-        program.accept(self.now, line, &rat.node.view())
+        let program = self.programs[seat].as_mut().expect("only a program is asked");
+        program.accept(self.now, line, &self.local.rats[seat].node.view())
     }
 
     /// Takes a rat out of the match, as `quit` does. Its score stands.
     pub fn remove(&mut self, seat: usize) {
-        if !mem::replace(&mut self.seats[seat].has_left, true) {
-            for farewell in self.seats[seat].rat.node.leave() {
-                self.deliver(&farewell);
-            }
-        }
+        self.local.leave(seat, self.now);
     }
 
     /// Each seat's score in the match.
     pub fn scores(&self) -> Vec<i32> {
-        let score = |seat: &Seat| {
-            let view = seat.rat.node.view();
+        let scores = self.local.rats.iter().map(|rat| {
+            let view = rat.node.view();
             let own = view.current_match.as_ref()?.standings.iter().find(|it| view.is_me(it.id))?;
             Some(own.tally.score())
-        };
-        self.seats.iter().map(|seat| score(seat).unwrap_or(0)).collect()
+        });
+        scores.map(|score| score.unwrap_or(0)).collect()
     }
 
-    fn carry_out_orders(&mut self) {
-        let now = self.now;
-        let is_due = |it: &Seat| !it.has_left && it.program.due().is_some_and(|due| due <= now);
-        let mut due: Vec<_> = (0..self.seats.len()).filter(|&it| is_due(&self.seats[it])).collect();
-        due.shuffle(&mut self.rng);
-        for index in due {
-            let Seat { rat: LocalRat { node, .. }, program, .. } = &mut self.seats[index];
-            // A program that talks faster than chat can be sent loses those lines.
-            let _ = program.obey(|request| node.handle_request(now, request).or(Ok(())));
-            if program.has_quit() {
-                self.remove(index);
-            } else {
-                self.send_if_due(index);
+    /// Carries out these commands of robots, and the programs' orders that are due, in random order.
+    fn carry_out_moves(&mut self, commands: Vec<(usize, Command)>) {
+        let Self { local, programs, now, .. } = self;
+        let is_due = |seat: &usize| {
+            programs[*seat].as_ref().and_then(ProgramSeat::due).is_some_and(|due| due <= *now)
+        };
+        let orders = local.playing().map(|(seat, _)| seat).filter(is_due).map(|seat| (seat, None));
+        let commands = commands.into_iter().map(|(seat, command)| (seat, Some(command)));
+        let mut moves: Vec<_> = orders.chain(commands).collect();
+        moves.sort_by_key(|&(seat, _)| seat);
+        moves.shuffle(&mut self.rng);
+        for (seat, command) in moves {
+            if let Some(command) = command {
+                local.handle_command(seat, *now, command);
+            } else if let Some(program) = &mut programs[seat] {
+                // A program that talks faster than chat can be sent loses those lines.
+                let _ =
+                    program.obey(|request| local.handle_request(seat, *now, request).or(Ok(())));
+                if program.has_quit() {
+                    local.leave(seat, *now);
+                }
             }
         }
     }
 
-    fn run_until(&mut self, end: Instant) {
+    /// Rats and missiles move only on a tick, so between ticks a rat is woken only to send.
+    fn tick(&mut self) {
+        let end = self.now + TICK;
         loop {
-            for index in 0..self.seats.len() {
-                let seat = &mut self.seats[index];
-                if !seat.has_left && (self.now == end || seat.next_deadline() <= self.now) {
-                    seat.rat.handle_timeout(self.now);
-                    self.send_if_due(index);
+            for seat in 0..self.programs.len() {
+                if self.now == end || self.local.rats[seat].node.next_send() <= self.now {
+                    self.local.handle_timeout(seat, self.now);
                 }
             }
-            if let Some(RecordingSpectator { spectator, recorder, since }) = &mut self.recording {
+            // There is no other process to send to.
+            while self.local.poll_datagram().is_some() {}
+            if let Some((spectator, recorder)) =
+                self.local.spectator.as_mut().zip(self.recorder.as_mut())
+            {
                 spectator.handle_timeout(self.now);
-                recorder.record(&self.maze, &spectator.poll_moment(*since));
+                let moment = spectator.poll_moment(self.joined);
+                recorder.record(self.local.maze(), &moment);
             }
             if self.now == end {
                 return;
             }
-            let playing = self.seats.iter().filter(|seat| !seat.has_left);
-            self.now = playing.map(Seat::next_deadline).fold(end, Instant::min).max(self.now);
+            let sends = self.local.playing().map(|(_, rat)| rat.node.next_send());
+            self.now = sends.fold(end, Instant::min).max(self.now);
         }
-    }
-
-    fn send_if_due(&mut self, seat: usize) {
-        if let Some(state) = self.seats[seat].rat.node.poll_datagram() {
-            self.deliver(&state);
-        }
-    }
-
-    fn deliver(&mut self, state: &[u8]) {
-        const VALID: &str = "a node sends only valid states";
-        for seat in self.seats.iter_mut().filter(|seat| !seat.has_left) {
-            seat.rat.node.handle_datagram(self.now, self.now, state).expect(VALID);
-        }
-        if let Some(RecordingSpectator { spectator, .. }) = &mut self.recording {
-            spectator.handle_datagram(self.now, self.now, state).expect(VALID);
-        }
-    }
-}
-
-impl Seat {
-    fn next_deadline(&self) -> Instant {
-        let LocalRat { node, robot } = &self.rat;
-        robot.iter().map(Robot::next_turn).fold(node.next_deadline(), Instant::min)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use clap::ValueEnum;
     use serde_json::Value;
 
     use super::*;
-    use crate::grid::Pos;
+    use crate::{grid::Pos, mazewar::rules};
 
     /// Plays a match in which the entrants that are no robot's name give these answers in turn.
     /// Returns the scores, and the lines that seat 0 was sent.
     fn play(names: &[&str], answers: &[&str], length: &str, seed: u64) -> (Vec<i32>, Vec<Value>) {
-        let entrant =
-            |name: &&str| Entrant { name: name.parse().unwrap(), robot: Skill::named(name) };
+        let robot = |name: &str| Strength::from_str(name, false).ok();
+        let entrant = |name: &&str| Entrant { name: name.parse().unwrap(), robot: robot(name) };
         let entrants = names.iter().map(entrant).collect();
         let mut game = Simulation::new(&Maze::built_in(), length.parse().unwrap(), entrants, seed);
         let (mut answers, mut lines) = (answers.iter().cycle(), Vec::new());
@@ -311,6 +274,21 @@ mod tests {
             }
         }
         assert!(sightings > 0);
+    }
+
+    #[test]
+    fn the_last_line_has_the_final_scores_even_for_a_program_whose_step_is_delayed() {
+        let entrants = vec![Entrant { name: "ann".parse().unwrap(), robot: None }];
+        let mut game = Simulation::new(&Maze::built_in(), "1s".parse().unwrap(), entrants, 0);
+        let mut answers = ["fire"].into_iter().chain(["back"; 9]);
+        while game.advance() {
+            for (seat, _) in game.questions() {
+                game.answer(seat, answers.next().unwrap()).unwrap();
+            }
+        }
+        let last: Value = serde_json::from_str(&game.questions()[0].1).unwrap();
+        assert_eq!(last["match"]["phase"], "over");
+        assert_eq!(last["match"]["standings"][0]["score"], -1);
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
         }
         for Received { arrived, bytes, .. } in endpoint.pump() {
             // An invalid datagram names no player. `--sniff` explains it.
-            let _ = spectator.handle_datagram(clock::now(), arrived, &bytes);
+            spectator.handle_state(clock::now(), arrived, &State::decode_for(maze, &bytes));
         }
         spectator.handle_timeout(clock::now());
     }

@@ -241,7 +241,7 @@ impl From<Rat> for view::Rat {
     fn from(Rat { name, x, y, dir, score, id, lagging, away, coat, counts }: Rat) -> Self {
         let (coat, away) = (coat.unwrap_or(Coat::default_for(id)), away == Some(true));
         let (pose, tally) = (Pose::new(x, y, dir), counts.flatten());
-        Self { id, name, coat, pose, score, tally, lagging, away }
+        Self { id, name, coat, pose, score, tally, lagging, away, team: None }
     }
 }
 
@@ -265,7 +265,7 @@ impl From<&view::ChatLine> for ChatLine {
 
 impl From<&view::Match> for Match {
     fn from(current: &view::Match) -> Self {
-        let standing = |&view::Standing { id, ref name, tally, has_left }| {
+        let standing = |&view::Standing { id, ref name, tally, has_left, .. }| {
             let Tally { shots, tags, tagged } = tally;
             let (name, score) = (name.clone(), tally.score());
             Standing { name, score, id, shots, tags, tagged, left: has_left }
@@ -285,10 +285,11 @@ impl From<Match> for view::Match {
             id,
             name,
             tally: Tally { shots, tags, tagged },
+            team: None,
             has_left: left,
         };
         let remaining = Duration::from_millis(remaining_ms.0.into());
         let standings = standings.into_iter().map(standing).collect();
-        Self { phase, length: seconds, remaining, standings }
+        Self { phase, length: seconds, has_teams: false, remaining, standings }
     }
 }

@@ -69,7 +69,7 @@ impl ProgramSeat {
             ("peek", "right") => peek(Side::Right),
             ("wait", "") => Order::Wait,
             ("match", "") => {
-                Order::Request(Request::CallMatch(view.next_match_length(self.match_length)))
+                Order::Request(Request::CallMatch(view.next_match_length(self.match_length).into()))
             }
             ("say", _) => Order::Request(Request::Say(rest.parse()?)),
             ("quit", "") => Order::Quit,

@@ -1,69 +1,85 @@
-//! A rat that plays itself. It knows only what a person sees: the map, the corridor ahead, and
-//! what a peek shows.
+//! A rat that plays itself. It knows only what a program in the arena is told: the map, the scores,
+//! and what is straight ahead or in a peek.
+//!
+//! In each turn it adds what it sees to its `memory`, decides how best to `hunt`, and does that
+//! unless it must `dodge`. Its `skill` says how quickly and how carefully.
+
+mod dodge;
+mod hunt;
+mod memory;
+mod skill;
 
 use std::time::{Duration, Instant};
 
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IteratorRandom};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
+use self::{
+    dodge::{Dodger, Threat, Turn},
+    hunt::{PREDICTABLE_FOR, Plan},
+    memory::Memory,
+    skill::Skill,
+};
 use super::{
-    rules,
-    rules::{Command, Pose, Side, maze::Maze},
+    rules::{self, Command, Pose, STEP_TIME, Side, distance_in_view, maze::Maze},
     view::View,
 };
-use crate::grid::{Dir, Pos};
+use crate::{grid::Dir, strength::Strength};
 
-// The chance of each in a turn that calls for it. They are below 1 so that a person can win.
-const FIRE_CHANCE: f64 = 0.6;
-const DODGE_CHANCE: f64 = 0.5;
-const PEEK_CHANCE: f64 = 0.3;
+/// A corridor that was in view this recently is not worth a peek.
+const JUST_SEEN: Duration = Duration::from_millis(700);
+/// Among more rats than this, an unseen shot is most likely aimed at somebody else.
+const FEW_RATS: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RobotSettings {
+    pub strength: Strength,
+    /// The time between its moves, in place of the usual time for its strength.
+    pub interval: Option<Duration>,
+}
 
 #[derive(Debug)]
 pub struct Robot {
+    skill: Skill,
+    /// The least time between its steps, even when no match is on.
+    step_time: Duration,
     rng: Xoshiro256PlusPlus,
-    interval: Duration,
     next_turn: Instant,
-    /// Where it is walking to.
-    goal: Option<Pos>,
-    /// It spends a turn on a peek, as a player does, and acts on the next.
-    peeking: Option<Pose>,
-    /// A step that the top speed does not yet allow.
-    delayed: Option<Command>,
+    can_step: Instant,
+    memory: Memory,
+    plan: Option<Plan>,
+    /// The peek that it began in its last turn, and where it stood.
+    peek: Option<(Side, Pose)>,
+    /// How many shots the others have fired, and how many rats it has tagged.
+    counts: (u64, u32),
+    /// When somebody last fired out of its sight.
+    alarmed: Option<Instant>,
 }
 
-/// All that the robot is told of the view, so it cannot cheat by accident.
-#[derive(Debug)]
-struct Perception {
-    me: Pose,
-    can_fire: bool,
-    nearest_rat: Option<Pos>,
-    is_under_fire: bool,
-}
-
-impl Perception {
-    fn new(maze: &Maze, view: &View, eye: Pose) -> Self {
-        let has_rat = |pos| view.opponents().any(|rat| rat.pose.pos == pos);
-        let has_incoming = |pos| {
-            let incoming = Pose { pos, dir: eye.dir.reversed() };
-            view.missiles.iter().any(|shot| shot.pose == incoming && shot.owner != view.my_rat().id)
-        };
-        Self {
-            me: view.my_rat().pose,
-            can_fire: view.reload.is_zero(),
-            nearest_rat: maze.corridor(eye).find(|&pos| has_rat(pos)),
-            is_under_fire: maze.corridor(eye).any(has_incoming),
-        }
-    }
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    Do(Command),
+    Peek(Side),
+    Wait,
 }
 
 impl Robot {
-    /// A person who presses four keys a second is quicker than this, and usually wins.
-    pub const USUAL_INTERVAL_MS: u32 = 400;
-
-    pub fn new(interval: Duration, seed: u64, now: Instant) -> Self {
+    pub fn new(settings: RobotSettings, seed: u64, now: Instant) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        // Robots that start together should not march in step.
-        let next_turn = now + interval.mul_f64(rng.random());
-        Self { rng, interval, next_turn, goal: None, peeking: None, delayed: None }
+        let usual = Skill::of(settings.strength);
+        let skill = Skill { interval: settings.interval.unwrap_or(usual.interval), ..usual };
+        Self {
+            skill,
+            step_time: settings.interval.unwrap_or(STEP_TIME),
+            // Robots that start together should not march in step.
+            next_turn: now + skill.interval.mul_f64(rng.random()),
+            rng,
+            can_step: now,
+            memory: Memory::new(),
+            plan: None,
+            peek: None,
+            counts: (0, 0),
+            alarmed: None,
+        }
     }
 
     pub fn next_turn(&self) -> Instant {
@@ -71,64 +87,156 @@ impl Robot {
     }
 
     /// Call it at [`Self::next_turn`].
-    pub fn take_turn(&mut self, now: Instant, maze: &Maze, view: &View) -> Option<Command> {
-        self.next_turn = now + self.interval;
-        let command = self.delayed.take().or_else(|| self.choose(maze, view))?;
-        if command.is_step() && !view.step_delay.is_zero() {
-            (self.delayed, self.next_turn) = (Some(command), now + view.step_delay);
-            return None;
-        }
-        Some(command)
-    }
-
-    fn choose(&mut self, maze: &Maze, view: &View) -> Option<Command> {
+    pub fn take_turn(&mut self, now: Instant, maze: &Maze, view: View) -> Option<Command> {
         let me = view.my_rat().pose;
         // A peek ends if the rat is tagged meanwhile.
-        let peek = self.peeking.take().filter(|eye| maze.step(me.pos, me.dir) == Some(eye.pos));
-        let seen = Perception::new(maze, view, peek.unwrap_or(me));
-        match peek {
-            Some(_) if seen.is_under_fire => None,
-            Some(_) => {
-                self.goal = seen.nearest_rat.or(self.goal);
-                self.walk(maze, me)
+        let peek = self.peek.take().filter(|&(_, pose)| pose == me);
+        let eye = peek.and_then(|(side, _)| rules::peek(maze, me, side)).unwrap_or(me);
+        let view = view.in_sight(maze, eye);
+        self.next_turn = now + self.skill.interval;
+        self.can_step = self.can_step.max(now + view.step_delay);
+
+        let is_surprised = self.memory.observe(now, maze, &view, eye);
+        self.read_scores(now, &view);
+        if is_surprised && !self.skill.reaction.is_zero() {
+            let reaction = self.skill.reaction.mul_f64(self.rng.random_range(0.5..1.5));
+            self.next_turn = now + reaction.max(self.skill.interval);
+            return None;
+        }
+        let wish = match self.choose(now, maze, &view) {
+            Action::Do(command) => Some(command),
+            Action::Peek(side) => self.peek.replace((side, me)).and(None),
+            Action::Wait => None,
+        };
+        let mut command = self.make_safe(now, maze, me, wish);
+        if self.rng.random_bool(self.skill.clumsiness) {
+            let keys = [Command::Forward, Command::Left, Command::Right, Command::Fire];
+            command = keys.choose(&mut self.rng).copied();
+        }
+        if command.is_some_and(Command::is_step) {
+            if now < self.can_step {
+                self.next_turn = self.can_step;
+                return None;
             }
-            None => self.act(maze, &seen),
+            self.can_step = now + self.step_time;
         }
+        command
     }
 
-    fn act(&mut self, maze: &Maze, seen: &Perception) -> Option<Command> {
-        let me = seen.me;
-        if seen.nearest_rat.is_some() && seen.can_fire {
-            self.goal = seen.nearest_rat;
-            return self.rng.random_bool(FIRE_CHANCE).then_some(Command::Fire);
+    /// The scores tell of shots and tags that were not seen.
+    fn read_scores(&mut self, now: Instant, view: &View) {
+        let standings = view.current_match.as_ref().map_or(&[][..], |it| &it.standings);
+        let others = standings.iter().filter(|row| !view.is_on_my_side(row.id));
+        let counts = (others.map(|row| u64::from(row.tally.shots)).sum(), view.my_tally().tags);
+        if self.skill.anticipates && counts.0 > self.counts.0 && standings.len() <= FEW_RATS {
+            self.alarmed = Some(now).filter(|_| self.memory.missiles.is_empty());
         }
-        if seen.is_under_fire && self.rng.random_bool(DODGE_CHANCE) {
-            let is_out_of_line = |pos: &Pos| match me.dir {
-                Dir::Left | Dir::Right => pos.y != me.pos.y,
-                Dir::Up | Dir::Down => pos.x != me.pos.x,
-            };
-            self.goal = maze.reachable(me.pos).find(is_out_of_line);
-        } else if seen.nearest_rat.is_none() && self.rng.random_bool(PEEK_CHANCE) {
-            let peeks = [Side::Left, Side::Right].map(|side| rules::peek(maze, me, side));
-            let openings =
-                peeks.into_iter().flatten().filter(|&eye| maze.corridor(eye).count() > 1);
-            self.peeking = openings.choose(&mut self.rng);
+        if counts.1 > self.counts.1 {
+            self.memory.forget_empty_cells();
         }
-        if self.peeking.is_some() { None } else { self.walk(maze, me) }
+        self.counts = counts;
     }
 
-    /// One step or turn towards the goal. On arrival it picks another.
-    fn walk(&mut self, maze: &Maze, me: Pose) -> Option<Command> {
-        let first_step = |goal| maze.route(me.pos, |pos| Some(pos) == goal)?.first().copied();
-        let way = first_step(self.goal).or_else(|| {
-            self.goal = maze.reachable(me.pos).skip(1).choose(&mut self.rng);
-            first_step(self.goal)
+    /// What it would do if no missile were coming.
+    fn choose(&mut self, now: Instant, maze: &Maze, view: &View) -> Action {
+        let me = view.my_rat().pose;
+        let ways = [me.dir, me.dir.turned_left(), me.dir.turned_right(), me.dir.reversed()];
+        let is_good_shot = |&dir: &Dir| {
+            self.memory.enemies().any(|rat| hunt::would_hit(maze, now, Pose { dir, ..me }, rat))
+        };
+        if let Some(dir) = ways.into_iter().filter(|_| view.reload.is_zero()).find(is_good_shot) {
+            return Action::Do(turn_towards(me.dir, dir).unwrap_or(Command::Fire));
+        }
+        let may_hide_missile = |&dir: &Dir| {
+            let unseen_since = |pos| now - self.memory.unseen_for(pos, now);
+            let next = maze.step(me.pos, dir);
+            next.zip(self.alarmed).is_some_and(|(pos, alarmed)| unseen_since(pos) < alarmed)
+        };
+        if let Some(turn) =
+            ways.into_iter().find(may_hide_missile).and_then(|dir| turn_towards(me.dir, dir))
+        {
+            return Action::Do(turn);
+        }
+        self.alarmed = None;
+        self.ambush(now, maze, me).unwrap_or_else(|| self.walk(now, maze, me))
+    }
+
+    /// Waits round the corner for a rat that seems to be coming towards it.
+    fn ambush(&self, now: Instant, maze: &Maze, me: Pose) -> Option<Action> {
+        let junction = maze.step(me.pos, me.dir)?;
+        let rat = self.memory.enemies().find(|rat| {
+            let is_coming = distance_in_view(maze, rat.pose, junction).is_some();
+            is_coming && now < rat.arrived + 2 * STEP_TIME + self.skill.reaction
         })?;
-        Some(match way {
-            _ if way == me.dir => Command::Forward,
-            _ if way == me.dir.turned_left() => Command::Left,
-            _ if way == me.dir.turned_right() => Command::Right,
-            _ => Command::About,
-        })
+        let sides = [(Side::Left, me.dir.turned_right()), (Side::Right, me.dir.turned_left())];
+        let (side, _) = sides.into_iter().find(|&(_, heading)| heading == rat.pose.dir)?;
+        Some(Action::Peek(side))
     }
+
+    /// One move of its plan. It plans again once that is done, and whenever it knows of a rat.
+    fn walk(&mut self, now: Instant, maze: &Maze, me: Pose) -> Action {
+        if let Some(Plan { route, .. }) = &mut self.plan {
+            route.pop_if(|pos| *pos == me.pos);
+        }
+        let way = |Plan { route, goal }: &Plan| match route.last() {
+            Some(&next) => Some((Maze::SIZE.direction(me.pos, next)?, true)),
+            None => (goal.pos == me.pos).then_some((goal.dir, false)),
+        };
+        let is_due =
+            |plan: &Plan| way(plan).is_none() || (plan.route.is_empty() && plan.goal == me);
+        if self.plan.as_ref().is_none_or(is_due) || !self.memory.rats.is_empty() {
+            self.plan = hunt::plan(maze, now, me.pos, &self.memory, self.skill.anticipates);
+        }
+        let Some((dir, is_step)) = self.plan.as_ref().and_then(way) else { return Action::Wait };
+        if let Some(turn) = turn_towards(me.dir, dir) {
+            return Action::Do(turn);
+        }
+        let is_unseen = |&side: &Side| {
+            let first = rules::peek(maze, me, side).and_then(|eye| maze.corridor(eye).next());
+            first.is_some_and(|pos| self.memory.unseen_for(pos, now) > JUST_SEEN)
+        };
+        match [Side::Left, Side::Right].into_iter().find(is_unseen) {
+            Some(side) if self.rng.random_bool(self.skill.caution) => Action::Peek(side),
+            _ if is_step => Action::Do(Command::Forward),
+            _ => Action::Wait,
+        }
+    }
+
+    /// The wish, or else the first move of an escape if the wish would leave none.
+    fn make_safe(
+        &mut self,
+        now: Instant,
+        maze: &Maze,
+        me: Pose,
+        wish: Option<Command>,
+    ) -> Option<Command> {
+        if !self.rng.random_bool(self.skill.attention) {
+            return wish;
+        }
+        // The search looks no more finely than this, however quick the robot is.
+        let interval = self.skill.interval.max(STEP_TIME / 2);
+        let feared = self.memory.enemies().filter(|rat| {
+            self.skill.anticipates
+                && wish != Some(Command::Fire)
+                && now < rat.seen + PREDICTABLE_FOR
+        });
+        let unfired = feared.filter_map(|rat| Threat::fired(maze, rat.pose, now + interval));
+        let threats = self.memory.missiles.iter().copied().chain(unfired).collect();
+        let taken = self.memory.rats.iter().map(|rat| rat.pose.pos).collect();
+        let mut dodger = Dodger { maze, threats, taken, interval };
+        let turn = Turn { pose: me, time: now, can_step: self.can_step };
+        let wish = wish.filter(|command| !command.is_step() || self.can_step <= now);
+        let mut safe_move = |threats| {
+            dodger.threats.truncate(threats);
+            if dodger.allows(turn, wish) { Some(wish) } else { dodger.escape(turn) }
+        };
+        // If it cannot escape the shots that it fears, it still tries to escape the real ones.
+        safe_move(usize::MAX).or_else(|| safe_move(self.memory.missiles.len())).unwrap_or(wish)
+    }
+}
+
+/// `None` if it faces that way already.
+fn turn_towards(facing: Dir, wanted: Dir) -> Option<Command> {
+    [None, Some(Command::Right), Some(Command::About), Some(Command::Left)]
+        [(wanted as usize + 4 - facing as usize) % 4]
 }

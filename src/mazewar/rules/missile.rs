@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Pose, maze::Maze};
+use super::{Pose, distance_in_view, maze::Maze};
 use crate::grid::Pos;
 
 /// It starts in the cell ahead of `origin`, and flies on until the wall.
@@ -23,16 +23,21 @@ impl Missile {
 
     /// Where it is, or `None` once it has met the wall.
     pub fn pose(&self, maze: &Maze, now: Instant) -> Option<Pose> {
-        self.visit_at(maze, now).map(|visit| Pose { pos: visit.pos, dir: self.origin.dir })
+        Some(Pose { pos: self.path(maze, now).next()?, ..self.origin })
     }
 
     /// When it leaves the cell that it is in.
     pub fn next_step(&self, maze: &Maze, now: Instant) -> Option<Instant> {
-        self.visit_at(maze, now).map(|visit| visit.until)
+        self.pose(maze, now).map(|_| self.after_steps(self.steps(now) + 1))
+    }
+
+    /// The cell that it is in, and those that it has yet to reach.
+    pub fn path(self, maze: &Maze, now: Instant) -> impl Iterator<Item = Pos> {
+        maze.corridor(self.origin).skip(self.steps(now))
     }
 
     pub fn meets_wall(&self, maze: &Maze) -> Instant {
-        self.visits(maze).last().map_or(self.fired, |visit| visit.until)
+        self.after_steps(maze.corridor(self.origin).count())
     }
 
     /// Whether it ended too long ago to be announced, or to hit anybody.
@@ -45,22 +50,22 @@ impl Missile {
     /// Comparing whole visits, and not two positions now, means that neither late news of the
     /// missile nor an exchange of cells lets a rat slip through.
     pub fn has_touched(&self, maze: &Maze, trail: &Trail, now: Instant) -> bool {
-        self.visits(maze).take_while(|missile| missile.from <= now).any(|missile| {
-            trail.visits(now).any(|rat| {
-                rat.pos == missile.pos && missile.from <= rat.until && rat.from < missile.until
+        trail.visits(now).any(|rat| {
+            distance_in_view(maze, self.origin, rat.pos).is_some_and(|distance| {
+                self.after_steps(distance - 1) <= rat.until
+                    && rat.from < self.after_steps(distance)
+                    && now <= rat.until + Trail::MEMORY
             })
         })
     }
 
-    fn visit_at(&self, maze: &Maze, now: Instant) -> Option<Visit> {
-        self.visits(maze).find(|visit| now < visit.until)
+    /// How many cells it has left behind, if no wall were in its way.
+    fn steps(&self, now: Instant) -> usize {
+        (now - self.fired).as_millis() as usize / Self::STEP.as_millis() as usize
     }
 
-    fn visits(&self, maze: &Maze) -> impl Iterator<Item = Visit> {
-        maze.corridor(self.origin).zip(0..).map(|(pos, steps)| {
-            let from = self.fired + Self::STEP * steps;
-            Visit { pos, from, until: from + Self::STEP }
-        })
+    fn after_steps(&self, steps: usize) -> Instant {
+        self.fired + Self::STEP * steps as u32
     }
 }
 
@@ -90,6 +95,7 @@ impl Trail {
 
     pub fn move_to(&mut self, pos: Pos, now: Instant) {
         if pos != self.pos {
+            self.earlier.retain(|left| now <= left.until + Self::MEMORY);
             self.earlier.push_front(Visit { pos: self.pos, from: self.since, until: now });
             self.earlier.truncate(Self::MAX_CELLS);
             (self.pos, self.since) = (pos, now);
@@ -98,7 +104,7 @@ impl Trail {
 
     /// Newest first.
     fn visits(&self, now: Instant) -> impl Iterator<Item = Visit> {
-        let recent = self.earlier.iter().take_while(move |left| now <= left.until + Self::MEMORY);
-        [Visit { pos: self.pos, from: self.since, until: now }].into_iter().chain(recent.copied())
+        let present = Visit { pos: self.pos, from: self.since, until: now };
+        [present].into_iter().chain(self.earlier.iter().copied())
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     missile::{Missile, Trail},
-    schedule::{MatchLength, Phase, Schedule},
+    schedule::{MatchLength, MatchTerms, Phase, Schedule},
 };
 use super::rules::maze::Maze;
 pub use super::rules::maze::Pose;
@@ -44,6 +44,23 @@ impl Command {
 pub enum Side {
     Left,
     Right,
+}
+
+/// A side in a match that has teams. A missile passes through its owner's team-mates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Team {
+    Red,
+    Blue,
+}
+
+impl Team {
+    /// In the order of their codes on the wire.
+    pub const BOTH: [Self; 2] = [Self::Red, Self::Blue];
+
+    pub fn name(self) -> &'static str {
+        ["red", "blue"][self as usize]
+    }
 }
 
 /// The counts from which a score follows.
@@ -91,7 +108,9 @@ pub fn peek(maze: &Maze, Pose { pos, dir }: Pose, side: Side) -> Option<Pose> {
 
 /// How many cells straight ahead `target` is, from 1 up, if no wall hides it.
 pub fn distance_in_view(maze: &Maze, eye: Pose, target: Pos) -> Option<usize> {
-    maze.corridor(eye).position(|pos| pos == target).map(|index| index + 1)
+    // Most targets are in neither the eye's row nor its column, which is quick to tell.
+    let is_in_line = target.x == eye.pos.x || target.y == eye.pos.y;
+    is_in_line.then(|| maze.corridor(eye).position(|pos| pos == target))?.map(|index| index + 1)
 }
 
 /// A random free cell, and a random direction that does not face a wall.

@@ -61,6 +61,19 @@ impl fmt::Display for MatchLength {
     }
 }
 
+/// What the caller of a match decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatchTerms {
+    pub length: MatchLength,
+    pub has_teams: bool,
+}
+
+impl From<MatchLength> for MatchTerms {
+    fn from(length: MatchLength) -> Self {
+        Self { length, has_teams: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {

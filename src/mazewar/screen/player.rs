@@ -80,7 +80,7 @@ impl PlayerScreen {
             }
         }
         let length = world.next_match_length(self.match_length);
-        let call = |length| Some(Reaction::Request(Request::CallMatch(length)));
+        let call = |length: MatchLength| Some(Reaction::Request(Request::CallMatch(length.into())));
         match controls.press(now, key)? {
             Intent::Say(text) => return Some(Reaction::Request(Request::Say(text))),
             Intent::Quit if world.is_match_on() => controls.ask(Question::Quit),

@@ -15,7 +15,7 @@ use crate::{
                 MatchReport, Shot, StandingReport, State, Ticket, Verdict,
             },
         },
-        rules::{Command, MatchLength, Pose, Tally, maze::Maze, player::Id},
+        rules::{Command, MatchLength, Pose, Tally, Team, maze::Maze, player::Id},
         view::Stranger,
     },
 };
@@ -119,8 +119,13 @@ fn a_later_version_is_reported() {
 fn a_stream_of_forgeries_causes_no_panic() {
     const ROUNDS: u32 = 2000;
     let (maze, mut now, mut rng) = (Maze::built_in(), Instant::now(), Rng::seed_from_u64(0));
-    let newcomer =
-        Newcomer { name: "ann".parse().unwrap(), start: None, ticket: Ticket(0), seed: 0 };
+    let newcomer = Newcomer {
+        name: "ann".parse().unwrap(),
+        start: None,
+        ticket: Ticket(0),
+        id: None,
+        seed: 0,
+    };
     let mut node = Node::new(maze.clone(), newcomer, now);
     let (template, mut accepted, mut sent) = (eve(0, 0), 0, 0);
     for round in 0..ROUNDS {
@@ -128,7 +133,9 @@ fn a_stream_of_forgeries_causes_no_panic() {
         if rng.random() {
             damage(&mut datagram, &mut rng);
         }
-        accepted += u32::from(node.handle_datagram(now, now, &datagram).is_ok());
+        let decoded = State::decode_for(node.maze(), &datagram);
+        node.handle_state(now, now, &decoded);
+        accepted += u32::from(decoded.is_ok());
         now += ms(rng.random_range(0..40));
         node.handle_command(
             now,
@@ -204,6 +211,7 @@ fn forge_extensions(target: Id, rng: &mut Rng) -> Extensions {
             checksum: rng.random(),
         }),
         standings: vec![StandingReport { id, tally: tally(rng), name: "eve".parse().unwrap() }],
+        teams: vec![(id, *Team::BOTH.choose(rng).unwrap())],
         chat: vec![Chat { number: extreme(rng), text: "boo".parse().unwrap() }],
         answers_contact: rng.random(),
         coat: None,

@@ -17,13 +17,10 @@ fn bots_play_on_when_the_network_loses_everything() {
 }
 
 #[test]
-fn a_player_with_bots_soon_stops_looking_for_company_and_one_without_never_does() {
+fn only_a_player_without_bots_expects_company() {
     let mut lan = Lan::new(0);
     let players = [0, 3].map(|bots| lan.join_with_bots("ann", None, bots));
-    for (time, expected) in [(9_999, [true, true]), (1, [true, false])] {
-        lan.run(ms(time));
-        assert_eq!(players.map(|who| lan.hosts[who].host.expects_others(lan.now)), expected);
-    }
+    assert_eq!(players.map(|who| lan.hosts[who].host.expects_others()), [true, false]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::mazewar::{
     protocol::wire::{Claim, Shot, State, Verdict},
-    rules::{Command, Phase, Schedule, player::Id},
+    rules::{Command, MatchTerms, Phase, Schedule, player::Id},
     view::{Match, Request},
 };
 
@@ -19,7 +19,11 @@ const COUNTDOWN: Duration = Schedule::COUNTDOWN;
 impl Lan {
     pub(super) fn call_match(&mut self, who: Who, length: &str) {
         let length = length.parse().unwrap();
-        self.hosts[who].host.handle_request(self.now, Request::CallMatch(length)).unwrap();
+        self.call(who, MatchTerms { length, has_teams: false });
+    }
+
+    pub(super) fn call(&mut self, who: Who, terms: MatchTerms) {
+        self.hosts[who].host.handle_request(self.now, Request::CallMatch(terms)).unwrap();
         self.wake(who);
     }
 
@@ -33,7 +37,7 @@ impl Lan {
     }
 
     /// Such as "ann 10, bob -5 (left)".
-    fn podium(&mut self, who: Who) -> String {
+    pub(super) fn podium(&mut self, who: Who) -> String {
         let standings = self.current_match(who).standings;
         let rows = standings.iter().map(|row| {
             format!(
@@ -65,7 +69,7 @@ impl Lan {
         }
     }
 
-    fn tag(&mut self, shooter: Who, victim: Who) {
+    pub(super) fn tag(&mut self, shooter: Who, victim: Who) {
         self.take_aim(shooter, victim);
         self.command(shooter, Command::Fire);
         self.run(ms(300));
@@ -214,7 +218,7 @@ fn a_match_outlives_a_caller_whom_only_one_player_heard() {
     lan.call_match(ann, "5s");
     lan.crash(ann);
     lan.run(ms(9000));
-    assert_eq!(lan.podium(cat), "ann 0 (left), bob 0, cat 0");
+    assert_eq!(lan.podium(cat), "bob 0, cat 0");
     assert_eq!(lan.phase(cat), Some(Phase::Over));
     lan.assert_matches_agree();
 }

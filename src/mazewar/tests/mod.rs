@@ -10,13 +10,16 @@ mod match_promises;
 mod matches;
 mod network;
 mod news;
+mod opponents;
 mod play;
 mod presence;
 mod process;
 mod promises;
+mod returning;
 mod robots;
 mod schedules;
 mod storm;
+mod teams;
 mod topology;
 
 use std::time::{Duration, Instant};
@@ -38,11 +41,14 @@ use super::{
         links::{Config, Links},
         wire::Ticket,
     },
-    robot::Robot,
+    robot::{Robot, RobotSettings},
     rules::{Command, Pose, maze::Maze},
     view::{Event, Rat, Request, View},
 };
-use crate::grid::{Dir, Grid, Pos};
+use crate::{
+    grid::{Dir, Grid, Pos},
+    strength::Strength,
+};
 
 /// A player's place in [`Lan::hosts`].
 type Who = usize;
@@ -67,8 +73,7 @@ fn maze_of(is_floor: impl Fn(Pos) -> bool) -> Maze {
 }
 
 fn lineup(name: &str, start: Option<Pose>, bots: usize) -> Lineup {
-    let (name, robot_interval) = (name.parse().unwrap(), ms(Robot::USUAL_INTERVAL_MS.into()));
-    Lineup { name: Some(name), start, is_robot: false, bots, robot_interval }
+    Lineup { name: Some(name.parse().unwrap()), start, bots, ..Lineup::default() }
 }
 
 struct Lan {
@@ -143,11 +148,18 @@ impl Lan {
     }
 
     fn automate(&mut self, who: Who, interval: Duration) {
+        self.automate_with(
+            who,
+            RobotSettings { strength: Strength::Hard, interval: Some(interval) },
+        );
+    }
+
+    fn automate_with(&mut self, who: Who, robots: RobotSettings) {
         if let Some(Joiner { lineup, .. }) = &mut self.hosts[who].joiner {
-            (lineup.is_robot, lineup.robot_interval) = (true, interval);
+            (lineup.is_robot, lineup.robots) = (true, robots);
             return;
         }
-        let robot = Robot::new(interval, self.rng.random(), self.now);
+        let robot = Robot::new(robots, self.rng.random(), self.now);
         self.hosts[who].host.set_robot(Some(robot));
         self.wake(who);
     }

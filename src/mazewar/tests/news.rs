@@ -255,7 +255,8 @@ fn a_spectator_sees_what_the_players_see() {
     let mut watch = |lan: &mut Lan, milliseconds| {
         for _ in 0..milliseconds {
             for datagram in overheard.take() {
-                spectator.handle_datagram(lan.now, lan.now, &datagram).unwrap();
+                let state = State::decode_for(&lan.maze, &datagram).unwrap();
+                spectator.handle_state(lan.now, lan.now, &Ok(state));
             }
             lan.run(ms(1));
         }

@@ -93,11 +93,13 @@ fn in_a_match_the_quickest_robot_keeps_to_the_top_speed() {
     lan.automate(ann, ms(1));
     lan.call_match(ann, "10s");
     lan.run(ms(3600));
-    for steps in 0..40 {
+    let time_to_next_step = |_| {
         let from = lan.pose(ann).pos;
-        let time = lan.time_until(|lan| lan.pose(ann).pos != from);
-        assert!(steps == 0 || time == STEP_TIME, "{time:?}");
-    }
+        lan.time_until(|lan| lan.pose(ann).pos != from)
+    };
+    let times: Vec<_> = (0..40).map(time_to_next_step).collect();
+    // It sometimes stops to look round, so only its quickest steps are at the top speed.
+    assert_eq!(times[1..].iter().min(), Some(&STEP_TIME));
 }
 
 #[test]

@@ -82,7 +82,7 @@ pub fn check_screen(maze: &Maze, view: &View) {
 
     let mut in_my_cell = missiles.iter().filter(|missile| missile.pose.pos == me.pose.pos);
     assert!(
-        me.away || in_my_cell.all(|it| it.owner == me.id),
+        me.away || in_my_cell.all(|it| view.is_on_my_side(it.owner)),
         "promise 5: {} was not tagged",
         me.name
     );

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     grid::Pos,
-    mazewar::rules::{Command, Phase, maze::Maze},
+    mazewar::rules::{Command, MatchTerms, Phase, maze::Maze},
 };
 
 const QUICK_BATCH: Range<u64> = 0..24;
@@ -180,7 +180,8 @@ impl Lan {
         let Some(who) = self.pick(Life::Running) else { return };
         if self.rng.random_bool(0.01) {
             let length = ["2s", "6s", "15s", "5m"].choose(&mut self.rng).unwrap();
-            self.call_match(who, length);
+            let has_teams = self.rng.random();
+            self.call(who, MatchTerms { length: length.parse().unwrap(), has_teams });
         } else if self.rng.random_bool(0.01) {
             self.say(who, "hello").unwrap();
         }

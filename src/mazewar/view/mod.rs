@@ -15,7 +15,7 @@ pub use self::{
     request::Request,
 };
 use super::rules::{
-    MatchLength, Phase, Pose, Tally, distance_in_view,
+    MatchLength, Phase, Pose, Tally, Team, distance_in_view,
     maze::Maze,
     player::{Coat, Id, Name},
 };
@@ -55,6 +55,13 @@ impl View {
 
     pub fn is_me(&self, id: Id) -> bool {
         self.me.as_ref().is_some_and(|me| me.id == id)
+    }
+
+    /// Whether this is me, or a team-mate.
+    pub fn is_on_my_side(&self, id: Id) -> bool {
+        let Some(team) = self.me.as_ref().and_then(|me| me.team) else { return self.is_me(id) };
+        let standings = self.current_match.iter().flat_map(|current| &current.standings);
+        standings.filter(|row| row.id == id).any(|row| row.team == Some(team))
     }
 
     pub fn my_missile(&self) -> Option<Pose> {
@@ -116,6 +123,8 @@ pub struct Rat {
     pub lagging: bool,
     /// Its player has lost the link to it. It keeps its seat and score, but is not in the maze.
     pub away: bool,
+    /// Its side while a match with teams is on. A player that knows nothing of teams has none.
+    pub team: Option<Team>,
 }
 
 impl Rat {
@@ -143,6 +152,7 @@ pub struct MissileInFlight {
 pub struct Match {
     pub phase: Phase,
     pub length: MatchLength,
+    pub has_teams: bool,
     /// What is left of the countdown, or of play.
     pub remaining: Duration,
     /// Everybody who has taken part, best first, in the same order for every player.
@@ -155,6 +165,7 @@ pub struct Standing {
     pub id: Id,
     pub name: Name,
     pub tally: Tally,
+    pub team: Option<Team>,
     pub has_left: bool,
 }
 

@@ -1,7 +1,7 @@
 //! What a player asks of the game.
 
 use super::ChatText;
-use crate::mazewar::rules::{Command, MatchLength};
+use crate::mazewar::rules::{Command, MatchTerms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
@@ -10,7 +10,7 @@ pub enum Request {
     /// Sends a line of chat to everybody.
     Say(ChatText),
     /// Does nothing if a match is on. A newcomer first finishes joining, to find that out.
-    CallMatch(MatchLength),
+    CallMatch(MatchTerms),
     /// Takes the rat out of the maze, or puts it back.
     SetAway(bool),
 }

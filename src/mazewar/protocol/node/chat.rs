@@ -46,6 +46,11 @@ struct Queued {
 }
 
 impl Outbox {
+    /// Its lines are numbered from the next number up.
+    pub fn after(last_number: u32) -> Self {
+        Self { last_number, ..Self::default() }
+    }
+
     /// Returns the line's number.
     pub fn push(&mut self, text: ChatText, now: Instant) -> Result<u32, ChatBacklog> {
         if self.queue.len() == MAX_QUEUED {

@@ -35,25 +35,21 @@ impl Knowledge {
         Self { maze, me, peers, strangers, chat, matches, events }
     }
 
-    /// Takes in a datagram, and returns its state if that is a peer's latest.
+    /// Takes in a decoded datagram, and says what it showed if it is a peer's latest state.
     /// `own_ticket` is that of a listener who is still joining.
-    pub fn handle_datagram(
+    pub fn handle_state(
         &mut self,
         now: Instant,
         arrived: Instant,
-        datagram: &[u8],
+        decoded: &Result<State, DecodeError>,
         own_ticket: Option<Ticket>,
-    ) -> Result<Option<(State, Accepted)>, DecodeError> {
-        let state = match State::decode_for(&self.maze, datagram) {
-            // Multicast brings our own datagrams back.
-            Ok(state) if Some(state.id) == self.me => return Ok(None),
-            Ok(state) => state,
-            Err(error) => {
-                self.strangers.note(&error, arrived);
-                return Err(error);
-            }
-        };
-        let Some(accepted) = self.peers.update(&state, arrived, now) else { return Ok(None) };
+    ) -> Option<Accepted> {
+        let state = decoded.as_ref().inspect_err(|why| self.strangers.note(why, arrived)).ok()?;
+        // Multicast brings our own datagrams back.
+        if Some(state.id) == self.me {
+            return None;
+        }
+        let accepted = self.peers.update(state, arrived, now)?;
 
         let sender = || state.identity();
         if accepted.is_playing && !accepted.was_playing {
@@ -61,11 +57,13 @@ impl Knowledge {
             self.report(event(sender()));
             self.matches.note_arrival(now);
         }
-        self.matches.handle_state(&state, self.me, arrived, now);
+        // Nobody else's word counts on our own tally, unless we have only just come back.
+        let me = self.me.filter(|_| own_ticket.is_none());
+        self.matches.handle_state(state, me, arrived, now);
         for &claim in &state.claims {
             self.peers.mark_claimed(claim);
         }
-        self.overhear_tags(&state);
+        self.overhear_tags(state);
         for chat in &state.extensions.chat {
             if self.chat.is_new(state.id, chat.number) {
                 self.add_chat(ChatLine {
@@ -80,7 +78,7 @@ impl Knowledge {
         } else if accepted.was_playing && accepted.was_away != state.extensions.away {
             self.report(if accepted.was_away { Event::Back } else { Event::Away }(sender()));
         }
-        Ok(Some((state, accepted)))
+        Some(accepted)
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
@@ -92,7 +90,9 @@ impl Knowledge {
 
     /// Reports and returns the phase of the match, if it has changed.
     pub fn poll_phase(&mut self, now: Instant) -> Option<Phase> {
-        let (phase, schedule) = self.matches.poll_phase(now)?;
+        let is_here =
+            |id| Some(id) == self.me || self.peers.get(id).is_some_and(|it| !it.is_lagging(now));
+        let (phase, schedule) = self.matches.poll_phase(is_here, now)?;
         self.report(match phase {
             Phase::Countdown => Event::MatchCalled { length: schedule.length },
             Phase::Playing => Event::MatchStarted,

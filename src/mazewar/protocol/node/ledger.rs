@@ -6,7 +6,10 @@
 //!
 //! The verdict also says in which match the tag counts, so the two sides need no common clock.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    cmp,
+    collections::{BTreeMap, VecDeque},
+};
 
 use crate::mazewar::{
     protocol::wire::{Claim, MAX_CLAIMS, MAX_VERDICTS, Ticket, Verdict},
@@ -40,6 +43,16 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// Its missiles are numbered from the next number up.
+    pub fn after(number: u32) -> Self {
+        Self { last_number: number, last_forgotten: number, ..Self::default() }
+    }
+
+    /// Goes on from the tally that we had before we left.
+    pub fn restore(&mut self, tally: Tally) {
+        self.tally = cmp::max_by_key(self.tally, tally, |it| it.total());
+    }
+
     pub fn tally(&self) -> Tally {
         self.tally
     }
@@ -63,7 +76,7 @@ impl Ledger {
         if is_first {
             let in_match = in_play.filter(|_| number > self.last_before_match);
             self.awards.insert(number, Verdict { victim: claimant, number, in_match });
-            self.tally.tags += 1;
+            self.tally.tags = self.tally.tags.saturating_add(1);
         }
 
         let nobody = Verdict { victim: Id::NOBODY, number, in_match: None };

@@ -6,10 +6,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::standings::Standings;
+use super::standings::{Row, Standings};
 use crate::mazewar::{
-    protocol::wire::{MatchReport, StandingReport, State, Ticket},
-    rules::{Phase, Schedule, Tally, player::Id},
+    protocol::wire::{Extensions, MatchReport, StandingReport, State, Ticket},
+    rules::{MatchTerms, Phase, Schedule, Tally, Team, player::Id},
     view::{Identity, Match},
 };
 
@@ -21,6 +21,7 @@ const MAX_KNOWN: usize = 8;
 struct KnownMatch {
     ticket: Ticket,
     schedule: Schedule,
+    has_teams: bool,
     standings: Standings,
     /// The last time at which somebody's standings may have differed from ours.
     last_unsettled: Instant,
@@ -28,7 +29,8 @@ struct KnownMatch {
 
 impl KnownMatch {
     fn new(ticket: Ticket, schedule: Schedule) -> Self {
-        Self { ticket, schedule, standings: Standings::default(), last_unsettled: schedule.called }
+        let standings = Standings::default();
+        Self { ticket, schedule, has_teams: false, standings, last_unsettled: schedule.called }
     }
 
     /// The lesser is preferred. Play beats a countdown, so that a player who calls a match without
@@ -63,12 +65,28 @@ impl Matches {
         (current.schedule.phase(now) == Phase::Playing).then_some(current.ticket)
     }
 
-    pub fn call(&mut self, ticket: Ticket, schedule: Schedule) {
-        self.make_room();
-        self.known.push(KnownMatch::new(ticket, schedule));
+    /// The phase and standings of the match that is on, if it has teams.
+    pub fn team_match(&self, now: Instant) -> Option<(Phase, &Standings)> {
+        let current = self.known.last().filter(|it| it.has_teams && self.is_on(now))?;
+        Some((current.schedule.phase(now), &current.standings))
     }
 
-    /// Takes in a peer's report. Nobody else's word counts on our own tally, whose id is `me`.
+    pub fn team(&self, id: Id, now: Instant) -> Option<Team> {
+        self.team_match(now)?.1.row(id)?.team
+    }
+
+    pub fn call(
+        &mut self,
+        ticket: Ticket,
+        MatchTerms { length, has_teams }: MatchTerms,
+        now: Instant,
+    ) {
+        self.make_room();
+        let schedule = Schedule { called: now, length };
+        self.known.push(KnownMatch { has_teams, ..KnownMatch::new(ticket, schedule) });
+    }
+
+    /// Takes in a peer's report. What it says of the player `me` is ignored.
     pub fn handle_state(&mut self, state: &State, me: Option<Id>, arrived: Instant, now: Instant) {
         let Some(report) = state.extensions.match_report else { return };
         let age = Duration::from_millis(report.age_ms.into());
@@ -81,9 +99,10 @@ impl Matches {
         // So this counts from `now`: `arrived` comes from the calendar, which can be set.
         heard.schedule.called = heard.schedule.called.min(now - age);
         heard.schedule.length = heard.schedule.length.min(report.length);
-        let mut has_changed = heard.standings.merge(state.id, &state.name, report.tally);
+        heard.has_teams |= !state.extensions.teams.is_empty();
+        let mut has_changed = heard.standings.merge(state, state.id, &state.name, report.tally);
         for StandingReport { id, tally, name } in &state.extensions.standings {
-            has_changed |= Some(*id) != me && heard.standings.merge(*id, name, *tally);
+            has_changed |= Some(*id) != me && heard.standings.merge(state, *id, name, *tally);
         }
         let is_over = heard.schedule.end() <= now;
         if has_changed || (is_over && heard.standings.checksum() != report.checksum) {
@@ -104,17 +123,23 @@ impl Matches {
     }
 
     /// The current match's phase and schedule, if it or the phase has changed since the last call.
-    pub fn poll_phase(&mut self, now: Instant) -> Option<(Phase, Schedule)> {
-        let KnownMatch { ticket, schedule, .. } = *self.known.last()?;
+    pub fn poll_phase(
+        &mut self,
+        is_here: impl Fn(Id) -> bool,
+        now: Instant,
+    ) -> Option<(Phase, Schedule)> {
+        let KnownMatch { ticket, schedule, standings, .. } = self.known.last_mut()?;
         let phase = schedule.phase(now);
-        (self.polled.replace((ticket, phase)) != Some((ticket, phase))).then_some((phase, schedule))
+        let before = self.polled.replace((*ticket, phase));
+        if before == Some((*ticket, Phase::Countdown)) && phase != Phase::Countdown {
+            standings.keep_starters(is_here);
+        }
+        (before != self.polled).then_some((phase, *schedule))
     }
 
-    /// Puts us in the standings of the current match.
-    pub fn enter(&mut self, me: &Identity) {
-        if let Some(current) = self.known.last_mut() {
-            current.standings.own_tally(me);
-        }
+    /// Puts us in the standings of the current match, and returns our row.
+    pub fn enter(&mut self, me: &Identity) -> Option<&mut Row> {
+        Some(self.known.last_mut()?.standings.own_row(me))
     }
 
     /// Adds one to a count of ours in a match, even if that is over: a verdict can come late.
@@ -126,21 +151,22 @@ impl Matches {
         now: Instant,
     ) {
         if let Some(known) = self.known.iter_mut().find(|known| Some(known.ticket) == ticket) {
-            let count = which(known.standings.own_tally(me));
+            let count = which(&mut known.standings.own_row(me).tally);
             *count = count.saturating_add(1);
             known.last_unsettled = now;
         }
     }
 
-    /// The MATCH and STANDING records of our next state. `reports` tells whether a peer still
+    /// The MATCH, STANDING and TEAM records of our next state. `reports` tells whether a peer still
     /// reports on a match itself.
     pub fn poll_report(
         &mut self,
         me: Id,
         reports: impl Fn(Id, Ticket) -> bool,
         now: Instant,
-    ) -> Option<(MatchReport, Vec<StandingReport>)> {
-        let KnownMatch { ticket, schedule, standings, last_unsettled } = self.known.last_mut()?;
+    ) -> Option<Extensions> {
+        let KnownMatch { ticket, schedule, standings, last_unsettled, .. } =
+            self.known.last_mut()?;
         if schedule.end().max(*last_unsettled) + REPORT_FOR <= now {
             return None;
         }
@@ -148,10 +174,20 @@ impl Matches {
             ticket: *ticket,
             length: schedule.length,
             age_ms: (now - schedule.called).as_millis().try_into().unwrap_or(u32::MAX),
-            tally: standings.tally(me)?,
+            tally: standings.row(me)?.tally,
             checksum: standings.checksum(),
         };
-        Some((report, standings.poll_relayed(|id| id == me || reports(id, *ticket))))
+        // Whoever leaves during the countdown is to be forgotten, and so is not spoken for.
+        let is_countdown = now < schedule.start();
+        let relayed = standings.poll_relayed(|id| is_countdown || id == me || reports(id, *ticket));
+        let listed = [me].into_iter().chain(relayed.iter().map(|row| row.id));
+        let teams = listed.filter_map(|id| Some((id, standings.row(id)?.team?))).collect();
+        Some(Extensions {
+            match_report: Some(report),
+            standings: relayed,
+            teams,
+            ..Extensions::default()
+        })
     }
 
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
@@ -159,10 +195,11 @@ impl Matches {
     }
 
     pub fn snapshot(&self, is_here: impl Fn(Id) -> bool, now: Instant) -> Option<Match> {
-        let KnownMatch { schedule, standings, .. } = self.known.last()?;
+        let KnownMatch { schedule, standings, has_teams, .. } = self.known.last()?;
         Some(Match {
             phase: schedule.phase(now),
             length: schedule.length,
+            has_teams: *has_teams,
             remaining: schedule.remaining(now),
             standings: standings.ranked(is_here),
         })

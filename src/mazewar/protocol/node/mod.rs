@@ -21,6 +21,7 @@ mod spectator;
 mod standings;
 mod strangers;
 mod tags;
+mod teams;
 
 use std::{
     mem,
@@ -39,14 +40,17 @@ use self::{
 };
 pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
 use super::wire::{DecodeError, State, Ticket, Verdict};
-use crate::mazewar::{
-    rules,
-    rules::{
-        Command, MatchLength, Missile, Phase, Pose, Schedule, Tally, Trail,
-        maze::Maze,
-        player::{Coat, Id, Name},
+use crate::{
+    grid::Pos,
+    mazewar::{
+        rules,
+        rules::{
+            Command, MatchTerms, Missile, Phase, Pose, Tally, Trail,
+            maze::Maze,
+            player::{Coat, Id, Name},
+        },
+        view::{ChatLine, ChatText, Event, Hit, Identity, Request},
     },
-    view::{ChatLine, ChatText, Event, Hit, Identity, Request},
 };
 
 pub const JOINING_FOR: Duration = Duration::from_millis(500);
@@ -60,7 +64,9 @@ pub struct Newcomer {
     /// On the floor of the maze. `None` is anywhere.
     pub start: Option<Pose>,
     pub ticket: Ticket,
-    /// Decides the id, and where the rat appears.
+    /// That of a player who may have been here before. It gets its tally in the match back.
+    pub id: Option<Id>,
+    /// Decides where the rat appears, and the id if none is given.
     pub seed: u64,
 }
 
@@ -76,6 +82,7 @@ pub struct Node {
     me: Identity,
     /// Our ticket, for as long as we are a newcomer.
     joining: Option<Ticket>,
+    has_fixed_id: bool,
     pose: Pose,
     trail: Trail,
     last_step: Option<Instant>,
@@ -86,7 +93,7 @@ pub struct Node {
     last_hit: Option<Hit>,
     last_award: Option<(Verdict, Instant)>,
     /// A match to call as soon as we have finished joining.
-    wanted_match: Option<MatchLength>,
+    wanted_match: Option<MatchTerms>,
     outbox: Outbox,
 
     pace: Pace,
@@ -97,9 +104,13 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn new(maze: Maze, Newcomer { name, start, ticket, seed }: Newcomer, now: Instant) -> Self {
+    pub fn new(maze: Maze, newcomer: Newcomer, now: Instant) -> Self {
+        let Newcomer { name, start, ticket, id: fixed_id, seed } = newcomer;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let id = Id(rng.random_range(1..=u32::MAX));
+        let id = fixed_id.unwrap_or_else(|| Id(rng.random_range(1..=u32::MAX)));
+        // Peers ignore states, missiles and chat whose numbers they have had from this id. As in TCP,
+        // numbers that start from a clock are past those, since the clock counts faster.
+        let last_number = fixed_id.map_or(0, |_| (ticket.0 / 10_000) as u32 & (u32::MAX >> 1));
         let anywhere = || rules::spawn(&maze, |_| false, &mut rng);
         let pose = start.or_else(anywhere).expect("every maze has room for one rat");
         Self {
@@ -109,21 +120,29 @@ impl Node {
             now,
             me: Identity { id, name, coat: Coat::default_for(id) },
             joining: Some(ticket),
+            has_fixed_id: fixed_id.is_some(),
             pose,
             trail: Trail::new(pose.pos, now),
             last_step: None,
             is_away: false,
             missiles: Vec::new(),
-            ledger: Ledger::default(),
+            ledger: Ledger::after(last_number),
             last_hit: None,
             last_award: None,
             wanted_match: None,
-            outbox: Outbox::default(),
+            outbox: Outbox::after(last_number),
             pace: Pace::new(now),
             backoff: Backoff::new(now),
-            sequence: 0,
+            sequence: last_number,
             tally_known_to_all: Tally::default(),
         }
+    }
+
+    /// The same player, joining again after it has left.
+    pub fn rejoin(&mut self, now: Instant) -> Self {
+        let (name, id, ticket) = (self.me.name.clone(), Some(self.me.id), self.ticket_at(now));
+        let newcomer = Newcomer { name, start: None, ticket, id, seed: self.rng.random() };
+        Self::new(self.maze().clone(), newcomer, now)
     }
 
     pub fn maze(&self) -> &Maze {
@@ -147,8 +166,8 @@ impl Node {
                 self.handle_timeout(now);
                 self.say(text)?;
             }
-            Request::CallMatch(length) => {
-                self.wanted_match = Some(length);
+            Request::CallMatch(terms) => {
+                self.wanted_match = Some(terms);
                 self.handle_timeout(now);
             }
             Request::SetAway(is_away) => {
@@ -175,28 +194,30 @@ impl Node {
         self.take_hits();
     }
 
+    /// Takes in what [`State::decode_for`] made of a datagram, so that one decoding serves many nodes.
+    ///
     /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
-    pub fn handle_datagram(
+    pub fn handle_state(
         &mut self,
         now: Instant,
         arrived: Instant,
-        datagram: &[u8],
-    ) -> Result<(), DecodeError> {
+        decoded: &Result<State, DecodeError>,
+    ) {
         self.now = now;
-        if let Some((state, accepted)) =
-            self.knowledge.handle_datagram(now, arrived, datagram, self.joining)?
-        {
+        let accepted = self.knowledge.handle_state(now, arrived, decoded, self.joining);
+        if let (Ok(state), Some(accepted)) = (decoded, accepted) {
             self.follow_match();
-            self.react_to(&state, accepted, arrived);
+            self.react_to(state, accepted, arrived);
             // An old state may be overruled by the next in the queue, so `handle_timeout` judges it.
             if now < arrived + FRESH_FOR {
                 if state.pose.pos == self.pose.pos {
                     self.give_way();
                 }
-                self.take_hit_from(state.id);
+                if !state.shots.is_empty() {
+                    self.take_hit_from(state.id);
+                }
             }
         }
-        Ok(())
     }
 
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
@@ -211,11 +232,17 @@ impl Node {
             self.me.coat = Coat::least_used(taken, Coat::default_for(self.me.id));
         }
         if self.joining_ends().is_some_and(|end| end <= now) && !self.is_turned_away() {
+            if self.is_returning()
+                && let Some(row) = self.knowledge.matches.enter(&self.me)
+            {
+                self.ledger.restore(row.tally);
+            }
             self.joining = None;
             self.pace.note_change(now);
         }
         self.call_wanted_match();
         self.follow_match();
+        self.choose_team();
         self.give_way();
         self.take_hits();
     }
@@ -240,12 +267,12 @@ impl Node {
         Ok(())
     }
 
-    /// A rat comes back to its cell, or to the nearest free one, where no earlier missile can count.
+    /// A rat comes back to its cell, or to the nearest one that is free and safe.
     fn set_away(&mut self, is_away: bool) {
         if mem::replace(&mut self.is_away, is_away) != is_away {
-            let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
-            let free = rules::nearest_free(self.maze(), self.pose.pos, is_taken);
-            self.pose.pos = free.unwrap_or(self.pose.pos);
+            let (maze, from) = (self.maze(), self.pose.pos);
+            let free = self.find_place(|is_taken| rules::nearest_free(maze, from, is_taken));
+            self.pose.pos = free.filter(|_| !is_away).unwrap_or(from);
             self.trail = Trail::new(self.pose.pos, self.now);
             self.pace.note_change(self.now);
         }
@@ -291,14 +318,16 @@ impl Node {
     }
 
     fn call_wanted_match(&mut self) {
-        let matches = &mut self.knowledge.matches;
-        if matches.is_on(self.now) {
+        if self.knowledge.matches.is_on(self.now) {
             self.wanted_match = None;
-        } else if let Some(length) = self.wanted_match.take_if(|_| self.joining.is_none()) {
-            let (started, Ticket(started_micros)) = self.started;
-            let ticket = started_micros.wrapping_add((self.now - started).as_micros() as u64);
-            matches.call(Ticket(ticket), Schedule { called: self.now, length });
+        } else if let Some(terms) = self.wanted_match.take_if(|_| self.joining.is_none()) {
+            self.knowledge.matches.call(self.ticket_at(self.now), terms, self.now);
         }
+    }
+
+    fn ticket_at(&self, now: Instant) -> Ticket {
+        let (started, Ticket(started_micros)) = self.started;
+        Ticket(started_micros.wrapping_add((now - started).as_micros() as u64))
     }
 
     /// Takes part in the match, when there is a new one or it enters a new phase.
@@ -324,13 +353,30 @@ impl Node {
         }
     }
 
-    /// Puts the rat in a random free cell, where no earlier flight of a missile can count.
+    /// Puts the rat in a random cell that is free and safe. No earlier flight of a missile counts there.
     fn respawn(&mut self) {
-        let Knowledge { maze, peers, .. } = &self.knowledge;
-        let is_taken = |pos| pos == self.pose.pos || peers.is_occupied(pos);
-        self.pose = rules::spawn(maze, is_taken, &mut self.rng).unwrap_or(self.pose);
+        let mut rng = Xoshiro256PlusPlus::from_rng(&mut self.rng);
+        let place = self.find_place(|is_taken| {
+            rules::spawn(self.maze(), |pos| pos == self.pose.pos || is_taken(pos), &mut rng)
+        });
+        self.pose = place.unwrap_or(self.pose);
         self.trail = Trail::new(self.pose.pos, self.now);
         self.pace.note_change(self.now);
+    }
+
+    /// Lets `choose` pick a cell with no rat, which is in no missile's path if there is such a cell.
+    fn find_place<T>(
+        &self,
+        mut choose: impl FnMut(&dyn Fn(Pos) -> bool) -> Option<T>,
+    ) -> Option<T> {
+        let Knowledge { maze, peers, .. } = &self.knowledge;
+        let mut is_unsafe = [false; Maze::SIZE.area()];
+        let paths = self.knowledge.missiles().flat_map(|(_, missile)| missile.path(maze, self.now));
+        for pos in paths.chain(peers.iter().filter(|it| !it.is_away).map(|it| it.pose.pos)) {
+            is_unsafe[Maze::SIZE.index(pos)] = true;
+        }
+        choose(&|pos| is_unsafe[Maze::SIZE.index(pos)])
+            .or_else(|| choose(&|pos| peers.is_occupied(pos)))
     }
 
     /// Steps aside if a peer that ranks ahead of us is in our cell.
@@ -348,6 +394,11 @@ impl Node {
     fn peers_ranked_ahead(&self) -> impl Iterator<Item = &Peer> {
         let ours = Rank { joining: self.joining, id: self.me.id };
         self.knowledge.peers.iter().filter(move |peer| peer.rank < ours)
+    }
+
+    /// Whether we are joining under an id that may have a tally in the match already.
+    fn is_returning(&self) -> bool {
+        self.has_fixed_id && self.joining.is_some()
     }
 
     fn joining_ends(&self) -> Option<Instant> {

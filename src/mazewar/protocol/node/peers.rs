@@ -73,7 +73,7 @@ impl Peer {
         Self {
             rank: Rank { joining: state.joining, id: state.id },
             name: state.name.clone(),
-            coat: state.identity().coat,
+            coat: state.coat(),
             pose: state.pose,
             is_away: false,
             score: state.score,
@@ -98,7 +98,10 @@ impl Peer {
         };
         self.missiles = state.shots.iter().map(missile).collect();
         self.rank.joining = state.joining;
-        Identity { name: self.name, coat: self.coat, .. } = state.identity();
+        if self.name != state.name {
+            self.name = state.name.clone();
+        }
+        self.coat = state.coat();
         self.is_away = state.extensions.away;
         (self.pose, self.score) = (state.pose, state.score);
         (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
@@ -148,6 +151,8 @@ pub struct Accepted {
 pub struct Peers {
     /// In order of id. It is scanned far more often than it changes, so it is a plain list.
     playing: Vec<Peer>,
+    /// The ids of those, which are much quicker to search when they lie together.
+    ids: Vec<Id>,
     /// With the time at which each went, oldest first. A late duplicate must not bring one back.
     departed: VecDeque<(Instant, Peer)>,
 }
@@ -177,9 +182,12 @@ impl Peers {
     pub fn update(&mut self, state: &State, arrived: Instant, now: Instant) -> Option<Accepted> {
         let id = state.id;
         // Signed, so that the count may wrap around.
-        let advance = |peer: &mut Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
-        let advance = self.known_mut(id).map_or(1, advance);
+        let advance = |peer: &Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
         let place = self.index(id);
+        let advance = match place {
+            Ok(index) => advance(&self.playing[index]),
+            Err(_) => self.known_mut(id).map_or(1, |departed| advance(departed)),
+        };
         let was_playing = place.is_ok();
         if advance <= 0 || (!was_playing && self.playing.len() == MAX_PEERS) {
             return None;
@@ -191,6 +199,7 @@ impl Peers {
             let returning = index.and_then(|index| self.departed.remove(index));
             let peer = returning.map_or_else(|| Peer::new(state, arrived), |(_, peer)| peer);
             let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
+            self.ids.insert(place, id);
             self.playing.insert(place, Peer { contact, ..peer });
         }
         let peer = &mut self.playing[place];
@@ -243,11 +252,12 @@ impl Peers {
 
     /// Where this peer is in the list, or else where it would go.
     fn index(&self, id: Id) -> Result<usize, usize> {
-        self.playing.binary_search_by_key(&id, |peer| peer.rank.id)
+        self.ids.binary_search(&id)
     }
 
     fn depart(&mut self, id: Id, now: Instant) {
         if let Ok(index) = self.index(id) {
+            self.ids.remove(index);
             self.departed.push_back((now, self.playing.remove(index)));
         }
         if self.departed.len() > MAX_DEPARTED {

@@ -32,7 +32,7 @@ impl Node {
         states.into_iter().flat_map(|state| vec![state; copies]).collect()
     }
 
-    pub(super) fn next_send(&self) -> Instant {
+    pub fn next_send(&self) -> Instant {
         let awaits_answer = self.joining.is_some() || self.claims_to_send().next().is_some();
         let must_repeat = awaits_answer
             || self.outbox.needs_more_copies()
@@ -91,20 +91,20 @@ impl Node {
         let reports = |id, ticket| {
             peers.get(id).is_some_and(|peer| peer.in_match == Some(ticket) && !peer.is_lagging(now))
         };
-        let (match_report, standings) =
-            self.knowledge.matches.poll_report(self.me.id, reports, now).unzip();
+        // While we report nothing, the others speak for us, and so tell us the tally that we had.
+        let report = (!self.is_returning())
+            .then(|| self.knowledge.matches.poll_report(self.me.id, reports, now));
         let is_tally_needed = self.tally_known_to_all != tally
             || (self.backoff.mode(now) == Mode::Repeating && tally != Tally::default());
         self.tally_known_to_all = tally;
         Extensions {
             tally: is_tally_needed.then_some(tally),
-            match_report,
-            standings: standings.unwrap_or_default(),
             chat: self.outbox.poll(now),
             answers_contact: true,
             contacts: self.knowledge.peers.poll_contacts(now),
             coat: Some(self.me.coat).filter(|&coat| coat != Coat::default_for(self.me.id)),
             away: self.is_away,
+            ..report.flatten().unwrap_or_default()
         }
     }
 }

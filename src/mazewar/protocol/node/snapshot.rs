@@ -29,15 +29,21 @@ impl Node {
             tally: Some(tally),
             lagging: false,
             away: self.is_away,
+            team: self.knowledge.matches.team(self.me.id, self.now),
         };
-        let last_step = self.last_step.filter(|_| self.knowledge.matches.is_on(self.now));
         View {
             me: Some(me),
             reload: self.reload(),
-            step_delay: last_step.map_or(Duration::ZERO, |at| at + STEP_TIME - self.now),
+            step_delay: self.step_delay(self.now),
             last_hit: self.last_hit.clone(),
             ..view
         }
+    }
+
+    /// The time until the top speed allows another step. It is zero unless a match is on.
+    pub fn step_delay(&self, now: Instant) -> Duration {
+        let last_step = self.last_step.filter(|_| self.knowledge.matches.is_on(now));
+        last_step.map_or(Duration::ZERO, |at| at + STEP_TIME - now)
     }
 
     /// The players whom we hear, and who do not hear us.
@@ -76,6 +82,7 @@ impl Knowledge {
             tally: peer.tally,
             lagging: peer.is_lagging(now),
             away: peer.is_away,
+            team: self.matches.team(peer.rank.id, now),
         };
         placed.into_iter().map(rat).collect()
     }

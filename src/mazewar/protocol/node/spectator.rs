@@ -4,7 +4,7 @@ use std::{iter, time::Instant};
 
 use super::knowledge::Knowledge;
 use crate::mazewar::{
-    protocol::wire::DecodeError,
+    protocol::wire::{DecodeError, State},
     rules::maze::Maze,
     view::{Event, Moment, View},
 };
@@ -22,14 +22,18 @@ impl Spectator {
         Self { knowledge: Knowledge::new(maze, None), now }
     }
 
-    pub fn handle_datagram(
+    pub fn handle_state(
         &mut self,
         now: Instant,
         arrived: Instant,
-        datagram: &[u8],
-    ) -> Result<(), DecodeError> {
+        decoded: &Result<State, DecodeError>,
+    ) {
         self.now = now;
-        self.knowledge.handle_datagram(now, arrived, datagram, None).map(drop)
+        self.knowledge.handle_state(now, arrived, decoded, None);
+    }
+
+    pub fn player_count(&self) -> usize {
+        self.knowledge.peers.iter().count()
     }
 
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.

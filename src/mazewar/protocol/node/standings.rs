@@ -3,12 +3,12 @@
 //! Only its owner changes a tally, and only by counting up. So anybody may pass one on, and two
 //! tables merge by keeping the larger tally of each player, in whatever order the news comes.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, mem};
 
 use crate::mazewar::{
-    protocol::wire::StandingReport,
+    protocol::wire::{StandingReport, State},
     rules::{
-        Tally,
+        Tally, Team,
         player::{Id, Name},
     },
     view::{Identity, Standing},
@@ -19,36 +19,56 @@ const MAX_RELAYED_IN_STATE: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Standings {
-    rows: BTreeMap<Id, (Name, Tally)>,
+    rows: BTreeMap<Id, Row>,
     /// Where the next relay starts, so that every row gets its turn.
     next_relayed: u32,
 }
 
+#[derive(Debug)]
+pub struct Row {
+    name: Name,
+    pub tally: Tally,
+    /// Its owner may change it only while the tally is zero.
+    pub team: Option<Team>,
+}
+
 impl Standings {
-    pub fn tally(&self, id: Id) -> Option<Tally> {
-        self.rows.get(&id).map(|&(_, tally)| tally)
+    pub fn row(&self, id: Id) -> Option<&Row> {
+        self.rows.get(&id)
     }
 
     /// Our own row, which is added if need be, however full the table is.
-    pub fn own_tally(&mut self, me: &Identity) -> &mut Tally {
-        &mut self.rows.entry(me.id).or_insert_with(|| (me.name.clone(), Tally::default())).1
+    pub fn own_row(&mut self, me: &Identity) -> &mut Row {
+        let new = || Row { name: me.name.clone(), tally: Tally::default(), team: None };
+        self.rows.entry(me.id).or_insert_with(new)
     }
 
-    /// Takes in news of a player. True if it changes the table.
-    pub fn merge(&mut self, id: Id, name: &Name, tally: Tally) -> bool {
-        let is_news = match self.tally(id) {
-            Some(known) => known.total() < tally.total(),
-            None => self.rows.len() < MAX_PLAYERS,
-        };
-        if is_news {
-            self.rows.insert(id, (name.clone(), tally));
+    /// Takes in what a state says of one player. True if it changes the table.
+    pub fn merge(&mut self, state: &State, id: Id, name: &Name, tally: Tally) -> bool {
+        let team = state.extensions.teams.iter().find(|it| it.0 == id).map(|&(_, team)| team);
+        let has_room = self.rows.len() < MAX_PLAYERS;
+        match self.rows.get_mut(&id) {
+            Some(row) if row.tally.total() < tally.total() => {
+                (row.tally, row.team) = (tally, team.or(row.team));
+            }
+            // Second-hand news of a side may be from before its player changed it.
+            Some(row) if team.is_some() && (row.team.is_none() || id == state.id) => {
+                return mem::replace(&mut row.team, team) != team;
+            }
+            None if has_room => drop(self.rows.insert(id, Row { name: name.clone(), tally, team })),
+            _ => return false,
         }
-        is_news
+        true
+    }
+
+    /// Forgets those who left before play began.
+    pub fn keep_starters(&mut self, is_here: impl Fn(Id) -> bool) {
+        self.rows.retain(|&id, row| row.tally.total() > 0 || is_here(id));
     }
 
     /// Tables that differ almost surely differ in this, because ids are random.
     pub fn checksum(&self) -> u32 {
-        self.rows.iter().fold(0, |sum: u32, (id, (_, tally))| {
+        self.rows.iter().fold(0, |sum: u32, (id, Row { tally, .. })| {
             // The sum is modulo 2^32, so the total may be too.
             sum.wrapping_add(id.0.wrapping_mul((tally.total() + 1) as u32))
         })
@@ -61,7 +81,11 @@ impl Standings {
         let relayed: Vec<_> = in_turn
             .filter(|&(&id, _)| !reports_own(id))
             .take(MAX_RELAYED_IN_STATE)
-            .map(|(&id, (name, tally))| StandingReport { id, tally: *tally, name: name.clone() })
+            .map(|(&id, Row { name, tally, .. })| StandingReport {
+                id,
+                tally: *tally,
+                name: name.clone(),
+            })
             .collect();
         if let Some(last) = relayed.last() {
             self.next_relayed = last.id.0.wrapping_add(1);
@@ -71,14 +95,16 @@ impl Standings {
 
     /// Best first. Equal scores go by tags, then by name and id, so that every player agrees.
     pub fn ranked(&self, is_here: impl Fn(Id) -> bool) -> Vec<Standing> {
-        let mut rows: Vec<_> = self.rows.iter().collect();
-        rows.sort_by_key(|&(id, (name, tally))| (Reverse((tally.score(), tally.tags)), name, id));
-        let standing = |(&id, (name, tally)): (&Id, &(Name, Tally))| Standing {
+        let standing = |(&id, &Row { ref name, tally, team })| Standing {
             id,
             name: name.clone(),
-            tally: *tally,
+            tally,
+            team,
             has_left: !is_here(id),
         };
-        rows.into_iter().map(standing).collect()
+        let mut rows: Vec<_> = self.rows.iter().map(standing).collect();
+        let merit = |row: &Standing| Reverse((row.tally.score(), row.tally.tags));
+        rows.sort_by(|a, b| (merit(a), &a.name, a.id).cmp(&(merit(b), &b.name, b.id)));
+        rows
     }
 }

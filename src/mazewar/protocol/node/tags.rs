@@ -91,7 +91,8 @@ impl Node {
         };
         shooters.into_iter().find_map(|peer| {
             let (claim, Missile { origin, .. }) = peer.missiles().find(|(_, it)| hits(it))?;
-            Some((claim, Hit { shooter: peer.identity(), origin, victim: self.pose }))
+            let hit = Hit { shooter: peer.identity(), origin, victim: self.pose };
+            (!self.is_team_mate(claim.shooter)).then_some((claim, hit))
         })
     }
 }

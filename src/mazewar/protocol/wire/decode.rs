@@ -10,7 +10,7 @@ use crate::{
     grid::Pos,
     mazewar::{
         rules::{
-            MatchLength, Pose, Tally,
+            MatchLength, Pose, Tally, Team,
             maze::Maze,
             player::{BadName, Coat, Id, Name},
         },
@@ -177,6 +177,9 @@ impl Extensions {
             }),
             record::COAT => self.coat = Some(Coat::new(value.u8()?)?),
             record::AWAY => self.away = true,
+            record::TEAM => {
+                self.teams.push((Id(value.u32()?), *Team::BOTH.get(usize::from(value.u8()?))?));
+            }
             _ => return None,
         }
         Some(())

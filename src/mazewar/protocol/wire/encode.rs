@@ -14,6 +14,7 @@ impl State {
             tally,
             match_report,
             standings,
+            teams,
             chat,
             answers_contact,
             contacts,
@@ -70,6 +71,9 @@ impl State {
                     &checksum.to_be_bytes(),
                 ],
             );
+        }
+        for &(id, team) in teams {
+            out.record(record::TEAM, &[&id.0.to_be_bytes(), &[team as u8]]);
         }
         for Verdict { victim, number, in_match } in &self.verdicts {
             let ticket = in_match.map_or(Vec::new(), |ticket| ticket.0.to_be_bytes().into());

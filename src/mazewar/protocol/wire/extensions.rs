@@ -1,12 +1,12 @@
-//! The optional parts of a state: tallies, matches, chat, contact checks, coats and absence. A
-//! player that knows none of them skips them all, and still plays.
+//! The optional parts of a state: tallies, matches, teams, chat, contact checks, coats and absence.
+//! A player that knows none of them skips them all, and still plays.
 
 use std::fmt;
 
 use super::Ticket;
 use crate::mazewar::{
     rules::{
-        MatchLength, Tally,
+        MatchLength, Tally, Team,
         player::{Coat, Id, Name},
     },
     view::ChatText,
@@ -19,6 +19,8 @@ pub struct Extensions {
     pub match_report: Option<MatchReport>,
     /// Other players' standings in that match.
     pub standings: Vec<StandingReport>,
+    /// If that match has teams, the sides of the sender and of those players.
+    pub teams: Vec<(Id, Team)>,
     /// Oldest first.
     pub chat: Vec<Chat>,
     /// The sender answers a [`Contact`], so if it does not, it has not heard it.
@@ -96,6 +98,9 @@ impl fmt::Display for Extensions {
         if let Some(MatchReport { ticket, length, age_ms, tally, checksum }) = self.match_report {
             write!(out, " MATCH({} of {length}, called {age_ms} ms ago, ", ticket.0)?;
             write!(out, "{}, checksum {checksum:08x})", counts(tally))?;
+        }
+        for (id, team) in &self.teams {
+            write!(out, " TEAM({id} {})", team.name())?;
         }
         for Chat { number, text } in &self.chat {
             write!(out, " CHAT({number} \"{text}\")")?;

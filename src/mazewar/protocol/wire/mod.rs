@@ -60,6 +60,7 @@ mod record {
     pub const CONTACT: u8 = 9;
     pub const COAT: u8 = 10;
     pub const AWAY: u8 = 11;
+    pub const TEAM: u8 = 12;
 }
 
 /// All that a player has to say. Each replaces the one before, so any one mends a loss.
@@ -87,8 +88,11 @@ pub struct State {
 
 impl State {
     pub fn identity(&self) -> Identity {
-        let coat = self.extensions.coat.unwrap_or(Coat::default_for(self.id));
-        Identity { id: self.id, name: self.name.clone(), coat }
+        Identity { id: self.id, name: self.name.clone(), coat: self.coat() }
+    }
+
+    pub fn coat(&self) -> Coat {
+        self.extensions.coat.unwrap_or(Coat::default_for(self.id))
     }
 }
 

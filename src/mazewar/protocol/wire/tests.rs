@@ -5,7 +5,7 @@ use crate::{
     grid::Pos,
     mazewar::{
         rules::{
-            MatchLength, Tally,
+            MatchLength, Tally, Team,
             maze::Maze,
             player::{BadName, Coat},
         },
@@ -157,6 +157,7 @@ prop_compose! {
         Extensions {
             tally, match_report, answers_contact, away,
             coat: Coat::new(coat),
+            teams: standings.iter().zip(Team::BOTH).map(|(row, team)| (Id(row.0), team)).collect(),
             standings: standings.into_iter().map(relayed).collect(),
             chat: chat.into_iter().map(line).collect(),
             contacts: contacts.into_iter().map(contact).collect(),

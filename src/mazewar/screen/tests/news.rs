@@ -180,7 +180,10 @@ fn a_guest_calls_a_match_of_the_length_that_the_host_set() {
     viewer.screen = PlayerScreen::new(Graphics::Plain, Some(length));
     assert!(viewer.press(Key::Char('m')).text(80, 24).contains("m again calls a match of 1m30s"));
     viewer.press(Key::Char('m'));
-    assert_eq!(viewer.reactions, [Reaction::Request(Request::CallMatch(length))]);
+    assert_eq!(
+        viewer.reactions,
+        [Reaction::Request(Request::CallMatch(MatchLength::into(length)))]
+    );
 }
 
 #[test]

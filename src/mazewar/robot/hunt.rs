@@ -1,0 +1,103 @@
+//! Where a robot goes, and when a shot is worth its point.
+
+use std::time::{Duration, Instant};
+
+use super::{
+    dodge::Threat,
+    memory::{Memory, Sighting},
+};
+use crate::{
+    grid::{Dir, Grid, Pos, Search},
+    mazewar::rules::{Pose, STEP_TIME, distance_in_view, maze::Maze},
+};
+
+/// A missile fired from this near arrives before its target can see it, turn and step aside.
+const POINT_BLANK: usize = 2;
+/// For this long after a sighting, a rat is taken to go on as it did.
+pub const PREDICTABLE_FOR: Duration = Duration::from_millis(1200);
+
+/// A walk, and the way to face at its end.
+#[derive(Debug)]
+pub struct Plan {
+    /// The cells still to go, the next one last.
+    pub route: Vec<Pos>,
+    pub goal: Pose,
+}
+
+impl Plan {
+    fn new(search: &mut Search, goal: Pose) -> Option<Self> {
+        let mut route = search.path(goal.pos)?;
+        route.pop();
+        Some(Self { route, goal })
+    }
+}
+
+/// Whether a missile fired now from this pose would meet a rat that goes on as it was seen to.
+pub fn would_hit(maze: &Maze, now: Instant, shooter: Pose, rat: &Sighting) -> bool {
+    if rat.seen + if rat.is_guess { STEP_TIME } else { PREDICTABLE_FOR } < now {
+        return false;
+    }
+    let Some(missile) = Threat::fired(maze, shooter, now).filter(|_| rat.is_running()) else {
+        return distance_in_view(maze, shooter, rat.pose.pos).is_some();
+    };
+    let path: Vec<_> = [rat.pose.pos].into_iter().chain(maze.corridor(rat.pose)).collect();
+    path.iter().zip(0..).any(|(&pos, steps)| {
+        let from = rat.arrived + STEP_TIME * steps;
+        let stay = if Some(&pos) == path.last() { 3 * STEP_TIME } else { STEP_TIME / 2 };
+        missile.hits(maze, pos, from, from + stay)
+    })
+}
+
+/// Goes after a rat that was seen, or else to look down the corridors that may hide one.
+pub fn plan(maze: &Maze, now: Instant, me: Pos, memory: &Memory, is_wary: bool) -> Option<Plan> {
+    let berths = if is_wary { &[POINT_BLANK, 0][..] } else { &[0] };
+    let attack = berths
+        .iter()
+        .find_map(|&berth| attack(&open_cells(maze, me, memory, berth), maze, me, memory));
+    attack.or_else(|| explore(&open_cells(maze, me, memory, 0), maze, now, me, memory))
+}
+
+/// The floor, less the cells of other rats and those within `berth` steps of an enemy's fire.
+fn open_cells(maze: &Maze, me: Pos, memory: &Memory, berth: usize) -> Grid {
+    let mut is_avoided = [false; Maze::SIZE.area()];
+    for rat in &memory.rats {
+        let range = if rat.is_enemy { berth } else { 0 };
+        let lines = Dir::ALL.map(|dir| maze.corridor(Pose { dir, ..rat.pose }).take(range));
+        for pos in lines.into_iter().flatten().chain([rat.pose.pos]) {
+            is_avoided[Maze::SIZE.index(pos)] = pos != me;
+        }
+    }
+    Grid::from_fn(Maze::SIZE, |pos| !maze.is_floor(pos) || is_avoided[Maze::SIZE.index(pos)])
+}
+
+/// The cheapest way to get an enemy in its sights.
+fn attack(open: &Grid, maze: &Maze, me: Pos, memory: &Memory) -> Option<Plan> {
+    let mut search = open.search([me]);
+    let mut best: Option<(u32, Pose)> = None;
+    for (rat, dir) in memory.enemies().flat_map(|rat| Dir::ALL.map(|dir| (rat, dir))) {
+        // A rat sees a missile that comes from the front, and may step aside.
+        let handicap = if dir == rat.pose.dir { 6 } else { 0 };
+        for (pos, range) in maze.corridor(Pose { dir, ..rat.pose }).zip(1..) {
+            let (penalty, limit) = (handicap + range / 2, best.map_or(u32::MAX, |it| it.0));
+            let limit = limit.checked_sub(penalty + 1).filter(|_| open.is_floor(pos));
+            if let Some(steps) = limit.and_then(|limit| search.steps_within(pos, limit)) {
+                best = Some((steps + penalty, Pose { pos, dir: dir.reversed() }));
+            }
+        }
+    }
+    Plan::new(&mut search, best?.1)
+}
+
+/// The view that shows the most unseen cells for the fewest steps.
+fn explore(open: &Grid, maze: &Maze, now: Instant, me: Pos, memory: &Memory) -> Option<Plan> {
+    let mut search = open.search([me]);
+    let poses = open.floor().flat_map(|pos| maze.exits(pos).map(move |dir| Pose { pos, dir }));
+    let unseen: Vec<_> =
+        Maze::SIZE.positions().map(|pos| memory.unseen_for(pos, now).as_millis() as u32).collect();
+    let worth = |pose: Pose| {
+        let shown: u32 = maze.corridor(pose).map(|pos| unseen[Maze::SIZE.index(pos)]).sum();
+        Some((shown / (search.steps_to(pose.pos)? + 2), pose))
+    };
+    let (_, goal) = poses.filter_map(worth).max_by_key(|&(worth, _)| worth)?;
+    Plan::new(&mut search, goal)
+}

@@ -1,0 +1,113 @@
+//! What a robot remembers of all that it has seen: rats, missiles, and where nobody was.
+
+use std::time::{Duration, Instant};
+
+use super::dodge::Threat;
+use crate::{
+    grid::Pos,
+    mazewar::{
+        rules::{Pose, STEP_TIME, distance_in_view, maze::Maze, player::Id},
+        view::{Rat, View},
+    },
+};
+
+/// How long a rat is taken to be where it was last seen.
+const SIGHTING_LASTS: Duration = Duration::from_secs(6);
+/// After this long, a cell that was empty is as likely to hold a rat as any other.
+const EMPTINESS_LASTS: Duration = Duration::from_secs(30);
+
+#[derive(Debug)]
+pub struct Memory {
+    pub rats: Vec<Sighting>,
+    pub missiles: Vec<Threat>,
+    /// When each cell was last in view.
+    looked: Vec<Option<Instant>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub id: Id,
+    pub pose: Pose,
+    pub seen: Instant,
+    /// When it was first seen in this cell.
+    pub arrived: Instant,
+    /// It came to this cell by a step forward.
+    pub has_advanced: bool,
+    /// It stepped out of view, and this is where it must have gone.
+    pub is_guess: bool,
+    pub is_enemy: bool,
+}
+
+impl Sighting {
+    /// Whether it was on the move when last seen.
+    pub fn is_running(&self) -> bool {
+        self.has_advanced && self.seen <= self.arrived + STEP_TIME
+    }
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        Self { rats: Vec::new(), missiles: Vec::new(), looked: vec![None; Maze::SIZE.area()] }
+    }
+
+    pub fn enemies(&self) -> impl Iterator<Item = &Sighting> {
+        self.rats.iter().filter(|rat| rat.is_enemy)
+    }
+
+    /// How long a cell has been out of view, up to a limit.
+    pub fn unseen_for(&self, pos: Pos, now: Instant) -> Duration {
+        let looked = self.looked[Maze::SIZE.index(pos)];
+        looked.map_or(EMPTINESS_LASTS, |looked| EMPTINESS_LASTS.min(now - looked))
+    }
+
+    /// A rat that was tagged can reappear in any cell.
+    pub fn forget_empty_cells(&mut self) {
+        self.looked.fill(None);
+    }
+
+    /// Takes in what is in sight of the eye. True if that holds a new enemy or a new missile.
+    pub fn observe(&mut self, now: Instant, maze: &Maze, view: &View, eye: Pose) -> bool {
+        let me = view.my_rat();
+        for pos in maze.corridor(eye).chain([me.pose.pos]) {
+            self.looked[Maze::SIZE.index(pos)] = Some(now);
+        }
+        let mut is_surprised = false;
+        for rat in view.opponents() {
+            is_surprised |= self.see_rat(now, maze, rat, !view.is_on_my_side(rat.id));
+        }
+        let is_in_view = |pos| pos == me.pose.pos || distance_in_view(maze, eye, pos).is_some();
+        self.rats.retain_mut(|rat| {
+            if rat.seen == now || !is_in_view(rat.pose.pos) {
+                return now < rat.seen + SIGHTING_LASTS;
+            }
+            let hidden = maze.corridor(rat.pose).next().filter(|&pos| !is_in_view(pos));
+            rat.pose.pos = hidden.unwrap_or(rat.pose.pos);
+            hidden.is_some() && !std::mem::replace(&mut rat.is_guess, true)
+        });
+
+        self.missiles.retain(|threat| !threat.is_over(maze, now));
+        for missile in view.missiles.iter().filter(|it| !view.is_on_my_side(it.owner)) {
+            if !self.missiles.iter().any(|known| known.explains(maze, missile.pose, now)) {
+                self.missiles.push(Threat::seen(missile.pose, now));
+                is_surprised = true;
+            }
+        }
+        is_surprised
+    }
+
+    /// True if it is an enemy that was not expected.
+    fn see_rat(&mut self, now: Instant, maze: &Maze, rat: &Rat, is_enemy: bool) -> bool {
+        let (id, pose) = (rat.id, rat.pose);
+        let index = self.rats.iter().position(|known| known.id == id);
+        let earlier = index.map(|index| self.rats.swap_remove(index));
+        let (arrived, has_advanced) = match earlier {
+            Some(it) if it.pose == pose => (it.arrived, it.has_advanced),
+            Some(it) if it.pose.pos == pose.pos => (it.arrived, false),
+            Some(it) => (now, distance_in_view(maze, it.pose, pose.pos).is_some()),
+            None => (now, false),
+        };
+        let is_guess = false;
+        self.rats.push(Sighting { id, pose, seen: now, arrived, has_advanced, is_guess, is_enemy });
+        is_enemy && earlier.is_none_or(|it| it.seen + Duration::from_secs(2) < now)
+    }
+}
