@@ -165,9 +165,13 @@ fn a_rat_that_cannot_be_steered_fails_nothing() {
 
 #[test]
 fn a_robot_fails_nothing() {
-    let results = Results::of(&[], &[MAZEWAR, "--headless", "--robot"]);
-    assert_eq!(results.with_status("failed".into()), [""; 0]);
-    assert!(results.output("4.1").contains("acts by itself"), "{:#?}", results.0);
+    let cases: [(&[&str], _); 2] =
+        [(&[MAZEWAR, "--headless", "--robot"], "4.1"), (&[*PLAYER, "fires-back"], "7.7")];
+    side_by_side(&cases, |(player, number)| {
+        let results = Results::of(&[], player);
+        assert_eq!(results.with_status("failed".into()), [""; 0], "{:#?}", results.0);
+        assert!(results.output(number).contains("by itself"), "{:#?}", results.0);
+    });
 }
 
 #[test]

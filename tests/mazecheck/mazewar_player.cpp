@@ -3,7 +3,8 @@
 //     player FAULT NAME X Y DIR
 //
 // With a FAULT that it does not know, such as "none", it is sound. It takes the commands of
-// `mazewar --headless`. The words "keys", "mouse" and "unsteered" change only how it is steered.
+// `mazewar --headless`. The words "keys", "mouse", "unsteered" and "fires-back" change only how
+// it is steered.
 
 #include <arpa/inet.h>
 #include <poll.h>
@@ -307,6 +308,7 @@ int main(int count, char** arguments) {
     for (;;) {
         if (joining && now() - started >= 500 && !fault("joins-for-ever")) joining = false, changed = true;
         take_hits();
+        if (fault("fires-back") && !claims.empty()) obey("fire");
         if (now() - sent >= gap()) send_state();
         pollfd sources[] = {{sock, POLLIN, 0}, {fault("unsteered") ? -1 : 0, POLLIN, 0}};
         poll(sources, 2, std::clamp(sent + gap() - now(), 0l, 50l));

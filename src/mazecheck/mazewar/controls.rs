@@ -45,8 +45,7 @@ impl Controls {
     pub fn give(self, harness: &mut Harness, (line, keys): Input) {
         let text = if self == Self::Lines { line } else { keys };
         let needs_enter = self == Self::Lines || harness.program.is_in_line_mode();
-        harness.diagram.add_typing(clock::now() - harness.started, text);
-        harness.program.send([text, if needs_enter { "\n" } else { "" }].concat());
+        harness.type_in(&[text, if needs_enter { "\n" } else { "" }].concat());
     }
 
     pub fn has_effect(

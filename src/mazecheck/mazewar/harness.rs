@@ -69,6 +69,9 @@ pub fn peer((id, name): (Id, &str), pose: Pose) -> State {
 pub fn run(trial: &Trial, script: fn(&mut Harness) -> Outcome) -> Outcome {
     let mut harness = Harness::new(trial)?;
     match script(&mut harness) {
+        Err(Unmet::Failed(_)) if harness.has_acted && !harness.has_typed => {
+            Err(Unmet::NotJudged("The rat turned or fired by itself, like a robot.".into()))
+        }
         Err(Unmet::Failed(_)) if harness.is_timed && harness.has_stalled && trial.attempt() > 2 => {
             Err(Unmet::NotJudged("The machine is too busy to time the player.".into()))
         }
@@ -107,9 +110,12 @@ pub struct Harness<'a> {
     /// Whether the player's latest state counts as lost.
     pub is_lost: bool,
     pub diagram: Diagram,
-    pub started: Instant,
+    started: Instant,
     cause: &'static str,
     has_stalled: bool,
+    /// Whether the rat has turned on the spot or fired.
+    has_acted: bool,
+    has_typed: bool,
     unread: VecDeque<Datagram>,
     newcomer: State,
 }
@@ -133,6 +139,8 @@ impl<'a> Harness<'a> {
             started,
             cause: "",
             has_stalled: false,
+            has_acted: false,
+            has_typed: false,
             unread: VecDeque::new(),
             newcomer: State { joining: Some(Ticket(i64::MAX as u64)), ..newcomer },
         })
@@ -157,6 +165,12 @@ impl<'a> Harness<'a> {
         if is_lost { Ok(()) } else { Ok(self.network.send(datagram)?) }
     }
 
+    pub fn type_in(&mut self, keys: &str) {
+        self.has_typed = true;
+        self.diagram.add_typing(clock::now() - self.started, keys);
+        self.program.send(keys);
+    }
+
     /// Sends a newcomer's JOIN, which asks the player for its state.
     pub fn send_join(&mut self) -> Outcome {
         self.newcomer.sequence += 1;
@@ -171,6 +185,9 @@ impl<'a> Harness<'a> {
             let arrow = if self.is_lost { diagram::RECEIVED_AND_LOST } else { diagram::RECEIVED };
             self.diagram.add_datagram(arrived - self.started, arrow, &bytes);
             let state = State::decode_for(&self.maze, &bytes).map_err(|why| self.invalid(&why))?;
+            let (old, new) = (self.player.pose, state.pose);
+            let has_turned = state.id == self.player.id && old.pos == new.pos && old != new;
+            self.has_acted |= !state.shots.is_empty() || (has_turned && state.claims.is_empty());
             (self.player, self.arrived) = (state, arrived);
             if is_it(&self.player) {
                 return Ok(true);
