@@ -10,24 +10,21 @@ use super::{
     protocol::node::SEATS,
     robot::RobotSettings,
     rules::{
-        MatchLength, Pose,
+        MatchLength, MatchTerms, Pose,
         maze::{Maze, from_compass},
         player::{Id, Name},
     },
     screen::prompt,
 };
-use crate::{grid::Dir, manual, strength::Strength};
+use crate::{grid::Dir, manual, run::ReplayOutput, strength::Strength};
 
 const HOW_TO_PLAY: &str = "\
 How to play:
-  Tag other rats with your missile: +11 a tag, -5 when tagged, -1 a shot.
   The arrows move, k fires, j and l peek, t chats, ? helps and q quits.
 
 Examples:
   mazewar                       Join whoever is playing on this network
-  mazewar --bots 3 --match 5m   Play five minutes against three robots
-  mazewar --watch --bots 4      Watch four robots play
-  mazewar ann 12 6 n            Start at column 12, row 6, facing right";
+  mazewar --bots 3 --match 5m   Play five minutes against three robots";
 
 /// A first-person maze game for one machine or many, with no server.
 #[derive(Debug, Parser)]
@@ -39,21 +36,21 @@ Examples:
 pub struct Cli {
     /// Play in this maze: warren, burrow, rings, or a file
     #[arg(long, value_name = "MAZE", help_heading = "Game")]
-    maze: Option<PathBuf>,
+    pub(super) maze: Option<PathBuf>,
     #[command(flatten)]
-    players: PlayerOptions,
+    pub(super) players: PlayerOptions,
     /// Show every rat and missile, taking no seat
     #[arg(long, group = "seatless", help_heading = "Game")]
     watch: bool,
     /// Record the game in a new file
     #[arg(long, value_name = "FILE", help_heading = "Game")]
-    record: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
     /// Watch a recorded game; with --headless, print it
     #[arg(long, value_name = "FILE", group = "seatless", help_heading = "Game")]
     #[arg(conflicts_with_all = ["maze", "match_length", "bots", "strength", "time_interval", "record"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
-    network: net::Options,
+    pub(super) network: net::Options,
 
     /// Print the game as JSON, and read commands from a program
     #[arg(long, help_heading = "Without a screen")]
@@ -88,7 +85,10 @@ pub struct PlayerOptions {
     /// Call a match of 90s, 5m..., or join the one that is on
     #[arg(long = "match", value_name = "DURATION", help_heading = "Game")]
     match_length: Option<MatchLength>,
-    /// Play as a guest of mazehost: --match only sets the length of the matches that you call
+    /// Play that match in two teams
+    #[arg(long, requires = "match_length", help_heading = "Game")]
+    teams: bool,
+    /// Play as a guest of mazehost: --match and --teams only describe the matches that you call
     #[arg(long, hide = true)]
     guest: bool,
     /// Play under this id, so that a guest who comes back to a match is the same player
@@ -102,35 +102,25 @@ pub struct PlayerOptions {
     /// Let a robot play your rat; also spelled -robot
     #[arg(long, help_heading = "Robots")]
     pub robot: bool,
-    /// How well robots play: easy, medium, hard or expert
+    /// easy, medium, hard or expert
     #[arg(long, value_name = "HOW", value_enum, ignore_case = true, default_value_t)]
     #[arg(hide_possible_values = true, help_heading = "Robots")]
     strength: Strength,
-    /// Milliseconds between a robot's moves [default: by its strength]
+    /// Milliseconds between a robot's moves
     #[arg(long, alias = "time_interval", value_name = "MS", help_heading = "Robots")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     time_interval: Option<u32>,
 }
 
-/// A command line, sorted into what every mode needs and what only one does.
-#[derive(Debug)]
-pub struct Invocation {
-    pub maze: Option<PathBuf>,
-    pub network: net::Options,
-    pub record: Option<PathBuf>,
-    pub mode: Mode,
-}
-
 #[derive(Debug)]
 pub enum Mode {
-    Screen(PlayerOptions),
-    Headless(PlayerOptions),
+    Screen,
+    Headless,
     /// Makes the checks that playing makes at the start. `mazehost` tries its options with it.
-    DryRun(PlayerOptions),
-    Watch(PlayerOptions),
-    WatchHeadless(PlayerOptions),
-    Replay(PathBuf),
-    ReplayHeadless(PathBuf),
+    DryRun,
+    Watch,
+    WatchHeadless,
+    Replay(PathBuf, ReplayOutput),
     List,
     Sniff,
 }
@@ -162,31 +152,36 @@ impl Cli {
         args
     }
 
-    pub(super) fn into_invocation(self) -> Invocation {
-        let mode = match self {
-            Self { watch: true, headless: true, .. } => Mode::WatchHeadless(self.players),
-            Self { watch: true, .. } => Mode::Watch(self.players),
-            Self { replay: Some(path), headless: true, .. } => Mode::ReplayHeadless(path),
-            Self { replay: Some(path), .. } => Mode::Replay(path),
+    pub(super) fn mode(&self) -> Mode {
+        match self {
+            Self { watch: true, headless: true, .. } => Mode::WatchHeadless,
+            Self { watch: true, .. } => Mode::Watch,
+            Self { replay: Some(path), headless: true, .. } => {
+                Mode::Replay(path.clone(), ReplayOutput::Lines)
+            }
+            Self { replay: Some(path), .. } => Mode::Replay(path.clone(), ReplayOutput::Screen),
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
-            Self { dry_run: true, .. } => Mode::DryRun(self.players),
-            Self { headless: true, .. } => Mode::Headless(self.players),
-            _ => Mode::Screen(self.players),
-        };
-        Invocation { maze: self.maze, network: self.network, record: self.record, mode }
+            Self { dry_run: true, .. } => Mode::DryRun,
+            Self { headless: true, .. } => Mode::Headless,
+            _ => Mode::Screen,
+        }
     }
 }
 
 impl PlayerOptions {
     /// The match to call at the start.
-    pub fn first_match(&self) -> Option<MatchLength> {
-        self.match_length.filter(|_| !self.guest)
+    pub fn first_match(&self) -> Option<MatchTerms> {
+        self.terms().filter(|_| !self.guest)
     }
 
-    /// The length that the host has set for every match.
-    pub fn fixed_match_length(&self) -> Option<MatchLength> {
-        self.match_length.filter(|_| self.guest)
+    /// What the host has set for every match.
+    pub fn fixed_terms(&self) -> Option<MatchTerms> {
+        self.terms().filter(|_| self.guest)
+    }
+
+    fn terms(&self) -> Option<MatchTerms> {
+        self.match_length.map(|length| MatchTerms { length, has_teams: self.teams })
     }
 
     pub fn lineup(&self, maze: &Maze, has_seat: bool) -> Result<Lineup, BadStart> {

@@ -42,7 +42,7 @@ pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
 
 // What `mazecheck` needs to play the part of a student's peers.
 use self::{
-    cli::{BadStart, Invocation, Mode, PlayerOptions},
+    cli::{BadStart, Mode, PlayerOptions},
     drivers::live::Session,
     net::Endpoint,
 };
@@ -55,28 +55,31 @@ pub(crate) use self::{
 use crate::{
     io::warn,
     recording::{Game, Recorder},
-    run::ReplayOutput,
+    run::Outcome,
 };
 
 const PROGRAM: &str = "mazewar";
 
 /// Does what the command line asks, and returns the exit status.
-pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
-    // A reader that has seen enough, such as `head`, is no failure.
-    dispatch(cli.into_invocation()).or_else(|error| {
-        match error.downcast_ref().map(io::Error::kind) {
-            Some(io::ErrorKind::BrokenPipe) => Ok(ExitCode::SUCCESS),
-            _ => Err(error),
-        }
-    })
-}
-
-fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
-    let Invocation { maze, network, record, mode } = invocation;
+pub fn run(cli: Cli) -> Outcome {
+    let mode = cli.mode();
+    let Cli { maze, mut players, record, network, .. } = cli;
     let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
-    let join = |players: &_, has_seat| join(players, has_seat, record.as_deref(), &network, &maze);
+    let (first_match, fixed_terms) = (players.first_match(), players.fixed_terms());
+    let join = |players: &PlayerOptions, has_seat, first_match| -> Result<_, Box<dyn Error>> {
+        let recorder =
+            record.as_deref().map(|it| Recorder::create(it, Game::Mazewar)).transpose()?;
+        let (endpoint, maze) = connect(&network, &maze)?;
+        match players.lineup(&maze, has_seat) {
+            Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup, first_match, recorder)),
+            Err(bad_start) => {
+                endpoint.leave();
+                Err(bad_start.into())
+            }
+        }
+    };
     match mode {
-        Mode::Screen(mut players) => {
+        Mode::Screen => {
             // A bad start is refused before the player is asked anything.
             check_start(&players, &network, &maze)?;
             if players.name.is_none() && io::stdin().is_terminal() {
@@ -85,22 +88,27 @@ fn dispatch(invocation: Invocation) -> Result<ExitCode, Box<dyn Error>> {
                     ControlFlow::Break(stop) => return Ok(stop.into()),
                 }
             }
-            screen::play(join(&players, true)?, players.fixed_match_length())
+            // A person reads the keys before the clock starts. A robot has no need to.
+            let (at_once, on_enter) =
+                if players.robot { (first_match, None) } else { (None, first_match) };
+            screen::show(join(&players, true, at_once)?, fixed_terms, on_enter)
         }
-        Mode::Headless(players) => {
-            lines::play(join(&players, true)?, players.fixed_match_length(), !players.robot)
+        Mode::Headless => {
+            lines::play(join(&players, true, first_match)?, fixed_terms, !players.robot)
         }
-        Mode::DryRun(players) => {
+        Mode::DryRun => {
             check_start(&players, &network, &maze)?;
             connect(&network, &maze)?.0.leave();
             Ok(ExitCode::SUCCESS)
         }
-        Mode::Watch(players) => screen::watch(join(&players, false)?),
-        Mode::WatchHeadless(players) => lines::watch(join(&players, false)?),
-        Mode::Replay(path) => screen::replay(&path, ReplayOutput::Screen),
-        Mode::ReplayHeadless(path) => screen::replay(&path, ReplayOutput::Lines),
-        Mode::List => inspect(&network, &maze, lines::inspect::list),
-        Mode::Sniff => inspect(&network, &maze, lines::inspect::sniff),
+        Mode::Watch => screen::show(join(&players, false, first_match)?, None, None),
+        Mode::WatchHeadless => lines::watch(join(&players, false, first_match)?),
+        Mode::Replay(path, output) => screen::replay(&path, output),
+        Mode::List => lines::inspect::list(join(&players, false, None)?),
+        Mode::Sniff => {
+            let (endpoint, maze) = connect(&network, &maze)?;
+            lines::inspect::sniff(endpoint, maze)
+        }
     }
 }
 
@@ -119,37 +127,6 @@ fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<
     endpoint.wait_until_joined()?;
     let maze = endpoint.links.maze().unwrap_or(maze).clone();
     Ok((endpoint, maze))
-}
-
-fn join(
-    players: &PlayerOptions,
-    has_seat: bool,
-    record: Option<&Path>,
-    network: &net::Options,
-    maze: &Maze,
-) -> Result<Session, Box<dyn Error>> {
-    let recorder = record.map(|path| Recorder::create(path, Game::Mazewar)).transpose()?;
-    let (endpoint, maze) = connect(network, maze)?;
-    match players.lineup(&maze, has_seat) {
-        Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup, players.first_match(), recorder)),
-        Err(bad_start) => {
-            endpoint.leave();
-            Err(bad_start.into())
-        }
-    }
-}
-
-/// Runs a front end that reads the datagrams itself.
-fn inspect(
-    network: &net::Options,
-    maze: &Maze,
-    front_end: impl FnOnce(&mut Endpoint, &Maze) -> io::Result<ExitCode>,
-) -> Result<ExitCode, Box<dyn Error>> {
-    let (mut endpoint, maze) = connect(network, maze)?;
-    endpoint.links.become_spectator();
-    let outcome = front_end(&mut endpoint, &maze);
-    endpoint.leave();
-    Ok(outcome?)
 }
 
 fn load_maze(path: &Path) -> Result<Maze, String> {

@@ -39,6 +39,11 @@ impl<Layer> LayerStack<Layer> {
         self.0.push(layer);
     }
 
+    /// For a layer that opens by itself, and must not take the keys from what the user has opened.
+    pub fn open_beneath(&mut self, layer: Layer) {
+        self.0.insert(0, layer);
+    }
+
     pub fn close(&mut self, is_meant: impl Fn(&Layer) -> bool) {
         self.0.retain(|layer| !is_meant(layer));
     }

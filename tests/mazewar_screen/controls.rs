@@ -1,6 +1,4 @@
-//! Keys, the mouse and peeking.
-
-use std::{thread, time::Duration};
+//! Keys, the mouse and peeking. Their timing is tested beside the screen, on a clock of its own.
 
 use crate::{
     arena::{Arena, Player},
@@ -46,10 +44,9 @@ fn k_enter_and_the_middle_button_each_fire_a_missile_that_the_map_follows() {
         let ann = arena.join("ann 1 6 n");
         ann.send(trigger);
         ann.wait_for_score("ann", -1);
-        let mut places = std::collections::BTreeSet::new();
+        // All that was drawn counts, so the test need not look while the missile flies.
         ann.wait_until("the missile in two cells", |ann| {
-            places.extend(ann.lines()[6].chars().position(|it| it == '•'));
-            places.len() == 2
+            String::from_utf8_lossy(&ann.output()).matches('•').count() >= 2
         });
     }
 }
@@ -125,17 +122,15 @@ fn no_wheel_or_side_button_peeks_or_fires() {
 }
 
 #[test]
-fn a_held_key_is_paced() {
+fn a_held_key_keeps_the_rat_running_until_another_turns_it() {
     let ann = Arena::new().join("ann 1 6 n");
-    // These sleeps are the keyboard's auto-repeat.
-    for _ in 0..40 {
+    let is_past_column_4 = |ann: &Terminal, arrow| (5..=30).any(|x| ann.map_at(x, 6) == arrow);
+    ann.wait_until("a run", |ann| {
         ann.send("d");
-        thread::sleep(Duration::from_millis(25));
-    }
+        is_past_column_4(ann, '►')
+    });
     ann.send("s");
-    let column = |ann: &Terminal| (1..=30).find(|&x| ann.map_at(x, 6) == '▲');
-    ann.wait_until("the turn", |ann| column(ann).is_some());
-    assert!(column(&ann) < Some(30), "it ran to the end of the hall");
+    ann.wait_until("the turn", |ann| is_past_column_4(ann, '▲'));
 }
 
 #[test]

@@ -44,8 +44,8 @@ fn q_delete_and_ctrl_c_quit_and_print_the_standings_on_the_restored_terminal() {
     for (key, status) in [("q", 0), ("\x1b[3~", 0), ("\x03", 130)] {
         let ann = leaves(|ann| ann.send(key), status);
         ann.wait_until("it restored", Terminal::is_restored);
-        ann.wait_for("1st  bob      0");
-        assert_eq!(ann.lines()[..3], ["Standings", "           score", " 1st  ann      0  (you)"]);
+        ann.wait_for("-  bob      0");
+        assert_eq!(ann.lines()[..3], ["Standings", "           score", "   -  ann      0  (you)"]);
     }
 }
 

@@ -49,7 +49,7 @@ fn a_line_of_chat_is_typed_in_the_key_bar_and_reaches_everyone_as_text() {
     let (ann, bob) = (arena.join("ann 5 6 n"), arena.join("bob 7 6 s"));
     ann.wait_to_see("bob");
     ann.send("tquick %s 鼠x\x7f");
-    ann.wait_until("the draft", |ann| ann.lines()[23] == "Say: quick %s 鼠");
+    ann.wait_until("the draft", |ann| ann.lines()[23].starts_with("Say: quick %s 鼠  "));
     ann.send("\r");
     for player in [&ann, &bob] {
         player.wait_for("ann: quick %s 鼠");

@@ -1,7 +1,4 @@
 //! The live driver, which joins the [`LocalPlayers`] to the real sockets and the real clock.
-//!
-//! Every front end is the same loop. Sleep until one of the session's descriptors is readable or
-//! its deadline has come, call [`Session::pump`], pass on any commands, and show the view.
 
 use std::{
     iter,
@@ -10,22 +7,25 @@ use std::{
 };
 
 use super::{
-    local_players::{GameFull, Lineup, LocalPlayers},
+    local_players::{Lineup, LocalPlayers},
     record::GameRecorder,
 };
 use crate::{
-    io::warn,
+    io::Ready,
     mazewar::{
-        PROGRAM,
-        net::{Endpoint, Sockets, clock, notice::Notice},
+        net::{
+            Endpoint, Sockets, clock,
+            notice::{Notice, Place},
+        },
         protocol::{
             node::{ChatBacklog, Spectator},
             wire::Ticket,
         },
-        rules::{MatchLength, maze::Maze},
-        view::{Event, Moment, Request, View},
+        rules::{MatchTerms, maze::Maze},
+        view::{Moment, Request, View},
     },
-    recording::Recorder,
+    recording::{RecordError, Recorder},
+    run::{Context, Driver, Step},
 };
 
 /// Dropping it leaves the game, bots and all.
@@ -36,16 +36,16 @@ pub struct Session {
     has_seat: bool,
     started: Instant,
     recorder: Option<GameRecorder>,
-    recording_failure: Option<Notice>,
+    recording_failure: Option<RecordError>,
 }
 
 impl Session {
-    /// Nothing is sent until the first [`Self::pump`], which is due at once.
+    /// Nothing is sent until the first [`Self::refresh`], which is due at once.
     pub fn join(
         Endpoint { sockets, mut links }: Endpoint,
         maze: &Maze,
         lineup: Lineup,
-        first_match: Option<MatchLength>,
+        first_match: Option<MatchTerms>,
         recorder: Option<Recorder>,
     ) -> Self {
         let ticket =
@@ -59,38 +59,13 @@ impl Session {
         if !has_seat || recorder.is_some() {
             players.add_spectator(Spectator::new(maze.clone(), started));
         }
-        if let Some(length) = first_match {
+        if let Some(terms) = first_match {
             players
-                .handle_request(started, Request::CallMatch(length.into()))
-                .expect("it is no chat");
+                .handle_request(started, Request::CallMatch(terms))
+                .expect("only chat is refused");
         }
         let (maze, recorder) = (maze.clone(), recorder.map(GameRecorder::new));
         Self { sockets, players, maze, has_seat, started, recorder, recording_failure: None }
-    }
-
-    /// The descriptors to wait on for reading. There are none while the players rest.
-    pub fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.sockets.fds().filter(|_| !self.players.is_resting())
-    }
-
-    /// The latest time for the next [`Self::pump`].
-    pub fn next_deadline(&self) -> Option<Instant> {
-        let deadlines = [self.sockets.next_deadline(), self.players.next_deadline()];
-        deadlines.into_iter().flatten().min().map(clock::to_monotonic)
-    }
-
-    /// Reads what has arrived, lets time pass and sends what is due. It never blocks.
-    ///
-    /// It can fail only in the first half second, and the front end then ends with that error.
-    pub fn pump(&mut self) -> Result<(), GameFull> {
-        let datagrams = self.sockets.receive();
-        let now = clock::now();
-        for datagram in &datagrams {
-            self.players.handle_datagram(now, datagram);
-        }
-        self.players.handle_timeout(now)?;
-        self.flush();
-        Ok(())
     }
 
     /// Applies what the player asks for, and tells the others.
@@ -109,22 +84,22 @@ impl Session {
         self.players.node().view()
     }
 
-    /// What has happened since the last call, oldest first.
-    pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        iter::from_fn(|| self.players.poll_event())
+    pub fn has_seat(&self) -> bool {
+        self.has_seat
     }
 
-    /// What a spectator sees, and has seen happen since the last call. A session without a seat
-    /// must be asked for it after each pump.
+    /// What the user sees, and has seen happen since the last call. A session without a seat
+    /// records only when it is asked for this.
     pub fn moment(&mut self) -> Moment {
-        let moment = self.players.spectator().expect("it has one").poll_moment(self.started);
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(&self.maze, &moment);
-            if let Some(failure) = recorder.file.take_failure() {
-                self.recording_failure = Some(Notice::RecordingEnded(failure.to_string()));
-            }
+        if !self.has_seat {
+            return self.spectate();
         }
-        moment
+        let events = iter::from_fn(|| self.players.poll_event()).collect();
+        Moment { time: clock::now() - self.started, view: self.view(), events }
+    }
+
+    pub fn place(&self) -> Place {
+        self.sockets.place()
     }
 
     /// What is wrong right now, causes before their effects.
@@ -134,15 +109,28 @@ impl Session {
             notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
         }
         notices.extend(self.players.unheard_by().cloned().map(Notice::NotHeardBy));
-        notices.extend(self.recording_failure.clone());
         notices
+            .extend(self.recording_failure.iter().map(|it| Notice::RecordingEnded(it.to_string())));
+        notices
+    }
+
+    /// The spectator's moment, which is recorded if the game is.
+    fn spectate(&mut self) -> Moment {
+        let moment = self.players.spectator().expect("it has one").poll_moment(self.started);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&self.maze, &moment);
+            if let Some(failure) = recorder.file.take_failure() {
+                self.recording_failure = Some(failure);
+            }
+        }
+        moment
     }
 
     /// Sends what is due, and records what a player has changed.
     fn flush(&mut self) {
         self.send();
         if self.has_seat && self.recorder.is_some() {
-            self.moment();
+            self.spectate();
         }
     }
 
@@ -153,13 +141,67 @@ impl Session {
     }
 }
 
+impl Driver for Session {
+    /// There are none while a busy process lets datagrams gather.
+    fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.sockets.fds().filter(|_| !self.players.is_resting())
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        let deadlines = [self.sockets.next_deadline(), self.players.next_deadline()];
+        deadlines.into_iter().flatten().min().map(clock::to_monotonic)
+    }
+
+    /// It fails only in the first half second, if the game is full.
+    fn refresh(&mut self, _: &Ready) -> Step {
+        let datagrams = self.sockets.receive();
+        let now = clock::now();
+        for datagram in &datagrams {
+            self.players.handle_datagram(now, datagram);
+        }
+        self.players.handle_timeout(now)?;
+        self.flush();
+        Ok(())
+    }
+
+    fn set_away(&mut self, is_away: bool, cx: &mut Context) -> Step {
+        if self.has_seat {
+            self.request(Request::SetAway(is_away))?;
+        } else if is_away {
+            cx.quit();
+        }
+        Ok(())
+    }
+
+    fn close(mut self) -> Step {
+        let (recorder, failure) = (self.recorder.take(), self.recording_failure.take());
+        // The others are told first, since the disk may be slow.
+        drop(self);
+        recorder.map_or(Ok(()), |recorder| recorder.file.finish())?;
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
+    }
+}
+
 impl Drop for Session {
     fn drop(&mut self) {
         self.players.leave(clock::now());
         // Nothing is recorded here, so that a game that never began leaves no file.
         self.send();
-        if let Some(Err(failure)) = self.recorder.take().map(|recorder| recorder.file.finish()) {
-            warn(PROGRAM, failure);
-        }
+    }
+}
+
+/// For a front end that takes the datagrams itself, with [`Endpoint::pump`].
+impl Driver for Endpoint {
+    fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.sockets.fds()
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.next_deadline()
+    }
+
+    fn close(self) -> Step {
+        self.leave();
+        Ok(())
     }
 }

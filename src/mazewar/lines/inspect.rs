@@ -1,23 +1,24 @@
 //! `--list` and `--sniff`, which look at a game without joining it.
 
-use std::{io, process::ExitCode, time::Instant};
+use std::time::Instant;
 
 use crate::{
-    io::{Interest, LineWriter, Poller, warn},
+    io::warn,
     mazewar::{
         PROGRAM,
+        drivers::live::Session,
         net::{
             Endpoint, HEARD_WITHIN, clock,
             notice::{Notice, Reporter},
         },
         protocol::{
             links::{Received, is_sealed},
-            node::Spectator,
             wire::{DecodeError, State},
         },
         rules::maze::Maze,
         view::{Rat, View},
     },
+    run::{self, Context, LineApplication, Lines, Outcome, Step},
 };
 
 /// How many lines may wait for a slow reader. Datagrams beyond these are counted and not shown.
@@ -26,84 +27,84 @@ const MAX_BACKLOG: usize = 1024;
 const MAX_DUMPED: usize = 64;
 
 /// Prints the score, id and name of each player, best first. All else goes to standard error.
-pub fn list(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
-    let mut poller = Poller::new()?;
-    let end = Instant::now() + HEARD_WITHIN;
-    let mut spectator = Spectator::new(maze.clone(), clock::now());
-    while Instant::now() < end {
-        let deadline = endpoint.next_deadline().map_or(end, |deadline| deadline.min(end));
-        if let Some(stop) = poller.wait(endpoint.fds().map(Interest::Read), Some(deadline))?.stop {
-            return Ok(stop.into());
-        }
-        for Received { arrived, bytes, .. } in endpoint.pump() {
-            // An invalid datagram names no player. `--sniff` explains it.
-            spectator.handle_state(clock::now(), arrived, &State::decode_for(maze, &bytes));
-        }
-        spectator.handle_timeout(clock::now());
-    }
-
-    let View { others: mut rats, strangers, .. } = spectator.view();
-    rats.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
-    let mut output = LineWriter::default();
-    for Rat { score, name, id, .. } in &rats {
-        output.queue(&format!("{score:>6}  {id}  {name}"));
-    }
-    while let Some(room) = output.interest() {
-        if let Some(stop) = poller.wait([room], None)?.stop {
-            return Ok(stop.into());
-        }
-        output.flush()?;
-    }
-
-    for stranger in strangers {
-        warn(PROGRAM, stranger);
-    }
-    for notice in endpoint.notices() {
-        if !matches!(notice, Notice::NobodyHeard(_)) {
-            warn(PROGRAM, notice);
-        }
-    }
-    if rats.is_empty() {
-        warn(PROGRAM, format_args!("nobody is playing on {}", endpoint.place()));
-    }
-    Ok(ExitCode::SUCCESS)
+pub fn list(session: Session) -> Outcome {
+    run::on_lines(PROGRAM, session, Lister { listens_until: Instant::now() + HEARD_WITHIN })
 }
 
 /// Prints a line for each datagram that a node would be given: the time in seconds, the sender, the
 /// size and the meaning.
-pub fn sniff(endpoint: &mut Endpoint, maze: &Maze) -> io::Result<ExitCode> {
-    let (mut poller, started) = (Poller::new()?, clock::now());
-    let (mut output, mut reporter) = (LineWriter::default(), Reporter::default());
-    // Both count the datagrams since the output was last drained.
-    let (mut queued, mut skipped) = (0, 0_u64);
-    warn(PROGRAM, format_args!("listening, for maze {:08x}", maze.fingerprint()));
-    loop {
-        for Received { sender, arrived, bytes, .. } in endpoint.pump() {
-            if queued == MAX_BACKLOG {
-                skipped += 1;
-                continue;
-            }
-            let (seconds, size) = ((arrived - started).as_secs_f64(), bytes.len());
-            output.queue(&format!("{seconds:8.3} {sender} {size:4} B  {}", explain(maze, &bytes)));
-            queued += 1;
-        }
-        output.flush()?;
-        if output.is_drained() {
-            if skipped > 0 {
-                warn(PROGRAM, format_args!("the reader fell behind, and missed {skipped} lines"));
-            }
-            (queued, skipped) = (0, 0);
-        }
-        reporter.report(endpoint.notices());
+pub fn sniff(mut endpoint: Endpoint, maze: Maze) -> Outcome {
+    endpoint.links.become_spectator();
+    let (reporter, queued, skipped) = Default::default();
+    run::on_lines(PROGRAM, endpoint, Sniffer { maze, started: None, reporter, queued, skipped })
+}
 
-        let interests = endpoint.fds().map(Interest::Read).chain(output.interest());
-        if let Some(stop) = poller.wait(interests, endpoint.next_deadline())?.stop {
-            return Ok(stop.into());
+struct Lister {
+    listens_until: Instant,
+}
+
+impl LineApplication<Session> for Lister {
+    fn update(&mut self, session: &mut Session, lines: &mut Lines, cx: &mut Context) -> Step {
+        if cx.now < self.listens_until {
+            cx.wake_at(Some(self.listens_until));
+            return Ok(());
         }
+        let View { others: mut rats, strangers, .. } = session.moment().view;
+        rats.sort_by(|one, other| (other.score, &one.name).cmp(&(one.score, &other.name)));
+        for Rat { score, name, id, .. } in &rats {
+            lines.print(&format!("{score:>6}  {id}  {name}"));
+        }
+        let mut notices = session.notices();
+        notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
+        Reporter::default().report(notices, &strangers);
+        if rats.is_empty() {
+            warn(PROGRAM, format_args!("nobody is playing on {}", session.place()));
+        }
+        cx.quit();
+        Ok(())
     }
 }
 
-/// What `--sniff` says of a datagram.
+struct Sniffer {
+    maze: Maze,
+    started: Option<Instant>,
+    reporter: Reporter,
+    /// Both count the datagrams since the reader last took all the lines.
+    queued: usize,
+    skipped: u64,
+}
+
+impl LineApplication<Endpoint> for Sniffer {
+    fn update(&mut self, endpoint: &mut Endpoint, lines: &mut Lines, _: &mut Context) -> Step {
+        let started = *self.started.get_or_insert_with(|| {
+            warn(PROGRAM, format_args!("listening, for maze {:08x}", self.maze.fingerprint()));
+            clock::now()
+        });
+        if lines.is_drained() {
+            if self.skipped > 0 {
+                warn(
+                    PROGRAM,
+                    format_args!("the reader fell behind, and missed {} lines", self.skipped),
+                );
+            }
+            (self.queued, self.skipped) = (0, 0);
+        }
+        for Received { sender, arrived, bytes, .. } in endpoint.pump() {
+            if self.queued == MAX_BACKLOG {
+                self.skipped += 1;
+                continue;
+            }
+            let (seconds, size) = ((arrived - started).as_secs_f64(), bytes.len());
+            let meaning = explain(&self.maze, &bytes);
+            lines.print(&format!("{seconds:8.3} {sender} {size:4} B  {meaning}"));
+            self.queued += 1;
+        }
+        self.reporter.report(endpoint.notices(), &[]);
+        Ok(())
+    }
+}
+
+/// What a datagram means, or why it is invalid.
 pub fn explain(maze: &Maze, datagram: &[u8]) -> String {
     match (State::decode(datagram), State::decode_for(maze, datagram)) {
         (_, Ok(state)) => state.to_string(),

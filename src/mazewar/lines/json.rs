@@ -11,7 +11,7 @@ use crate::{
     grid::Dir,
     mazewar::{
         rules::{
-            MatchLength, Phase, Pose, Side, Tally,
+            MatchLength, Phase, Pose, Side, Tally, Team,
             maze::Maze,
             player::{Coat, Id, Name},
         },
@@ -42,6 +42,7 @@ pub struct Line {
 struct Player {
     me: Me,
     missile: Option<Cell>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     peek: Option<&'static str>,
     commands: u64,
 }
@@ -120,6 +121,7 @@ struct Standing {
     tags: u32,
     tagged: u32,
     left: bool,
+    team: Option<Team>,
 }
 
 /// Two times that a clock shows as the same second are equal, or every wake-up would print a line.
@@ -265,10 +267,10 @@ impl From<&view::ChatLine> for ChatLine {
 
 impl From<&view::Match> for Match {
     fn from(current: &view::Match) -> Self {
-        let standing = |&view::Standing { id, ref name, tally, has_left, .. }| {
+        let standing = |&view::Standing { id, ref name, tally, team, has_left }| {
             let Tally { shots, tags, tagged } = tally;
             let (name, score) = (name.clone(), tally.score());
-            Standing { name, score, id, shots, tags, tagged, left: has_left }
+            Standing { name, score, id, shots, tags, tagged, left: has_left, team }
         };
         Self {
             phase: current.phase,
@@ -281,15 +283,12 @@ impl From<&view::Match> for Match {
 
 impl From<Match> for view::Match {
     fn from(Match { phase, seconds, standings, remaining_ms }: Match) -> Self {
-        let standing = |Standing { name, id, shots, tags, tagged, left, .. }| view::Standing {
-            id,
-            name,
-            tally: Tally { shots, tags, tagged },
-            team: None,
-            has_left: left,
+        let standing = |Standing { name, id, shots, tags, tagged, left, team, .. }| {
+            view::Standing { id, name, tally: Tally { shots, tags, tagged }, team, has_left: left }
         };
         let remaining = Duration::from_millis(remaining_ms.0.into());
+        let has_teams = standings.iter().any(|standing| standing.team.is_some());
         let standings = standings.into_iter().map(standing).collect();
-        Self { phase, length: seconds, has_teams: false, remaining, standings }
+        Self { phase, length: seconds, has_teams, remaining, standings }
     }
 }

@@ -5,15 +5,12 @@
 
 pub mod inspect;
 mod json;
-mod play;
-mod printer;
+mod live;
 mod program;
 mod text;
-mod watch;
 
 pub use self::{
     json::{Line, SpectatorLines},
-    play::play,
+    live::{play, watch},
     program::{BadOrder, ProgramSeat, WAIT_TIME},
-    watch::watch,
 };

@@ -8,7 +8,7 @@ use crate::{
     io::split_command,
     mazewar::{
         protocol::node::ChatBacklog,
-        rules::{self, Command, MatchLength, Pose, Side, maze::Maze},
+        rules::{self, Command, MatchTerms, Pose, Side, maze::Maze},
         view::{ChatTextError, Request, View},
     },
 };
@@ -18,8 +18,8 @@ pub const WAIT_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Default)]
 pub struct ProgramSeat {
-    /// The length that the host has set for every match.
-    match_length: Option<MatchLength>,
+    /// What the host has set for every match.
+    fixed_terms: Option<MatchTerms>,
     /// The order that has been accepted but not yet obeyed, and when it is due.
     pending: Option<(Order, Instant)>,
     last_obeyed: Option<Order>,
@@ -48,8 +48,8 @@ pub enum BadOrder {
 }
 
 impl ProgramSeat {
-    pub fn new(match_length: Option<MatchLength>) -> Self {
-        Self { match_length, ..Self::default() }
+    pub fn new(fixed_terms: Option<MatchTerms>) -> Self {
+        Self { fixed_terms, ..Self::default() }
     }
 
     /// Takes a line that the program wrote, unless it is blank. Call it when nothing is due.
@@ -69,7 +69,7 @@ impl ProgramSeat {
             ("peek", "right") => peek(Side::Right),
             ("wait", "") => Order::Wait,
             ("match", "") => {
-                Order::Request(Request::CallMatch(view.next_match_length(self.match_length).into()))
+                Order::Request(Request::CallMatch(view.next_match_terms(self.fixed_terms)))
             }
             ("say", _) => Order::Request(Request::Say(rest.parse()?)),
             ("quit", "") => Order::Quit,
@@ -107,10 +107,6 @@ impl ProgramSeat {
         self.last_obeyed == Some(Order::Quit)
     }
 
-    pub fn commands(&self) -> u64 {
-        self.commands
-    }
-
     /// What the program is told in a live game, where every player knows where all rats are.
     pub fn line(&self, maze: &Maze, view: &View) -> Line {
         Line::for_player(view, self.peek(maze, view).map(|(side, _)| side), self.commands)
@@ -130,5 +126,51 @@ impl ProgramSeat {
             }
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::{
+        grid::Dir,
+        mazewar::{
+            rules::player::{Coat, Id},
+            view::Rat,
+        },
+    };
+
+    #[test]
+    fn in_the_arena_a_peek_shows_what_is_round_the_corner_until_the_rat_is_moved() {
+        let maze = Maze::parse(&format!("{}\n", " ".repeat(32)).repeat(16)).unwrap().0;
+        let rat = |name: &str, x, y| Rat {
+            id: Id(name.len() as u32),
+            name: name.parse().unwrap(),
+            coat: Coat::default_for(Id(1)),
+            pose: Pose::new(x, y, Dir::Right),
+            score: 0,
+            tally: None,
+            lagging: false,
+            away: false,
+            team: None,
+        };
+        let others = vec![rat("ahead", 9, 5), rat("left", 6, 1), rat("to the right", 6, 9)];
+        let mut view = View { me: Some(rat("me", 5, 5)), others, ..View::default() };
+        let seen = |seat: &ProgramSeat, view: &View| {
+            let line = json!(seat.line_in_sight(&maze, view.clone()));
+            Value::from_iter(line["others"].as_array().unwrap().iter().map(|it| it["name"].clone()))
+        };
+        let mut seat = ProgramSeat::default();
+        for (line, name) in
+            [("peek left", "left"), ("wait", "ahead"), ("peek right", "to the right")]
+        {
+            assert_eq!(seat.accept(Instant::now(), line, &view), Ok(true));
+            seat.obey(|request| panic!("{line} asked for {request:?}")).unwrap();
+            assert_eq!(seen(&seat, &view), json!([name]));
+        }
+        view.me = Some(rat("me", 4, 5));
+        assert_eq!(seen(&seat, &view), json!(["ahead"]));
     }
 }

@@ -147,16 +147,13 @@ impl Reporter {
     /// A person who reads standard error needs no more than these to know what is wrong.
     const MAX_STRANGERS: usize = 16;
 
-    /// Takes all the notices that stand now, and writes those that did not stand last time.
-    pub fn report(&mut self, notices: Vec<Notice>) {
+    /// Takes all the notices that stand now, and writes those that did not stand last time. Each
+    /// stranger is written once.
+    pub fn report(&mut self, notices: Vec<Notice>, strangers: &[Stranger]) {
         for notice in notices.iter().filter(|notice| !self.standing.contains(notice)) {
             warn(PROGRAM, notice);
         }
         self.standing = notices;
-    }
-
-    /// Writes each stranger once.
-    pub fn report_strangers(&mut self, strangers: &[Stranger]) {
         for stranger in strangers {
             if self.strangers.len() < Self::MAX_STRANGERS && !self.strangers.contains(stranger) {
                 warn(PROGRAM, stranger);

@@ -9,8 +9,10 @@ use std::ops::Range;
 
 use crate::{
     grid::Pos,
-    term::{Colour, Style},
-    ui::frame::{Cell, Frame},
+    ui::{
+        Colour, Style,
+        frame::{Cell, Frame},
+    },
 };
 
 /// The bytes that set a new ink and paper in 256 colours.

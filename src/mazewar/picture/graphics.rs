@@ -3,12 +3,14 @@
 use super::{
     blocks::{self, Halves},
     canvas::Canvas,
-    pixel::{Material, Pixel},
+    pixel::{Fur, Material, Pixel},
 };
 use crate::{
-    mazewar::rules::player::Coat,
-    term::{Charset, Colour, Style},
-    ui::frame::{Cell, Frame},
+    mazewar::rules::{Team, player::Coat},
+    ui::{
+        Charset, Colour, Style,
+        frame::{Cell, Frame},
+    },
 };
 
 /// Each coat's highlight, body and shadow, by xterm's numbers. The two halves have the same hues as
@@ -87,6 +89,16 @@ fn pick<T: Copy>(ramp: &[T], shade: u8) -> T {
     ramp[usize::from(shade).min(ramp.len() - 1)]
 }
 
+/// A team wears the coat of its colour, and a rat that is in neither wears grey.
+fn coat_number(fur: Fur) -> usize {
+    match fur {
+        Fur::Coat(coat) => coat.number().into(),
+        Fur::Team(Team::Red) => 3,
+        Fur::Team(Team::Blue) => 5,
+        Fur::NoTeam => 10,
+    }
+}
+
 /// The numbers are xterm's. Only missiles are red, orange or yellow.
 fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
     let ramp: &[u8] = match material {
@@ -98,7 +110,7 @@ fn rich_colour(Pixel { material, shade, is_mortar }: Pixel) -> Colour {
         Material::Floor => &[243, 242, 240, 238, 237, 236, 235, 234, 233],
         Material::Lamp => &[230, 230, 187, 101, 236, 232],
         Material::Shadow => &[233],
-        Material::Fur(coat) => &RICH_COATS[usize::from(coat.number())],
+        Material::Fur(fur) => &RICH_COATS[coat_number(fur)],
         Material::Skin => &[218],
         Material::Eye => &[231, 231, 252],
         Material::Pupil => &[33, 16],
@@ -114,7 +126,7 @@ fn basic_colour(Pixel { material, shade, .. }: Pixel) -> Colour {
         Material::Floor | Material::Lamp | Material::Eye => Colour::WHITE,
         Material::LeftWall | Material::RightWall => Colour::BLUE,
         Material::FacingWall => Colour::CYAN,
-        Material::Fur(coat) => pick(&BASIC_COATS[usize::from(coat.number()) % Coat::BASIC], shade),
+        Material::Fur(fur) => pick(&BASIC_COATS[coat_number(fur) % Coat::BASIC], shade),
         Material::Skin => Colour::MAGENTA,
         Material::Spark => Colour::YELLOW,
         Material::Fire => Colour::RED,
@@ -153,6 +165,9 @@ fn plain_cell(top: Pixel, bottom: Pixel) -> Cell {
             Ceiling | Floor | Lamp | Shadow | Eye => b" ",
             LeftWall | RightWall => b":::.",
             FacingWall => b"====-",
+            // There may be no colour to show the side.
+            Fur(self::Fur::Team(Team::Red)) => b"R",
+            Fur(self::Fur::Team(Team::Blue)) => b"B",
             Fur(_) | Skin => b"#",
             Pupil => b"@",
             Spark => b"o",

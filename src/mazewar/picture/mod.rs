@@ -10,5 +10,5 @@ mod sprites;
 
 pub use canvas::Canvas;
 pub use graphics::Graphics;
-pub use pixel::Material;
+pub use pixel::{Fur, Material};
 pub use sprites::{Heading, Sprite};

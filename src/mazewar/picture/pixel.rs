@@ -1,7 +1,7 @@
 //! A pixel says what is there and how dark it is. `Graphics` decides how that looks, so the same
 //! drawing serves every terminal.
 
-use crate::mazewar::rules::player::Coat;
+use crate::mazewar::rules::{Team, player::Coat};
 
 /// In order of importance: where one character must stand for two pixels, the later one shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,12 +13,20 @@ pub enum Material {
     RightWall,
     FacingWall,
     Shadow,
-    Fur(Coat),
+    Fur(Fur),
     Skin,
     Eye,
     Pupil,
     Spark,
     Fire,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fur {
+    Coat(Coat),
+    Team(Team),
+    /// That of a player who knows nothing of teams, beside a match that has them.
+    NoTeam,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

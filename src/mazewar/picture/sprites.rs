@@ -5,9 +5,9 @@
 use super::{
     canvas::Canvas,
     lens::{Lens, Point, depth_of},
-    pixel::{Material, Pixel},
+    pixel::{Fur, Material, Pixel},
 };
-use crate::{grid::Dir, mazewar::rules::player::Coat};
+use crate::grid::Dir;
 
 /// No part of a sprite is more than so many radii from its middle, across or down.
 const EXTENT: f32 = 1.75;
@@ -35,7 +35,7 @@ impl Heading {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sprite {
     /// The eyeball of the first Mazewar, with a rat's ears and tail.
-    Rat(Heading, Coat),
+    Rat(Heading, Fur),
     /// A missile that is coming this way.
     Fireball,
     /// Any other missile.
@@ -74,7 +74,7 @@ impl Sprite {
 
     fn shape(self, at: Point) -> Option<Pixel> {
         match self {
-            Self::Rat(heading, coat) => rat(at, heading, Material::Fur(coat)),
+            Self::Rat(heading, fur) => rat(at, heading, Material::Fur(fur)),
             Self::Fireball => star(at, 8.0, Material::Fire),
             Self::Spark => star(at, 4.0, Material::Spark),
         }

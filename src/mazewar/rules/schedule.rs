@@ -68,6 +68,13 @@ pub struct MatchTerms {
     pub has_teams: bool,
 }
 
+/// Such as "5m in teams".
+impl fmt::Display for MatchTerms {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", self.length, if self.has_teams { " in teams" } else { "" })
+    }
+}
+
 impl From<MatchLength> for MatchTerms {
     fn from(length: MatchLength) -> Self {
         Self { length, has_teams: false }

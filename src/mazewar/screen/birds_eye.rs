@@ -6,9 +6,10 @@ use crate::{
         picture::{Graphics, Material},
         rules::maze::{Maze, Pose},
     },
-    term,
-    term::{Colour, Style},
-    ui::frame::{Cell, Frame},
+    ui::{
+        self, Colour, Style,
+        frame::{Cell, Frame},
+    },
 };
 
 /// The colour of the player's own rat and missile.
@@ -96,7 +97,7 @@ impl Mark {
 
 /// At most so many of a name's one-column letters. A final digit is kept, as it tells robots apart.
 fn abbreviated(name: &str, columns: usize) -> Vec<char> {
-    let is_narrow = |letter: &char| term::width(letter.encode_utf8(&mut [0; 4])) == 1;
+    let is_narrow = |letter: &char| ui::columns(*letter) == 1;
     let mut letters: Vec<_> = name.chars().filter(is_narrow).take(columns).collect();
     let digit = name.chars().next_back().filter(char::is_ascii_digit);
     if let (Some(last), Some(digit)) = (letters.last_mut(), digit) {

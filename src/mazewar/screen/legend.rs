@@ -1,61 +1,60 @@
-//! Tells players apart: by the colour of their coats, and by a suffix if they share a name.
-
-use std::collections::BTreeMap;
+//! Tells players apart: by the colour of their fur, and by a suffix if they share a name.
 
 use crate::{
     mazewar::{
-        picture::{Graphics, Material},
+        picture::{Fur, Graphics, Material},
         rules::player::{Coat, Id, Name},
+        view::{Match, Rat, View},
     },
-    term::{Colour, Style},
+    ui::{Colour, Style},
 };
 
 /// The fewest digits of an id that follow a shared name.
 const SUFFIX_DIGITS: usize = 2;
 
-/// How a player's name is written. It is the same on every screen.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Label {
-    /// A shared name ends in the start of the id, as in `ann#3f`.
-    pub text: String,
-    pub style: Style,
-}
-
-/// The players that a screen knows of.
-#[derive(Debug)]
-pub struct Legend {
+/// The players that a screen shows at one moment.
+pub struct Legend<'a> {
     graphics: Graphics,
-    names: BTreeMap<Id, Name>,
+    names: Vec<(Id, &'a Name)>,
+    /// The match whose teams decide everybody's colour.
+    team_match: Option<&'a Match>,
 }
 
-impl Legend {
-    pub fn new(graphics: Graphics) -> Self {
-        Self { graphics, names: BTreeMap::new() }
+impl<'a> Legend<'a> {
+    pub fn new(graphics: Graphics, view: &'a View, shown_match: Option<&'a Match>) -> Self {
+        let in_match = shown_match.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
+        let team_match = shown_match.filter(|it| it.has_teams);
+        Self { graphics, names: in_match.collect(), team_match }.with_rats(view.rats())
     }
 
-    /// Lists these players and no others.
-    pub fn update<'a>(&mut self, present: impl IntoIterator<Item = (Id, &'a Name)>) {
-        self.names = present.into_iter().map(|(id, name)| (id, name.clone())).collect();
+    pub fn with_rats(mut self, rats: impl Iterator<Item = &'a Rat>) -> Self {
+        self.names.extend(rats.map(|rat| (rat.id, &rat.name)));
+        self
     }
 
-    pub fn add(&mut self, id: Id, name: &Name) {
-        self.names.insert(id, name.clone());
+    /// A player who has left, or has yet to choose, has no coat.
+    pub fn fur(&self, id: Id, coat: Option<Coat>) -> Option<Fur> {
+        let Some(team_match) = self.team_match else { return coat.map(Fur::Coat) };
+        let team = team_match.standings.iter().find(|it| it.id == id).and_then(|it| it.team);
+        team.map(Fur::Team).or(coat.map(|_| Fur::NoTeam))
     }
 
-    pub fn style(&self, coat: Coat) -> Style {
-        let style = Style::new(self.graphics.colour(Material::Fur(coat).shaded(0)), Colour::BLACK);
+    pub fn style_of_fur(&self, fur: Fur) -> Style {
+        let style = Style::new(self.graphics.colour(Material::Fur(fur).shaded(0)), Colour::BLACK);
         // Plain blue is hard to read on black.
         if style.ink == Colour::BLUE { style.bold() } else { style }
     }
 
-    /// A player who has left, or has yet to choose, has no coat.
-    pub fn label(&self, id: Id, name: &Name, coat: Option<Coat>) -> Label {
-        let namesakes = self.names.iter().filter(|&(&other, it)| other != id && it == name);
-        let common_digits = namesakes.map(|(other, _)| (other.0 ^ id.0).leading_zeros() / 4).max();
-        let suffix = common_digits.map_or_else(String::new, |common| {
-            format!("#{}", &id.to_string()[..SUFFIX_DIGITS.max(common as usize + 1)])
-        });
-        let style = coat.map_or(Style::PLAIN, |coat| self.style(coat));
-        Label { text: format!("{name}{suffix}"), style }
+    pub fn style(&self, id: Id, coat: Option<Coat>) -> Style {
+        self.fur(id, coat).map_or(Style::PLAIN, |fur| self.style_of_fur(fur))
+    }
+
+    /// A shared name ends in the start of the id, as in `ann#3f`. It is the same on every screen.
+    pub fn name(&self, id: Id, name: &Name) -> String {
+        let namesakes = self.names.iter().filter(|&&(other, it)| other != id && it == name);
+        match namesakes.map(|(other, _)| (other.0 ^ id.0).leading_zeros() as usize / 4).max() {
+            Some(shared) => format!("{name}#{}", &id.to_string()[..SUFFIX_DIGITS.max(shared + 1)]),
+            None => name.to_string(),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What has happened lately: events, kept on the screen for a while in the feed and elsewhere.
+//! What has happened lately, which stays for a while in the feed, in banners and on the map.
 
 use std::time::{Duration, Instant};
 
@@ -7,80 +7,66 @@ use crate::{
     mazewar::{
         picture::Heading,
         rules::player::Id,
-        view::{Event, Hit, Identity},
+        view::{Event, Hit, Identity, View},
     },
-    term::{Colour, Style},
-    ui::{Feed, frame, frame::Row},
+    ui::{
+        Colour, Feed, Style,
+        frame::{self, Row},
+    },
 };
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 const CHAT_TIME: Duration = Duration::from_secs(30);
-/// One player's lines beyond so many in [`NEWS_TIME`] are chatter.
+/// One player's lines beyond so many in [`NEWS_TIME`] stay only for [`CHATTER_TIME`].
 const CHATTER_LINES: usize = 2;
 const CHATTER_TIME: Duration = Duration::from_secs(6);
 const ANSWER_TIME: Duration = Duration::from_secs(4);
 const BANNER_TIME: Duration = Duration::from_millis(1500);
 /// How long a player is shown where it was tagged from, and where it is now.
 const RESPAWN_TIME: Duration = Duration::from_secs(3);
-const PODIUM_TIME: Duration = Duration::from_secs(15);
-/// Players are still pressing keys as a match ends. Until this has passed, none closes the podium.
-const LEAST_PODIUM_TIME: Duration = Duration::from_secs(3);
 
 /// Standing out swaps ink and paper, and still shows on a terminal with no colours.
 const GOOD: Style = Style::new(Colour::GREEN, Colour::BLACK).standout();
 const BAD: Style = Style::new(Colour::RED, Colour::WHITE).standout();
 pub const NOTICE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
 
-/// Something that is shown until a set time.
-#[derive(Debug)]
-struct Timed<T> {
-    value: T,
-    until: Instant,
-}
-
+/// Each field but the feed comes with the time at which it expires.
 #[derive(Debug, Default)]
 pub struct News {
     pub feed: Feed,
-    /// The name of the rat that we tagged.
-    tag: Option<Timed<String>>,
-    /// The hit on our rat, and the shooter's name.
-    hit: Option<Timed<(Hit, String)>>,
-    /// Who said each recent line that was not chatter.
-    speakers: Vec<Timed<Id>>,
-    spotlight_until: Option<Instant>,
-    podium_since: Option<Instant>,
+    /// The banner for our latest tag.
+    tag: Option<(Row, Instant)>,
+    /// The latest hit on our rat, and its banner.
+    hit: Option<(Hit, Row, Instant)>,
+    /// Our rat has been put in a new place, which the player must find on the map.
+    spotlight: Option<Instant>,
+    /// The speakers of recent lines of chat.
+    speakers: Vec<(Id, Instant)>,
 }
 
 impl News {
-    /// `me` is `None` for a spectator, whose events are all about others.
-    pub fn record(
-        &mut self,
-        now: Instant,
-        event: Event,
-        me: Option<&Identity>,
-        legend: &mut Legend,
-    ) {
+    pub fn record(&mut self, now: Instant, event: &Event, view: &View, legend: Legend) {
         // A newcomer's coat can still change, and this line cannot.
         let has_coat = !matches!(event, Event::Joined(_));
-        let mut name = |Identity { id, name, coat }: &Identity| {
-            legend.add(*id, name);
-            let label = legend.label(*id, name, has_coat.then_some(*coat));
-            frame::row([(&*label.text, label.style)])
+        let name = |&Identity { id, ref name, coat }: &Identity| {
+            frame::row([(&*legend.name(id, name), legend.style(id, has_coat.then_some(coat)))])
         };
+        let my_name = || view.me.as_ref().map(|me| name(&me.identity())).unwrap_or_default();
         let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
-        let my_name = me.map(&mut name).unwrap_or_default();
         let notice = |text: &str| frame::row([(text, NOTICE)]);
-        let line = match &event {
+        let mut lifetime = NEWS_TIME;
+        let line = match event {
             Event::Tagged(victim) => {
-                let victim = name(victim);
-                self.tag = Some(Timed { value: frame::text(&victim), until: now + BANNER_TIME });
-                [my_name, plain(" tagged "), victim].concat()
+                let banner = format!(" You tagged {} ", frame::text(&name(victim)));
+                self.tag = Some((frame::row([(&*banner, GOOD)]), now + BANNER_TIME));
+                [my_name(), plain(" tagged "), name(victim)].concat()
             }
             Event::TaggedBy(hit) => {
                 let shooter = name(&hit.shooter);
-                let value = (hit.clone(), frame::text(&shooter));
-                self.hit = Some(Timed { value, until: now + RESPAWN_TIME });
-                [shooter, plain(" tagged "), my_name].concat()
+                let banner = format!(" Tagged by {} from {} ", frame::text(&shooter), side_of(hit));
+                self.hit = Some((hit.clone(), frame::row([(&*banner, BAD)]), now + RESPAWN_TIME));
+                self.spotlight = Some(now + RESPAWN_TIME);
+                [shooter, plain(" tagged "), my_name()].concat()
             }
             Event::Tag { shooter, victim } => {
                 [name(shooter), plain(" tagged "), name(victim)].concat()
@@ -92,40 +78,18 @@ impl News {
             Event::Away(player) => [name(player), plain(" is away")].concat(),
             Event::Back(player) => [name(player), plain(" is back")].concat(),
             Event::Chat(line) => {
+                lifetime = self.chat_time(now, line.from.id);
                 let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
                 [name(&line.from), plain(": "), text].concat()
             }
             Event::MatchCalled { length } => notice(&format!("A match of {length} is called")),
-            Event::MatchStarted => notice("The match is on"),
+            Event::MatchStarted => {
+                self.spotlight = view.me.as_ref().map(|_| now + RESPAWN_TIME);
+                notice("The match is on")
+            }
             Event::MatchOver => notice("The match is over"),
         };
-        match event {
-            Event::MatchCalled { .. } | Event::MatchStarted => self.podium_since = None,
-            Event::MatchOver => self.podium_since = Some(now),
-            _ => {}
-        }
-        if moves_our_rat(&event) {
-            self.spotlight_until = Some(now + RESPAWN_TIME);
-        }
-        let time = match event {
-            Event::Chat(line) => self.chat_time(now, line.from.id),
-            _ => NEWS_TIME,
-        };
-        self.feed.push(line, now, time);
-    }
-
-    /// The feed makes room for what lasts longest, so a short time keeps chatter from hiding news.
-    fn chat_time(&mut self, now: Instant, speaker: Id) -> Duration {
-        self.speakers.retain(|earlier| now < earlier.until);
-        let mut earlier: Vec<_> =
-            self.speakers.iter_mut().filter(|it| it.value == speaker).collect();
-        if earlier.len() == CHATTER_LINES {
-            // It stays chatter until the player pauses.
-            earlier.iter_mut().for_each(|it| it.until = now + CHATTER_TIME);
-            return CHATTER_TIME;
-        }
-        self.speakers.push(Timed { value: speaker, until: now + NEWS_TIME });
-        CHAT_TIME
+        self.feed.push(line, now, lifetime);
     }
 
     /// Adds a line to the feed in answer to a key.
@@ -133,61 +97,49 @@ impl News {
         self.feed.push(frame::row([(text, NOTICE)]), now, ANSWER_TIME);
     }
 
-    /// Whether there has been time to read the podium.
-    pub fn is_podium_read(&self, now: Instant) -> bool {
-        self.podium_since.is_some_and(|since| since + LEAST_PODIUM_TIME <= now)
+    /// Adds a line from outside the game, such as a host's announcement.
+    pub fn announce(&mut self, now: Instant, text: &str) {
+        self.feed.push(frame::row([(text, NOTICE.bold())]), now, CHAT_TIME);
     }
 
-    pub fn close_podium(&mut self) {
-        self.podium_since = None;
-    }
-
-    /// Drops whatever has been shown for long enough.
     pub fn expire(&mut self, now: Instant) {
         self.feed.expire(now);
-        self.tag.take_if(|tag| tag.until <= now);
-        self.hit.take_if(|hit| hit.until <= now);
-        self.spotlight_until.take_if(|until| *until <= now);
-        self.podium_since.take_if(|since| *since + PODIUM_TIME <= now);
+        self.tag.take_if(|(_, until)| *until <= now);
+        self.hit.take_if(|(.., until)| *until <= now);
+        self.spotlight.take_if(|until| *until <= now);
     }
 
     /// When something next expires.
     pub fn deadline(&self) -> Option<Instant> {
-        let times = [
-            self.feed.deadline(),
-            self.tag.as_ref().map(|tag| tag.until),
-            self.hit.as_ref().map(|hit| hit.until),
-            self.spotlight_until,
-            self.podium_since.map(|since| since + PODIUM_TIME),
-        ];
-        times.into_iter().flatten().min()
+        let (tag, hit) = (self.tag.as_ref().map(|it| it.1), self.hit.as_ref().map(|it| it.2));
+        [self.feed.deadline(), tag, hit, self.spotlight].into_iter().flatten().min()
     }
 
     /// A row for our latest tag and one for the latest hit on us, since both can happen at once.
     pub fn banners(&self) -> Vec<Row> {
-        let tag = self.tag.iter().map(|tag| (format!(" You tagged {} ", tag.value), GOOD));
-        let hit = self.hit.iter().map(|Timed { value: (hit, shooter), .. }| {
-            (format!(" Tagged by {shooter} from {} ", side_of(hit)), BAD)
-        });
-        tag.chain(hit).map(|(text, style)| frame::row([(&*text, style)])).collect()
+        self.tag.iter().map(|it| &it.0).chain(self.hit.iter().map(|it| &it.1)).cloned().collect()
     }
 
     pub fn hit(&self) -> Option<&Hit> {
-        self.hit.as_ref().map(|hit| &hit.value.0)
+        self.hit.as_ref().map(|(hit, ..)| hit)
     }
 
-    /// Whether the rat has just been put in a new place, which the player must find on the map.
     pub fn has_spotlight(&self) -> bool {
-        self.spotlight_until.is_some()
+        self.spotlight.is_some()
     }
 
-    pub fn has_podium(&self) -> bool {
-        self.podium_since.is_some()
+    /// A full feed drops what expires first, so a player who keeps on talking cannot hide the news.
+    fn chat_time(&mut self, now: Instant, speaker: Id) -> Duration {
+        self.speakers.retain(|&(_, until)| now < until);
+        let earlier = self.speakers.iter().rev().filter(|&&(id, _)| id == speaker);
+        let is_chatter = earlier.take(CHATTER_LINES).count() == CHATTER_LINES;
+        if let Some(oldest) = self.speakers.iter().position(|&(id, _)| is_chatter && id == speaker)
+        {
+            self.speakers.remove(oldest);
+        }
+        self.speakers.push((speaker, now + NEWS_TIME));
+        if is_chatter { CHATTER_TIME } else { CHAT_TIME }
     }
-}
-
-pub fn moves_our_rat(event: &Event) -> bool {
-    matches!(event, Event::TaggedBy(_) | Event::MatchStarted)
 }
 
 /// Where the missile came from, as the victim faced.

@@ -1,40 +1,58 @@
 //! The rat's eye view: the corridor ahead and whatever is in it.
 
-use super::sight::Sight;
+use std::cmp::Reverse;
+
+use super::legend::Legend;
 use crate::{
     grid::{Grid, Size},
-    mazewar::picture::{Canvas, Graphics, Material, Sprite, corridor},
+    mazewar::{
+        picture::{Canvas, Graphics, Heading, Material, Sprite, corridor},
+        rules::{Pose, distance_in_view, maze::Maze},
+        view::View,
+    },
     ui::frame::Frame,
 };
 
 /// How far from the middle of the corridor a rat stands when it has company, in cells.
 const LANE: f32 = 0.24;
 
-/// It costs far more to draw than any other view, so the latest picture is kept.
-#[derive(Debug, Default)]
-pub struct RatsEye {
-    size: Size,
-    sight: Option<Sight>,
-    frame: Frame,
+/// What no wall hides. The picture is drawn from this alone, so it cannot give a hidden rat away.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sight {
+    /// Where the player looks from, which is not where the rat is during a peek.
+    pub eye: Pose,
+    /// What is in view, each with its distance, farthest first.
+    sprites: Vec<(usize, Sprite)>,
 }
 
-impl RatsEye {
-    /// The maze and the graphics must be the same in every call.
-    pub fn view(&mut self, sight: &Sight, maze: &Grid, size: Size, graphics: Graphics) -> &Frame {
-        if size != self.size {
-            *self = Self { size, ..Self::default() };
+impl Sight {
+    pub fn new(maze: &Maze, view: &View, eye: Pose, legend: &Legend) -> Self {
+        let heading = |pose: Pose| Heading::new(pose.dir, eye.dir);
+        let distance = |pose: Pose| distance_in_view(maze, eye, pose.pos);
+        let rats = view.opponents().filter_map(|rat| {
+            let distance = distance(rat.pose)?;
+            Some((distance, Sprite::Rat(heading(rat.pose), legend.fur(rat.id, Some(rat.coat))?)))
+        });
+        let missiles = view.missiles.iter().filter_map(|missile| {
+            let distance = distance(missile.pose)?;
+            let is_threat =
+                heading(missile.pose) == Heading::Towards && !view.is_on_my_side(missile.owner);
+            Some((distance, if is_threat { Sprite::Fireball } else { Sprite::Spark }))
+        });
+        let mut sprites: Vec<_> = rats.chain(missiles).collect();
+        sprites.sort_by_key(|&(distance, _)| Reverse(distance));
+        Self { eye, sprites }
+    }
+
+    /// Changes the frame, which holds the last picture of this size or else nothing.
+    pub fn draw(&self, frame: &mut Frame, maze: &Grid, size: Size, graphics: Graphics) {
+        let mut canvas = Canvas::new(size);
+        corridor::draw(&mut canvas, maze, self.eye.pos, self.eye.dir);
+        draw_sprites(&mut canvas, &self.sprites);
+        if self.sprites.iter().any(|&(_, sprite)| sprite == Sprite::Fireball) {
+            draw_red_rim(&mut canvas);
         }
-        if self.sight.as_ref() != Some(sight) {
-            let mut canvas = Canvas::new(size);
-            corridor::draw(&mut canvas, maze, sight.eye.pos, sight.eye.dir);
-            draw_sprites(&mut canvas, &sight.sprites);
-            if sight.sprites.iter().any(|&(_, sprite)| sprite == Sprite::Fireball) {
-                draw_red_rim(&mut canvas);
-            }
-            graphics.update(&mut self.frame, &canvas);
-            self.sight = Some(sight.clone());
-        }
-        &self.frame
+        graphics.update(frame, &canvas);
     }
 }
 

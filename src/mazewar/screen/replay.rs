@@ -5,69 +5,57 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{display::Surface, spectator::SpectatorScreen, views};
+use super::{GameScreen, layers::Layer, news::News};
 use crate::{
-    mazewar::{lines::Line, picture::Graphics, rules::maze::Maze, view::View},
+    mazewar::lines::Line,
     recording::{BadLine, Game, State},
     run::{self, Outcome, Playback, ReplayOutput},
-    ui::{self, Key, Layers},
+    ui::{Key, Surface},
 };
 
 pub fn replay(path: &Path, output: ReplayOutput) -> Outcome {
-    run::replay(path, Game::Mazewar, output, |first_line, surface| {
-        Replay::new(first_line, Graphics::new(surface.colours(), surface.charset()))
-    })
+    run::replay(path, Game::Mazewar, output, Replay::new)
 }
 
 pub struct Replay {
-    maze: Maze,
-    overview: View,
-    screen: SpectatorScreen,
+    screen: GameScreen,
     /// The screen's time for the start of the recording.
     start: Instant,
 }
 
 impl Replay {
-    pub fn new(first_line: &str, graphics: Graphics) -> Result<Self, BadLine> {
+    pub fn new(first_line: &str, surface: &Surface) -> Result<Self, BadLine> {
         let maze = serde_json::from_str::<Line>(first_line)?.maze()?;
-        let (screen, start) = (SpectatorScreen::new(graphics), Instant::now());
-        let overview = View::default();
-        let mut replay = Self { maze, overview, screen, start };
+        let mut replay =
+            Self { screen: GameScreen::new(maze, surface, None), start: Instant::now() };
         replay.apply(Duration::ZERO, first_line)?;
         Ok(replay)
-    }
-
-    pub fn view(&mut self, time: Duration, surface: Surface) -> Layers {
-        self.screen.handle_events(self.start + time, []);
-        views::spectator(&self.screen.scene(&self.overview, &[]), &self.maze, surface)
     }
 }
 
 impl State for Replay {
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
-        let (overview, events) = serde_json::from_str::<Line>(line)?.read(&self.maze)?;
-        self.overview = overview;
-        self.screen.handle_events(self.start + time, events);
+        let (view, events) = serde_json::from_str::<Line>(line)?.read(&self.screen.maze)?;
+        self.screen.handle_moment(self.start + time, view, &events);
         Ok(())
     }
 
     fn restore(&mut self, time: Duration, snapshot: &str) -> Result<(), BadLine> {
-        self.screen.forget_news();
+        self.screen.news = News::default();
+        self.screen.layers.close(Layer::is_podium);
         self.apply(time, snapshot)
     }
 }
 
 impl Playback for Replay {
-    /// The replay's status bar covers the last row.
-    fn draw(&mut self, time: Duration, surface: &mut ui::Surface) {
-        let (size, charset) = (surface.size(), surface.charset());
-        let graphics = Graphics::new(surface.colours(), charset);
-        surface.extend(self.view(time, Surface { size, graphics, charset }));
+    fn draw(&mut self, time: Duration, surface: &mut Surface) {
+        self.screen.expire(self.start + time);
+        self.screen.draw_game(&[], surface);
     }
 
+    /// No key of a spectator's depends on the time, and the replay decides when to quit.
     fn press(&mut self, key: Key) {
-        // The replay decides when to quit.
-        let _ = self.screen.handle_key(key);
+        self.screen.handle_key(self.start, key);
     }
 
     fn keys(&self) -> &'static [(&'static str, &'static str)] {

@@ -15,7 +15,7 @@ pub use self::{
     request::Request,
 };
 use super::rules::{
-    MatchLength, Phase, Pose, Tally, Team, distance_in_view,
+    MatchLength, MatchTerms, Phase, Pose, Tally, Team, distance_in_view,
     maze::Maze,
     player::{Coat, Id, Name},
 };
@@ -73,6 +73,10 @@ impl View {
         self.me.iter().chain(&self.others)
     }
 
+    pub fn rat(&self, id: Id) -> Option<&Rat> {
+        self.rats().find(|rat| rat.id == id)
+    }
+
     /// The other rats, without those who are away.
     pub fn opponents(&self) -> impl Iterator<Item = &Rat> {
         self.others.iter().filter(|rat| !rat.away)
@@ -92,10 +96,10 @@ impl View {
         self.current_match.as_ref().is_some_and(|latest| latest.phase != Phase::Over)
     }
 
-    /// How long a match that we call should be, unless the host has `fixed` that.
-    pub fn next_match_length(&self, fixed: Option<MatchLength>) -> MatchLength {
-        let latest = self.current_match.as_ref().map(|latest| latest.length);
-        fixed.or(latest).unwrap_or(MatchLength::DEFAULT)
+    /// The match that we would call: one like the last, unless the host has `fixed` its terms.
+    pub fn next_match_terms(&self, fixed: Option<MatchTerms>) -> MatchTerms {
+        let terms = |&Match { length, has_teams, .. }| MatchTerms { length, has_teams };
+        fixed.or(self.current_match.as_ref().map(terms)).unwrap_or(MatchLength::DEFAULT.into())
     }
 }
 

@@ -81,3 +81,16 @@ fn a_bad_duration_is_refused_with_examples() {
         assert!(process.stderr().contains("from 1s to 12h, written like 90s"));
     }
 }
+
+#[test]
+fn each_row_of_the_standings_has_its_team_or_null() {
+    for (option, expected) in [("--teams", r#""blue" "red""#), ("", "null null")] {
+        let ann = Game::new().join(&format!("ann --bots 1 --match 1m {option}"));
+        let playing = match_in("playing", &ann);
+        let rows = playing["standings"].as_array().unwrap();
+        let mut teams: Vec<_> =
+            rows.iter().map(|row| row.get("team").unwrap().to_string()).collect();
+        teams.sort();
+        assert_eq!(teams.join(" "), expected);
+    }
+}

@@ -236,3 +236,11 @@ fn commands_are_applied_though_neither_output_nor_errors_are_read() {
     assert_eq!(parse(lines.last().unwrap().as_ref().unwrap())["commands"], TURNS + 1);
     assert_eq!(bob.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_peek_lasts_until_the_next_command_and_needs_floor_ahead() {
+    let (status, lines, _) = run("ann 1 6 n", b"peek left\nPeek  RIGHT\nabout\npeek left\n");
+    let peeks = Value::from_iter(lines.iter().map(|line| line["peek"].clone()));
+    assert_eq!((status, peeks), (0, json!([null, "left", "right", null, null])));
+    assert_eq!(steps(&lines), "0:1n 1:1n 2:1n 3:1s 4:1s");
+}

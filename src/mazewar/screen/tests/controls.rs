@@ -2,31 +2,37 @@ use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 
+use super::{Viewer, world};
 use crate::{
+    grid::Dir,
     mazewar::{
         rules::{Command, Missile, Side},
-        screen::controls::{Controls, Intent, Overlay},
-        view::ChatText,
+        screen::{GameScreen, Reaction, layers::Layer},
+        view::{ChatText, Request},
     },
-    term::{Button, Click, Key},
+    ui::{Button, Click, Key},
 };
 
 /// A player at the keys, with open floor ahead, and all that the keys have asked for.
 struct Typist {
-    controls: Controls,
+    screen: GameScreen,
     now: Instant,
     commands: Vec<(Command, Instant)>,
-    intents: Vec<Intent>,
+    reactions: Vec<Reaction>,
+}
+
+fn says(text: &str) -> Reaction {
+    Reaction::Request(Request::Say(text.parse().unwrap()))
 }
 
 impl Typist {
     fn new() -> Self {
-        let (controls, commands, intents) = Default::default();
-        Self { controls, now: Instant::now(), commands, intents }
+        let Viewer { screen, now, .. } = Viewer::new(world([]));
+        Self { screen, now, commands: Vec::new(), reactions: Vec::new() }
     }
 
     fn press(mut self, key: Key) -> Self {
-        self.intents.extend(self.controls.press(self.now, key));
+        self.reactions.extend(self.screen.handle_key(self.now, key));
         self.wait(0)
     }
 
@@ -64,13 +70,13 @@ impl Typist {
     fn wait(mut self, milliseconds: u64) -> Self {
         let end = self.now + Duration::from_millis(milliseconds);
         loop {
-            while let Some(command) = self.controls.poll(self.now, |_| true) {
+            while let Some(command) = self.screen.poll_command(self.now) {
                 self.commands.push((command, self.now));
             }
             if self.now == end {
                 return self;
             }
-            self.now = self.controls.deadline().map_or(end, |deadline| deadline.min(end));
+            self.now = self.screen.deadline().map_or(end, |deadline| deadline.min(end));
         }
     }
 
@@ -79,7 +85,19 @@ impl Typist {
     }
 
     fn peek(&self) -> Option<Side> {
-        self.controls.peek().map(|peek| peek.side)
+        self.screen.steering.peek().map(|peek| peek.side)
+    }
+
+    /// The names of the layers that are open.
+    fn layers(&self) -> String {
+        let name = |layer: &Layer| match layer {
+            Layer::Help => "help",
+            Layer::Scoreboard => "scoreboard",
+            Layer::Chat(_) => "chat",
+            Layer::ConfirmMatch(_) => "match",
+            _ => "other",
+        };
+        self.screen.layers.iter().map(name).collect()
     }
 }
 
@@ -93,14 +111,15 @@ fn every_key_and_alias_does_its_one_thing_with_or_without_caps_lock() {
         (" \x1b", Command::Back),
         ("kK\r", Command::Fire),
     ];
-    let intents = [("qQ", Intent::Quit), ("mM", Intent::CallMatch)];
+    let layers = [("mM", "match"), ("tT", "chat"), ("?", "help"), ("\t", "scoreboard")];
     fn meant<T: Clone>(table: &[(&str, T)], key: char) -> Vec<T> {
         table.iter().filter(|(keys, _)| keys.contains(key)).map(|(_, it)| it.clone()).collect()
     }
     for key in '\0'..='\u{ff}' {
         let typist = Typist::new().keys(&key.to_string());
         assert_eq!(typist.commands(), meant(&commands, key), "{key:?}");
-        assert_eq!(typist.intents, meant(&intents, key), "{key:?}");
+        assert_eq!(typist.reactions, meant(&[("qQ", Reaction::Quit)], key), "{key:?}");
+        assert_eq!(typist.layers(), meant(&layers, key).concat(), "{key:?}");
     }
 }
 
@@ -108,7 +127,7 @@ fn every_key_and_alias_does_its_one_thing_with_or_without_caps_lock() {
 fn a_held_peek_ignores_steps_and_shots_but_not_quitting() {
     let typist = Typist::new().button_down(Button::Left).keys("ds").button_down(Button::Middle);
     assert_eq!((typist.commands(), typist.peek()), (vec![], Some(Side::Left)));
-    assert_eq!(typist.keys("q").intents, [Intent::Quit]);
+    assert_eq!(typist.keys("q").reactions, [Reaction::Quit]);
 }
 
 #[test]
@@ -150,10 +169,9 @@ fn a_held_peek_key_peeks_without_a_break() {
 
 #[test]
 fn a_peek_into_a_wall_does_not_hold_the_rat() {
-    let (mut controls, now) = (Controls::default(), Instant::now());
-    controls.press(now, Key::Mouse(Click::Pressed(Button::Left)));
-    controls.press(now, Key::Char('a'));
-    assert_eq!(controls.poll(now, |_| false), Some(Command::About));
+    let mut typist = Typist::new();
+    typist.screen.view.me.as_mut().unwrap().pose.dir = Dir::Up;
+    assert_eq!(typist.button_down(Button::Left).keys("a").commands(), [Command::About]);
 }
 
 /// Three seconds of a held key, as the milliseconds at which its presses arrive: from keyboards, from
@@ -238,38 +256,36 @@ fn a_turn_stops_a_running_rat_where_it_is() {
 #[test]
 fn keys_typed_as_chat_are_only_text() {
     let typist = Typist::new().keys("t quid?x\x7f, ok \r");
-    assert_eq!(typist.intents, [Intent::Say("quid?, ok".parse().unwrap())]);
-    assert_eq!((typist.commands(), typist.controls.overlay()), (vec![], None));
+    assert_eq!(typist.reactions, [says("quid?, ok")]);
+    assert_eq!((typist.commands(), typist.layers()), (vec![], "".into()));
     assert_eq!(typist.keys("d").commands(), [Command::Forward]);
 }
 
 #[test]
 fn an_empty_or_cancelled_line_is_not_said_and_does_not_move_the_rat() {
     let typist = Typist::new().keys("t  \rtoops\x1b");
-    assert_eq!((typist.commands(), typist.controls.draft()), (vec![], None));
-    assert_eq!(typist.intents, []);
+    assert_eq!((typist.commands(), typist.layers()), (vec![], "".into()));
+    assert_eq!(typist.reactions, []);
 }
 
 #[test]
 fn a_line_of_chat_takes_pasted_text_up_to_its_limit() {
     let pasted = |typist: Typist| (0..300).fold(typist, |it, _| it.press(Key::Pasted('é')));
-    assert_eq!(
-        pasted(Typist::new().keys("t")).controls.draft().unwrap().text().len(),
-        ChatText::MAX_BYTES
-    );
-    assert_eq!(pasted(Typist::new()).controls.draft(), None);
+    let longest = "é".repeat(ChatText::MAX_BYTES / 2);
+    assert_eq!(pasted(Typist::new().keys("t")).keys("\r").reactions, [says(&longest)]);
+    assert_eq!(pasted(Typist::new()).layers(), "");
 }
 
 #[test]
 fn a_page_is_closed_by_its_own_key_by_esc_or_by_playing_on() {
     let after = |keys| {
         let typist = Typist::new().keys(keys);
-        (typist.controls.overlay(), typist.commands())
+        (typist.layers(), typist.commands())
     };
-    assert_eq!(after("?"), (Some(Overlay::Help), vec![]));
-    assert_eq!(after("?\t"), (Some(Overlay::Scoreboard), vec![]));
+    assert_eq!(after("?"), ("help".into(), vec![]));
+    assert_eq!(after("?\t"), ("scoreboard".into(), vec![]));
     for keys in ["??", "\t\t", "?\x1b", "\t\r"] {
-        assert_eq!(after(keys), (None, vec![]), "{keys:?}");
+        assert_eq!(after(keys), ("".into(), vec![]), "{keys:?}");
     }
-    assert_eq!(after("\td"), (None, vec![Command::Forward]));
+    assert_eq!(after("\td"), ("".into(), vec![Command::Forward]));
 }

@@ -2,14 +2,14 @@
 
 use super::{HALL, Viewer, a_match, assert_golden, crowd, hidden, rat, skirmish, who, world};
 use crate::{
-    grid::{Dir, Pos},
+    grid::{Dir, Pos, Size},
     mazewar::{
         picture::Graphics,
         rules::{Command, MatchLength, Phase, maze::Pose},
-        screen::player::{PlayerScreen, Reaction},
+        screen::{Reaction, layers::Layer, layout::Layout},
         view::{ChatLine, Event, Hit, Request, Stranger, View},
     },
-    term::{Colour, Key},
+    ui::{Colour, Key},
 };
 
 /// Cy fires along the hall from x = 12, at Ann, who stands at x = 16 and faces this way.
@@ -91,14 +91,15 @@ fn no_banner_clock_feed_or_reload_bar_hides_a_rat() {
     for (width, height) in [(80, 24), (100, 30), (60, 20), (80, 50), (200, 60)] {
         for distance in [1, 2, 5, 29] {
             let mut viewer = Viewer::new(crowd(20));
-            viewer.world.reload = skirmish().reload;
-            viewer.world.current_match = a_match(Phase::Playing, 9000);
-            viewer.world.others.push(rat("bob", Pose::new(1 + distance, HALL, Dir::Left)));
+            viewer.view.reload = skirmish().reload;
+            viewer.view.current_match = a_match(Phase::Playing, 9000);
+            viewer.view.others.push(rat("bob", Pose::new(1 + distance, HALL, Dir::Left)));
+            let mut plain = Viewer::new(world([viewer.view.others[20].clone()]));
             viewer.learn(Event::Tagged(who("cy"))).learn(tagged_by_cy(Dir::Up));
             viewer.learn(chat("cy", &"ha ".repeat(60)));
 
-            let (shown, (area, picture)) =
-                (viewer.frame(width, height), viewer.layers(width, height).remove(0));
+            let (shown, picture) = (viewer.frame(width, height), plain.picture(width, height));
+            let area = Layout::new(Size::new(width, height - 1)).rats_eye;
             let is_rat = |pos: &Pos| "#@".contains(picture.rows[pos.y][pos.x].character);
             let rat: Vec<_> = area.size.positions().filter(is_rat).collect();
             assert!(!rat.is_empty());
@@ -116,7 +117,7 @@ fn a_match_has_a_countdown_a_clock_and_a_podium() {
     let mut screens = String::new();
     for (phase, remaining) in [(Phase::Countdown, 2400), (Phase::Playing, 61_500), (Phase::Over, 0)]
     {
-        viewer.world.current_match = a_match(phase, remaining);
+        viewer.view.current_match = a_match(phase, remaining);
         if phase == Phase::Over {
             viewer.learn(Event::MatchOver);
         }
@@ -177,13 +178,11 @@ fn in_a_match_quitting_takes_a_yes_and_any_other_key_plays_on() {
 fn a_guest_calls_a_match_of_the_length_that_the_host_set() {
     let length = MatchLength::from_seconds(90).unwrap();
     let mut viewer = Viewer::new(View { current_match: a_match(Phase::Over, 0), ..world([]) });
-    viewer.screen = PlayerScreen::new(Graphics::Plain, Some(length));
+    viewer.screen.fixed_terms = Some(length.into());
+    assert!(viewer.text(80, 24).contains("m twice starts a match of 1m30s"));
     assert!(viewer.press(Key::Char('m')).text(80, 24).contains("m again calls a match of 1m30s"));
     viewer.press(Key::Char('m'));
-    assert_eq!(
-        viewer.reactions,
-        [Reaction::Request(Request::CallMatch(MatchLength::into(length)))]
-    );
+    assert_eq!(viewer.reactions, [Reaction::Request(Request::CallMatch(length.into()))]);
 }
 
 #[test]
@@ -191,7 +190,7 @@ fn the_bell_rings_for_the_first_friend_of_one_who_waits_and_never_in_a_match() {
     for (current_match, bells) in [(None, 1), (a_match(Phase::Playing, 9000), 0)] {
         let mut viewer = Viewer::new(View { current_match, ..world([]) });
         for name in ["bob", "cy"] {
-            viewer.wait(1).world.others.push(hidden(name));
+            viewer.wait(1).view.others.push(hidden(name));
             viewer.learn(Event::Joined(who(name)));
         }
         assert_eq!(viewer.bells, bells);
@@ -202,7 +201,34 @@ fn the_bell_rings_for_the_first_friend_of_one_who_waits_and_never_in_a_match() {
 fn robots_neither_ring_the_bell_nor_keep_it_from_ringing() {
     let mut viewer = Viewer::new(world([]));
     for (name, bells) in [("bot1", 0), ("bot2", 0), ("botany", 1)] {
-        viewer.wait(1).world.others.push(hidden(name));
+        viewer.wait(1).view.others.push(hidden(name));
         assert_eq!(viewer.learn(Event::Joined(who(name))).bells, bells, "{name}");
     }
+}
+
+#[test]
+fn one_who_starts_with_a_match_reads_the_keys_until_enter() {
+    let terms = MatchLength::DEFAULT.into();
+    let mut viewer = Viewer::new(world([]));
+    viewer.screen.layers.open(Layer::Briefing(terms));
+    for key in "dkmt? x".chars().map(Key::Char).chain([Key::Escape, Key::Tab]) {
+        let text = viewer.press(key).wait(60).text(80, 24);
+        assert!(
+            text.contains("step forward") && text.contains("Enter starts a match of 5m"),
+            "{text}"
+        );
+    }
+    viewer.view.current_match = a_match(Phase::Playing, 9000);
+    assert!(viewer.text(80, 24).contains("Enter joins the match"));
+    assert!(!viewer.press(Key::Enter).text(80, 24).contains("step forward"));
+    assert_eq!(viewer.reactions, [Reaction::Start(terms)]);
+}
+
+#[test]
+fn a_podium_that_opens_under_a_line_of_chat_takes_none_of_its_keys() {
+    let mut viewer = Viewer::new(View { current_match: a_match(Phase::Over, 0), ..world([]) });
+    viewer.press(Key::Char('t')).learn(Event::MatchOver).wait(5);
+    let text = viewer.press(Key::Char('m')).press(Key::Enter).text(80, 24);
+    assert!(text.contains("Match over"), "{text}");
+    assert_eq!(viewer.reactions, [Reaction::Request(Request::Say("m".parse().unwrap()))]);
 }

@@ -1,18 +1,17 @@
-use super::{HALL, Viewer, assert_golden, maze, missile, rat, world};
+use super::{HALL, Viewer, assert_golden, missile, rat, world};
 use crate::{
-    grid::{Dir, Size},
-    mazewar::{picture::Graphics, rules::maze::Pose, screen::rats_eye::RatsEye, view::View},
-    term::Colour,
-    ui::frame::{Cell, Frame},
+    grid::Dir,
+    mazewar::{picture::Graphics, rules::maze::Pose, view::View},
+    ui::{
+        Colour,
+        frame::{Cell, Frame},
+    },
 };
 
-/// The view's size on an 80x24 terminal.
-const SIZE: Size = Size::new(46, 23);
 const PALETTES: [Graphics; 3] = [Graphics::Rich, Graphics::Basic, Graphics::Plain];
 
 fn view(world: &View, graphics: Graphics) -> Frame {
-    let sight = Viewer::with_graphics(world.clone(), graphics).scene().sight;
-    RatsEye::default().view(&sight, &maze(), SIZE, graphics).clone()
+    Viewer::with_graphics(world.clone(), graphics).picture(80, 24)
 }
 
 fn bob_at(distance: usize, dir: Dir) -> View {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use proptest::{prelude::*, sample::Index};
 use serde_json::{Value, json};
 
-use super::{a_match, flatten, maze, skirmish, surface, who};
+use super::{a_match, maze, skirmish, surface, who};
 use crate::{
     mazewar::{
         lines::Line,
@@ -15,9 +15,10 @@ use crate::{
         view::{ChatLine, Event, View},
     },
     recording::BadLine,
+    run::Playback,
 };
 
-fn overview_and_events() -> (View, Vec<Event>) {
+fn view_and_events() -> (View, Vec<Event>) {
     let (world, current_match) = (skirmish(), a_match(Phase::Countdown, 2000));
     let others = world.rats().cloned().collect();
     let events = vec![
@@ -31,14 +32,14 @@ fn overview_and_events() -> (View, Vec<Event>) {
 }
 
 fn first_line() -> Value {
-    let (overview, events) = overview_and_events();
-    json!(Line::for_spectator(&overview, &events).with_maze(&maze()))
+    let (view, events) = view_and_events();
+    json!(Line::for_spectator(&view, &events).with_maze(&maze()))
 }
 
 fn shown(line: &Value) -> Result<String, BadLine> {
-    let mut replay = Replay::new(&line.to_string(), Graphics::Plain)?;
-    let layers = replay.view(Duration::ZERO, surface(80, 24, Graphics::Plain));
-    Ok(flatten(layers, 80, 24).to_string())
+    let mut surface = surface(80, 24, Graphics::Plain);
+    Replay::new(&line.to_string(), &surface)?.draw(Duration::ZERO, &mut surface);
+    Ok(surface.to_string())
 }
 
 fn leaves(value: &mut Value) -> Vec<&mut Value> {
@@ -53,7 +54,7 @@ fn leaves(value: &mut Value) -> Vec<&mut Value> {
 fn a_line_holds_all_that_a_spectator_is_shown() {
     let line: Line = serde_json::from_str(&first_line().to_string()).unwrap();
     assert_eq!(line.maze().unwrap(), maze());
-    assert_eq!(line.read(&maze()).unwrap(), overview_and_events());
+    assert_eq!(line.read(&maze()).unwrap(), view_and_events());
 }
 
 #[test]

@@ -2,23 +2,45 @@
 
 use std::collections::BTreeSet;
 
-use super::{HALL, Viewer, assert_golden, crowd, hidden, skirmish, world};
+use super::{HALL, Viewer, a_match, assert_golden, crowd, hidden, skirmish, watching, world};
 use crate::{
     grid::{Dir, Size},
     mazewar::{
         picture::Graphics,
         rules::{
+            Phase, Tally, Team,
             maze::Pose,
             player::{Coat, Id},
         },
-        view::{Rat, View},
+        screen::layout::Layout,
+        view::{Event, Match, Rat, Standing, View},
     },
-    term::{Key, Style},
-    ui::{frame, frame::Frame},
+    ui::{
+        Colour, Key, Style,
+        frame::{self, Frame},
+    },
 };
 
-fn list(world: View, rows: usize) -> Frame {
-    Viewer::new(world).scene().status.scores.list(Size::new(32, rows))
+/// The list of scores as a player's screen has it, in a window that gives it so many rows.
+fn list(view: View, rows: usize) -> Frame {
+    let shown = Viewer::new(view).frame(80, 17 + rows).rows;
+    let area = Layout::new(Size::new(80, 16 + rows)).status;
+    let part = |row: &Vec<_>| row.iter().copied().skip(area.origin.x).collect::<Vec<_>>();
+    shown[area.rows()].iter().map(part).filter(|row| !frame::text(row).trim().is_empty()).collect()
+}
+
+/// The table that is printed on leaving a match that has ended with these shots, tags and times tagged.
+fn podium(players: &[(&str, [u32; 3])], others: Vec<Rat>) -> String {
+    let standing = |&(name, [shots, tags, tagged]): &(&str, [u32; 3])| {
+        let (Rat { id, name, .. }, tally) = (hidden(name), Tally { shots, tags, tagged });
+        Standing { id, name, tally, team: None, has_left: false }
+    };
+    let standings = players.iter().map(standing).collect();
+    let current_match = a_match(Phase::Over, 0).map(|it| Match { standings, ..it });
+    let text = Viewer::new(View { current_match, ..world(others) }).screen.parting_text();
+    let rows = text.lines().skip_while(|line| !line.contains("last match")).skip(2);
+    Vec::from_iter(rows.map(|row| Vec::from_iter(row.split_whitespace().take(2)).join(" ")))
+        .join(", ")
 }
 
 #[test]
@@ -74,9 +96,9 @@ fn each_coat_has_a_colour_of_its_own_which_its_owner_sees_too() {
             let coat = Coat::new(number).unwrap();
             let mut world = world([Rat { coat, ..hidden("bob") }]);
             world.me.as_mut().unwrap().coat = coat;
-            let entries = Viewer::with_graphics(world, graphics).scene().status.scores.0;
-            assert_eq!(entries[0].label.style.ink, entries[1].label.style.ink);
-            entries[0].label.style.ink
+            let rows = Viewer::with_graphics(world, graphics).frame(80, 24).rows;
+            assert_eq!(rows[16][49].style.ink, rows[17][49].style.ink);
+            rows[16][49].style.ink
         };
         assert_eq!(BTreeSet::from_iter((0..colours as u8).map(ink)).len(), colours);
     }
@@ -86,11 +108,10 @@ fn each_coat_has_a_colour_of_its_own_which_its_owner_sees_too() {
 fn a_rat_that_is_away_is_in_the_scores_but_not_in_view() {
     let mut world = skirmish();
     world.others[0].away = true;
-    let scene = Viewer::new(world).scene();
-    assert!(scene.sight.sprites.iter().all(|(_, sprite)| !sprite.is_rat()));
-    assert!(
-        scene.status.scores.list(Size::new(21, 7)).to_string().contains(" bob     (away)   -5")
-    );
+    let without_bob = View { others: world.others[1..].into(), ..world.clone() };
+    let picture = |view| Viewer::new(view).picture(80, 24);
+    assert_eq!(picture(world.clone()), picture(without_bob));
+    assert!(list(world, 7).to_string().contains(" bob                (away)   -5"));
 }
 
 #[test]
@@ -104,10 +125,64 @@ fn the_whole_scoreboard_has_every_player_in_80_by_24_and_ours_in_less() {
     for others in 0..64 {
         let mut viewer = Viewer::new(crowd(others));
         viewer.press(Key::Tab);
-        let (_, page) = viewer.layers(80, 24).pop().unwrap();
-        assert!(page.size().width <= 80 && page.size().height <= 23, "{page}");
-        assert_eq!(page.to_string().matches(" player").count(), others as usize, "{page}");
-        let (_, page) = viewer.layers(40, 10).pop().unwrap();
-        assert!(page.size().height <= 9 && page.to_string().contains(" ann "), "{page}");
+        let page = viewer.text(80, 24);
+        let listed = (1..=others).filter(|number| page.contains(&format!(" player{number:02} ")));
+        assert_eq!(listed.count(), others as usize, "{page}");
+        let page = viewer.text(40, 10);
+        assert!(page.contains(" ann "), "{page}");
+    }
+}
+
+#[test]
+fn a_place_takes_a_tag_and_never_goes_against_the_scores() {
+    let others = || vec![hidden("bob"), hidden("cy")];
+    let places =
+        |[ann, bob, cy]: [_; 3]| podium(&[("ann", ann), ("bob", bob), ("cy", cy)], others());
+    assert_eq!(places([[0, 0, 0], [0, 0, 0], [1, 0, 0]]), "- ann, - bob, - cy");
+    assert_eq!(places([[1, 1, 0], [0, 0, 0], [0, 0, 1]]), "1st ann, - bob, - cy");
+    assert_eq!(places([[1, 1, 0], [9, 1, 1], [0, 0, 1]]), "1st ann, 2nd bob, - cy");
+    assert_eq!(places([[0, 0, 0], [0, 0, 1], [20, 1, 0]]), "- ann, - bob, - cy");
+}
+
+#[test]
+fn the_podium_leaves_out_those_who_never_played() {
+    let away = |name| Rat { away: true, ..hidden(name) };
+    let players = [("bob", [1, 1, 0]), ("ann", [0; 3]), ("cy", [0; 3])];
+    assert_eq!(podium(&players, vec![away("bob"), away("cy"), hidden("dee")]), "1st bob, - ann");
+}
+
+/// Ann and Dee, who has left, are red. Bob is blue, and Cy knows nothing of teams.
+fn in_teams(phase: Phase) -> View {
+    let mut current = Match { has_teams: true, ..a_match(phase, 61_500).unwrap() };
+    for (standing, team) in current.standings.iter_mut().zip([Team::Red, Team::Red, Team::Blue]) {
+        standing.team = Some(team);
+    }
+    View { current_match: Some(current), ..world(skirmish().others) }
+}
+
+#[test]
+fn teams_show_in_the_fur_the_scores_and_the_podium_even_with_no_colour() {
+    let mut over = Viewer::new(in_teams(Phase::Over));
+    let screens = [
+        Viewer::new(in_teams(Phase::Playing)).text(80, 24),
+        Viewer::new(watching(in_teams(Phase::Playing))).text(80, 24),
+        over.learn(Event::MatchOver).text(80, 24),
+        over.screen.parting_text(),
+    ];
+    assert_golden("teams", &screens.concat());
+}
+
+#[test]
+fn team_mates_share_a_colour_that_nobody_else_has() {
+    for graphics in [Graphics::Rich, Graphics::Basic] {
+        let rows = Viewer::with_graphics(in_teams(Phase::Playing), graphics).frame(80, 24).rows;
+        let [ann, dee, bob, cy] = [16, 17, 18, 19].map(|y| rows[y][49].style).map(|style| {
+            if style == style.standout() && style.paper != Colour::BLACK {
+                style.paper
+            } else {
+                style.ink
+            }
+        });
+        assert!(ann == dee && BTreeSet::from([ann, bob, cy]).len() == 3, "{graphics:?}");
     }
 }

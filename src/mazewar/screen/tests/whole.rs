@@ -1,12 +1,9 @@
 //! The views together, as a player or a spectator sees them.
 
-use std::time::Instant;
-
 use proptest::prelude::*;
 
 use super::{
-    Viewer, a_match, assert_golden, crowd, flatten, maze, missile, rat, skirmish, surface, who,
-    world,
+    Viewer, a_match, assert_golden, crowd, maze, missile, rat, skirmish, watching, who, world,
 };
 use crate::{
     grid::{Dir, Grid, Pos, Size},
@@ -18,26 +15,23 @@ use crate::{
         },
         screen::{
             layout::{Layout, WatchLayout},
-            rats_eye::RatsEye,
-            spectator::SpectatorScreen,
-            views,
+            legend::Legend,
+            rats_eye::Sight,
         },
         view::{Event, MissileInFlight, Stranger, View},
     },
-    term::{Key, Style},
-    ui::{frame, frame::Area},
+    ui::{
+        Key, Style,
+        frame::{self, Area, Frame},
+    },
 };
 
-/// What a spectator is shown of Ann's world, after a key.
-fn watched(world: View, key: Key, width: usize, height: usize) -> String {
-    let others = world.rats().cloned().collect();
-    let overview = View { me: None, others, ..world };
-    let (mut screen, now) = (SpectatorScreen::new(Graphics::Plain), Instant::now());
-    screen.handle_events(now, [Event::Tag { shooter: who("cy"), victim: who("bob") }]);
-    assert!(screen.handle_key(key).is_continue());
-    let scene = screen.scene(&overview, &[]);
-    let layers = views::spectator(&scene, &maze(), surface(width, height, Graphics::Plain));
-    flatten(layers, width, height).to_string()
+/// What a spectator is shown of Ann's view, after a key.
+fn watched(view: View, key: Key, width: usize, height: usize) -> String {
+    let mut viewer = Viewer::new(watching(view));
+    viewer.learn(Event::Tag { shooter: who("cy"), victim: who("bob") }).press(key);
+    assert_eq!(viewer.reactions, []);
+    viewer.text(width, height)
 }
 
 #[test]
@@ -69,7 +63,7 @@ fn the_rules_and_all_the_keys_fit_in_80_by_24() {
 fn a_spectator_sees_every_rat_and_missile() {
     let mut world = View { current_match: a_match(Phase::Playing, 90_000), ..skirmish() };
     world.missiles.push(missile("cy", 20, Dir::Left));
-    let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), Key::Resize, x, y));
+    let screens = [(80, 24), (170, 54)].map(|(x, y)| watched(world.clone(), Key::Char('x'), x, y));
     assert_golden("watching", &screens.concat());
 }
 
@@ -77,7 +71,7 @@ fn a_spectator_sees_every_rat_and_missile() {
 fn nothing_gives_away_where_a_hidden_rat_or_its_missile_is() {
     let scene = |pose| {
         let missiles = vec![MissileInFlight { owner: who("bob").id, pose }];
-        Viewer::new(View { missiles, ..world([rat("bob", pose)]) }).scene()
+        Viewer::new(View { missiles, ..world([rat("bob", pose)]) }).frame(80, 24)
     };
     assert_eq!(scene(Pose::new(7, 5, Dir::Up)), scene(Pose::new(4, 9, Dir::Down)));
 }
@@ -131,7 +125,7 @@ fn the_line_of_chat_shows_its_cursor() {
     }
     let bar = viewer.frame(80, 24).rows.pop().unwrap();
     let cursor = bar.iter().position(|cell| cell.style == Style::PLAIN.standout());
-    assert_eq!((frame::text(&bar).trim_end(), cursor), ("Say: hello", Some("Say: hel".len())));
+    assert_eq!((&frame::text(&bar)[..12], cursor), ("Say: hello  ", Some("Say: hel".len())));
 }
 
 proptest! {
@@ -145,10 +139,11 @@ proptest! {
         (width, height) in (0..60_usize, 0..20_usize),
     ) {
         let grid = Grid::from_fn(Maze::SIZE, |pos| walls[Maze::SIZE.index(pos)]);
-        let mut sight = Viewer::new(skirmish()).scene().sight;
+        let (game, mut view) = (skirmish(), Frame::default());
+        let legend = Legend::new(Graphics::Rich, &game, None);
+        let mut sight = Sight::new(&maze(), &game, game.my_rat().pose, &legend);
         sight.eye = Pose::new(x, y, dir);
-        let mut rats_eye = RatsEye::default();
-        let view = rats_eye.view(&sight, &grid, Size::new(width, height), Graphics::Rich);
+        sight.draw(&mut view, &grid, Size::new(width, height), Graphics::Rich);
         prop_assert_eq!(Vec::from_iter(view.rows.iter().map(Vec::len)), vec![width; height]);
     }
 
