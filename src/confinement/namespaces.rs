@@ -16,7 +16,7 @@ use nix::{
         socket::{AddressFamily, SockFlag, SockProtocol, SockType, socket},
         stat::Mode,
     },
-    unistd::{getegid, geteuid, read, write},
+    unistd::{getegid, geteuid, mkdir, read, write},
 };
 
 /// The number of the loopback interface in every network namespace.
@@ -34,6 +34,10 @@ pub enum Namespaces {
 }
 
 impl Namespaces {
+    /// Where [`Self::WithNetwork`] mounts its message queues. Landlock allows a queue only by the
+    /// folder that it is in, and not every system has /dev/mqueue.
+    pub const QUEUES: &str = "/dev/shm/.mqueue";
+
     /// Moves this process into the namespaces. Only its children get the new process table.
     pub(super) fn enter(self) -> io::Result<()> {
         if self == Self::Shared {
@@ -59,7 +63,14 @@ impl Namespaces {
             Ok(()) | Err(Errno::ENOENT | Errno::ENODEV) => {}
             Err(why) => return Err(why.into()),
         }
-        if self == Self::WithNetwork { start_loopback() } else { Ok(()) }
+        if self != Self::WithNetwork {
+            return Ok(());
+        }
+        mkdir(Self::QUEUES, Mode::S_IRWXU)?;
+        match mount(Some(c"mqueue"), Self::QUEUES, Some(c"mqueue"), MsFlags::MS_NOEXEC, none) {
+            Ok(()) | Err(Errno::ENODEV) => start_loopback(),
+            Err(why) => Err(why.into()),
+        }
     }
 
     /// For a process in the new process table. This /proc hides the processes that the reader may

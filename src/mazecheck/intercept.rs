@@ -4,21 +4,56 @@
 //! hostile one, which is the sandbox's job.
 #![allow(unsafe_code)]
 
-use std::{fs::File, io, mem, path::Path, sync::mpsc, thread};
+use std::{
+    cell::Cell,
+    fs::File,
+    io, mem,
+    os::fd::{AsRawFd, BorrowedFd},
+    path::Path,
+    sync::{
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc,
+    },
+    thread,
+};
 
 use libc::*;
 use nix::{errno::Errno, sys::prctl};
+
+/// The error whose number is 0.
+pub const SKIP: Errno = Errno::UnknownErrno;
+
+static HAS_LOST_A_CALL: AtomicBool = AtomicBool::new(false);
+
+/// Whether a signal came while a call waited for us. The caller may then have seen an EINTR that
+/// the kernel alone would never give.
+pub fn has_lost_a_call() -> bool {
+    HAS_LOST_A_CALL.load(Relaxed)
+}
 
 pub struct Call {
     pub number: c_long,
     pub arguments: [u64; 6],
     thread: u32,
+    listener: c_int,
+    id: u64,
+    /// What the call returns if it is skipped.
+    result: Cell<i64>,
 }
 
 impl Call {
     /// The caller's memory, to read and to write.
     pub fn memory(&self) -> io::Result<File> {
         File::options().read(true).write(true).open(format!("/proc/{}/mem", self.thread))
+    }
+
+    /// Gives the caller a copy of a descriptor, which the call returns if it is skipped.
+    pub fn give(&self, descriptor: BorrowedFd) -> nix::Result<()> {
+        let (srcfd, newfd_flags) = (descriptor.as_raw_fd() as u32, O_CLOEXEC as u32);
+        let gift = seccomp_notif_addfd { id: self.id, flags: 0, srcfd, newfd: 0, newfd_flags };
+        // SAFETY: this request reads one `seccomp_notif_addfd`, and is given one.
+        let copy = unsafe { ioctl(self.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift) };
+        Errno::result(copy).map(|copy| self.result.set(copy.into()))
     }
 
     /// Whether the caller is a thread of this process.
@@ -28,7 +63,8 @@ impl Call {
 }
 
 /// Shows `inspect` these calls of this thread, and of all that it starts from now on. A call goes
-/// on if `inspect` returns `Ok`, and otherwise fails with the error.
+/// on if `inspect` returns `Ok`, and otherwise fails with the error. [`SKIP`] makes it succeed
+/// without being made.
 pub fn intercept(
     calls: &[c_long],
     mut inspect: impl FnMut(&Call) -> nix::Result<()> + Send + 'static,
@@ -37,8 +73,11 @@ pub fn intercept(
     let (sender, listeners) = mpsc::channel();
     thread::Builder::new().spawn(move || {
         let Ok(listener) = listeners.recv() else { return };
-        // A call is lost if a signal interrupts it before we have answered.
-        while let Ok(()) | Err(Errno::ENOENT | Errno::EINTR) = answer(listener, &mut inspect) {}
+        while let outcome @ (Ok(()) | Err(Errno::ENOENT | Errno::EINTR)) =
+            answer(listener, &mut inspect)
+        {
+            HAS_LOST_A_CALL.fetch_or(outcome == Err(Errno::ENOENT), Relaxed);
+        }
     })?;
 
     let step = |code: u32, k: u32, jf| sock_filter { code: code as u16, jt: 0, jf, k };
@@ -61,13 +100,19 @@ fn answer(listener: c_int, inspect: impl FnOnce(&Call) -> nix::Result<()>) -> ni
     let mut notice: seccomp_notif = unsafe { mem::zeroed() };
     // SAFETY: this request fills one `seccomp_notif`, and is given one.
     Errno::result(unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &mut notice) })?;
-    let call =
-        Call { number: notice.data.nr.into(), arguments: notice.data.args, thread: notice.pid };
+    let call = Call {
+        number: notice.data.nr.into(),
+        arguments: notice.data.args,
+        thread: notice.pid,
+        listener,
+        id: notice.id,
+        result: Cell::new(0),
+    };
     let (error, flags) = match inspect(&call) {
         Ok(()) => (0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
         Err(error) => (-(error as i32), 0),
     };
-    let mut response = seccomp_notif_resp { id: notice.id, val: 0, error, flags };
+    let mut response = seccomp_notif_resp { id: notice.id, val: call.result.get(), error, flags };
     // SAFETY: this request reads one `seccomp_notif_resp`, and is given one.
     Errno::result(unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &mut response) }).map(drop)
 }

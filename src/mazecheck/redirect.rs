@@ -2,13 +2,13 @@
 //!
 //! The sandbox closes the real /dev/shm. As a program passes a path there to the kernel, we
 //! overwrite its first eight bytes with a path of the same length that leads to a private folder.
-//! A message queue's name has no such room, so one that exists already is refused instead.
+//! A message queue's name has no such room, so we open the queue ourselves, under a longer name.
 
 use std::{
-    collections::BTreeSet,
-    ffi::CStr,
+    ffi::{CStr, CString},
     fs::{self, File},
     io::{self, Write},
+    os::fd::{AsFd, FromRawFd, OwnedFd},
     os::unix::{
         ffi::OsStrExt,
         fs::{FileExt, symlink},
@@ -18,15 +18,11 @@ use std::{
 };
 
 use libc::{SYS_mq_open, SYS_mq_unlink, c_long};
-use nix::{
-    errno::Errno,
-    mqueue::{MQ_OFlag, mq_close, mq_open, mq_unlink},
-    sys::stat::Mode,
-};
+use nix::{errno::Errno, mqueue::mq_unlink};
 use serde::{Deserialize, Serialize};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
-use super::intercept::{Call, intercept};
+use super::intercept::{Call, SKIP, intercept};
 
 const SHM: &[u8] = b"/dev/shm/";
 
@@ -51,7 +47,7 @@ pub fn obstacle() -> Option<String> {
 
 /// Keeps the reason, and returns the error with which to refuse the program's call.
 pub fn note_obstacle(why: io::Error) -> Errno {
-    let _ = OBSTACLE.set(format!("It cannot be kept apart from other programs: {why}."));
+    return Err(note_obstacle(why));
     Errno::EACCES
 }
 
@@ -102,43 +98,57 @@ impl Drop for TemporaryFiles {
 impl Redirection {
     /// Redirects this thread, and all that it starts from now on.
     pub fn apply(&self) -> io::Result<()> {
-        let (link, mut list) = (self.link.clone(), File::create(&self.queue_list)?);
-        let mut own_queues = BTreeSet::new();
-        let mut inspect = move |call: &Call, address: u64| -> io::Result<()> {
-            let (memory, mut bytes) = (call.memory()?, [0; 257]);
-            // A bad address is for the kernel to refuse.
-            let _ = memory.read_at(&mut bytes[..256], address);
-            let name = CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_bytes();
-            if [SYS_mq_open, SYS_mq_unlink].contains(&call.number) {
-                let name = [b"/", name].concat();
-                if !own_queues.contains(&name) {
-                    refuse_existing_queue(&name)?;
-                    list.write_all(&[&name[..], &[0]].concat())?;
-                    own_queues.insert(name);
-                }
-            } else if name.starts_with(SHM) {
-                memory.write_all_at(link.as_os_str().as_bytes(), address)?;
-            }
-            Ok(())
-        };
+        let (this, list) = (self.clone(), File::create(&self.queue_list)?);
         intercept(&Vec::from_iter(CALLS.iter().map(|it| it.0)), move |call| {
-            let mut names = CALLS.iter().filter(|it| it.0 == call.number).flat_map(|it| it.1);
-            match names.try_for_each(|&index| inspect(call, call.arguments[index])) {
-                // Our own memory is closed even to us, and we use no name that needs care.
-                Err(why) if !call.is_ours() => Err(note_obstacle(why)),
-                _ => Ok(()),
-            }
+            this.redirect(call, &list).unwrap_or_else(|why| {
+                // Our own memory is closed even to us, and a caller may have died meanwhile.
+                if !call.is_ours() && why.kind() == io::ErrorKind::PermissionDenied {
+                    return Err(note_obstacle(why));
+                }
+                if is_about_a_queue(call) { Err(Errno::EACCES) } else { Ok(()) }
+            })
         })
+    }
+
+    /// Gives the answer to the call.
+    fn redirect(&self, call: &Call, mut queue_list: &File) -> io::Result<nix::Result<()>> {
+        let memory = call.memory()?;
+        for &index in CALLS.iter().filter(|it| it.0 == call.number).flat_map(|it| it.1) {
+            let (address, mut bytes) = (call.arguments[index], [0; 201]);
+            // A bad address is for the kernel to refuse.
+            let _ = memory.read_at(&mut bytes[..200], address);
+            let name = CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_bytes();
+            if is_about_a_queue(call) {
+                let prefix = self.folder.file_name().unwrap_or_default().as_bytes();
+                let name = CString::new([prefix, b"-", name].concat())?;
+                queue_list.write_all(&[b"/", name.as_bytes_with_nul()].concat())?;
+                return Ok(make_queue_call(call, &name, &memory).and(Err(SKIP)));
+            } else if name.starts_with(SHM) {
+                memory.write_all_at(self.link.as_os_str().as_bytes(), address)?;
+            }
+        }
+        Ok(Ok(()))
     }
 }
 
-fn refuse_existing_queue(name: &[u8]) -> io::Result<()> {
-    match mq_open(name, MQ_OFlag::O_RDONLY | MQ_OFlag::O_CLOEXEC, Mode::empty(), None) {
-        Err(Errno::ENOENT | Errno::EINVAL | Errno::ENOSYS) => Ok(()),
-        opened => {
-            let _ = opened.and_then(mq_close);
-            let name = String::from_utf8_lossy(name);
-            Err(io::Error::other(format!("the message queue {name} exists already")))
-        }
+fn is_about_a_queue(call: &Call) -> bool {
+    [SYS_mq_open, SYS_mq_unlink].contains(&call.number)
+}
+
+/// Makes the call in the program's place, with another name.
+#[allow(unsafe_code)]
+fn make_queue_call(call: &Call, name: &CStr, memory: &File) -> nix::Result<()> {
+    let [_, flags, mode, address, ..] = call.arguments;
+    let mut bytes = [0; size_of::<libc::mq_attr>()];
+    let has_attributes = address != 0 && memory.read_exact_at(&mut bytes, address).is_ok();
+    let attributes = if has_attributes { bytes.as_ptr() } else { std::ptr::null() };
+    // SAFETY: the name is a C string, and the attributes are null or as long as the kernel expects.
+    let result = Errno::result(unsafe {
+        libc::syscall(call.number, name.as_ptr(), flags, mode, attributes)
+    })?;
+    if call.number == SYS_mq_open {
+        // SAFETY: the descriptor is new, so nothing else will close it.
+        call.give(unsafe { OwnedFd::from_raw_fd(result as i32) }.as_fd())?;
     }
+    Ok(())
 }

@@ -13,6 +13,7 @@ use std::{
     process::{Command, ExitCode},
     sync::{Mutex, MutexGuard, OnceLock, PoisonError},
     thread,
+    time::Duration,
 };
 
 use nix::sys::{prctl, signal::Signal};
@@ -21,11 +22,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Game, Subject,
     check::{Failure, Outcome, Unmet},
+    intercept,
     redirect::{self, Redirection},
     terminal::Terminal,
     waiting,
 };
-use crate::confinement::{Launcher, Sandbox};
+use crate::confinement::{Launcher, Namespaces, Sandbox};
 
 /// Room for the course's own map, which some programs insist on, with any notice below our maps.
 const ROWS: u16 = 40;
@@ -71,21 +73,26 @@ pub fn serve() -> Result<ExitCode, Box<dyn Error>> {
     let notes = Mutex::new(Notes { facts: request.facts.clone(), ..Notes::default() });
     let trial = Trial { request, notes, launcher: OnceLock::new() };
     let outcome = trial.mirror_folder().map_err(Unmet::from).and_then(|()| (check.run)(&trial));
-    let outcome = match (outcome, redirect::obstacle()) {
-        (Err(Unmet::Failed(_)), Some(obstacle)) => Err(Unmet::NotJudged(obstacle)),
-        (Err(Unmet::Failed(failure)), None) if is_about_a_sanitizer(&failure) => Err(
-            Unmet::NotJudged("A sanitizer cannot start in the sandbox. Use --unconfined.".into()),
-        ),
-        (outcome, _) => outcome,
-    };
+    let outcome = outcome.map_err(|unmet| match &unmet {
+        Unmet::Failed(failure) => excuse(failure).unwrap_or(unmet),
+        _ => unmet,
+    });
     crate::io::print(&serde_json::to_string(&(outcome, &*trial.notes()))?)?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// A sanitizer reserves terabytes as it starts, which the limit on memory refuses.
-fn is_about_a_sanitizer(failure: &Failure) -> bool {
-    let signs = ["Sanitizer failed to allocate", "ReserveShadowMemoryRange"];
-    failure.exhibits.iter().any(|(_, text)| signs.iter().any(|sign| text.contains(sign)))
+/// What to say in place of a failure that the checker may have caused.
+fn excuse(failure: &Failure) -> Option<Unmet> {
+    let says = |sign: &str| failure.exhibits.iter().any(|(_, text)| text.contains(sign));
+    if says("Sanitizer failed to allocate") || says("ReserveShadowMemoryRange") {
+        Some(Unmet::NotJudged("A sanitizer cannot start in the sandbox. Use --unconfined.".into()))
+    } else if says("Too many open files") || intercept::has_lost_a_call() {
+        // All the checks that are running share the user's allowance of message queues.
+        thread::sleep(Duration::from_millis(200));
+        Some(Unmet::Again(String::new()))
+    } else {
+        redirect::obstacle().map(Unmet::NotJudged)
+    }
 }
 
 impl Trial {
@@ -106,6 +113,10 @@ impl Trial {
 
     pub fn recall(&self, key: &str) -> Option<String> {
         self.notes().facts.get(key).cloned()
+    }
+
+    pub fn number(&self) -> &str {
+        &self.request.number
     }
 
     /// How often this check has asked to run again.
@@ -164,15 +175,16 @@ impl Trial {
 
     fn make_launcher(&self) -> io::Result<Launcher> {
         let Request { subject, scratch, redirection, .. } = &self.request;
-        let Some(redirection) = redirection.as_ref().filter(|_| subject.game == Game::Goldchase)
-        else {
-            return subject.sandbox.launcher(scratch, self.is_isolated());
+        let launcher = |folder: &Path| {
+            subject.sandbox.clone().writing_in(folder).launcher(scratch, self.is_isolated())
+        };
+        let redirection = match (redirection, subject.game) {
+            (None, _) => return launcher(Namespaces::QUEUES.as_ref()),
+            (Some(_), Game::Mazewar) => return launcher(scratch),
+            (Some(redirection), Game::Goldchase) => redirection,
         };
         // In a thread of its own, so that the launcher inherits the filter and we do not.
-        let make = || {
-            redirection.apply()?;
-            subject.sandbox.clone().writing_in(&redirection.folder).launcher(scratch, false)
-        };
+        let make = || redirection.apply().and_then(|()| launcher(&redirection.folder));
         thread::scope(|scope| scope.spawn(make).join()).unwrap_or(Err(ErrorKind::Other.into()))
     }
 

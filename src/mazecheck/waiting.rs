@@ -35,22 +35,32 @@ pub fn until(mut condition: impl FnMut() -> bool) -> bool {
         }
         let pause = (idle / 2).clamp(Duration::from_micros(200), LONGEST_PAUSE);
         thread::sleep(pause);
-        let sleeps = [libc::SYS_nanosleep, libc::SYS_clock_nanosleep].map(|it| format!("{it} "));
-        let is_sleeping = descendants(getpid()).into_iter().any(|it| is_in_call(it, &sleeps));
-        idle += if is_sleeping { pause / SLEEP_DISCOUNT } else { pause };
+        idle += if is_sleeping(getpid()) { pause / SLEEP_DISCOUNT } else { pause };
     }
     true
 }
 
-/// Whether the process or one of its descendants is waiting in a read of its standard input.
-pub fn is_reading(process: Pid) -> bool {
-    let read = [format!("{} 0x0 ", libc::SYS_read)];
-    descendants(process).into_iter().chain([process]).any(|it| is_in_call(it, &read))
+/// Whether the process or one of its descendants is in `sleep` or the like.
+pub fn is_sleeping(process: Pid) -> bool {
+    let sleeps = [libc::SYS_nanosleep, libc::SYS_clock_nanosleep];
+    find_in_call(process, |call, _| sleeps.contains(&call)).is_some()
 }
 
-fn is_in_call(process: Pid, beginnings: &[String]) -> bool {
-    let call = fs::read_to_string(format!("/proc/{process}/syscall")).unwrap_or_default();
-    beginnings.iter().any(|it| call.starts_with(it))
+/// Whether the process or one of its descendants is waiting in a read of its standard input.
+pub fn is_reading(process: Pid) -> bool {
+    find_in_call(process, |call, descriptor| call == libc::SYS_read && descriptor == 0).is_some()
+}
+
+/// The process or a descendant whose main thread is in a system call. The test is given the call's
+/// number and its first argument.
+pub fn find_in_call(root: Pid, is_wanted: impl Fn(libc::c_long, usize) -> bool) -> Option<Pid> {
+    let call_of = |process| {
+        let text = fs::read_to_string(format!("/proc/{process}/syscall")).ok()?;
+        let mut words = text.split(" 0x");
+        Some((words.next()?.parse().ok()?, usize::from_str_radix(words.next()?, 16).ok()?))
+    };
+    let mut family = [root].into_iter().chain(descendants(root));
+    family.find(|&process| call_of(process).is_some_and(|(call, first)| is_wanted(call, first)))
 }
 
 /// Tests the condition between two looks that find every thread in one and the same sleep.

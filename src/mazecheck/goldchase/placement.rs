@@ -1,0 +1,220 @@
+//! Where gold and players land, and which numbers the players get: rules 8, 11 and 12.
+
+use std::{
+    thread,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use nix::sys::signal::Signal;
+
+use super::{
+    each,
+    maps::Shape,
+    not_judged,
+    session::{GOLD, Session, contents, in_the_way, key, mark, place},
+};
+use crate::{
+    cell::{G_FOOL, G_GOLD},
+    grid::Dir,
+    mazecheck::{
+        check::{Outcome, Unmet},
+        trial::Trial,
+    },
+};
+
+/// Most cells of the room, so that whatever is dropped without looking hits a piece.
+const CROWDED: usize = 40;
+/// A sound solution looks unchanged in so many games about once in a million times.
+const GAMES_TO_COMPARE: usize = 6;
+
+pub fn counts_the_gold(trial: &Trial) -> Outcome {
+    let crowded = (CROWDED, Shape::FixedRoom);
+    each(
+        trial,
+        &[(1, Shape::Room), (12, Shape::MostlyWall), crowded, (CROWDED + 3, Shape::FixedRoom)],
+        |(count, shape)| {
+            let mut session = Session::new(trial, count, shape)?;
+            session.launch()?;
+            session.require_a_board(0)?;
+            let on_floor = |kind| {
+                session.find(kind).into_iter().filter(|&it| session.grid.is_floor(it)).count()
+            };
+            let [real, fools, cells] = [G_GOLD, G_FOOL, GOLD].map(on_floor);
+            if (real, fools, cells) == (1, count - 1, count) {
+                return Ok(());
+            }
+            let expected = format!(
+                "The floor has 1 real gold and {} fool's gold, each in a cell of its own.",
+                count - 1
+            );
+            let happened =
+                format!("It has {real} real gold and {fools} fool's gold, in {cells} cells.");
+            let cause = "The count is misread or off by one, or something is dropped on a cell that is not empty.";
+            Err(session.fail(0, expected, happened, cause))
+        },
+    )
+}
+
+pub fn first_lands(trial: &Trial) -> Outcome {
+    each(trial, &[(); 3], |()| {
+        lands_on_floor(&Session::open(trial, 1, Shape::MostlyWall, 1)?, 0, &[])
+    })
+}
+
+pub fn others_land(trial: &Trial) -> Outcome {
+    each(trial, &[(1, Shape::MostlyWall), (CROWDED, Shape::FixedRoom)], |(gold, shape)| {
+        let mut session = Session::open(trial, gold, shape, 1)?;
+        (0..3).try_for_each(|_| {
+            let before = session.cells();
+            let who = session.join()?;
+            lands_on_floor(&session, who, &before)
+        })
+    })
+}
+
+fn lands_on_floor(session: &Session, who: usize, before: &[u8]) -> Outcome {
+    let cause = "The random cell is used without testing that it is empty.";
+    if let Some(pos) =
+        session.find(session.players[who].bit).into_iter().find(|&it| !session.grid.is_floor(it))
+    {
+        let happened = format!("It is in the wall at {}.", place(pos));
+        return Err(session.fail(who, "The player lands on the floor.", happened, cause));
+    }
+    session.expect_map(
+        who,
+        before,
+        |_| session.players[who].bit,
+        "All that was on the map stays.",
+        cause,
+    )
+}
+
+pub fn gold_is_random(trial: &Trial) -> Outcome {
+    varies(trial, 2, 1, |_| vec![G_GOLD, G_FOOL])
+}
+
+pub fn players_are_random(trial: &Trial) -> Outcome {
+    varies(trial, 1, 2, |session| session.players.iter().map(|it| it.bit).collect())
+}
+
+/// Plays the same map until each of these bits has been seen in two places.
+fn varies(trial: &Trial, gold: usize, players: usize, bits: fn(&Session) -> Vec<u8>) -> Outcome {
+    // `srand(time(NULL))` needs another second, and `srand(getpid())` other ids than the last sandbox gave.
+    if trial.attempt() > 1 {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        thread::sleep(Duration::from_millis((1020 - now.subsec_millis()).into()));
+    }
+    for _ in 0..trial.attempt() * 3 {
+        let _ = thread::Builder::new().spawn(|| ())?.join();
+    }
+    let mut session = Session::new(trial, gold, Shape::FixedRoom)?;
+    for _ in 0..players {
+        // Gold is judged even if no player appears.
+        if players == 1 { session.launch() } else { session.join() }?;
+    }
+    let fact = format!("games of {players}");
+    let mut games: Vec<Vec<u8>> =
+        serde_json::from_str(&trial.recall(&fact).unwrap_or_default()).unwrap_or_default();
+    games.push(session.cells());
+    trial.remember(&fact, format_args!("{games:?}"));
+
+    // Dice that repeat themselves also give another cell, if their first choice is taken.
+    let is_absent = |bit: u8, game: &[u8], other: &[u8]| {
+        game.iter().zip(other).all(|(here, there)| here & bit == 0 || *there == 0)
+    };
+    let has_moved = |bit| {
+        games.iter().any(|one| {
+            games.iter().any(|other| is_absent(bit, one, other) && is_absent(bit, other, one))
+        })
+    };
+    let Some(bit) = bits(&session).into_iter().find(|&bit| !has_moved(bit)) else { return Ok(()) };
+    if games.len() < GAMES_TO_COMPARE {
+        return Err(Unmet::Again(String::new()));
+    }
+    trial.step(format!("Did that {GAMES_TO_COMPARE} times, over several seconds."));
+    let happened = format!("{} went to the same cell whenever that was free.", contents(bit));
+    let cause = "The place is fixed, or this process calls rand without srand, or with a constant.";
+    Err(session.fail(players - 1, "The places differ from game to game.", happened, cause))
+}
+
+pub fn first_two_numbers(trial: &Trial) -> Outcome {
+    let mut session = Session::new(trial, 1, Shape::Room)?;
+    (1..=2).try_for_each(|number| joins_as(&mut session, number))
+}
+
+pub fn five_numbers(trial: &Trial) -> Outcome {
+    let mut session = Session::new(trial, 1, Shape::Room)?;
+    (1..=5).try_for_each(|number| joins_as(&mut session, number))?;
+    for who in 0..5 {
+        let (from, taken) = (session.position(who)?, session.find(u8::MAX));
+        let is_open =
+            |&dir: &Dir| session.grid.step(from, dir).is_some_and(|to| !taken.contains(&to));
+        let dir = Dir::ALL.into_iter().find(is_open).ok_or_else(in_the_way)?;
+        trial.step(format!("Typed {} in process {}.", key(dir), who + 1));
+        session.step(who, dir)?;
+    }
+    Ok(())
+}
+
+pub fn joins_as(session: &mut Session, number: u8) -> Outcome {
+    let who = session.join()?;
+    let got = mark(session.players[who].bit);
+    if got == char::from(b'0' + number) {
+        return Ok(());
+    }
+    let cause = "It does not look for the lowest bit that is free, or the bits in use are not kept \
+                 up to date in the segment.";
+    let expected = format!("Process {} becomes player {number}.", who + 1);
+    Err(session.fail(who, expected, format!("It became player {got}."), cause))
+}
+
+/// Some solutions follow an earlier handout, in which the players chose their numbers.
+pub fn require_own_numbering(session: &Session) -> Outcome {
+    match session.players.iter().skip(1).any(|it| it.was_told_its_number) {
+        true => not_judged(
+            "It is told its number as it starts. The handout has it find one in shared memory.",
+        ),
+        false => Ok(()),
+    }
+}
+
+/// Fills the game.
+pub fn seat_five(session: &mut Session) -> Outcome {
+    for _ in 0..5 {
+        let who = session.join();
+        require_own_numbering(session)?;
+        if let Err(Unmet::Failed(_)) = who {
+            return not_judged("Five players could not join. See check 11.2.");
+        }
+        who?;
+    }
+    Ok(())
+}
+
+/// Starts a process too many. It may exit, say why, or wait for a seat.
+pub fn start_a_sixth(session: &mut Session) -> Outcome<usize> {
+    let who = session.launch()?;
+    if !session.has_ended(who) {
+        session.press(who, 'h')?;
+    }
+    Ok(who)
+}
+
+pub fn no_sixth(trial: &Trial) -> Outcome {
+    let mut session = Session::new(trial, 1, Shape::Room)?;
+    seat_five(&mut session)?;
+    let before = session.cells();
+    let who = start_a_sixth(&mut session)?;
+    let expected = "Process 6 does not play, and the game goes on as it was.";
+    let cause =
+        "It does not stop when all five bits are in use, or it cleans up as if it had played.";
+    session.expect_map(who, &before, |_| 0, expected, cause)?;
+    let is_unlinked = session.memory.objects.iter().any(|it| !it.is_linked());
+    match (session.program(who).crash(), is_unlinked) {
+        (None, false) => Ok(()),
+        // An exception that nobody catches is a refusal too.
+        (Some(Signal::SIGABRT), false) => Ok(()),
+        (Some(_), _) => Err(session.fail(who, expected, "It was not refused cleanly.", cause)),
+        (None, true) => Err(session.fail(who, expected, "It unlinked the game.", cause)),
+    }
+}

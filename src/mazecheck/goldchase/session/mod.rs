@@ -1,0 +1,216 @@
+//! One game of a solution's: its processes, the keys typed at them, and what the segment then holds.
+
+mod launching;
+mod playing;
+
+use std::{collections::BTreeSet, ffi::OsString, fmt::Display};
+
+use super::{
+    maps::{self, Shape},
+    memory::{Location, Memory},
+    screen,
+    watching::Watch,
+};
+use crate::{
+    cell::{G_FOOL, G_GOLD, G_WALL},
+    grid::{Dir, Grid, Pos},
+    mazecheck::{
+        check::{Failure, Outcome, Unmet},
+        trial::{Program, Trial},
+        waiting,
+    },
+};
+
+/// The facts that hold the commands of the first process and of the others, with NULs between words.
+pub const FIRST_COMMAND: &str = "first command";
+pub const LATER_COMMAND: &str = "later command";
+pub const GOLD: u8 = G_GOLD | G_FOOL;
+
+pub struct Player {
+    pub program: Program,
+    /// Its bit in the map, once it has been seen there.
+    pub bit: u8,
+    /// The number that it should get, which stands for `{player}`.
+    number: usize,
+    pub was_told_its_number: bool,
+    /// What its screen said before the last key.
+    phrases: Vec<String>,
+}
+
+/// Its methods name a player by the index of its process, from 0. The report counts from 1.
+pub struct Session<'trial> {
+    pub trial: &'trial Trial,
+    pub grid: Grid,
+    pub map_files: BTreeSet<OsString>,
+    pub players: Vec<Player>,
+    pub memory: Memory,
+    pub location: Option<Location>,
+    /// The misuse of the semaphore that this check looks out for.
+    pub watch: Option<Watch>,
+    pub has_seen_misuse: bool,
+}
+
+impl<'trial> Session<'trial> {
+    /// Writes the map, and starts nothing.
+    pub fn new(trial: &'trial Trial, gold: usize, shape: Shape) -> Outcome<Self> {
+        let grid = shape.grid(trial.attempt());
+        let (map_files, size) = (maps::write(trial, gold, &grid)?, grid.size());
+        trial.step(format!(
+            "Wrote a map of {} rows and {} columns, with {gold} on its first line.",
+            size.height, size.width
+        ));
+        let (players, memory) = Default::default();
+        Ok(Self {
+            trial,
+            grid,
+            map_files,
+            players,
+            memory,
+            location: None,
+            watch: None,
+            has_seen_misuse: false,
+        })
+    }
+
+    /// A game with so many players on the map.
+    pub fn open(trial: &'trial Trial, gold: usize, shape: Shape, players: usize) -> Outcome<Self> {
+        let mut session = Self::new(trial, gold, shape)?;
+        (0..players).try_for_each(|_| session.join().map(drop))?;
+        Ok(session)
+    }
+
+    pub fn program(&self, who: usize) -> &Program {
+        &self.players[who].program
+    }
+
+    pub fn has_ended(&self, who: usize) -> bool {
+        self.program(who).status().is_some()
+    }
+
+    /// The map in the segment. It is all zeroes before the first process has made one.
+    pub fn cells(&self) -> Vec<u8> {
+        let blank = || vec![0; self.grid.size().area()];
+        self.location.map_or_else(blank, |at| self.memory.cells(at, &self.grid))
+    }
+
+    pub fn find(&self, bits: u8) -> Vec<Pos> {
+        let cells = self.grid.size().positions().zip(self.cells());
+        cells.filter(|(_, cell)| cell & bits != 0).map(|(pos, _)| pos).collect()
+    }
+
+    pub fn position(&self, who: usize) -> Outcome<Pos> {
+        match self.find(self.players[who].bit)[..] {
+            [pos] => Ok(pos),
+            ref all => {
+                let expected = format!("The player of process {} is in one cell.", who + 1);
+                Err(self.fail(who, expected, format!("Its bit is in {} cells.", all.len()), ""))
+            }
+        }
+    }
+
+    /// Whether a condition holds now, or comes to hold while the processes go on.
+    pub fn soon(&self, condition: impl Fn() -> bool) -> bool {
+        condition() || waiting::until(condition)
+    }
+
+    /// Fails unless the map comes to be as expected, but for the bits that are `free` in each cell.
+    pub fn expect_map(
+        &self,
+        who: usize,
+        expected: &[u8],
+        free: impl Fn(Pos) -> u8,
+        expectation: &str,
+        cause: &str,
+    ) -> Outcome {
+        let differences = || {
+            let cells = self.grid.size().positions().zip(self.cells()).zip(expected);
+            let wrong = cells.filter(|&((pos, cell), wanted)| (cell ^ wanted) & !free(pos) != 0);
+            Vec::from_iter(wrong.take(3).map(|((pos, cell), &wanted)| {
+                format!(
+                    "The cell at {} holds {}, and should hold {}.",
+                    place(pos),
+                    contents(cell),
+                    contents(wanted)
+                )
+            }))
+        };
+        match self.soon(|| differences().is_empty()) {
+            true => Ok(()),
+            false => Err(self.fail(who, expectation, differences().join(" "), cause)),
+        }
+    }
+
+    pub fn require_running(&self, who: usize, expected: &str, cause: &str) -> Outcome {
+        if self.has_ended(who) {
+            Err(self.fail(who, expected, "It left the game.", cause))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A failure of the check's own rule, unless a semaphore that was never posted is to blame.
+    pub fn fail(
+        &self,
+        who: usize,
+        expected: impl Display,
+        happened: impl Display,
+        cause: &str,
+    ) -> Unmet {
+        if self.memory.is_taken() && self.memory.has_waiters() && !self.has_ended(who) {
+            return Unmet::NotJudged(
+                "It waits for a semaphore that nobody posts. See rule 18.".into(),
+            );
+        }
+        let cause = match self.program(who).crash() {
+            Some(_) => {
+                "An index or a pointer is out of bounds, or a call failed and was not checked."
+            }
+            None => cause,
+        };
+        self.illustrate(who, Failure::new(expected, happened).because(cause)).into()
+    }
+
+    /// Adds a process's screen and last words, and the map in the segment.
+    pub fn illustrate(&self, who: usize, mut failure: Failure) -> Failure {
+        let picture = screen::picture(self.program(who));
+        if !picture.is_empty() {
+            failure = failure.showing(format!("The screen of process {}", who + 1), picture);
+        }
+        if self.location.is_some_and(|it| it.wall == G_WALL) {
+            let marks = Vec::from_iter(self.cells().into_iter().map(mark));
+            let rows =
+                marks.chunks(self.grid.size().width).map(|row| String::from_iter(row) + "\n");
+            let title = "The map in the segment (G real gold, F fool's gold, + several bits)";
+            failure = failure.showing(title, String::from_iter(rows));
+        }
+        self.program(who).explain(failure)
+    }
+}
+
+/// The placement is random, so now and then a game is of no use.
+pub fn in_the_way() -> Unmet {
+    Unmet::Again(String::new())
+}
+
+pub fn key(dir: Dir) -> char {
+    ['k', 'l', 'j', 'h'][dir as usize]
+}
+
+pub fn place(pos: Pos) -> String {
+    format!("row {}, column {}", pos.y, pos.x)
+}
+
+/// A cell's bits by their names in goldchase.h.
+pub fn contents(cell: u8) -> String {
+    let names = ["G_PLR0", "G_PLR1", "G_PLR2", "G_PLR3", "G_PLR4", "G_WALL", "G_GOLD", "G_FOOL"];
+    let names = Vec::from_iter((0..8).filter(|bit| cell >> bit & 1 == 1).map(|bit| names[bit]));
+    if names.is_empty() { "nothing".into() } else { names.join(" | ") }
+}
+
+pub fn mark(cell: u8) -> char {
+    match cell.count_ones() {
+        0 => ' ',
+        1 => b"12345*GF"[cell.trailing_zeros() as usize].into(),
+        _ => '+',
+    }
+}
