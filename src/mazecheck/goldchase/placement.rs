@@ -56,37 +56,39 @@ pub fn counts_the_gold(trial: &Trial) -> Outcome {
 }
 
 pub fn first_lands(trial: &Trial) -> Outcome {
-    each(trial, &[(); 3], |()| {
-        lands_on_floor(&Session::open(trial, 1, Shape::MostlyWall, 1)?, 0, &[])
-    })
+    each(trial, &[(); 3], |()| lands_on_floor(&Session::open(trial, 1, Shape::MostlyWall, 1)?, 0))
 }
 
 pub fn others_land(trial: &Trial) -> Outcome {
-    each(trial, &[(1, Shape::MostlyWall), (CROWDED, Shape::FixedRoom)], |(gold, shape)| {
-        let mut session = Session::open(trial, gold, shape, 1)?;
-        (0..3).try_for_each(|_| {
-            let before = session.cells();
-            let who = session.join()?;
-            lands_on_floor(&session, who, &before)
-        })
-    })
+    let mut session = Session::open(trial, 1, Shape::MostlyWall, 1)?;
+    (0..3).try_for_each(|_| session.join().and_then(|who| lands_on_floor(&session, who)))
 }
 
-fn lands_on_floor(session: &Session, who: usize, before: &[u8]) -> Outcome {
-    let cause = "The random cell is used without testing that it is empty.";
-    if let Some(pos) =
-        session.find(session.players[who].bit).into_iter().find(|&it| !session.grid.is_floor(it))
-    {
-        let happened = format!("It is in the wall at {}.", place(pos));
-        return Err(session.fail(who, "The player lands on the floor.", happened, cause));
+pub fn others_erase_nothing(trial: &Trial) -> Outcome {
+    let mut session = Session::new(trial, CROWDED, Shape::FixedRoom)?;
+    for _ in 0..5 {
+        let before = session.cells();
+        // So crowded a map is our own idea, and some ways of choosing a cell find none in it.
+        let Ok(who) = session.join() else { break };
+        let (bit, cause) = (
+            session.players[who].bit,
+            "The random cell is assigned without testing that it is empty.",
+        );
+        if who > 0 {
+            session.expect_map(who, &before, |_| bit, "All that was on the map stays.", cause)?;
+        }
     }
-    session.expect_map(
-        who,
-        before,
-        |_| session.players[who].bit,
-        "All that was on the map stays.",
-        cause,
-    )
+    Ok(())
+}
+
+fn lands_on_floor(session: &Session, who: usize) -> Outcome {
+    let cells = session.find(session.players[who].bit);
+    let Some(&pos) = cells.iter().find(|&&it| !session.grid.is_floor(it)) else { return Ok(()) };
+    let (happened, cause) = (
+        format!("It is in the wall at {}.", place(pos)),
+        "The random cell is used without testing that it is empty.",
+    );
+    Err(session.fail(who, "The player lands on the floor.", happened, cause))
 }
 
 pub fn gold_is_random(trial: &Trial) -> Outcome {
@@ -183,8 +185,8 @@ pub fn seat_five(session: &mut Session) -> Outcome {
     for _ in 0..5 {
         let who = session.join();
         require_own_numbering(session)?;
-        if let Err(Unmet::Failed(_)) = who {
-            return not_judged("Five players could not join. See check 11.2.");
+        if let Err(Unmet::Failed(failure)) = who {
+            return not_judged(&format!("Five players could not join. {}", failure.happened));
         }
         who?;
     }

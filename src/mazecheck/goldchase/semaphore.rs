@@ -33,97 +33,100 @@ fn watching(trial: &Trial, watch: Watch, play: impl FnOnce(&mut Session) -> Outc
     }
 }
 
-/// Seats players with nothing watched, for a check of what comes afterwards.
-fn seat(session: &mut Session, players: usize) -> Outcome {
-    let watch = session.watch.take();
-    let outcome = (0..players).try_for_each(|_| session.join().map(drop));
+/// Adds a player. Their writes are for the check of joining to judge.
+fn seat(session: &mut Session) -> Outcome<usize> {
+    let watch = session.watch;
+    session.watch = watch.filter(|&it| it != Watch::Writes);
+    let who = session.join();
     session.watch = watch;
-    outcome
+    who
+}
+
+/// Goes on as far as other faults allow. What they hide does not undo what has been seen.
+fn if_possible(session: &mut Session, play: impl FnOnce(&mut Session) -> Outcome) -> Outcome {
+    match play(session) {
+        Err(Unmet::Failed(_) | Unmet::NotJudged(_)) if !session.has_seen_misuse => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// Makes every kind of move, since each may have code of its own. Illegal ones are not judged here.
 fn tour(session: &mut Session, who: usize) -> Outcome {
-    for dir in Dir::ALL {
-        step_in_the_open(session, who, dir)?;
-        walk_to_wall(session, who, dir)?;
-        let before = session.position(who)?;
-        session.trial.step(format!("Typed {}, into the wall.", key(dir)));
-        session.press(who, key(dir))?;
-        if session.position(who)? != before {
-            session.press(who, key(dir.reversed()))?;
+    Dir::ALL.into_iter().try_for_each(|dir| step_in_the_open(session, who, dir))?;
+    if_possible(session, |session| {
+        session.trial.step("Typed z, which means nothing.");
+        session.press(who, 'z')?;
+        session.fetch(who, G_FOOL)?;
+        session.fetch(who, G_GOLD)?;
+        step_in_the_open(session, who, Dir::Down)?;
+        for dir in Dir::ALL {
+            walk_to_wall(session, who, dir)?;
+            session.trial.step(format!("Typed {}, into the wall.", key(dir)));
+            session.press(who, key(dir))?;
         }
-    }
-    session.trial.step("Typed z, which means nothing.");
-    session.press(who, 'z')?;
-    session.fetch(who, G_FOOL)?;
-    session.fetch(who, G_GOLD)?;
-    step_in_the_open(session, who, Dir::Down)
+        if who == 1 { meet(session, who) } else { Ok(()) }
+    })
 }
 
-/// The parts of play that each check of it goes through.
-#[derive(Clone, Copy)]
-enum Part {
-    FirstPlayer,
-    SecondPlayer,
-    Edge(Dir),
+fn watching_the_first(trial: &Trial, watch: Watch) -> Outcome {
+    each(trial, &[false, true], |is_at_the_edge| {
+        watching(trial, watch, |session| {
+            seat(session)?;
+            let try_edges = |session: &mut Session| {
+                [Dir::Left, Dir::Down, Dir::Up]
+                    .into_iter()
+                    .try_for_each(|side| session.move_off(0, side).map(drop))
+            };
+            if is_at_the_edge { if_possible(session, try_edges) } else { tour(session, 0) }
+        })
+    })
 }
 
-fn watching_play(trial: &Trial, watch: Watch) -> Outcome {
-    use Part::*;
-    each(trial, &[FirstPlayer, SecondPlayer, Edge(Dir::Up), Edge(Dir::Left)], |part| {
-        let outcome = watching(trial, watch, |session| {
-            let who = usize::from(matches!(part, SecondPlayer));
-            match watch {
-                Watch::Writes => seat(session, who + 1)?,
-                _ => (0..=who).try_for_each(|_| session.join().map(drop))?,
-            }
-            match part {
-                Edge(side) => session.move_off(0, side).map(drop),
-                FirstPlayer => tour(session, 0),
-                SecondPlayer => tour(session, 1).and_then(|()| meet(session, 1)),
-            }
-        });
-        // What another fault keeps the later parts from showing does not undo the first.
-        match (part, outcome) {
-            (SecondPlayer | Edge(_), Err(Unmet::NotJudged(_))) => Ok(()),
-            (_, outcome) => outcome,
-        }
+/// Many solutions have one copy of the code for the first player, and another for the rest.
+fn watching_the_second(trial: &Trial, watch: Watch) -> Outcome {
+    watching(trial, watch, |session| {
+        seat(session).and_then(|_| seat(session)).and_then(|who| tour(session, who))
     })
 }
 
 #[derive(Clone, Copy)]
 enum Exit {
     Quit(usize),
-    Win,
+    Win(usize),
     Interrupt,
 }
 
+const EXITS: [Exit; 5] =
+    [Exit::Quit(0), Exit::Quit(1), Exit::Win(0), Exit::Win(1), Exit::Interrupt];
+
 fn watching_exits(trial: &Trial, watch: Watch, exits: &[Exit]) -> Outcome {
     each(trial, exits, |exit| {
-        let outcome = watching(trial, watch, |session| {
-            seat(session, 2)?;
-            match exit {
-                Exit::Quit(who) => session.quit(who),
-                Exit::Win => {
-                    // The way there is for the checks of play to judge.
-                    session.watch = None;
-                    session.fetch(1, G_GOLD)?;
-                    session.walk_to_exit(1, Dir::Up)?;
-                    session.watch = Some(watch);
-                    session.leave_as_winner(1)
+        // What comes before the exit is for the other checks to judge.
+        let seat_two = |session: &mut Session| {
+            session.watch = None;
+            (0..2).try_for_each(|_| session.join().map(drop))
+        };
+        watching(trial, watch, |session| {
+            seat_two(session)?;
+            let leave = |session: &mut Session| {
+                if let Exit::Win(who) = exit {
+                    session.fetch(who, G_GOLD)?;
+                    session.walk_to_exit(who, Dir::Up)?;
                 }
-                Exit::Interrupt => {
-                    trial.step("Sent process 2 the SIGINT of a Ctrl-C.");
-                    session.program(1).signal(Signal::SIGINT);
-                    session.program(1).settle();
-                    session.read_messages(1).map(drop)
+                session.watch = Some(watch);
+                match exit {
+                    Exit::Quit(who) => session.quit(who),
+                    Exit::Win(who) => session.leave_as_winner(who),
+                    Exit::Interrupt => {
+                        trial.step("Sent process 2 the SIGINT of a Ctrl-C.");
+                        session.program(1).signal(Signal::SIGINT);
+                        session.program(1).settle();
+                        session.read_messages(1).map(drop)
+                    }
                 }
-            }
-        });
-        match (exit, outcome) {
-            (Exit::Win, Err(Unmet::NotJudged(_))) => Ok(()),
-            (_, outcome) => outcome,
-        }
+            };
+            if matches!(exit, Exit::Win(_)) { if_possible(session, leave) } else { leave(session) }
+        })
     })
 }
 
@@ -144,56 +147,59 @@ pub fn exists(trial: &Trial) -> Outcome {
 }
 
 pub fn is_free_between_moves(trial: &Trial) -> Outcome {
-    watching_play(trial, Watch::Taken)
+    watching_the_first(trial, Watch::Taken)
 }
 
 pub fn admits_one(trial: &Trial) -> Outcome {
-    watching_play(trial, Watch::AboveOne)
+    watching_the_first(trial, Watch::AboveOne)
+}
+
+pub fn is_one_for_later_players(trial: &Trial) -> Outcome {
+    watching_the_second(trial, Watch::NotOne)
 }
 
 pub fn is_free_during_notices(trial: &Trial) -> Outcome {
-    each(trial, &[0, 1], |who| {
-        let outcome = watching(trial, Watch::TakenInNotices, |session| {
-            (0..=who).try_for_each(|_| session.join().map(drop))?;
-            session.fetch(who, G_FOOL)?;
-            session.fetch(who, G_GOLD)?;
-            if who == 1 {
-                session.leave_as_winner(1)?;
-            }
-            session.quit(0)
-        });
-        match outcome {
-            Err(Unmet::NotJudged(_)) if who == 1 => Ok(()),
-            outcome => outcome,
-        }
+    // A winner and a quitter, each as the first player and as the second.
+    each(trial, &[0, 1], |winner| {
+        watching(trial, Watch::TakenInNotices, |session| {
+            (0..2).try_for_each(|_| session.join().map(drop))?;
+            if_possible(session, |session| {
+                session.fetch(winner, G_FOOL)?;
+                session.fetch(winner, G_GOLD)?;
+                session.leave_as_winner(winner)?;
+                session.quit(1 - winner)
+            })
+        })
     })
 }
 
 pub fn guards_moves(trial: &Trial) -> Outcome {
-    watching_play(trial, Watch::Writes)
+    watching_the_first(trial, Watch::Writes)
+}
+
+pub fn guards_later_moves(trial: &Trial) -> Outcome {
+    watching_the_second(trial, Watch::Writes)
 }
 
 pub fn guards_joining(trial: &Trial) -> Outcome {
-    watching(trial, Watch::Writes, |session| {
-        seat(session, 1).and_then(|()| session.join().map(drop))
-    })
+    watching(trial, Watch::Writes, |session| seat(session).and_then(|_| session.join().map(drop)))
 }
 
 pub fn guards_leaving(trial: &Trial) -> Outcome {
-    watching_exits(trial, Watch::Writes, &[Exit::Quit(0), Exit::Quit(1), Exit::Win])
+    // The handout says nothing of what a signal does.
+    watching_exits(trial, Watch::Writes, &EXITS[..EXITS.len() - 1])
 }
 
 pub fn is_one_after_leaving(trial: &Trial) -> Outcome {
-    watching_exits(
-        trial,
-        Watch::NotOne,
-        &[Exit::Quit(0), Exit::Quit(1), Exit::Win, Exit::Interrupt],
-    )
+    watching_exits(trial, Watch::NotOne, &EXITS)
 }
 
 pub fn is_one_after_a_refusal(trial: &Trial) -> Outcome {
     watching(trial, Watch::NotOne, |session| {
-        seat_five(session).and_then(|()| start_a_sixth(session).map(drop))
+        let watch = session.watch.take();
+        seat_five(session)?;
+        session.watch = watch;
+        start_a_sixth(session).map(drop)
     })
 }
 
