@@ -1,22 +1,12 @@
-//! examples/handout.rs, built as a student would: without the default features.
+//! examples/handout.rs, in what it does beyond the rules that `mazecheck` checks.
 
 mod support;
 
-use std::{fs, path::Path, process::Command, sync::LazyLock};
+use std::{fs, path::Path, process::Command};
 
 use nix::sys::signal::Signal;
-use support::{Terminal, happens};
+use support::{Terminal, happens, solutions::HANDOUT_IN_RUST as PROGRAM};
 use tempfile::TempDir;
-
-static PROGRAM: LazyLock<String> = LazyLock::new(|| {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--locked", "--offline", "--no-default-features", "--example", "handout"]);
-    let built = cargo.arg("--message-format=json-render-diagnostics").output().unwrap();
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    let messages = String::from_utf8(built.stdout).unwrap();
-    let (_, rest) = messages.rsplit_once(r#""executable":""#).unwrap();
-    rest.split('"').next().unwrap().into()
-});
 
 /// A folder with a map, which also lends the game its name.
 struct Game(TempDir);
@@ -51,33 +41,13 @@ impl Game {
 }
 
 #[test]
-fn the_finder_of_the_real_gold_wins_at_the_edge_and_the_last_player_cleans_up() {
-    // Only the right-hand end is open. Spaces dismiss the notices, and do nothing else.
-    let game = Game::new("2\n*****\n*    \n*****\n");
-    let mut player = game.join("1");
-    assert!(game.exists());
-    player.send("kjh h h h l l l ");
-    player.wait_until("all the gold taken", |it| it.shows("   1│") && !it.shows("dismiss"));
-    player.send("l");
-    player.wait_for("You Won!");
-    player.send("  ");
-    assert!(player.wait_for_exit().success());
-    assert!(!game.exists());
-}
-
-#[test]
-fn five_may_play_and_a_newcomer_takes_the_lowest_free_number() {
+fn the_others_see_a_player_come_and_leave_on_ctrl_c() {
     let game = Game::new("1\n        \n");
-    let mut players = Vec::from(["1", "2", "3", "4", "5"].map(|digit| game.join(digit)));
-    let mut sixth = game.start();
-    assert_eq!(sixth.wait_for_exit().code(), Some(1));
-    assert!(sixth.stderr().contains("full"));
-
-    players[1].signal(Signal::SIGINT);
-    players[0].wait_for_no("2");
-    players.push(game.join("2"));
-    players[0].wait_for("2");
-    players.iter().for_each(|player| player.send("Q "));
+    let (first, second) = (game.join("1"), game.join("2"));
+    first.wait_for("2");
+    second.signal(Signal::SIGINT);
+    first.wait_for_no("2");
+    first.send("Q ");
     assert!(happens(|| !game.exists()));
 }
 

@@ -47,7 +47,7 @@ pub fn obstacle() -> Option<String> {
 
 /// Keeps the reason, and returns the error with which to refuse the program's call.
 pub fn note_obstacle(why: io::Error) -> Errno {
-    return Err(note_obstacle(why));
+    let _ = OBSTACLE.set(format!("It cannot be kept apart from other programs: {why}."));
     Errno::EACCES
 }
 
@@ -100,9 +100,13 @@ impl Redirection {
     pub fn apply(&self) -> io::Result<()> {
         let (this, list) = (self.clone(), File::create(&self.queue_list)?);
         intercept(&Vec::from_iter(CALLS.iter().map(|it| it.0)), move |call| {
+            // We name the real folder as we make the sandbox.
+            if call.is_ours() {
+                return Ok(());
+            }
             this.redirect(call, &list).unwrap_or_else(|why| {
-                // Our own memory is closed even to us, and a caller may have died meanwhile.
-                if !call.is_ours() && why.kind() == io::ErrorKind::PermissionDenied {
+                // Any other error means that the caller has died meanwhile.
+                if why.kind() == io::ErrorKind::PermissionDenied {
                     return Err(note_obstacle(why));
                 }
                 if is_about_a_queue(call) { Err(Errno::EACCES) } else { Ok(()) }

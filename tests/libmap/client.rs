@@ -1,14 +1,8 @@
 //! Building and running the C++ programs.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-    sync::{LazyLock, Once},
-};
+use std::{path::PathBuf, process::Command, sync::LazyLock};
 
-use crate::support::Terminal;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::{Terminal, solutions::link_with_libmap};
 
 pub static WITH_OUR_HEADERS: LazyLock<PathBuf> =
     LazyLock::new(|| compile("client.cpp", "with-our-headers", "-Ivendor/libmap"));
@@ -21,19 +15,7 @@ pub const BOARD: [&str; 5] = ["┌──────┐", "│┼┴┴┴┴┴
 pub const TOGGLED: &str = "│┤1GG25│";
 
 pub fn compile(source: &str, name: &str, flags: &str) -> PathBuf {
-    static ARCHIVE: Once = Once::new();
-    ARCHIVE.call_once(|| succeed(Command::new("make").arg("libmap.a")));
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let mut compiler = Command::new("g++");
-    compiler.args(["-std=c++11", "-Wall", "-Wextra", "-Werror"]).args(flags.split(' '));
-    compiler.arg(Path::new("tests/libmap").join(source)).arg("-o").arg(&program);
-    succeed(compiler.args(["-L.", "-lmap", "-lpanel", "-lncurses", "-lrt", "-lpthread"]));
-    program
-}
-
-fn succeed(command: &mut Command) {
-    let output = command.current_dir(ROOT).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    link_with_libmap(&format!("tests/libmap/{source}"), name, flags)
 }
 
 /// The client, on 80x24, following a script of words.

@@ -4,6 +4,7 @@
 #[path = "../../src/mazecheck/terminal/mod.rs"]
 mod harness;
 pub mod namespaces;
+pub mod solutions;
 pub mod terminal;
 
 use std::{

@@ -29,8 +29,7 @@ pub fn has_notice(program: &Program) -> bool {
 }
 
 /// The pieces of text on the screen, without their digits, since a counter is no message.
-pub fn phrases(program: &Program) -> Vec<String> {
-    let lines = program.lines();
+pub fn phrases(lines: &[String]) -> Vec<String> {
     let pieces = lines.iter().flat_map(|line| line.split(|it| ('─'..='╿').contains(&it)));
     let has_letters =
         |it: &&str| it.contains(|letter: char| letter.is_alphabetic() && letter != 'G');
@@ -59,8 +58,7 @@ pub fn is_picture_of(board: &[Vec<char>], grid: &Grid) -> bool {
 }
 
 /// The screen for a report, with each run of blank rows cut to one.
-pub fn picture(program: &Program) -> String {
-    let mut lines = program.lines();
+pub fn picture(mut lines: Vec<String>) -> String {
     lines.dedup_by(|one, other| one.is_empty() && other.is_empty());
     lines.truncate(SHOWN_ROWS);
     lines.join("\n").trim_matches('\n').to_owned()

@@ -227,7 +227,7 @@ pub fn joins(trial: &Trial) -> Outcome {
     let (size, arrivals) = (session.grid.size(), session.find(session.players[1].bit));
     let free = |pos| {
         if arrivals.contains(&pos) && before[size.index(pos)] & session.players[1].bit == 0 {
-            u8::MAX
+            !G_ANYP | session.players[1].bit
         } else {
             0
         }

@@ -36,7 +36,7 @@ impl Session<'_> {
             bit: 0,
             number,
             was_told_its_number,
-            phrases: Vec::new(),
+            earlier_screen: Vec::new(),
         });
         Ok(self.players.len() - 1)
     }
@@ -73,8 +73,8 @@ impl Session<'_> {
             if !waiting::until(|| is_over() || is_asking(program)) || is_over() {
                 break;
             }
-            let shown =
-                format!("{}\n{}", program.stderr(), screen::picture(program)).to_lowercase();
+            let shown = format!("{}\n{}", program.stderr(), screen::picture(program.lines()))
+                .to_lowercase();
             let question = shown.trim().lines().last().unwrap_or_default();
             let wants_number = question.contains("player")
                 && !question.contains("map")

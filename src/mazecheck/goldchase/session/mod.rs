@@ -33,8 +33,8 @@ pub struct Player {
     /// The number that it should get, which stands for `{player}`.
     number: usize,
     pub was_told_its_number: bool,
-    /// What its screen said before the last key.
-    phrases: Vec<String>,
+    /// Its screen before the last key.
+    earlier_screen: Vec<String>,
 }
 
 /// Its methods name a player by the index of its process, from 0. The report counts from 1.
@@ -172,9 +172,11 @@ impl<'trial> Session<'trial> {
 
     /// Adds a process's screen and last words, and the map in the segment.
     pub fn illustrate(&self, who: usize, mut failure: Failure) -> Failure {
-        let picture = screen::picture(self.program(who));
-        if !picture.is_empty() {
-            failure = failure.showing(format!("The screen of process {}", who + 1), picture);
+        let (now, earlier) = (self.program(who).lines(), self.players[who].earlier_screen.clone());
+        let pictures =
+            [("", now), (", before the last key", earlier)].map(|it| (it.0, screen::picture(it.1)));
+        if let Some((when, picture)) = pictures.into_iter().find(|it| !it.1.is_empty()) {
+            failure = failure.showing(format!("The screen of process {}{when}", who + 1), picture);
         }
         if self.location.is_some_and(|it| it.wall == G_WALL) {
             let marks = Vec::from_iter(self.cells().into_iter().map(mark));

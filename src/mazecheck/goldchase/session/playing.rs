@@ -23,7 +23,7 @@ impl Session<'_> {
         if screen::has_notice(self.program(who)) {
             self.read_messages(who)?;
         }
-        self.players[who].phrases = screen::phrases(self.program(who));
+        self.players[who].earlier_screen = self.program(who).lines();
         self.type_keys(who, &key.to_string())?;
         self.read_messages(who)
     }
@@ -63,8 +63,9 @@ impl Session<'_> {
     }
 
     fn new_phrases(&self, who: usize) -> Vec<String> {
-        let mut phrases = screen::phrases(self.program(who));
-        phrases.retain(|it| !self.players[who].phrases.contains(it));
+        let earlier = screen::phrases(&self.players[who].earlier_screen);
+        let mut phrases = screen::phrases(&self.program(who).lines());
+        phrases.retain(|it| !earlier.contains(it));
         phrases
     }
 
