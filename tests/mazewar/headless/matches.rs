@@ -19,11 +19,12 @@ fn a_match_outlives_its_caller_and_ends_with_one_podium() {
     let ann = game.join("ann --match 4s");
     let countdown = match_in("countdown", &bob);
     assert!(countdown["remaining_ms"].as_u64().unwrap() <= 3000, "{countdown}");
-    ann.process.signal(Signal::SIGKILL);
 
     // A latecomer's own call gives way to the match that is on.
     let cat = game.join("cat --match 1h");
     match_in("playing", &bob);
+    // Had she gone before play began, she would not be in the standings.
+    ann.process.signal(Signal::SIGKILL);
     bob.send("left fire");
     let [first, second] = [&bob, &cat].map(|player| {
         let is_final = |it: &Value| it["phase"] == "over" && it["standings"][0]["left"] == true;
