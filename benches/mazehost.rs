@@ -288,6 +288,7 @@ fn look_for_leaks() {
     let drop_and_return = |name: &str, [enter, quit]: [&str; 2], loss: Signal| {
         let lost = arrive(name);
         lost.send(enter);
+        lost.wait_for_no("Lobby");
         lost.wait_for("bot");
         lost.signal(loss);
         let mut back = arrive(name);

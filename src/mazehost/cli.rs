@@ -1,32 +1,33 @@
 //! The command line.
 
-use std::{env, ffi::OsString, net::SocketAddr};
+use std::{env, ffi::OsString, net::SocketAddr, path::PathBuf};
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 
-use super::evening::room::Game;
+use super::evening::settings::Game;
 use crate::{address, manual};
 
 pub const DEFAULT_PORT: u16 = 2222;
 
 const DETAILS: &str = "\
-For guests:
-  ssh -p 2222 NAME@HOST           Arrive as NAME
-  ssh -T -p 2222 NAME@HOST GAME   Let a program play GAME, as with --headless
+While it runs, you can type:
+  who         List the guests, the tables and the standings
+  say TEXT    Show a line on every screen
+  kick NAME   Remove a guest
+  password    Make a new password for newcomers
+  end         Let the matches finish, and show the winner
 
 Environment:
   MAZEHOST_PASSWORD   The password, in place of a random one
-  XDG_STATE_HOME      Holds mazehost/host_key [default: ~/.local/state]
 
 Examples:
   mazehost                              A lobby with both games
-  mazehost goldchase --chase --bots 1   Straight to one game
-  mazehost --listen 2200 mazewar        On another port";
+  mazehost goldchase --chase --bots 1   Straight to one game";
 
 /// Let friends play Gold Chase and Mazewar from any computer that has ssh
 #[derive(Debug, Parser)]
 #[command(name = "mazehost", version, after_help = DETAILS)]
-#[command(override_usage = "mazehost [--listen [HOST:]PORT] [--open] [GAME [GAME_OPTIONS]...]")]
+#[command(override_usage = "mazehost [--listen [HOST:]PORT] [OPTIONS] [GAME [GAME_OPTIONS]...]")]
 pub struct Cli {
     /// Where to listen [default: 2222, on every address]
     #[arg(long, value_name = "[HOST:]PORT")]
@@ -35,6 +36,12 @@ pub struct Cli {
     /// Ask for no password
     #[arg(long)]
     pub open: bool,
+    /// Also offer the maps and mazes in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with = "game")]
+    pub maps: Option<PathBuf>,
+    /// Record every table in this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub record: Option<PathBuf>,
     /// For the server itself: be one guest's lobby
     #[arg(long, hide = true, exclusive = true)]
     pub lobby: bool,
@@ -55,9 +62,12 @@ impl Cli {
     pub fn from_env() -> Self {
         let mut args: Vec<_> = env::args_os().collect();
         // All that follows the game's name is the game's, even `--listen` or `--help`.
-        let is_game = |arg: &OsString| Game::value_variants().iter().any(|it| arg == it.program());
-        if let Some(index) = args.iter().position(is_game) {
-            args.insert(index + 1, "--".into());
+        let is_game = |pair: &[OsString]| {
+            let is_folder = pair[0] == "--maps" || pair[0] == "--record";
+            !is_folder && Game::ALL.iter().any(|game| pair[1] == game.program())
+        };
+        if let Some(before) = args.windows(2).position(is_game) {
+            args.insert(before + 2, "--".into());
         }
         manual::parse_or_exit(args.into_iter())
     }

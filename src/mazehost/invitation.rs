@@ -4,14 +4,14 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use russh::keys::HashAlg;
 
-use super::{capacity::Capacity, state::ServerState};
+use super::{capacity::Capacity, console::COMMANDS, state::ServerState};
 use crate::{address::reachable_ips, confinement};
 
 const MAX_ADDRESSES_SHOWN: usize = 4;
 const OR: &str = "               or:";
 
-pub fn text(listening: SocketAddr, state: &ServerState, capacity: Capacity) -> String {
-    let ServerState { ssh, password, launcher, .. } = state;
+pub fn text(listening: SocketAddr, state: &ServerState) -> String {
+    let ServerState { ssh, passwords, launcher, capacity, .. } = state;
     let mut addresses = reachable_ips(listening.ip());
     if addresses.is_empty() {
         addresses.push(Ipv4Addr::LOCALHOST.into());
@@ -25,7 +25,7 @@ pub fn text(listening: SocketAddr, state: &ServerState, capacity: Capacity) -> S
             (OR, ssh)
         });
     }
-    rows.push(("Password:", password.as_ref().map_or("none (--open)".into(), ToString::to_string)));
+    rows.push(("Password:", passwords.current().unwrap_or("none (--open)".into())));
     if let Some(secret) = launcher.secret_for_joiners() {
         rows.push(("For mazewar --join:", format!("MAZEWAR_PASSPHRASE={secret}")));
     }
@@ -34,12 +34,15 @@ pub fn text(listening: SocketAddr, state: &ServerState, capacity: Capacity) -> S
     }
     let warnings = [
         confinement::shortfall().map(|gap| format!("not fully confined: {gap}")),
-        (password.is_some() && launcher.has_open_mazewar())
+        launcher
+            .joins_open_game()
             .then(|| "the game that you --join has no passphrase, so anybody can be in it".into()),
         (capacity.guests < Capacity::FULL.guests)
             .then(|| format!("ulimit -Hn leaves room for only {} guests", capacity.guests)),
     ];
     rows.extend(warnings.into_iter().flatten().map(|warning| ("Warning:", warning)));
+    rows.extend(launcher.recordings.as_ref().map(|it| ("Recordings:", it.0.display().to_string())));
+    rows.push(("You can type:", COMMANDS.into()));
     rows.push(("To play here too:", hosts_command(listening, state)));
     rows.iter().map(|(label, value)| format!("{label:<20}{value}\n")).collect()
 }
@@ -53,6 +56,10 @@ fn hosts_command(listening: SocketAddr, state: &ServerState) -> String {
     } else {
         "StrictHostKeyChecking=accept-new"
     };
-    let ticket = state.password.as_ref().map(|it| format!("+{}", it.ticket())).unwrap_or_default();
+    let ticket = state
+        .passwords
+        .current()
+        .map(|_| format!("+{}", state.passwords.ticket()))
+        .unwrap_or_default();
     format!("ssh -p {} -o {trust} host{ticket}@{ip}", listening.port())
 }

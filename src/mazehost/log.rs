@@ -62,15 +62,17 @@ pub async fn count_omissions() {
 }
 
 fn write(event: fmt::Arguments) -> bool {
-    let line = format!("{} {event}\n", time_of_day().unwrap_or_default());
+    let line = format!("{} {event}\n", local_time().unwrap_or_default().1);
     WRITER.write(line.as_bytes()).is_ok_and(|written| written > 0)
 }
 
+/// The date and the time of day.
 #[allow(unsafe_code)]
-fn time_of_day() -> Option<String> {
+pub fn local_time() -> Option<(String, String)> {
     let now = nix::time::ClockId::CLOCK_REALTIME.now().ok()?.tv_sec();
     let mut local = MaybeUninit::uninit();
     // SAFETY: `localtime_r` returns null, or fills `local` and returns a pointer to it.
     let local = unsafe { libc::localtime_r(&now, local.as_mut_ptr()).as_ref() }?;
-    Some(format!("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec))
+    let date = format!("{}-{:02}-{:02}", local.tm_year + 1900, local.tm_mon + 1, local.tm_mday);
+    Some((date, format!("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec)))
 }

@@ -4,9 +4,7 @@ use std::{
     ffi::c_int,
     io,
     net::{Ipv4Addr, SocketAddr},
-    pin::pin,
     process::ExitCode,
-    sync::Arc,
     time::Duration,
 };
 
@@ -19,19 +17,19 @@ use tokio::{
     task::yield_now,
     time::{sleep, timeout},
 };
-use tokio_util::task::TaskTracker;
 
 use super::{
     auth::logins::PendingLogins,
     cli::DEFAULT_PORT,
-    evening::background,
+    evening::tables::TIME_TO_READ,
     launch::process::{Process, TIME_TO_LEAVE},
-    log::{self, log_noise},
+    log::{self, log, log_noise},
     state::ServerState,
     visit::arrival,
 };
 use crate::{address, io::signals::disposition, run::Outcome};
 
+const OPENER_DIED: &str = "the process that opens terminals has died";
 const BACKLOG: u32 = 1024;
 /// After a failed `accept`, which usually means that the machine has run out of descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
@@ -79,39 +77,60 @@ pub fn catch_stop_signal() -> io::Result<impl Future<Output = c_int>> {
     })
 }
 
-/// Serves until a signal comes, then ends every game. The exit status is that signal's.
+/// Serves until a signal comes or the evening is over, and then ends every game.
 pub async fn run(
-    state: Arc<ServerState>,
+    state: &'static ServerState,
     listener: TcpListener,
-    max_logins: usize,
     stop_signal: impl Future<Output = c_int>,
     mut pty_opener: Process,
 ) -> Outcome {
-    let (tasks, mut logins) = (TaskTracker::new(), PendingLogins::new(max_logins));
-    let mut stop_signal = pin!(stop_signal);
-    tasks.spawn(background::run(Arc::clone(&state)));
     tokio::spawn(log::count_omissions());
-    let outcome = loop {
+    let mut outcome = Ok(ExitCode::SUCCESS);
+    let evening = async {
         select! {
-            accepted = listener.accept() => match accepted {
-                Ok((stream, peer)) => {
-                    let (peer, login) = (address::canonical(peer), logins.admit(peer.ip()));
-                    tasks.spawn(arrival::serve(Arc::clone(&state), stream, peer, login));
-                    // So that a connection which has made room closes before the next is accepted.
-                    yield_now().await;
-                }
-                Err(why) => {
-                    log_noise(format_args!("cannot accept a connection: {why}"));
-                    sleep(ACCEPT_PAUSE).await;
-                }
-            },
-            signal = &mut stop_signal => break Ok(ExitCode::from(128 + signal as u8)),
-            _ = pty_opener.wait() => break Err("the process that opens terminals has died".into()),
+            () = state.until(|room| room.is_last_call) => {}
+            // No other can be started from inside the sandbox. Those who have a terminal can finish.
+            _ = pty_opener.wait() => {
+                log(format_args!("{OPENER_DIED}, so the evening ends"));
+                outcome = Err(OPENER_DIED.into());
+                state.give_last_call();
+            }
         }
+        state.until(|room| room.is_over() || room.people.is_empty()).await;
+        // The lobby shows the winner meanwhile.
+        let _ = timeout(TIME_TO_READ, state.until(|room| room.people.is_empty())).await;
     };
-    drop(listener);
+    select! {
+        never = accept(state, listener) => never,
+        signal = stop_signal => outcome = Ok(ExitCode::from(128 + signal as u8)),
+        () = evening => {}
+        () = state.shutdown.cancelled() => {}
+    }
     state.shutdown.cancel();
-    tasks.close();
-    let _ = timeout(TIME_TO_LEAVE, tasks.wait()).await;
+    state.tasks.close();
+    let _ = timeout(TIME_TO_LEAVE, state.tasks.wait()).await;
+    let standings = &state.room.borrow().standings;
+    if let Some(headline) = standings.headline(true) {
+        log(format_args!("{headline}\n{}", standings.leaderboard(None).to_string().trim_end()));
+    }
     outcome
+}
+
+/// Never returns.
+async fn accept<Never>(state: &'static ServerState, listener: TcpListener) -> Never {
+    let mut logins = PendingLogins::new(state.capacity.logins);
+    loop {
+        match listener.accept().await {
+            Ok((stream, peer)) => {
+                let (peer, login) = (address::canonical(peer), logins.admit(peer.ip()));
+                state.tasks.spawn(arrival::serve(state, stream, peer, login));
+                // So that a connection which has made room closes before the next is accepted.
+                yield_now().await;
+            }
+            Err(why) => {
+                log_noise(format_args!("cannot accept a connection: {why}"));
+                sleep(ACCEPT_PAUSE).await;
+            }
+        }
+    }
 }

@@ -1,23 +1,54 @@
-//! What all connections share.
+//! What all connections share. It lasts as long as the process.
 
 use std::sync::Arc;
 
 use russh::server::Config;
-use tokio_util::sync::CancellationToken;
+use tokio::sync::{broadcast, watch};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{
-    auth::password::Password, evening::guests::Guests, launch::Launcher,
-    launch::pty_opener::PtyOpener, visit::returns::Returns,
+    auth::password::Passwords,
+    capacity::Capacity,
+    evening::room::{ChatLine, Room},
+    launch::{Launcher, pty_opener::PtyOpener},
+    visit::returns::Returns,
 };
+
+/// A game that is this many announcements behind misses the oldest.
+pub const ANNOUNCEMENT_BACKLOG: usize = 16;
 
 pub struct ServerState {
     pub ssh: Arc<Config>,
-    /// `None` with `--open`.
-    pub password: Option<Arc<Password>>,
+    pub passwords: Passwords,
     pub launcher: Launcher,
     pub ptys: PtyOpener,
-    pub guests: Guests,
+    pub capacity: Capacity,
+    pub room: watch::Sender<Room>,
+    /// Lines for the games. A lobby finds them in the room's chat.
+    pub announcements: broadcast::Sender<String>,
     pub returns: Returns,
-    /// Cancelled when the server ends.
+    /// Cancelled when the server ends, which then waits a moment for its `tasks`.
     pub shutdown: CancellationToken,
+    pub tasks: TaskTracker,
+}
+
+impl ServerState {
+    pub async fn until(&self, condition: impl FnMut(&Room) -> bool) {
+        // This fails only when the sender is gone, and `self` has it.
+        let _ = self.room.subscribe().wait_for(condition).await;
+    }
+
+    /// Shows the text on every screen.
+    pub fn announce(&self, text: &str) {
+        let text = format!("Host: {text}");
+        // This fails only if nobody is in a game.
+        let _ = self.announcements.send(format!("{text}\n"));
+        self.room.send_modify(|room| room.add_line(ChatLine::Announcement(text)));
+    }
+
+    /// Lets the matches that are on finish, and then ends the server.
+    pub fn give_last_call(&self) {
+        self.room.send_modify(|room| room.is_last_call = true);
+        self.announce("Last call! The evening ends with the matches that are on.");
+    }
 }

@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 use serde_json::Value;
 
 use crate::{
-    harness::{Host, Process, wait_for_rats},
+    harness::{Host, Process, on_screen, wait_for_rats},
     support::{PATIENCE, Terminal, happens},
 };
 
@@ -57,14 +57,30 @@ fn a_guest_who_is_away_is_shown_so_and_a_gold_chase_seat_is_kept() {
     let host = Host::start("");
     let [ann, bob] = ["ann", "bob"].map(|name| host.guest(name));
     ann.send("g");
+    ann.wait_for_no("Lobby");
     ann.wait_for("bot");
-    let games = host.games();
+    let game = host.game_with("--name=ann");
     ann.signal(Signal::SIGKILL);
     bob.wait_for("away");
 
     host.guest("ann").wait_for("bot");
     host.wait_for_log("\"ann\" is back");
-    assert!(games.iter().all(|game| host.games().contains(game)));
+    assert!(host.games().contains(&game));
+}
+
+#[test]
+fn a_guest_who_comes_back_and_asks_for_the_other_game_gets_it() {
+    let host = Host::start("");
+    let ann = host.guest("ann");
+    ann.send("g");
+    host.game_with("--name=ann");
+    drop(ann);
+    host.wait_for_log("\"ann\" is away");
+    let ann = on_screen(&mut host.ssh("ann", "-t mazewar"));
+    host.game_with("ann");
+    ann.wait_for("k fire");
+    ann.send("q");
+    ann.wait_for("1 here");
 }
 
 #[test]
@@ -81,5 +97,5 @@ fn the_same_connection_may_recover_but_no_seat_waits_for_ever() {
     let has_left = || host.log().contains("\"ann\" left: the connection closed");
     let waits = Duration::from_secs(180).div_duration_f32(PATIENCE) as usize;
     assert!((0..waits).any(|_| happens(has_left)));
-    assert!(happens(|| host.children() == 1));
+    assert!(happens(|| host.games().len() == 2));
 }

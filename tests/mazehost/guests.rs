@@ -161,7 +161,8 @@ fn gold_chase_has_its_bots_once_even_for_guests_who_come_together() {
     let clients = [(); 3].map(|()| host.ssh("ann", ""));
     let _guests =
         clients.map(|mut ssh| thread::spawn(move || on_screen(&mut ssh))).map(|it| it.join());
-    host.wait_for_people(&["ann"; 3]);
+    let is_everybody = || names(&host.players()).starts_with(&["ann", "ann 2", "ann 3"]);
+    assert!(happens(is_everybody), "{:?}", host.players());
     assert!(happens(|| host.games().len() == 4), "{:?}", host.players());
     assert_eq!(host.players().len(), 4);
 }
@@ -176,13 +177,14 @@ fn a_bot_that_ends_leaves_no_zombie() {
 }
 
 #[test]
-fn mazewar_has_its_robots_once_and_they_outlast_the_first_guest() {
+fn mazewar_has_its_robots_once_and_they_give_way_to_people() {
     let host = Host::start("--open mazewar --bots 2");
     let rat = host.local_rat();
+    wait_for_rats(&rat, |rats| names(rats) == ["bot1", "bot2"]);
     let (ann, _bob) = (host.guest("ann"), host.guest("bob"));
-    wait_for_rats(&rat, |rats| names(rats) == ["ann", "bob", "bot1", "bot2"]);
+    wait_for_rats(&rat, |rats| names(rats) == ["ann", "bob"]);
     ann.send("q");
-    wait_for_rats(&rat, |rats| names(rats) == ["bob", "bot1", "bot2"]);
+    wait_for_rats(&rat, |rats| names(rats) == ["bob", "bot1"]);
 }
 
 #[test]
@@ -248,7 +250,7 @@ fn the_password_keeps_a_hosted_mazewar_from_those_who_have_not_logged_in() {
 /// Every test's server has `--ttl 0`, which must not keep its guests from those who join.
 #[test]
 fn mazewar_listens_once_for_players_who_join_with_the_printed_passphrase() {
-    for (bots, everybody) in [(0, &["ann", "bob"][..]), (1, &["ann", "bob", "bot1"])] {
+    for (bots, everybody) in [(0, &["ann", "bob"][..]), (3, &["ann", "bob", "bot1"])] {
         let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let host = Host::start(&format!("mazewar --listen=localhost:{port} --bots {bots}"));
         let _guests = ["ann", "bob"].map(|name| host.program(name));

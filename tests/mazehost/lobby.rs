@@ -34,6 +34,10 @@ fn guests_see_each_other_chat_and_come_back_from_a_game() {
     ann.send("q");
     assert_eq!(ann.wait_for_exit().code(), Some(0));
     bob.wait_for("ann left");
+    // The game's own standings are not left behind.
+    bob.send("q");
+    bob.wait_for("Thanks for coming");
+    assert_eq!(bob.lines().concat(), "Thanks for coming, bob.");
 }
 
 #[test]
@@ -71,7 +75,8 @@ fn a_guest_whose_game_is_killed_lands_in_the_lobby_and_one_who_hangs_up_there_is
     ann.wait_for("bot2");
     kill(host.game_with("ann"), Signal::SIGKILL).unwrap();
     ann.wait_for("1 here");
-    ann.wait_for("The game ended with exit status 137");
+    ann.wait_for("The game stopped unexpectedly");
+    host.wait_for_log("exit status 137");
     ann.signal(Signal::SIGKILL);
     assert!(happens(|| host.children() == 0));
 }

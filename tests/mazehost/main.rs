@@ -4,6 +4,7 @@
 mod support;
 
 mod coming_back;
+mod commands;
 mod evening;
 mod guests;
 mod harness;
@@ -14,3 +15,4 @@ mod logins;
 mod requests;
 mod sandbox;
 mod starting_and_stopping;
+mod tables;

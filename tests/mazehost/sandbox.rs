@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use crate::harness::{Host, MAZEWAR, Process, Site, names, status_number, wait_for_rats};
+use crate::harness::{Host, MAZEWAR, Process, Site, hall, names, status_number, wait_for_rats};
 
 /// A library that makes the kernel seem to have Landlock's version `ABI`, or none if that is 0.
 const OLDER_KERNEL: &str = r#"
@@ -66,6 +66,28 @@ fn a_game_reaches_only_shared_memory_and_an_older_kernel_enforces_what_it_can() 
 }
 
 #[test]
+fn recording_opens_its_own_folder_to_the_games_but_never_one_that_has_other_files() {
+    for (folder, expected) in [("kept", "kept"), (".", "mazehost-recordings")] {
+        let site = Site::new();
+        let server = site.with_game(
+            r#"
+            if (!strcmp(arguments[1], "--watch")) return 0;
+            if (creat("kept/new", 0600) >= 0) puts("kept");
+            if (creat("mazehost-recordings/new", 0600) >= 0) puts("mazehost-recordings");
+            if (creat("new", 0600) >= 0 || open("diary", O_RDONLY) >= 0) puts("beside");"#,
+        );
+        site.write(&[("diary", "secret")]);
+        let mut command = site.command_at(&server, &format!("--record {folder} goldchase"));
+        command.current_dir(&site.state);
+        let host = site.serve(command);
+        assert!(host.printed("Recordings:").ends_with(expected));
+        if host.printed_warnings().is_empty() {
+            assert_eq!(Process::spawn(&mut host.ssh("ann", "-T")).finish().1, [expected]);
+        }
+    }
+}
+
+#[test]
 fn the_server_itself_is_confined_before_it_invites_anybody() {
     let host = Host::start("goldchase");
     let filters = |pid| status_number(pid, "Seccomp_filters:").unwrap();
@@ -86,9 +108,7 @@ fn a_map_file_is_read_whether_it_is_named_or_is_the_courses() {
 #[test]
 fn a_maze_file_a_passphrase_file_and_a_join_by_name_all_work() {
     let (site, elsewhere) = (Site::new(), Site::new());
-    let wall = format!("{}\n", "*".repeat(32));
-    let maze = format!("{wall}*{:30}*\n{}", "", wall.repeat(14));
-    fs::write(site.state.path().join("maze"), maze).unwrap();
+    fs::write(site.state.path().join("maze"), hall()).unwrap();
     fs::write(site.state.path().join("phrase"), "pear drum cedar\n").unwrap();
     let files = "--maze maze --passphrase-file phrase";
 

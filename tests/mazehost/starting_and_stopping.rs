@@ -38,12 +38,34 @@ fn a_bad_option_is_reported_before_it_listens() {
         ("goldchase --listen 127.0.0.1:2200", 1, "before the game's name"),
         ("--chase", 2, "[GAME [GAME_OPTIONS]...]"),
         ("--port 2200", 2, "[--listen [HOST:]PORT]"),
-        ("mazewar --record game.rec", 1, "--record"),
+        ("mazewar --record game.rec", 1, "before the game's name"),
+        ("--record /proc/no-such", 1, "cannot record in /proc/no-such"),
+        ("--maps no-such", 1, "--maps no-such: No such file"),
+        ("--maps . mazewar", 2, "--maps"),
         ("--listen 127.0.0.1:ssh mazewar", 2, "port"),
     ] {
         let (code, error) = failure(Site::new().command(arguments));
         assert!(code == status && error.contains(cause), "{arguments}: {code}, {error}");
         assert!(!error.contains("'-- -"), "{arguments}: {error}");
+    }
+}
+
+#[test]
+fn a_folder_of_maps_is_checked_before_it_listens() {
+    let map = "1\n****\n*   \n****\n";
+    for (files, cause) in [
+        (&[("maps/README", "Some maps")][..], "no map or maze"),
+        (&[("maps/good.txt", map), ("maps/bad.TXT", "1\n* x*\n")], "bad.TXT: line 2, column 3"),
+        (&[("maps/small.maze", "*  *\n")], "small.maze: a maze is 16 lines"),
+        (&[("maps/shut.txt", "1\n****\n*  *\n****\n")], "shut.txt: the map has no exit"),
+        (&[("maps/twin.txt", map), ("maps/twin.map", map)], "both be listed as twin"),
+    ] {
+        let site = Site::new();
+        site.write(files);
+        let mut command = site.command("--maps maps");
+        command.current_dir(&site.state);
+        let (status, error) = failure(command);
+        assert!(status == 1 && error.contains(cause), "{cause}: {status}, {error}");
     }
 }
 
@@ -57,19 +79,19 @@ fn a_join_that_fails_is_reported_before_it_listens() {
 }
 
 #[test]
-fn the_background_games_messages_are_logged_with_the_time() {
+fn the_scorekeepers_messages_are_logged_with_the_time() {
     let host = Host::start("mazewar --listen=127.0.0.1:0");
     host.wait_for_log(" mazewar: friends who have the passphrase can join");
     assert!(host.log().lines().all(|line| line.starts_with(|first: char| first.is_ascii_digit())));
 }
 
 #[test]
-fn the_background_game_is_started_again_if_it_dies() {
+fn the_scorekeeper_is_started_again_if_it_dies() {
     let host = Host::start("mazewar --bots 1");
-    let first = host.only_game();
+    let first = host.game_with("--bots=1");
     kill(first, Signal::SIGKILL).unwrap();
     host.wait_for_log("starting it again");
-    assert_ne!(host.only_game(), first);
+    assert_ne!(host.game_with("--bots=1"), first);
     wait_for_rats(&host.program("ann").0, |rats| names(rats) == ["bot1"]);
 }
 
@@ -144,7 +166,10 @@ fn a_stop_signal_ends_every_guests_game_cleanly() {
 #[test]
 fn the_server_ends_with_an_error_if_it_can_open_no_more_terminals() {
     let mut host = Host::start("");
+    let mut ann = host.guest("ann");
     kill(host.pty_opener(), Signal::SIGKILL).unwrap();
+    ann.wait_for("Last call");
+    assert_eq!(ann.wait_for_exit().code(), Some(0));
     assert_eq!(host.process.finish().0, 1);
     assert!(host.log().contains("opens terminals has died"), "{}", host.log());
 }

@@ -48,18 +48,18 @@ fn at_once() -> NextGuess {
 impl Guesses {
     /// The pause comes before the check, and binds a right guess too. If only refusals were slow,
     /// a guesser would hang up on any answer that did not come at once.
-    pub async fn check(&self, is_right: impl FnOnce() -> bool) -> bool {
+    pub async fn check<Verdict>(&self, judge: impl FnOnce() -> Option<Verdict>) -> Option<Verdict> {
         let mut address = self.address.lock().await;
         wait_until(*address).await;
         let mut overall = self.overall.lock().await;
         wait_until(*overall).await;
 
-        let is_right = is_right();
-        if !is_right {
+        let verdict = judge();
+        if verdict.is_none() {
             *address = Instant::now() + ADDRESS_PAUSE;
             *overall = Instant::now() + OVERALL_PAUSE;
         }
-        is_right
+        verdict
     }
 }
 
@@ -88,10 +88,10 @@ mod tests {
         let mut pacer = GuessPacer::new();
         let mut guesses = |last| pacer.guesses_from([192, 0, 2, last].into());
         let start = Instant::now();
-        assert!(!guesses(1).check(|| false).await);
-        assert!(guesses(2).check(|| true).await);
+        assert!(guesses(1).check(|| None::<()>).await.is_none());
+        assert!(guesses(2).check(|| Some(())).await.is_some());
         assert!(start.elapsed() >= OVERALL_PAUSE);
-        assert!(guesses(1).check(|| true).await);
+        assert!(guesses(1).check(|| Some(())).await.is_some());
         assert!(start.elapsed() >= ADDRESS_PAUSE);
     }
 }

@@ -1,14 +1,19 @@
-//! The one password that all guests use, and the ticket that saves the host from typing it.
+//! The password that all guests use, those that it has replaced, and the ticket that saves the host from typing it.
 
 use std::{
     env::{self, VarError},
     fmt,
     ops::RangeInclusive,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use rand::{RngExt, seq::IndexedRandom};
 use subtle::ConstantTimeEq;
+
+use crate::name::{BadName, Name};
 
 pub const VARIABLE: &str = "MAZEHOST_PASSWORD";
 const MAX_BYTES: usize = 256;
@@ -18,19 +23,105 @@ const WORDS: &str = include_str!("words.txt");
 const WORD_COUNT: usize = 4;
 const NUMBERS: RangeInclusive<u8> = 10..=99;
 
-pub struct Password {
-    text: String,
-    is_random: bool,
+pub struct Passwords {
+    list: Mutex<PasswordList>,
     /// It follows a `+` in a login name. Other users can read a command line, so it works only once.
     ticket: String,
     is_ticket_spent: AtomicBool,
 }
 
+/// Wherever a password is `None`, none is asked for.
+struct PasswordList {
+    current: Option<Password>,
+    /// Each with the login names of those who were here when it was replaced.
+    earlier: Vec<(Option<Password>, Vec<Name>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    Anybody,
+    /// By an earlier password, which lets a guest come back but not bring a namesake.
+    Returning,
+}
+
+struct Password {
+    text: String,
+    is_random: bool,
+}
+
+impl Passwords {
+    pub fn new(is_open: bool) -> Result<Self, String> {
+        let current = if is_open { None } else { Some(Password::from_env_or_random()?) };
+        let list = Mutex::new(PasswordList { current, earlier: Vec::new() });
+        let ticket = format!("{:016x}", rand::random::<u64>());
+        Ok(Self { list, ticket, is_ticket_spent: AtomicBool::new(false) })
+    }
+
+    /// As the invitation shows it.
+    pub fn current(&self) -> Option<String> {
+        self.list().current.as_ref().map(Password::to_string)
+    }
+
+    /// `guess` is `None` for a client that asks whether it needs a password at all.
+    pub fn check(&self, user: &str, guess: Option<&str>) -> Option<Admission> {
+        let opens = |password: &Option<Password>| {
+            password.as_ref().is_none_or(|it| guess.is_some_and(|guess| it.matches(guess)))
+        };
+        let list = self.list();
+        if opens(&list.current) || guess.is_none() && self.spend_ticket(user) {
+            return Some(Admission::Anybody);
+        }
+        let name = self.login_name(user).ok()?;
+        let mut theirs = list.earlier.iter().filter(|it| it.1.iter().any(|it| it.matches(&name)));
+        theirs.any(|(password, _)| opens(password)).then_some(Admission::Returning)
+    }
+
+    /// Gives the new one. Those who are here keep the old one.
+    pub fn change(&self, here: Vec<Name>) -> String {
+        let (mut list, new) = (self.list(), Password::random());
+        let text = new.to_string();
+        let old = list.current.replace(new);
+        list.earlier.push((old, here));
+        text
+    }
+
+    /// From now on, this name needs the current password.
+    pub fn forget(&self, name: &Name) {
+        for (_, names) in &mut self.list().earlier {
+            names.retain(|it| !it.matches(name));
+        }
+    }
+
+    pub fn ticket(&self) -> &str {
+        &self.ticket
+    }
+
+    /// It leaves out the ticket, spent or not.
+    pub fn login_name(&self, user: &str) -> Result<Name, BadName> {
+        self.ticket_holder(user).unwrap_or(user).parse()
+    }
+
+    fn ticket_holder<'user>(&self, user: &'user str) -> Option<&'user str> {
+        let (name, ticket) = user.rsplit_once('+')?;
+        bool::from(ticket.as_bytes().ct_eq(self.ticket.as_bytes())).then_some(name)
+    }
+
+    fn spend_ticket(&self, user: &str) -> bool {
+        self.ticket_holder(user).is_some() && !self.is_ticket_spent.swap(true, Relaxed)
+    }
+
+    fn list(&self) -> MutexGuard<'_, PasswordList> {
+        self.list.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Password {
-    pub fn from_env_or_random() -> Result<Self, String> {
+    fn from_env_or_random() -> Result<Self, String> {
         match env::var(VARIABLE) {
             Err(VarError::NotPresent) => Ok(Self::random()),
-            Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => Ok(Self::new(text, false)),
+            Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => {
+                Ok(Self { text, is_random: false })
+            }
             _ => Err(format!("{VARIABLE} must be 1 to {MAX_BYTES} bytes of UTF-8, or unset")),
         }
     }
@@ -41,35 +132,16 @@ impl Password {
         let words: Vec<_> = WORDS.split_whitespace().collect();
         let chosen = (0..WORD_COUNT).filter_map(|_| words.choose(&mut rng).copied());
         let text = chosen.collect::<Vec<_>>().join("-");
-        Self::new(format!("{text}-{}", rng.random_range(NUMBERS)), true)
-    }
-
-    fn new(text: String, is_random: bool) -> Self {
-        let ticket = format!("{:016x}", rand::random::<u64>());
-        Self { text, is_random, ticket, is_ticket_spent: AtomicBool::new(false) }
+        Self { text: format!("{text}-{}", rng.random_range(NUMBERS)), is_random: true }
     }
 
     /// A random password is heard or pasted, so only its words count, in any case.
     ///
     /// Takes the same time however much of the guess is right, its length included.
-    pub fn matches(&self, guess: &str) -> bool {
+    fn matches(&self, guess: &str) -> bool {
         let guess = &if self.is_random { hyphenated(guess) } else { guess.into() };
         let is_same_length = self.text.len().ct_eq(&guess.len());
         (is_same_length & padded(&self.text).ct_eq(&padded(guess))).into()
-    }
-
-    pub fn ticket(&self) -> &str {
-        &self.ticket
-    }
-
-    /// The name in a login name that carries the ticket, spent or not.
-    pub fn ticket_holder<'user>(&self, user: &'user str) -> Option<&'user str> {
-        let (name, ticket) = user.rsplit_once('+')?;
-        bool::from(ticket.as_bytes().ct_eq(self.ticket.as_bytes())).then_some(name)
-    }
-
-    pub fn spend_ticket(&self, user: &str) -> bool {
-        self.ticket_holder(user).is_some() && !self.is_ticket_spent.swap(true, Relaxed)
     }
 }
 
@@ -111,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_random_password_matches_in_any_case_and_however_its_words_are_set_apart() {
-        let password = Password::new("maple-otter-42".into(), true);
+        let password = Password { text: "maple-otter-42".into(), is_random: true };
         let spoken = ["Maple-otter-42", "MAPLE-OTTER-42", "maple otter 42"];
         let pasted = [" maple-otter-42\t\u{a0}", "\u{feff}maple\u{2011}otter\u{2011}42."];
         for guess in spoken.into_iter().chain(pasted) {
@@ -122,7 +194,7 @@ mod tests {
 
     #[test]
     fn only_the_whole_password_matches() {
-        let password = Password::new("otter".into(), false);
+        let password = Password { text: "otter".into(), is_random: false };
         assert!(password.matches("otter"));
         for guess in ["", "otte", "otters", "otter\0", "Otter", &"otter".repeat(100)] {
             assert!(!password.matches(guess), "{guess:?}");

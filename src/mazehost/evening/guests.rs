@@ -1,94 +1,151 @@
-//! The list of guests, which every lobby shows.
+//! One guest's entry in the room, and what they ask for.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::iter;
 
-use tokio::sync::watch;
+use tokio::select;
+use tokio_util::sync::CancellationToken;
 
-use super::room::{MAX_CHAT_BYTES, Person, Request, Room, Whereabouts};
-use crate::{name::Name, plain_text::printable};
+use super::{
+    results::SCORES_SHOWN,
+    room::{ChatLine, MAX_CHAT_BYTES, Person, Request, Room, Whereabouts},
+    settings::TableSettings,
+    tables,
+};
+use crate::{mazehost::state::ServerState, name::Name, plain_text::printable};
 
-pub struct Guests {
-    max: usize,
-    room: watch::Sender<Room>,
-    next_id: AtomicU64,
-}
-
-/// One guest's entry in the list. Dropping it makes room for another.
-pub struct Guest<'list> {
-    room: &'list watch::Sender<Room>,
-    pub id: u64,
+/// Dropping it makes room for another.
+pub struct Guest {
+    pub state: &'static ServerState,
     pub name: Name,
+    pub login: Name,
+    /// Cancelled when the visit must end: the server ends, the host removes them, or they stay away.
+    pub stop: CancellationToken,
 }
 
-impl Guests {
-    pub fn new(max: usize) -> Self {
-        Self { max, room: watch::Sender::default(), next_id: AtomicU64::new(0) }
-    }
-
-    pub fn subscribe(&self) -> watch::Receiver<Room> {
-        self.room.subscribe()
-    }
-
+impl Guest {
     /// Puts a newcomer in the lobby. Those who are away count against the cap.
-    pub fn admit(&self, name: Name) -> Result<Guest<'_>, String> {
-        if self.room.borrow().people.len() >= self.max {
-            return Err(format!("the server is full, with {} guests", self.max));
-        }
-        let id = self.next_id.fetch_add(1, Relaxed);
-        self.room.send_modify(|room| {
-            let (name, whereabouts) = (name.to_string(), Whereabouts::Lobby);
-            room.add_line(None, format!("{name} arrived"));
-            room.people.push(Person { id, name, whereabouts, is_away: false });
+    pub fn admit(state: &'static ServerState, login: Name) -> Result<Self, String> {
+        let max = state.capacity.guests;
+        let name = match &*state.room.borrow() {
+            room if room.is_last_call => return Err("the evening is ending".into()),
+            room if room.people.len() >= max => {
+                return Err(format!("the server is full, with {max} guests"));
+            }
+            room => unused_name(room, &login),
+        };
+        let stop = state.shutdown.child_token();
+        state.room.send_modify(|room| {
+            room.add_line(ChatLine::News(format!("{name} arrived")));
+            room.people.push(Person {
+                name: name.clone(),
+                login: login.clone(),
+                whereabouts: Whereabouts::Lobby,
+                is_away: false,
+                last_match: None,
+                stop: stop.clone(),
+            });
         });
-        Ok(Guest { room: &self.room, id, name })
+        Ok(Self { state, name, login, stop })
     }
-}
 
-impl Guest<'_> {
     pub fn whereabouts(&self) -> Whereabouts {
-        self.read(|me| me.whereabouts)
+        self.entry(&self.state.room.borrow()).whereabouts
     }
 
     pub fn is_away(&self) -> bool {
-        self.read(|me| me.is_away)
-    }
-
-    pub fn handle(&self, request: Request) {
-        match request {
-            Request::Say(text) if text.len() > MAX_CHAT_BYTES => {}
-            Request::Say(text) => {
-                let speaker = Some(self.name.to_string());
-                self.room.send_modify(|room| room.add_line(speaker, printable(&text)));
-            }
-            Request::Go(whereabouts) => self.update(|me| me.whereabouts = whereabouts),
-            Request::Play(game) => {
-                let table = self.room.borrow().free_table(game);
-                self.handle(Request::Go(Whereabouts::Playing(table)));
-            }
-        }
+        self.entry(&self.state.room.borrow()).is_away
     }
 
     pub fn set_away(&self, is_away: bool) {
         self.update(|me| me.is_away = is_away);
     }
 
-    fn read<T>(&self, field: impl FnOnce(&Person) -> T) -> T {
-        let room = self.room.borrow();
-        field(room.people.iter().find(|it| it.id == self.id).expect("listed until dropped"))
+    /// Resolves once they have been moved, as when their table closes, or their visit must end.
+    pub async fn until_gone_from(&self, place: Whereabouts) {
+        select! {
+            () = self.state.until(|room| self.entry(room).whereabouts != place) => {}
+            () = self.stop.cancelled() => {}
+        }
+    }
+
+    /// An error is a message for the guest.
+    pub fn handle(&self, request: Request) -> Result<(), String> {
+        let ServerState { room, launcher, .. } = self.state;
+        let table = match request {
+            Request::Say(text) if text.len() > MAX_CHAT_BYTES => return Ok(()),
+            Request::Say(text) => {
+                let line = ChatLine::Said(self.name.clone(), printable(&text));
+                room.send_modify(|room| room.add_line(line));
+                return Ok(());
+            }
+            Request::Go(place @ (Whereabouts::Lobby | Whereabouts::Watching(_))) => {
+                return self.go(place);
+            }
+            _ if room.borrow().is_last_call => return Err("the evening is ending".into()),
+            Request::Go(Whereabouts::Playing(table)) => table,
+            Request::Open(settings) if !settings.is_offered(&launcher.boards) => {
+                return Err("no such table is offered".into());
+            }
+            Request::Open(settings) => tables::open(self.state, settings)?,
+            Request::Play(game) => {
+                let free = match launcher.only_game {
+                    Some(_) => room.borrow().tables_of(game).next(),
+                    None => room.borrow().free_table(game),
+                };
+                let usual = TableSettings::usual(game, &launcher.boards);
+                free.map_or_else(|| tables::open(self.state, usual), Ok)?
+            }
+        };
+        self.go(Whereabouts::Playing(table))
+    }
+
+    fn go(&self, place: Whereabouts) -> Result<(), String> {
+        let room = self.state.room.borrow();
+        if let Some(table) = place.table().filter(|&table| room.table(table).is_none()) {
+            return Err(format!("{table} has closed"));
+        }
+        let left = self.entry(&room).whereabouts.table().and_then(|table| room.table(table));
+        let unfinished = left.and_then(|table| {
+            let scores = table.scores.as_ref().filter(|it| it.has_begun())?;
+            Some(format!("{}, when you left: {}", table.id, scores.list(SCORES_SHOWN, false)))
+        });
+        drop(room);
+        self.update(|me| {
+            me.whereabouts = place;
+            me.last_match = unfinished.or(me.last_match.take()).filter(|_| place.table().is_none());
+        });
+        Ok(())
+    }
+
+    fn entry<'room>(&self, room: &'room Room) -> &'room Person {
+        room.people.iter().find(|it| it.name == self.name).expect("a guest is listed until dropped")
     }
 
     fn update(&self, change: impl FnOnce(&mut Person)) {
-        self.room.send_if_modified(|room| {
-            room.people.iter_mut().find(|person| person.id == self.id).map(change).is_some()
+        self.state.room.send_if_modified(|room| {
+            room.people.iter_mut().find(|person| person.name == self.name).map(change).is_some()
         });
     }
 }
 
-impl Drop for Guest<'_> {
+impl Drop for Guest {
     fn drop(&mut self) {
-        self.room.send_modify(|room| {
-            room.people.retain(|person| person.id != self.id);
-            room.add_line(None, format!("{} left", self.name));
+        self.state.room.send_modify(|room| {
+            room.people.retain(|person| person.name != self.name);
+            room.add_line(ChatLine::News(format!("{} left", self.name)));
         });
     }
+}
+
+/// A second `ann` becomes `ann 2`, so that the standings and the host can tell them apart.
+fn unused_name(room: &Room, login: &Name) -> Name {
+    let numbered = (2..).filter_map(|number| {
+        let (mut stem, suffix) = (login.to_string(), format!(" {number}"));
+        while stem.len() + suffix.len() > Name::MAX_BYTES {
+            stem.pop();
+        }
+        (stem + &suffix).parse().ok()
+    });
+    let mut names = iter::once(login.clone()).chain(numbered);
+    names.find(|name| room.person(name).is_none()).expect("there are more numbers than guests")
 }

@@ -1,72 +1,90 @@
 //! Who is where and what was said, and the lines of JSON in which the server and a lobby talk.
 
-use std::{
-    collections::{BTreeSet, VecDeque},
-    fmt,
-    os::fd::RawFd,
-};
+use std::{collections::VecDeque, fmt};
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 
-use crate::game::rules::Seat;
+use super::{
+    results::{MatchResult, Standings},
+    settings::{Board, Game, TableSettings},
+};
+use crate::{game::rules::Seat, name::Name};
 
-/// Where a lobby finds its socket to the server.
-pub const SERVER_FD: RawFd = 3;
-pub const GOLD_CHASE_SEATS: usize = Seat::COUNT;
 pub const MAX_CHAT_BYTES: usize = 200;
 const MAX_CHAT_LINES: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-pub enum Game {
-    Goldchase,
-    Mazewar,
+/// Each game's tables are numbered from 1, and no number is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TableId {
+    pub game: Game,
+    pub number: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Table {
-    /// Numbered from 1.
-    GoldChase(u8),
-    Mazewar,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table {
+    pub id: TableId,
+    pub settings: TableSettings,
+    /// The UDP port on loopback, for a Mazewar that has one of its own.
+    #[serde(skip)]
+    pub port: Option<u16>,
+    /// The scores so far, while a match is on.
+    #[serde(skip)]
+    pub scores: Option<MatchResult>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Whereabouts {
     Lobby,
     /// Seated, or in the queue. The game itself decides which.
-    Playing(Table),
-    Watching(Table),
+    Playing(TableId),
+    Watching(TableId),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Person {
-    pub id: u64,
-    pub name: String,
+    /// The login name, with a number after it if that was taken. Nobody else here has it.
+    pub name: Name,
+    pub login: Name,
     pub whereabouts: Whereabouts,
     pub is_away: bool,
+    /// How their last match ended, or how it stood when they left.
+    pub last_match: Option<String>,
+    /// Cancelling it ends their visit.
+    #[serde(skip)]
+    pub stop: CancellationToken,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ChatLine {
-    /// `None` for news of an arrival or a departure.
-    pub speaker: Option<String>,
-    pub text: String,
+pub enum ChatLine {
+    Said(Name, String),
+    /// An arrival, a departure or a result.
+    News(String),
+    Announcement(String),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Room {
     /// In the order in which they came.
     pub people: Vec<Person>,
+    /// In the order in which they were opened.
+    pub tables: Vec<Table>,
+    /// How many tables of each game have been opened.
+    pub tables_opened: [u32; 2],
     /// Oldest first.
     pub chat: VecDeque<ChatLine>,
+    pub standings: Standings,
+    /// Nobody may sit down any more, and each table closes after its match.
+    pub is_last_call: bool,
 }
 
 /// The server's first line to a lobby. Each later one is the whole [`Room`].
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Greeting {
-    /// The guest's own [`Person::id`].
-    pub id: u64,
-    /// Why the game that they come from failed.
+    /// The guest's own [`Person::name`].
+    pub name: Name,
+    pub boards: Vec<Board>,
+    /// Why their last request was refused, or why the game that they come from failed.
     pub complaint: Option<String>,
 }
 
@@ -77,44 +95,18 @@ pub enum Request {
     Go(Whereabouts),
     /// Wherever there is a seat, which only the server can tell when a class all ask at once.
     Play(Game),
+    /// Open a table, and sit down there.
+    Open(TableSettings),
 }
 
-impl Game {
-    pub fn program(self) -> &'static str {
-        match self {
-            Self::Goldchase => "goldchase",
-            Self::Mazewar => "mazewar",
-        }
-    }
-
-    pub fn first_table(self) -> Table {
-        match self {
-            Self::Goldchase => Table::GoldChase(1),
-            Self::Mazewar => Table::Mazewar,
-        }
-    }
-}
-
-impl Table {
-    pub fn game(self) -> Game {
-        match self {
-            Self::GoldChase(_) => Game::Goldchase,
-            Self::Mazewar => Game::Mazewar,
-        }
-    }
-}
-
-impl fmt::Display for Table {
+impl fmt::Display for TableId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::GoldChase(number) => write!(out, "Gold Chase {number}"),
-            Self::Mazewar => write!(out, "Mazewar"),
-        }
+        write!(out, "{} {}", self.game, self.number)
     }
 }
 
 impl Whereabouts {
-    pub fn table(self) -> Option<Table> {
+    pub fn table(self) -> Option<TableId> {
         match self {
             Self::Lobby => None,
             Self::Playing(table) | Self::Watching(table) => Some(table),
@@ -122,45 +114,65 @@ impl Whereabouts {
     }
 }
 
+impl Person {
+    pub fn describe_whereabouts(&self) -> String {
+        match self.whereabouts {
+            _ if self.is_away => "away".into(),
+            Whereabouts::Lobby => "in the lobby".into(),
+            Whereabouts::Playing(table) => table.to_string(),
+            Whereabouts::Watching(_) => "watching".into(),
+        }
+    }
+}
+
 impl Room {
+    pub fn person(&self, name: &Name) -> Option<&Person> {
+        self.people.iter().find(|person| person.name.matches(name))
+    }
+
+    pub fn table(&self, id: TableId) -> Option<&Table> {
+        self.tables.iter().find(|table| table.id == id)
+    }
+
     pub fn at(&self, whereabouts: Whereabouts) -> impl Iterator<Item = &Person> {
         self.people.iter().filter(move |person| person.whereabouts == whereabouts)
     }
 
-    pub fn players(&self, table: Table) -> usize {
+    pub fn players(&self, table: TableId) -> usize {
         self.at(Whereabouts::Playing(table)).count()
     }
 
-    pub fn is_full(&self, table: Table) -> bool {
-        table != Table::Mazewar && self.players(table) >= GOLD_CHASE_SEATS
+    pub fn is_full(&self, table: TableId) -> bool {
+        table.game == Game::Goldchase && self.players(table) >= Seat::COUNT
     }
 
-    pub fn is_in_use(&self, table: Table) -> bool {
+    pub fn is_in_use(&self, table: TableId) -> bool {
         self.people.iter().any(|person| person.whereabouts.table() == Some(table))
     }
 
-    /// The first table in use that has a seat, or else a new one.
-    pub fn free_table(&self, game: Game) -> Table {
-        let with_seats = (1..=u8::MAX).map(Table::GoldChase).filter(|&table| !self.is_full(table));
-        match game {
-            Game::Goldchase => with_seats.min_by_key(|&table| !self.is_in_use(table)),
-            Game::Mazewar => None,
-        }
-        .unwrap_or(game.first_table())
+    pub fn has_match_on(&self, table: TableId) -> bool {
+        self.table(table).is_some_and(|table| table.scores.is_some())
     }
 
-    /// Those in use, and always one of each game that has a seat.
-    pub fn tables(&self) -> Vec<Table> {
-        let in_use = self.people.iter().filter_map(|person| person.whereabouts.table());
-        let free = Game::value_variants().iter().map(|&game| self.free_table(game));
-        BTreeSet::from_iter(in_use.chain(free)).into_iter().collect()
+    pub fn tables_of(&self, game: Game) -> impl Iterator<Item = TableId> {
+        self.tables.iter().map(|table| table.id).filter(move |id| id.game == game)
     }
 
-    pub fn add_line(&mut self, speaker: Option<String>, text: String) {
+    /// The first that has a seat.
+    pub fn free_table(&self, game: Game) -> Option<TableId> {
+        self.tables_of(game).find(|&table| !self.is_full(table))
+    }
+
+    /// Whether the last match has been played.
+    pub fn is_over(&self) -> bool {
+        self.is_last_call && self.tables.is_empty()
+    }
+
+    pub fn add_line(&mut self, line: ChatLine) {
         if self.chat.len() == MAX_CHAT_LINES {
             self.chat.pop_front();
         }
-        self.chat.push_back(ChatLine { speaker, text });
+        self.chat.push_back(line);
     }
 }
 

@@ -1,224 +1,205 @@
-//! Which program to run for a guest, and with which arguments.
+//! Starting the lobbies and the games: which program, with which arguments, in which sandbox.
 
+mod arguments;
+mod boards;
 mod options;
 pub mod process;
 pub mod pty_opener;
+mod recordings;
 pub mod sandbox;
 
-use std::{env, error::Error, ffi::OsString, path::PathBuf, process::Stdio};
+use std::{
+    env,
+    error::Error,
+    hash::{BuildHasher, RandomState},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
 use nix::unistd::{AccessFlags, access};
 use tokio::process::Command;
 
-use self::{
-    options::{MAP, Options},
-    process::Process,
+use self::{options::HostedOptions, process::Process, recordings::RecordingFolder};
+use super::{
+    cli::Cli,
+    evening::{
+        room::{Table, TableId},
+        settings::{Board, Game, TableSettings},
+        tables::reserve_port,
+    },
 };
-use crate::{
-    address::{self, AddressError},
-    game::maps::level::COURSE_FILE,
-    mazehost::evening::room::{Game, Table, Whereabouts},
-    mazewar::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE},
-    name::Name,
-};
+use crate::{mazewar::PASSPHRASE_VARIABLE, name::Name};
 
-/// How the games are played from the lobby.
-const LOBBY_GAMES: [(Game, &str); 2] =
-    [(Game::Goldchase, "--chase --first-to 3 --bots 2"), (Game::Mazewar, "--match 5m --bots 2")];
-/// Mazewar's options that apply once, and not for each guest.
-const APPLIED_ONCE: [&str; 3] = ["bots", "time-interval", "listen"];
+/// What a game's process is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role<'a> {
+    Player(&'a Name),
+    /// A guest with no terminal.
+    Program(&'a Name),
+    Watcher(&'a Name),
+    /// The table's own spectator, and the file that it records in.
+    Scorekeeper(Option<&'a Path>),
+    /// It checks the options and the files, and exits.
+    DryRun,
+}
 
 pub struct Launcher {
     /// `None` when there is a lobby.
-    only_game: Option<Game>,
-    games: Vec<HostedGame>,
+    pub only_game: Option<Game>,
+    pub options: HostedOptions,
+    pub boards: Vec<Board>,
+    pub recordings: Option<RecordingFolder>,
+    /// The games that are served, and where they were found.
+    programs: Vec<(Game, PathBuf)>,
     /// This program, which is also the lobby.
     own_program: PathBuf,
+    /// The `--game` of Gold Chase's first table.
+    game_name: String,
+    /// Whether the server has to keep Mazewar from those who have not logged in.
+    is_private: bool,
+    /// A random passphrase for a private Mazewar. It owes nothing to the password, since anybody
+    /// who hears one datagram can try passphrases offline.
+    secret: Option<String>,
+    guest_ids: RandomState,
 }
 
-struct HostedGame {
-    game: Game,
-    program: PathBuf,
-    options: Options,
-    /// A random passphrase for Mazewar. It owes nothing to the password, since anybody who hears
-    /// one datagram can try passphrases offline.
-    secret: Option<String>,
+impl<'a> Role<'a> {
+    fn guest(self) -> Option<&'a Name> {
+        match self {
+            Self::Player(name) | Self::Program(name) | Self::Watcher(name) => Some(name),
+            Self::Scorekeeper(_) | Self::DryRun => None,
+        }
+    }
 }
 
 impl Launcher {
-    pub fn new(
-        only_game: Option<Game>,
-        args: &[OsString],
-        is_open: bool,
-    ) -> Result<Self, Box<dyn Error>> {
-        let own_program = env::current_exe()?;
-        let wanted = match only_game {
-            Some(game) => vec![(game, args.to_vec())],
-            None => LOBBY_GAMES
-                .map(|(game, line)| (game, line.split(' ').map(Into::into).collect()))
-                .into(),
-        };
-        let mut games = Vec::new();
-        for (game, args) in wanted {
-            let (options, name) = (Options::parse(game, &args)?, game.program());
-            let path = env::var_os("PATH").unwrap_or_default();
-            let on_path = env::split_paths(&path).map(|folder| folder.join(name));
-            let program = ([own_program.with_file_name(name)].into_iter().chain(on_path))
-                .find(|it| it.is_file() && access(it, AccessFlags::X_OK).is_ok())
-                .ok_or(format!("{name} is neither beside mazehost nor on PATH"))?;
-            let mut hosted = HostedGame { game, program, options, secret: None };
-            hosted.keep_apart(is_open);
-            games.push(hosted);
+    pub fn new(cli: &Cli) -> Result<Self, Box<dyn Error>> {
+        let options = cli.game.map(|game| HostedOptions::parse(game, &cli.options));
+        let options = options.transpose()?.unwrap_or_default();
+        let mut boards = boards::built_in();
+        if let Some(game) = cli.game {
+            let default = boards.into_iter().filter(|board| board.game == game).map(|it| it.path);
+            let path = options.board.clone().into_iter().chain(default).take(1);
+            boards = path.map(|path| boards::named(game, path)).collect();
+        } else if let Some(folder) = &cli.maps {
+            boards::add_folder(&mut boards, folder)?;
         }
-        Ok(Self { only_game, games, own_program })
+        let own_program = env::current_exe()?;
+        let games = Game::ALL.into_iter().filter(|&game| cli.game.is_none_or(|only| only == game));
+        let programs = games.map(|game| Ok((game, find_program(game, &own_program)?)));
+        let recordings = cli.record.as_deref().map(|folder| {
+            RecordingFolder::prepare(folder)
+                .map_err(|why| format!("cannot record in {}: {why}", folder.display()))
+        });
+        let has_passphrase =
+            options.passphrase_file.is_some() || env::var_os(PASSPHRASE_VARIABLE).is_some();
+        let is_private = !cli.open && !has_passphrase;
+        let random_name = format!("hosted-{:08x}", rand::random::<u32>());
+        Ok(Self {
+            only_game: cli.game,
+            boards,
+            programs: programs.collect::<Result<_, String>>()?,
+            recordings: recordings.transpose()?,
+            own_program,
+            game_name: options.game_name.clone().unwrap_or(random_name),
+            is_private,
+            // A game that is joined has a passphrase of its own, or none.
+            secret: (is_private && options.join.is_empty())
+                .then(|| format!("{:032x}", rand::random::<u128>())),
+            guest_ids: RandomState::new(),
+            options,
+        })
     }
 
-    pub fn only_game(&self) -> Option<Game> {
-        self.only_game
-    }
-
-    pub fn serves(&self, game: Game) -> bool {
-        self.hosted(game).is_some()
+    /// The one table of a server that has no lobby.
+    pub fn only_table(&self) -> Option<TableSettings> {
+        let HostedOptions { bots, strength, has_teams, ref length, .. } = self.options;
+        let usual = TableSettings::usual(self.only_game?, &self.boards);
+        Some(TableSettings { bots, strength, has_teams, length: length.clone(), ..usual })
     }
 
     /// Has the games check their options and files without playing, and gives the exit status.
     pub async fn dry_run(&self) -> Result<u8, String> {
-        for hosted in &self.games {
-            let mut command = hosted.command();
-            command.arg("--dry-run").args(hosted.options.without(&[])).stdin(Stdio::null());
-            let cannot_run = |why| format!("cannot run {}: {why}", hosted.program.display());
-            if let status @ 1.. = Process::spawn(&mut command).map_err(cannot_run)?.wait().await {
+        for &(game, ref program) in &self.programs {
+            let settings =
+                self.only_table().unwrap_or_else(|| TableSettings::usual(game, &self.boards));
+            let reserved = self.needs_own_port(&settings, &[]).then(reserve_port).transpose()?;
+            let port = reserved.as_ref().map(|it| it.0);
+            let table = Table { id: TableId { game, number: 1 }, settings, port, scores: None };
+            let started = Process::spawn(self.for_game(&table, Role::DryRun).stdin(Stdio::null()));
+            let cannot_run = |why| format!("cannot run {}: {why}", program.display());
+            if let status @ 1.. = started.map_err(cannot_run)?.wait().await {
                 return Ok(status);
             }
         }
         Ok(0)
     }
 
-    /// Puts addresses in place of hosts' names, which cannot be looked up in the sandbox.
-    pub fn look_up_names(&mut self) -> Result<(), AddressError> {
-        for HostedGame { options, .. } in &mut self.games {
-            for text in options.remove("listen") {
-                let address = address::parse_listen(&text.to_string_lossy(), DEFAULT_LINK_PORT)?;
-                options.add("listen", address.to_string());
-            }
-            let hosts = options.remove("join");
-            for text in hosts.iter().map(|text| text.to_string_lossy()) {
-                let (host, port) = address::split(&text, DEFAULT_LINK_PORT)?;
-                for address in address::look_up(host, port)?.take(MAX_JOINS / hosts.len()) {
-                    options.add("join", address.to_string());
-                }
-            }
-        }
-        Ok(())
+    /// Whether a new table's Mazewar must keep off the usual port. A private game there would have
+    /// other players on this machine asked for its passphrase. Of the open ones, the LAN can have
+    /// only one, in the maze that its players expect.
+    pub fn needs_own_port(&self, settings: &TableSettings, others: &[Table]) -> bool {
+        let is_taken = others.iter().any(|it| it.id.game == Game::Mazewar && it.port.is_none());
+        let is_usual = settings.board == TableSettings::usual(settings.game, &self.boards).board;
+        settings.game == Game::Mazewar
+            && self.options.port.is_none()
+            && (self.is_private || is_taken || !is_usual)
     }
 
-    /// All that is ever run.
-    pub fn programs(&self) -> impl Iterator<Item = PathBuf> {
-        let lobby = self.only_game.is_none().then(|| self.own_program.clone());
-        self.games.iter().map(|hosted| hosted.program.clone()).chain(lobby)
+    /// Whether players who have Mazewar can come by its `--listen`.
+    pub fn listens(&self) -> bool {
+        self.options.listen.is_some()
     }
 
-    /// The host's files that the games read.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let named = self.games.iter().flat_map(|HostedGame { game, options, .. }| match game {
-            Game::Goldchase => [options.value(MAP).or(Some(COURSE_FILE.as_ref())), None],
-            Game::Mazewar => [options.value("maze"), options.value("passphrase-file")],
-        });
-        named.flatten().map(PathBuf::from).filter(|path| path.is_file())
-    }
-
-    /// The random passphrase, if players who come by Mazewar's `--listen` will need it.
+    /// The random passphrase, if those players will need it.
     pub fn secret_for_joiners(&self) -> Option<&str> {
-        let mazewar = self.hosted(Game::Mazewar).filter(|it| it.options.has("listen"))?;
-        mazewar.secret.as_deref()
+        self.secret.as_deref().filter(|_| self.listens())
     }
 
-    /// Whether Mazewar admits players who have no secret at all.
-    pub fn has_open_mazewar(&self) -> bool {
-        self.hosted(Game::Mazewar).is_some_and(|it| it.secret.is_none() && !it.has_passphrase())
+    /// Whether the server has a password, but joins a Mazewar that has no passphrase.
+    pub fn joins_open_game(&self) -> bool {
+        self.is_private && self.secret.is_none()
     }
 
-    /// One guest's lobby or game. The name stands where it cannot be read as a flag.
-    pub fn for_guest(&self, name: &Name, whereabouts: Whereabouts, has_terminal: bool) -> Command {
-        let found = whereabouts.table().and_then(|table| Some((table, self.hosted(table.game())?)));
-        let Some((table, hosted @ HostedGame { options, .. })) = found else {
-            let mut command = process::command(&self.own_program);
-            command.arg("--lobby");
-            return command;
-        };
-        let is_watching = whereabouts == Whereabouts::Watching(table);
-        let mut command = hosted.command();
-        command
-            .args((!has_terminal).then_some("--headless"))
-            .args(is_watching.then_some("--watch"));
-        match table {
-            Table::GoldChase(number) => {
-                let game = options.value("game").unwrap_or_default().display();
-                let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-                command.args(options.without(&["game"])).arg(format!("--game={game}{suffix}"));
-                command.arg("--guest").arg(format!("--name={name}"))
-            }
-            Table::Mazewar if is_watching => {
-                command.args(options.without(&[&APPLIED_ONCE[..], &["match"]].concat()))
-            }
-            Table::Mazewar => {
-                command.args(options.without(&APPLIED_ONCE)).args(["--guest", "--", name.as_str()])
-            }
-        };
+    /// The id of a guest's rat. It stays the same all evening, so they can come back to their score.
+    pub fn guest_id(&self, name: &Name) -> u32 {
+        (self.guest_ids.hash_one(name.as_str().to_lowercase()) as u32).max(1)
+    }
+
+    pub fn for_lobby(&self) -> Command {
+        let mut command = process::command(&self.own_program);
+        command.arg("--lobby");
         command
     }
 
-    /// The one process for the options that apply once, if any were given.
-    ///
-    /// Mazewar's robots live inside the process that asked for them, so a spectator runs them all.
-    /// Gold Chase needs no such process, because its `--guest` tops the bots up.
-    pub fn for_background(&self) -> Option<Command> {
-        let hosted @ HostedGame { options, .. } = self.hosted(Game::Mazewar)?;
-        (options.has("bots") || options.has("listen")).then(|| {
-            let mut command = hosted.command();
-            command.args(options.without(&["match"])).args(["--watch", "--headless"]);
-            command
-        })
+    pub fn for_game(&self, table: &Table, role: Role) -> Command {
+        let program =
+            self.program(table.id.game).expect("tables open only for games that are served");
+        let mut command = process::command(program);
+        let secret = self.secret.as_ref().filter(|_| table.id.game == Game::Mazewar);
+        command.args(self.arguments(table, role)).envs(secret.map(|it| (PASSPHRASE_VARIABLE, it)));
+        command
     }
 
-    fn hosted(&self, game: Game) -> Option<&HostedGame> {
-        self.games.iter().find(|hosted| hosted.game == game)
+    fn program(&self, game: Game) -> Option<&Path> {
+        Some(&self.programs.iter().find(|it| it.0 == game)?.1)
+    }
+
+    fn board_path(&self, settings: &TableSettings) -> Option<&Path> {
+        Some(
+            &self
+                .boards
+                .iter()
+                .find(|it| it.game == settings.game && it.name == settings.board)?
+                .path,
+        )
     }
 }
 
-impl HostedGame {
-    /// Makes it a game of its own, as far as the host has not chosen otherwise.
-    fn keep_apart(&mut self, is_open: bool) {
-        if self.game == Game::Goldchase {
-            if !self.options.has("game") {
-                self.options.add("game", format!("hosted-{:08x}", rand::random::<u32>()));
-            }
-            return;
-        }
-        let needs_guard = !is_open && !self.has_passphrase();
-        let options = &mut self.options;
-        // The game that is joined has a passphrase of its own, or none.
-        self.secret = (needs_guard && !options.has("join"))
-            .then(|| format!("{:032x}", rand::random::<u128>()));
-        // With `--ttl 0` guests would not be bridged to those who come by `--listen`. Playing on
-        // loopback keeps their multicast on this machine just as well.
-        let is_bridged_locally = options.has("listen") && options.number("ttl") == Some(0);
-        if is_bridged_locally {
-            options.remove("ttl");
-            options.remove("interface");
-        }
-        if (needs_guard || is_bridged_locally) && !options.has("interface") {
-            options.add("interface", "127.0.0.1");
-        }
-    }
-
-    fn has_passphrase(&self) -> bool {
-        self.options.has("passphrase-file") || env::var_os(PASSPHRASE_VARIABLE).is_some()
-    }
-
-    fn command(&self) -> Command {
-        let mut command = process::command(&self.program);
-        command.envs(self.secret.as_ref().map(|secret| (PASSPHRASE_VARIABLE, secret)));
-        command
-    }
+fn find_program(game: Game, own_program: &Path) -> Result<PathBuf, String> {
+    let (name, path) = (game.program(), env::var_os("PATH").unwrap_or_default());
+    let on_path = env::split_paths(&path).map(|folder| folder.join(name));
+    ([own_program.with_file_name(name)].into_iter().chain(on_path))
+        .find(|it| it.is_file() && access(it, AccessFlags::X_OK).is_ok())
+        .ok_or(format!("{name} is neither beside mazehost nor on PATH"))
 }

@@ -1,34 +1,28 @@
-//! The options that the host gave for the game, taken apart by the game's own parser.
+//! The options that the host gave for the only game, as the game's own parser reads them.
 
 use std::{
     ffi::{OsStr, OsString},
     iter,
-    path::Path,
+    path::PathBuf,
 };
 
 use clap::{
-    CommandFactory,
+    CommandFactory, ValueEnum,
     error::{ContextKind, ErrorKind},
     parser::ValueSource,
 };
 
-use crate::{game, manual, mazehost::evening::room::Game, mazewar};
-
-/// Gold Chase's one positional argument. Every other option goes by its long name.
-pub const MAP: &str = "map";
-
-/// The options that may be hosted. Any other is refused, so a new one reaches no guest by accident.
-fn hostable(game: Game) -> &'static str {
-    match game {
-        Game::Goldchase => "map game shared rounds chase first-to seed bots strength pace",
-        Game::Mazewar => {
-            "maze match bots time-interval port interface ttl group loss listen join passphrase-file"
-        }
-    }
-}
+use super::arguments::option;
+use crate::{
+    address::{self, AddressError},
+    game, manual,
+    mazehost::evening::settings::Game,
+    mazewar::{self, DEFAULT_LINK_PORT, MAX_JOINS},
+    strength::Strength,
+};
 
 /// Those of `mazehost` itself.
-const SERVER_OPTIONS: [&str; 2] = ["--listen", "--open"];
+const SERVER_OPTIONS: [&str; 3] = ["--listen", "--open", "--record"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadOption {
@@ -38,10 +32,30 @@ pub enum BadOption {
     Misplaced(String),
 }
 
-/// Each name with its value, unless it is a flag.
-pub struct Options(Vec<(String, Option<OsString>)>);
+/// With a lobby, they are all unset.
+#[derive(Debug, Default)]
+pub struct HostedOptions {
+    pub board: Option<PathBuf>,
+    pub bots: u8,
+    pub strength: Strength,
+    /// Gold Chase's `--first-to`, or Mazewar's `--match`.
+    pub length: Option<String>,
+    pub has_teams: bool,
+    /// Gold Chase's `--game`.
+    pub game_name: Option<String>,
+    pub is_shared: bool,
+    pub time_interval: Option<u32>,
+    pub port: Option<u16>,
+    pub interface: Option<String>,
+    pub ttl: Option<u8>,
+    pub listen: Option<String>,
+    pub join: Vec<String>,
+    pub passphrase_file: Option<PathBuf>,
+    /// Arguments that the server has no need to understand.
+    pub passed_on: Vec<OsString>,
+}
 
-impl Options {
+impl HostedOptions {
     /// Exits as the game would if the arguments are wrong, or ask for its help.
     pub fn parse(game: Game, args: &[OsString]) -> Result<Self, BadOption> {
         let args = iter::once(game.program().into()).chain(args.iter().cloned());
@@ -59,58 +73,64 @@ impl Options {
             }
         })?;
 
-        let mut options = Vec::new();
+        let mut options = Self::default();
         for arg in command.get_arguments() {
             let id = arg.get_id().as_str();
             if matches.value_source(id) != Some(ValueSource::CommandLine) {
                 continue;
             }
             let name = arg.get_long().unwrap_or(id);
-            if !hostable(game).split(' ').any(|it| it == name) {
-                let what = if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
-                return Err(BadOption::NotForGuests(what));
-            }
-            let takes_values = arg.get_action().takes_values();
             for value in matches.get_raw(id).into_iter().flatten() {
-                options.push((name.into(), takes_values.then(|| value.into())));
+                if name == "record" {
+                    return Err(BadOption::Misplaced("--record".into()));
+                } else if !options.set(name, value) {
+                    let what =
+                        if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
+                    return Err(BadOption::NotForGuests(what));
+                }
             }
         }
-        Ok(Self(options))
+        Ok(options)
     }
 
-    /// The arguments for all the options but those named. No value can be taken for a flag.
-    pub fn without(&self, names: &[&str]) -> Vec<OsString> {
-        let kept = self.0.iter().filter(|(name, _)| !names.contains(&name.as_str()));
-        let argument = |(name, value): &(String, Option<OsString>)| match value {
-            Some(path) if name == MAP => {
-                let is_like_a_flag = path.as_encoded_bytes().starts_with(b"-");
-                Path::new(if is_like_a_flag { "." } else { "" }).join(path).into()
-            }
-            Some(value) => [format!("--{name}=").as_ref(), &**value].join(OsStr::new("")),
-            None => format!("--{name}").into(),
-        };
-        kept.map(argument).collect()
+    /// False for any option that is not listed here, so a new one reaches no guest by accident. The
+    /// game's parser has already checked the value.
+    fn set(&mut self, name: &str, value: &OsStr) -> bool {
+        let text = value.to_string_lossy().into_owned();
+        match name {
+            "map" | "maze" => self.board = Some(value.into()),
+            "bots" => self.bots = text.parse().unwrap_or_default(),
+            "strength" => self.strength = ValueEnum::from_str(&text, true).unwrap_or_default(),
+            "first-to" | "match" => self.length = Some(text),
+            "teams" => self.has_teams = true,
+            "game" => self.game_name = Some(text),
+            "shared" => self.is_shared = true,
+            "time-interval" => self.time_interval = text.parse().ok(),
+            "port" => self.port = text.parse().ok(),
+            "interface" => self.interface = Some(text),
+            "ttl" => self.ttl = text.parse().ok(),
+            "listen" => self.listen = Some(text),
+            "join" => self.join.push(text),
+            "passphrase-file" => self.passphrase_file = Some(value.into()),
+            "rounds" | "chase" => self.passed_on.push(format!("--{name}").into()),
+            "seed" | "pace" | "group" | "loss" => self.passed_on.extend(option(name, Some(value))),
+            _ => return false,
+        }
+        true
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|option| option.0 == name)
-    }
-
-    pub fn value(&self, name: &str) -> Option<&OsStr> {
-        self.0.iter().find(|option| option.0 == name)?.1.as_deref()
-    }
-
-    pub fn number(&self, name: &str) -> Option<usize> {
-        self.value(name)?.to_str()?.parse().ok()
-    }
-
-    pub fn add(&mut self, name: &str, value: impl Into<OsString>) {
-        self.0.push((name.into(), Some(value.into())));
-    }
-
-    /// Gives the values that it had.
-    pub fn remove(&mut self, name: &str) -> Vec<OsString> {
-        self.0.extract_if(.., |option| option.0 == name).filter_map(|option| option.1).collect()
+    /// Puts addresses in place of hosts' names, which cannot be looked up in the sandbox.
+    pub fn look_up_names(&mut self) -> Result<(), AddressError> {
+        if let Some(text) = &mut self.listen {
+            *text = address::parse_listen(text, DEFAULT_LINK_PORT)?.to_string();
+        }
+        let hosts = std::mem::take(&mut self.join);
+        for text in &hosts {
+            let (host, port) = address::split(text, DEFAULT_LINK_PORT)?;
+            let addresses = address::look_up(host, port)?.take(MAX_JOINS / hosts.len());
+            self.join.extend(addresses.map(|address| address.to_string()));
+        }
+        Ok(())
     }
 }
 
@@ -118,32 +138,25 @@ impl Options {
 mod tests {
     use super::*;
 
-    fn parse(game: Game, line: &str) -> Result<Options, BadOption> {
-        Options::parse(game, &line.split(' ').map(OsString::from).collect::<Vec<_>>())
+    fn parse(game: Game, line: &str) -> Result<HostedOptions, BadOption> {
+        HostedOptions::parse(game, &line.split(' ').map(OsString::from).collect::<Vec<_>>())
     }
 
     #[test]
     fn options_are_found_however_they_are_spelled() {
-        let options = parse(Game::Mazewar, "--bots=3 -time_interval 50 --port 9").unwrap();
-        assert_eq!(options.number("bots"), Some(3));
-        assert_eq!(options.without(&["bots", "time-interval"]), ["--port=9"]);
+        let options = parse(Game::Mazewar, "--bots=3 -time_interval 50 --port 9 --loss 5").unwrap();
+        assert_eq!((options.bots, options.time_interval, options.port), (3, Some(50), Some(9)));
+        assert_eq!(options.passed_on, ["--loss=5"]);
     }
 
     #[test]
-    fn a_value_never_turns_into_a_flag() {
-        let options = parse(Game::Goldchase, "--game=-x --rounds -- -map").unwrap();
-        assert_eq!(options.without(&[]), ["./-map", "--game=-x", "--rounds"]);
-    }
-
-    #[test]
-    fn every_hostable_option_exists() {
-        for (game, command) in
-            [(Game::Goldchase, game::Cli::command()), (Game::Mazewar, mazewar::Cli::command())]
-        {
-            for name in hostable(game).split(' ').filter(|&name| name != MAP) {
-                assert!(command.get_arguments().any(|it| it.get_long() == Some(name)), "{name}");
-            }
-        }
+    fn every_option_that_the_manual_lists_may_be_hosted() {
+        let line = "castle --game x --shared --rounds --chase --first-to 2 --seed 1 --bots 1 \
+                    --strength hard --pace 9";
+        assert_eq!(parse(Game::Goldchase, line).unwrap().strength, Strength::Hard);
+        let line = "--maze rings --match 1m --teams --bots 1 --strength easy --port 9 --ttl 0 \
+                    --interface lo --group 224.1.1.2 --listen --join ann --passphrase-file x";
+        assert_eq!(parse(Game::Mazewar, line).unwrap().listen.unwrap(), "5245");
     }
 
     #[test]

@@ -1,8 +1,18 @@
 //! A game's or a lobby's process, which never outlives the server.
 
-use std::{io, os::unix::process::ExitStatusExt, path::Path, process::Stdio, time::Duration};
+use std::{
+    io,
+    os::{
+        fd::{AsRawFd, OwnedFd, RawFd},
+        unix::process::ExitStatusExt,
+    },
+    path::Path,
+    process::Stdio,
+    time::Duration,
+};
 
 use nix::{
+    errno::Errno,
     sys::{
         prctl::set_pdeathsig,
         signal::{Signal, kill},
@@ -16,6 +26,9 @@ use tokio::{
 };
 
 use crate::mazehost::auth::password;
+
+/// Where a lobby finds its socket to the server, and a game its pipe of announcements.
+pub const SERVER_FD: RawFd = 3;
 
 /// How long a game has to leave its seat and restore the terminal, before it is killed.
 pub const TIME_TO_LEAVE: Duration = Duration::from_secs(2);
@@ -43,6 +56,17 @@ pub fn command(program: &Path) -> Command {
     // SAFETY: between fork and exec the closure makes only system calls.
     unsafe { command.pre_exec(follow_server) };
     command
+}
+
+/// Gives the process this descriptor as [`SERVER_FD`].
+#[allow(unsafe_code)]
+pub fn pass_on(command: &mut Command, fd: OwnedFd) {
+    // SAFETY: between fork and exec the closure makes one system call. The descriptor that it
+    // replaces is one of the first that the server opened, and the child has no use for it.
+    unsafe {
+        command
+            .pre_exec(move || Ok(Errno::result(libc::dup2(fd.as_raw_fd(), SERVER_FD)).map(drop)?))
+    };
 }
 
 pub struct Process(Child);
@@ -74,14 +98,6 @@ impl Process {
             }
             _ => unreachable!("all three were piped"),
         }
-    }
-
-    /// With no input or output but its standard error.
-    pub fn spawn_quiet(command: &mut Command) -> io::Result<(Self, ChildStderr)> {
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        let Self(mut child) = Self::spawn(command)?;
-        let stderr = child.stderr.take().expect("it was piped");
-        Ok((Self(child), stderr))
     }
 
     /// Waits for its exit status, as a shell would give it: 128 plus the number of a fatal signal.

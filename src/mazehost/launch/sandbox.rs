@@ -5,16 +5,21 @@ use std::{env, io, path::PathBuf};
 use super::Launcher;
 use crate::{
     confinement::{Confinement, Policy, loaded_libraries},
-    mazehost::evening::room::Game,
+    mazehost::evening::settings::Game,
 };
 
 /// From here on the host key's file is out of reach too.
 pub fn enter(launcher: &Launcher) -> io::Result<()> {
+    let boards = launcher.boards.iter().map(|board| &board.path);
+    let files = boards.chain(&launcher.options.passphrase_file).filter(|path| path.is_file());
+    let lobby = launcher.only_game.is_none().then(|| launcher.own_program.clone());
+    let shared_memory = launcher.program(Game::Goldchase).map(|_| "/dev/shm".into());
+    let recordings = launcher.recordings.as_ref().map(|folder| folder.0.clone());
     let policy = Policy {
-        read: launcher.files().chain(terminfo_folders()).collect(),
-        run: launcher.programs().collect(),
-        write: Vec::from_iter(launcher.serves(Game::Goldchase).then(|| "/dev/shm".into())),
-        udp: launcher.serves(Game::Mazewar),
+        read: files.cloned().chain(terminfo_folders()).collect(),
+        run: launcher.programs.iter().map(|(_, program)| program.clone()).chain(lobby).collect(),
+        write: shared_memory.into_iter().chain(recordings).collect(),
+        udp: launcher.program(Game::Mazewar).is_some(),
         ..Policy::default()
     };
     Confinement::new(&policy)?.apply()

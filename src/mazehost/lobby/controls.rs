@@ -1,113 +1,170 @@
 //! What the lobby's keys do.
 
+use super::form::{TableForm, cycle};
 use crate::{
     grid::Dir,
-    mazehost::evening::room::{
-        Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, Table, Whereabouts,
+    mazehost::evening::{
+        room::{Greeting, MAX_CHAT_BYTES, Person, Request, Room, TableId, Whereabouts},
+        settings::{Board, Game},
     },
-    plain_text::trim,
-    term::{Key, LineEditor},
+    name::Name,
+    run::Context,
+    ui::{Binding, ChatPrompt, Key, Keymap, LayerStack, Response},
 };
 
+#[derive(Clone, Copy)]
+pub enum Action {
+    Play(Game),
+    NewTable,
+    Select(isize),
+    Sit,
+    Watch,
+    Chat,
+    Quit,
+}
+
+pub const KEYS: &[Binding<Action>] = &[
+    Binding::new(&[(Key::Char('g'), Action::Play(Game::Goldchase))]).hint("g", "Gold Chase", 6),
+    Binding::new(&[(Key::Char('m'), Action::Play(Game::Mazewar))]).hint("m", "Mazewar", 6),
+    Binding::new(&[(Key::Char('n'), Action::NewTable)]).hint("n", "new table", 5),
+    Binding::new(&[
+        (Key::Arrow(Dir::Up), Action::Select(-1)),
+        (Key::Char('k'), Action::Select(-1)),
+        (Key::Arrow(Dir::Down), Action::Select(1)),
+        (Key::Char('j'), Action::Select(1)),
+        (Key::Tab, Action::Select(1)),
+    ])
+    .hint("Up Down", "pick", 1),
+    Binding::new(&[(Key::Enter, Action::Sit)]).hint("Enter", "sit", 2),
+    Binding::new(&[(Key::Char('w'), Action::Watch)]).hint("w", "watch", 3),
+    Binding::new(&[(Key::Char('t'), Action::Chat)]).hint("t", "chat", 4),
+    Binding::new(&[(Key::Char('q'), Action::Quit)]).hint("q", "quit", 7),
+];
+
+/// A row in the list of tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    Open(TableId),
+    /// The usual table of a game that has no free seat anywhere. Sitting down opens it.
+    Unopened(Game),
+}
+
+pub enum Layer {
+    Chat(ChatPrompt),
+    Form(TableForm),
+}
+
 pub struct Lobby {
-    pub my_id: u64,
+    pub me: Name,
+    pub boards: Vec<Board>,
     pub room: Room,
-    pub selected: Table,
-    /// The line of chat that is being typed.
-    pub draft: Option<LineEditor>,
+    pub selected: Listing,
+    pub layers: LayerStack<Layer>,
     /// An answer to the last key, or why the last game failed.
     pub notice: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Action {
-    Send(Request),
-    Quit,
+impl Listing {
+    fn game(self) -> Game {
+        match self {
+            Self::Open(table) => table.game,
+            Self::Unopened(game) => game,
+        }
+    }
+
+    fn with_a_seat(room: &Room, game: Game) -> Self {
+        room.free_table(game).map_or(Self::Unopened(game), Self::Open)
+    }
 }
 
 impl Lobby {
-    pub fn new(Greeting { id, complaint }: Greeting, room: Room) -> Self {
-        let selected = room.free_table(Game::Goldchase);
-        Self { my_id: id, room, selected, draft: None, notice: complaint }
+    pub fn new(Greeting { name, boards, complaint }: Greeting, room: Room) -> Self {
+        let selected = Listing::with_a_seat(&room, Game::Goldchase);
+        Self { me: name, boards, room, selected, layers: LayerStack::default(), notice: complaint }
     }
 
     /// Says whether a friend has arrived while we waited alone.
-    pub fn update(&mut self, room: Room) -> bool {
-        let is_company = |person: &Person| person.id != self.my_id && !person.is_away;
+    pub fn set_room(&mut self, room: Room) -> bool {
+        let is_company = |person: &Person| person.name != self.me && !person.is_away;
         let was_alone = !self.room.at(Whereabouts::Lobby).any(is_company);
-        let is_new = |person: &Person| self.room.people.iter().all(|known| known.id != person.id);
-        let has_newcomer = room.people.iter().any(is_new);
-        if !room.tables().contains(&self.selected) {
-            self.selected = room.free_table(self.selected.game());
-        }
+        let has_newcomer = room.people.iter().any(|it| self.room.person(&it.name).is_none());
         self.room = room;
+        if !self.listings().contains(&self.selected) {
+            self.selected = Listing::with_a_seat(&self.room, self.selected.game());
+        }
         was_alone && has_newcomer
     }
 
-    pub fn press(&mut self, key: Key) -> Option<Action> {
-        if key == Key::Resize {
-            return None;
-        }
+    /// Each game's tables. Until the last call, at least one of them has a seat.
+    pub fn listings(&self) -> Vec<Listing> {
+        let of_game = |game| {
+            let is_offered = self.room.free_table(game).is_none() && !self.room.is_last_call;
+            let open = self.room.tables_of(game).map(Listing::Open);
+            open.chain(is_offered.then_some(Listing::Unopened(game)))
+        };
+        Game::ALL.into_iter().flat_map(of_game).collect()
+    }
+
+    pub fn handle_key(&mut self, key: Key, cx: &mut Context) -> Option<Request> {
         self.notice = None;
-        if self.draft.is_some() {
-            return self.type_chat(key).map(Action::Send);
+        let response = self.layers.press(|layer| match layer {
+            Layer::Chat(prompt) => prompt.press(key).map(Request::Say),
+            Layer::Form(form) => form.press(key, &self.boards).map(Request::Open),
+        });
+        match response {
+            Response::Pass => self.act(KEYS.action(key)?, cx),
+            Response::Done(request) => Some(request),
+            _ => None,
         }
-        let send = |request| Some(Action::Send(request));
-        match key.lowercase() {
-            Key::Char('q') => return Some(Action::Quit),
-            Key::Char('g') if self.are_all_tables_full() => self.offer_queue(),
-            Key::Char('g') => return send(Request::Play(Game::Goldchase)),
-            Key::Char('n') if self.are_all_tables_full() => {
-                return send(Request::Play(Game::Goldchase));
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) -> Option<Request> {
+        match action {
+            Action::Play(_) | Action::NewTable | Action::Sit if self.room.is_last_call => {
+                self.notice = Some("The evening is ending. You can still watch and chat.".into());
             }
-            Key::Char('m') => return send(Request::Play(Game::Mazewar)),
-            Key::Enter => return send(Request::Go(Whereabouts::Playing(self.selected))),
-            Key::Char('w') => match self.table_to_watch() {
-                Some(table) => return send(Request::Go(Whereabouts::Watching(table))),
+            Action::Play(game) => match self.table_to_queue_at(game) {
+                Some(table) => {
+                    self.selected = Listing::Open(table);
+                    self.notice = Some(format!(
+                        "{table} is full. Enter queues for it, and n starts another table."
+                    ));
+                }
+                None => return Some(Request::Play(game)),
+            },
+            Action::NewTable => {
+                self.layers.open(Layer::Form(TableForm::new(self.selected.game(), &self.boards)));
+            }
+            Action::Select(step) => self.selected = cycle(self.selected, self.listings(), step),
+            Action::Sit => {
+                return Some(match self.selected {
+                    Listing::Open(table) => Request::Go(Whereabouts::Playing(table)),
+                    Listing::Unopened(game) => Request::Play(game),
+                });
+            }
+            Action::Watch => match self.table_to_watch() {
+                Some(table) => return Some(Request::Go(Whereabouts::Watching(table))),
                 None => self.notice = Some("Nobody is playing yet.".into()),
             },
-            Key::Char('t') => self.draft = Some(LineEditor::default()),
-            Key::Arrow(Dir::Up) | Key::Char('k') => self.move_selection(-1),
-            Key::Arrow(Dir::Down) | Key::Char('j') | Key::Tab => self.move_selection(1),
-            _ => {}
+            Action::Chat => {
+                self.layers.open(Layer::Chat(ChatPrompt::new(|text| text.len() <= MAX_CHAT_BYTES)));
+            }
+            Action::Quit => cx.quit(),
         }
         None
     }
 
-    /// Whether playing Gold Chase means queueing, or leaving the others for a new table.
-    pub fn are_all_tables_full(&self) -> bool {
-        let is_new = !self.room.is_in_use(self.room.free_table(Game::Goldchase));
-        is_new && self.shortest_queue().is_some()
-    }
-
-    fn shortest_queue(&self) -> Option<Table> {
-        let full = self.room.tables().into_iter().filter(|&table| self.room.is_full(table));
-        full.min_by_key(|&table| self.room.players(table))
-    }
-
-    fn offer_queue(&mut self) {
-        self.selected = self.shortest_queue().unwrap_or(self.selected);
-        let table = self.selected;
-        self.notice =
-            Some(format!("{table} is full. Enter queues for it, and n starts another table."));
+    /// The one with the shortest queue, if the game has tables and they are all full.
+    fn table_to_queue_at(&self, game: Game) -> Option<TableId> {
+        let shortest = self.room.tables_of(game).min_by_key(|&table| self.room.players(table));
+        shortest.filter(|&table| self.room.is_full(table))
     }
 
     /// The selected table, or else any at which somebody plays.
-    fn table_to_watch(&self) -> Option<Table> {
-        let mut tables = [self.selected].into_iter().chain(self.room.tables());
-        tables.find(|&table| self.room.players(table) > 0)
-    }
-
-    fn move_selection(&mut self, step: isize) {
-        let tables = self.room.tables();
-        let index = tables.iter().position(|&table| table == self.selected).unwrap_or(0) as isize;
-        self.selected = tables[(index + step).rem_euclid(tables.len() as isize) as usize];
-    }
-
-    fn type_chat(&mut self, key: Key) -> Option<Request> {
-        self.draft.as_mut()?.press(key, |text| text.len() <= MAX_CHAT_BYTES);
-        let draft = self.draft.take_if(|_| matches!(key, Key::Enter | Key::Escape))?;
-        let text = trim(draft.text());
-        (key == Key::Enter && !text.is_empty()).then(|| Request::Say(text.into()))
+    fn table_to_watch(&self) -> Option<TableId> {
+        [self.selected].into_iter().chain(self.listings()).find_map(|listing| match listing {
+            Listing::Open(table) if self.room.players(table) > 0 => Some(table),
+            _ => None,
+        })
     }
 }

@@ -2,63 +2,81 @@
 //! describes it, and exits once the guest has chosen a table.
 
 mod controls;
+mod form;
 mod screen;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    error::Error,
     io::{self, BufRead, BufReader, Write},
+    iter,
     os::{
-        fd::{AsFd, FromRawFd},
+        fd::{AsFd, BorrowedFd, FromRawFd},
         unix::net::UnixStream,
     },
-    process::ExitCode,
 };
 
-use self::controls::{Action, Lobby};
-use super::evening::room::{Request, SERVER_FD, to_line};
-use crate::{io::Interest, term::Terminal, ui::Compositor};
+use self::controls::Lobby;
+use super::{
+    evening::room::{Request, Room, to_line},
+    launch::process::SERVER_FD,
+};
+use crate::{
+    run::{self, Application, Context, Driver, Outcome, Step},
+    term::Terminal,
+    ui::{Key, Surface},
+};
 
-pub fn run() -> Result<ExitCode, Box<dyn Error>> {
-    let socket = server_socket().ok_or("--lobby is for the server's own use")?;
-    let (mut updates, mut line) = (BufReader::new(&socket), Vec::new());
-    let mut opening = (&mut updates).lines();
+/// The socket to the server.
+struct ServerLink {
+    socket: BufReader<UnixStream>,
+    /// A line that has come only in part.
+    line: Vec<u8>,
+}
+
+pub fn run() -> Outcome {
+    let mut socket = BufReader::new(server_socket().ok_or("--lobby is for the server's own use")?);
+    let mut opening = (&mut socket).lines();
     let mut next_line = || opening.next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()));
     let greeting = serde_json::from_str(&next_line()?)?;
-    let mut lobby = Lobby::new(greeting, serde_json::from_str(&next_line()?)?);
-    socket.set_nonblocking(true)?;
+    let lobby = Lobby::new(greeting, serde_json::from_str(&next_line()?)?);
+    socket.get_ref().set_nonblocking(true)?;
+    run::on_terminal(Terminal::open()?, ServerLink { socket, line: Vec::new() }, lobby)
+}
 
-    let mut terminal = Terminal::open()?;
-    let (screen, mut compositor) = (terminal.screen(), Compositor::default());
-    loop {
-        // A line that has come only in part stays in `line`.
-        while let Ok(length) = updates.read_until(b'\n', &mut line) {
+impl Driver for ServerLink {
+    fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        iter::once(self.socket.get_ref().as_fd())
+    }
+}
+
+impl Application<ServerLink> for Lobby {
+    fn press(&mut self, server: &mut ServerLink, key: Key, cx: &mut Context) -> Step {
+        if let Some(request) = self.handle_key(key, cx) {
+            // Only a flood of chat can fill the socket, and it loses a line.
+            let _ = server.socket.get_ref().write_all(to_line(&request).as_bytes());
+            if !matches!(request, Request::Say(_)) {
+                cx.quit();
+            }
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, server: &mut ServerLink, cx: &mut Context) -> Step {
+        while let Ok(length) = server.socket.read_until(b'\n', &mut server.line) {
             if length == 0 {
                 return Err("the server has gone".into());
             }
-            if lobby.update(serde_json::from_slice(&line)?) {
-                screen.ring_bell();
+            if self.set_room(serde_json::from_slice::<Room>(&server.line)?) {
+                cx.ring_bell();
             }
-            line.clear();
+            server.line.clear();
         }
-        while let Some(key) = terminal.read_key() {
-            match lobby.press(key) {
-                Some(Action::Quit) => return Ok(ExitCode::SUCCESS),
-                Some(Action::Send(request)) => {
-                    // Only a flood of chat can fill the socket, and it loses a line.
-                    let _ = (&socket).write_all(to_line(&request).as_bytes());
-                    if !matches!(request, Request::Say(_)) {
-                        return Ok(ExitCode::SUCCESS);
-                    }
-                }
-                None => {}
-            }
-        }
-        compositor.show(&screen, screen::draw(&lobby, screen.size(), screen.charset()));
-        if let Some(stop) = terminal.wait([Interest::Read(socket.as_fd())], None)?.stop {
-            return Ok(stop.into());
-        }
+        Ok(())
+    }
+
+    fn draw(&mut self, _: &ServerLink, surface: &mut Surface) {
+        screen::draw(self, surface);
     }
 }
 

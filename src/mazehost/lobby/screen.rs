@@ -1,120 +1,190 @@
-//! The lobby's screen: the tables on top, and under them the chat and who is here.
+//! The lobby's screen. The tables are on top, and under them the guest's last match. Then comes the
+//! chat, and beside it the standings and who is here.
 
-use super::controls::Lobby;
+use super::{
+    controls::{KEYS, Layer, Listing, Lobby},
+    form,
+};
 use crate::{
+    game::rules::Seat,
     grid::Size,
-    mazehost::evening::room::{ChatLine, GOLD_CHASE_SEATS, Person, Room, Table, Whereabouts},
-    term::{self, Charset, Colour, Style},
+    mazehost::evening::{
+        results::RULE,
+        room::{ChatLine, Person, Room, TableId, Whereabouts},
+        settings::{Game, TableSettings},
+    },
     ui::{
-        Hint, Layers, boxed,
+        self, Colour, Keymap, Style, Surface, boxed,
         frame::{self, Area, Frame, Row},
-        input_row, inside_box, key_bar, wrap_row,
+        inside_box, key_bar, wrap_row,
     },
 };
 
 /// In a larger window, the lobby stands in the middle.
 const LARGEST: Size = Size::new(132, 50);
-/// A narrower window has no list of people.
+/// In a narrower window, the standings are above the chat and there is no list of people.
 const MIN_COLUMNS_FOR_PEOPLE: usize = 60;
+/// The rule of the standings fits in a panel of this width.
+const MIN_SIDE_COLUMNS: usize = RULE.len() + 4;
+const ROWS_FOR_A_TABLE: usize = 2;
 const TITLE_COLUMNS: usize = 16;
 const SEATS_COLUMNS: usize = 17;
 /// As wide as "Gold Chase 16".
 const WHEREABOUTS_COLUMNS: usize = 13;
 
 const NAME: Style = Style::PLAIN.bold();
-const MINE: Style = Style::new(Colour::YELLOW, Colour::BLACK).bold();
+const PROMINENT: Style = Style::new(Colour::YELLOW, Colour::BLACK).bold();
 const ASIDE: Style = Style::new(Colour::CYAN, Colour::BLACK);
 const FREE: Style = Style::new(Colour::GREEN, Colour::BLACK);
 const FULL: Style = Style::new(Colour::YELLOW, Colour::BLACK);
 
-pub fn draw(lobby: &Lobby, window: Size, charset: Charset) -> Layers {
-    let whole = Area::new(0, 0, window.width, window.height).centre(LARGEST);
-    let (x, y, Size { width, height }) = (whole.origin.x, whole.origin.y, whole.size);
-    let bar_y = (y + height).saturating_sub(1);
-    let (body, bar) = (whole.above(bar_y), whole.below(bar_y));
-    let tables = lobby.room.tables();
-    let split_y = y + (tables.len() + 2).min(height.div_ceil(2).max(3));
-    let (top, lower) = (body.above(split_y), body.below(split_y));
-    let people_width = if width < MIN_COLUMNS_FOR_PEOPLE { 0 } else { width * 2 / 5 };
-    let chat_width = width - people_width;
-    let chat = Area::new(x, split_y, chat_width, lower.size.height);
-    let people = Area::new(x + chat_width, split_y, people_width, lower.size.height);
+pub fn draw(lobby: &Lobby, surface: &mut Surface) {
+    let (room, whole) = (&lobby.room, surface.area().centre(LARGEST));
+    let Size { width, height } = whole.size;
+    let mut rest = whole;
+    let body = take_rows(&mut rest, height.saturating_sub(1));
+    surface.put(rest, Frame::from_iter([bottom_row(lobby, width)]));
 
-    let panel = |title: &str, area: Area, rows: &dyn Fn(Size) -> Vec<Row>| {
-        let inside = inside_box(area.size);
-        (area, boxed(title, filled(rows(inside), inside), charset))
+    let (mut rest, listings) = (body, lobby.listings());
+    let most = (height / 2).saturating_sub(2) / ROWS_FOR_A_TABLE;
+    let top = take_rows(&mut rest, listings.len().min(most).max(1) * ROWS_FOR_A_TABLE + 2);
+    let title = if room.is_last_call { "Lobby: last call" } else { "Lobby" };
+    panel(surface, title, top, |size| table_rows(lobby, &listings, size));
+    if let Some(text) = room.person(&lobby.me).and_then(|me| me.last_match.as_deref()) {
+        let rows = wrap_row(&frame::row([(text, NAME)]), inside_box(whole.size).width);
+        panel(surface, "Your last match", take_rows(&mut rest, rows.len().min(2) + 2), |_| rows);
+    }
+
+    let has_side = width >= MIN_COLUMNS_FOR_PEOPLE;
+    let side_width = if has_side { (width * 2 / 5).max(MIN_SIDE_COLUMNS) } else { 0 };
+    rest.size.width -= side_width;
+    let mut side = Area::new(rest.columns().end, rest.origin.y, side_width, rest.size.height);
+    if !room.standings.is_empty() {
+        let column = if has_side { &mut side } else { &mut rest };
+        // A border, a heading and the rule, and then the players.
+        let area = take_rows(column, (room.standings.len() + 4).min(column.size.height * 2 / 3));
+        panel(surface, "Standings", area, |size| standings_rows(lobby, size));
+    }
+    panel(surface, "Chat", rest, |size| chat_rows(room, size));
+    panel(surface, &format!("{} here", room.people.len()), side, |size| people_rows(lobby, size));
+
+    let overlay = match (lobby.layers.top(), room.standings.headline(true)) {
+        (Some(Layer::Form(form)), _) => form.frame(body.size, surface.charset()),
+        (_, Some(headline)) if room.is_over() => {
+            let standings = room.standings.leaderboard(Some(&lobby.me));
+            standings.podium("The evening is over", &headline, body.size, surface.charset())
+        }
+        _ => return,
     };
-    let count = lobby.room.people.len();
-    vec![
-        panel("Lobby", top, &|size| table_rows(lobby, &tables, size)),
-        panel("Chat", chat, &|size| chat_rows(&lobby.room, size)),
-        panel(&format!("{count} here"), people, &|size| people_rows(lobby, size)),
-        (bar, Frame::from_iter([bottom_row(lobby, width)])),
-    ]
+    surface.put(body.centre(overlay.size()), overlay);
 }
 
-/// The rows cut or padded to exactly this size.
-fn filled(mut rows: Vec<Row>, size: Size) -> Frame {
+/// Cuts so many rows off the top of the area, or all that it has.
+fn take_rows(area: &mut Area, count: usize) -> Area {
+    let y = area.origin.y + count.min(area.size.height);
+    let taken = area.above(y);
+    *area = area.below(y);
+    taken
+}
+
+/// A box that fills the area. Its rows are cut or padded to fit.
+fn panel(surface: &mut Surface, title: &str, area: Area, rows: impl FnOnce(Size) -> Vec<Row>) {
+    let size = inside_box(area.size);
+    if size.area() == 0 {
+        return;
+    }
+    let mut rows = rows(size);
     rows.resize(size.height, Row::new());
     for row in &mut rows {
-        row.truncate(term::clip(&frame::text(row), size.width).chars().count());
+        row.truncate(ui::clip(&frame::text(row), size.width).chars().count());
         row.resize(row.len() + size.width - frame::width(row), frame::Cell::BLANK);
     }
-    Frame { rows }
+    surface.put(area, boxed(title, Frame { rows }, surface.charset()));
 }
 
 /// They scroll to keep the selected one in view.
-fn table_rows(lobby: &Lobby, tables: &[Table], size: Size) -> Vec<Row> {
-    let selected = tables.iter().position(|&table| table == lobby.selected).unwrap_or(0);
-    let first =
-        selected.saturating_sub(size.height / 2).min(tables.len().saturating_sub(size.height));
-    let names_columns = size.width.saturating_sub(TITLE_COLUMNS + 1 + SEATS_COLUMNS);
-    let row = |&table: &Table| {
-        let (marker, style) =
-            if table == lobby.selected { ('>', NAME.standout()) } else { (' ', NAME) };
-        let (seats, seats_style) = seats(&lobby.room, table);
-        frame::row([
-            (&*frame::fit(&format!("{marker} {table}"), TITLE_COLUMNS), style),
-            (" ", Style::PLAIN),
-            (&frame::fit(&seats, SEATS_COLUMNS), seats_style),
-            (&players(&lobby.room, table, names_columns), Style::PLAIN),
-        ])
-    };
-    tables[first..].iter().map(row).collect()
-}
-
-fn seats(room: &Room, table: Table) -> (String, Style) {
-    match room.players(table) {
-        0 => ("new table".into(), FREE),
-        count if !room.is_full(table) => (format!("{count} playing"), FREE),
-        GOLD_CHASE_SEATS => ("full".into(), FULL),
-        count => (format!("full, {} waiting", count - GOLD_CHASE_SEATS), FULL),
-    }
-}
-
-/// As many names as fit, or what the game is if nobody plays it.
-fn players(room: &Room, table: Table, columns: usize) -> String {
-    let names: Vec<_> = room.at(Whereabouts::Playing(table)).map(|it| it.name.as_str()).collect();
-    if names.is_empty() {
-        let about = match table {
-            Table::GoldChase(_) => "Steal the gold and run; first to 3",
-            Table::Mazewar => "Tag rats in a 3D maze; 5-minute matches",
+fn table_rows(lobby: &Lobby, listings: &[Listing], size: Size) -> Vec<Row> {
+    let (room, shown) = (&lobby.room, size.height / ROWS_FOR_A_TABLE);
+    let selected = listings.iter().position(|&it| it == lobby.selected).unwrap_or(0);
+    let first = selected.saturating_sub(shown / 2).min(listings.len().saturating_sub(shown));
+    let columns = size.width.saturating_sub(TITLE_COLUMNS + 1 + SEATS_COLUMNS);
+    let rows = |&listing: &Listing| {
+        let (title, (seats, seats_style), people, settings) = match listing {
+            Listing::Open(id) => {
+                let settings = room.table(id).map(|table| table.settings.to_string());
+                (
+                    id.to_string(),
+                    seats(room, id),
+                    players(room, id, columns),
+                    settings.unwrap_or_default(),
+                )
+            }
+            Listing::Unopened(game) => {
+                let about = Some(about(game)).filter(|it| it.len() <= columns).unwrap_or_default();
+                let settings = TableSettings::usual(game, &lobby.boards).to_string();
+                (game.to_string(), ("new table".into(), FREE), about.into(), settings)
+            }
         };
-        return if about.len() <= columns { about.into() } else { String::new() };
+        let (marker, style) =
+            if listing == lobby.selected { ('>', NAME.standout()) } else { (' ', NAME) };
+        let (title, seats) = (
+            frame::fit(&format!("{marker} {title}"), TITLE_COLUMNS),
+            frame::fit(&seats, SEATS_COLUMNS),
+        );
+        [
+            frame::row([
+                (&*title, style),
+                (" ", Style::PLAIN),
+                (&seats, seats_style),
+                (&people, Style::PLAIN),
+            ]),
+            frame::row([("    ", Style::PLAIN), (&settings, ASIDE)]),
+        ]
+    };
+    listings[first..].iter().flat_map(rows).collect()
+}
+
+fn about(game: Game) -> &'static str {
+    match game {
+        Game::Goldchase => "Steal the gold and run",
+        Game::Mazewar => "Tag rats in a 3D maze",
     }
+}
+
+fn seats(room: &Room, table: TableId) -> (String, Style) {
+    match room.players(table) {
+        count if !room.is_full(table) => (format!("{count} playing"), FREE),
+        Seat::COUNT => ("full".into(), FULL),
+        count => (format!("full, {} waiting", count - Seat::COUNT), FULL),
+    }
+}
+
+/// As many names as fit.
+fn players(room: &Room, table: TableId, columns: usize) -> String {
+    let names: Vec<_> = room.at(Whereabouts::Playing(table)).map(|it| it.name.as_str()).collect();
     let list = |shown: usize| match names.len() - shown {
         0 => names.join(", "),
         more => format!("{} +{more}", names[..shown].join(", ")),
     };
     let mut lists = (1..=names.len()).rev().map(list);
-    lists.find(|list| term::width(list) <= columns).unwrap_or_default()
+    lists.find(|list| ui::width(list) <= columns).unwrap_or_default()
+}
+
+fn standings_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
+    let room = Size::new(size.width, size.height.saturating_sub(1));
+    let mut rows = lobby.room.standings.leaderboard(Some(&lobby.me)).table(room).rows;
+    rows.push(frame::row([(RULE, ASIDE)]));
+    rows
 }
 
 /// The newest is last.
 fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
-    let line = |ChatLine { speaker, text }: &ChatLine| match speaker {
-        Some(name) => frame::row([(&**name, NAME), (": ", NAME), (text, Style::PLAIN)]),
-        None => frame::row([(&**text, ASIDE)]),
+    let line = |line: &ChatLine| match line {
+        ChatLine::Said(name, text) => {
+            frame::row([(name.as_str(), NAME), (": ", NAME), (text, Style::PLAIN)])
+        }
+        ChatLine::News(text) => frame::row([(&**text, ASIDE)]),
+        ChatLine::Announcement(text) => frame::row([(&**text, PROMINENT.standout())]),
     };
     let mut rows: Vec<_> =
         room.chat.iter().flat_map(|it| wrap_row(&line(it), size.width)).collect();
@@ -124,41 +194,29 @@ fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
 /// We come first, so that we are never among those left out.
 fn people_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
     let mut people: Vec<_> = lobby.room.people.iter().collect();
-    people.sort_by_key(|person| person.id != lobby.my_id);
-    let widest = people.iter().map(|person| term::width(&person.name) + 1).max().unwrap_or(0);
+    people.sort_by_key(|person| person.name != lobby.me);
+    let widest = people.iter().map(|person| ui::width(person.name.as_str()) + 1).max().unwrap_or(0);
     let name_columns = widest.min(size.width.saturating_sub(WHEREABOUTS_COLUMNS + 1));
     let row = |person: &&Person| {
-        let name = frame::fit(&frame::shortened(&person.name, name_columns), name_columns + 1);
-        let whereabouts = match person.whereabouts {
-            _ if person.is_away => "away".into(),
-            Whereabouts::Lobby => "in the lobby".into(),
-            Whereabouts::Playing(table) => table.to_string(),
-            Whereabouts::Watching(_) => "watching".into(),
-        };
-        let style = if person.id == lobby.my_id { MINE } else { NAME };
-        frame::row([(&*name, style), (&whereabouts, ASIDE)])
+        let name =
+            frame::fit(&frame::shortened(person.name.as_str(), name_columns), name_columns + 1);
+        let style = if person.name == lobby.me { PROMINENT } else { NAME };
+        frame::row([(&*name, style), (&person.describe_whereabouts(), ASIDE)])
     };
-    let shown =
-        if people.len() > size.height { size.height.saturating_sub(1) } else { people.len() };
+    let shown = if people.len() > size.height {
+        size.height.saturating_sub(1).max(1)
+    } else {
+        people.len()
+    };
     let more = (shown < people.len()).then(|| format!("and {} more", people.len() - shown));
     people[..shown].iter().map(row).chain(more.map(|it| frame::row([(&*it, ASIDE)]))).collect()
 }
 
 fn bottom_row(lobby: &Lobby, columns: usize) -> Row {
-    if let Some(draft) = &lobby.draft {
-        return input_row("Say: ", draft, columns);
+    match (lobby.layers.top(), &lobby.notice) {
+        (Some(Layer::Chat(prompt)), _) => prompt.row("Say: ", columns),
+        (Some(Layer::Form(_)), _) => key_bar(&form::KEYS.hints(), columns),
+        (None, Some(notice)) => frame::row([(ui::clip(notice, columns), PROMINENT)]),
+        (None, None) => key_bar(&KEYS.hints(), columns),
     }
-    if let Some(notice) = &lobby.notice {
-        return frame::row([(term::clip(notice, columns), MINE)]);
-    }
-    let hints = [
-        Hint::new("g", "Gold Chase", 5),
-        Hint::new("m", "Mazewar", 5),
-        Hint::new("Up Down", "pick", 1),
-        Hint::new("Enter", if lobby.room.is_full(lobby.selected) { "queue" } else { "sit" }, 2),
-        Hint::new("w", "watch", 3),
-        Hint::new("t", "chat", 4),
-        Hint::new("q", "quit", 6),
-    ];
-    key_bar(&hints, columns)
 }

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     mazehost::{
-        PROGRAM,
-        evening::room::Game,
+        auth::password::Admission,
+        evening::settings::Game,
         visit::terminal::{Preferences, TerminalRequest},
     },
     name::{BadName, Name},
@@ -28,6 +28,7 @@ const TIME_TO_HANG_UP: Duration = Duration::from_secs(10);
 pub struct Connection {
     pub peer: SocketAddr,
     pub name: Result<Name, BadName>,
+    pub admission: Admission,
     /// The game that the client named as its command.
     pub game: Option<Game>,
     pub terminal: Option<TerminalRequest>,
@@ -62,30 +63,49 @@ impl Connection {
         let socket = stream.as_fd().try_clone_to_owned()?;
         let (client, speaking) = start_stream(config, stream, handler).await?;
         let mut speaking = Box::pin(speaking);
-        let SessionRequest { name, game, terminal, preferences, software, channel, closed } = select! {
+        let SessionRequest {
+            name,
+            admission,
+            game,
+            terminal,
+            preferences,
+            software,
+            channel,
+            closed,
+        } = select! {
             Ok(request) = requested => request,
             ended = &mut speaking => return ended.and(Err(Error::Disconnect)),
         };
         let (input, channel) = channel.split();
         let output = Output { channel, link: Arc::new(Link::new(client, socket, &software)?) };
         let protocol = JoinSet::from_iter([speaking]);
-        Ok(Self { peer, name, game, terminal, preferences, input, output, closed, protocol })
+        Ok(Self {
+            peer,
+            name,
+            admission,
+            game,
+            terminal,
+            preferences,
+            input,
+            output,
+            closed,
+            protocol,
+        })
     }
 
-    /// Sends a last notice and the exit status. It then waits for the client to close the
+    /// Sends the last words and the exit status. It then waits for the client to close the
     /// connection, since closing it from here could discard output that is still on its way.
-    pub async fn hang_up(self, notice: Option<&str>, status: u8) {
+    pub async fn hang_up(self, words: &str, status: u8) {
         let Self { terminal, input, output, mut protocol, .. } = self;
         // Keys that nobody will read must not hold the session up.
         drop(input);
         let closing = async {
-            if let Some(notice) = notice {
-                let (stream, line_end) = if terminal.is_some() {
-                    (Stream::Stdout, "\r\n")
-                } else {
-                    (Stream::Stderr, "\n")
-                };
-                output.send(stream, format!("{PROGRAM}: {notice}{line_end}").as_bytes()).await;
+            match terminal {
+                _ if words.is_empty() => {}
+                Some(_) => {
+                    output.send(Stream::Stdout, words.replace('\n', "\r\n").as_bytes()).await
+                }
+                None => output.send(Stream::Stderr, words.as_bytes()).await,
             }
             let _ = output.channel.exit_status(status.into()).await;
             let _ = output.channel.eof().await;

@@ -24,9 +24,9 @@ use crate::{
         PROGRAM,
         auth::{
             guesses::{ADDRESS_PAUSE, Guesses},
-            password::Password,
+            password::{Admission, Passwords},
         },
-        evening::room::Game,
+        evening::settings::Game,
         log::{log, log_noise},
         visit::terminal::{Preferences, TerminalRequest},
     },
@@ -65,6 +65,7 @@ pub fn ssh_config(host_keys: Vec<PrivateKey>) -> Config {
 /// What a client has asked for by the time that it asks for a shell, or names a game.
 pub struct SessionRequest {
     pub name: Result<Name, BadName>,
+    pub admission: Admission,
     pub game: Option<Game>,
     pub terminal: Option<TerminalRequest>,
     pub preferences: Preferences,
@@ -77,10 +78,11 @@ pub struct SessionRequest {
 
 pub struct Handler {
     peer: SocketAddr,
-    password: Option<Arc<Password>>,
+    passwords: &'static Passwords,
     guesses: Guesses,
     has_named_user: Arc<AtomicBool>,
     name: Result<Name, BadName>,
+    admission: Admission,
     /// From the opening of the channel until the session starts.
     request: Option<SessionRequest>,
     /// Used once, since a connection gets one session.
@@ -93,17 +95,18 @@ pub struct Handler {
 impl Handler {
     pub fn new(
         peer: SocketAddr,
-        password: Option<Arc<Password>>,
+        passwords: &'static Passwords,
         guesses: Guesses,
         has_named_user: Arc<AtomicBool>,
     ) -> (Self, oneshot::Receiver<SessionRequest>) {
         let (start, requested) = oneshot::channel();
         let handler = Self {
             peer,
-            password,
+            passwords,
             guesses,
             has_named_user,
             name: Err(BadName::Length(0)),
+            admission: Admission::Returning,
             request: None,
             start: Some(start),
             channel_open: None,
@@ -112,9 +115,14 @@ impl Handler {
         (handler, requested)
     }
 
-    fn accept(&mut self, user: &str) -> Auth {
-        let holder = self.password.as_ref().and_then(|it| it.ticket_holder(user));
-        self.name = holder.unwrap_or(user).parse();
+    fn answer_login(&mut self, user: &str, admission: Option<Admission>) -> Auth {
+        let Some(admission) = admission else {
+            return Auth::Reject {
+                proceed_with_methods: Some(login_methods()),
+                partial_success: false,
+            };
+        };
+        (self.name, self.admission) = (self.passwords.login_name(user), admission);
         Auth::Accept
     }
 
@@ -166,27 +174,21 @@ fn login_methods() -> MethodSet {
     MethodSet::from(&[MethodKind::Password][..])
 }
 
-fn ask_for_password() -> Auth {
-    Auth::Reject { proceed_with_methods: Some(login_methods()), partial_success: false }
-}
-
 impl server::Handler for Handler {
     type Error = Error;
 
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Error> {
         self.has_named_user.store(true, Relaxed);
-        let is_welcome = self.password.as_ref().is_none_or(|it| it.spend_ticket(user));
-        Ok(if is_welcome { self.accept(user) } else { ask_for_password() })
+        Ok(self.answer_login(user, self.passwords.check(user, None)))
     }
 
     async fn auth_password(&mut self, user: &str, guess: &str) -> Result<Auth, Error> {
         self.has_named_user.store(true, Relaxed);
-        let is_right = || self.password.as_ref().is_none_or(|it| it.matches(guess));
-        if self.guesses.check(is_right).await {
-            return Ok(self.accept(user));
+        let admission = self.guesses.check(|| self.passwords.check(user, Some(guess))).await;
+        if admission.is_none() {
+            log(format_args!("{} gave a wrong password", self.peer));
         }
-        log(format_args!("{} gave a wrong password", self.peer));
-        Ok(ask_for_password())
+        Ok(self.answer_login(user, admission))
     }
 
     async fn channel_open_session(
@@ -200,6 +202,7 @@ impl server::Handler for Handler {
             let (channel_open, closed) = oneshot::channel();
             self.request = Some(SessionRequest {
                 name: self.name.clone(),
+                admission: self.admission,
                 game: None,
                 terminal: None,
                 preferences: Preferences::default(),

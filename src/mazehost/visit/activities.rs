@@ -1,13 +1,7 @@
 //! The processes that take turns on a guest's terminal: the lobby, a game, and the lobby again.
 
-use std::{
-    io,
-    os::{fd::AsRawFd, unix::net},
-    process::Stdio,
-    time::Duration,
-};
+use std::{io, os::unix::net, process::Stdio, time::Duration};
 
-use nix::errno::Errno;
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     join,
@@ -15,19 +9,24 @@ use tokio::{
         UnixStream,
         unix::{ReadHalf, WriteHalf, pipe},
     },
-    process::Command,
     select,
     time::{sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
 
 use super::terminal::GuestTerminal;
-use crate::mazehost::{
-    evening::{
-        guests::Guest,
-        room::{Greeting, Request, SERVER_FD, Whereabouts, to_line},
+use crate::{
+    mazehost::{
+        evening::{
+            guests::Guest,
+            room::{Greeting, Request, Table, Whereabouts, to_line},
+        },
+        launch::{
+            Role,
+            process::{self, SERVER_FD},
+        },
+        log::log,
     },
-    state::ServerState,
+    run::hosted::{ANNOUNCEMENTS_VARIABLE, LOBBY_VARIABLE},
 };
 
 /// The exit status after Ctrl-C.
@@ -38,101 +37,131 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 /// What a game has written before it exits can be read at once, so this is hardly ever waited out.
 const COMPLAINT_PATIENCE: Duration = Duration::from_millis(100);
 
-/// Gives the exit status of the last. A guest who began in a game has no lobby to go back to.
-pub async fn run(
-    state: &ServerState,
-    guest: &Guest<'_>,
-    terminal: &GuestTerminal,
-    stop: &CancellationToken,
-) -> io::Result<u8> {
-    // Between two processes there is no seat to keep for one who is away.
-    let is_stopping = || stop.is_cancelled() || guest.is_away();
-    let game = || state.launcher.for_guest(&guest.name, guest.whereabouts(), true);
-    if guest.whereabouts() != Whereabouts::Lobby {
-        return Ok(terminal.spawn(game(), None)?.run_until(stop.cancelled()).await);
-    }
+/// Gives the exit status of the last. For a guest who began in a game, quitting it ends the visit.
+pub async fn run(guest: &Guest, terminal: &GuestTerminal) -> io::Result<u8> {
+    let began_in_lobby = guest.whereabouts() == Whereabouts::Lobby;
     let mut complaint = None;
     loop {
-        let greeting = Greeting { id: guest.id, complaint };
-        let status = run_lobby(state, guest, terminal, greeting, stop.cancelled()).await?;
-        if guest.whereabouts() == Whereabouts::Lobby || is_stopping() {
-            return Ok(status);
-        }
-        let (stderr, errors) = pipe::pipe()?;
-        let stderr = Stdio::from(stderr.into_blocking_fd()?);
-        let status = terminal.spawn(game(), Some(stderr))?.run_until(stop.cancelled()).await;
-        if is_stopping() {
-            return Ok(status);
-        }
-        complaint = match status {
-            0 | INTERRUPTED => None,
-            1 => last_line(errors).await,
-            _ => Some(format!("The game ended with exit status {status}.")),
+        let place = guest.whereabouts();
+        let table = place.table().and_then(|id| guest.state.room.borrow().table(id).cloned());
+        let (status, next) = match table {
+            None if guest.state.launcher.only_game.is_some() => return Ok(0),
+            None => run_lobby(guest, terminal, complaint.take()).await?,
+            Some(table) if began_in_lobby => {
+                let (stderr, errors) = pipe::pipe()?;
+                let status = run_game(guest, terminal, &table, Some(stderr)).await?;
+                if guest.whereabouts() == place && !guest.stop.is_cancelled() {
+                    complaint = explain(guest, status, errors).await;
+                }
+                (status, Some(Request::Go(Whereabouts::Lobby)))
+            }
+            Some(table) => (run_game(guest, terminal, &table, None).await?, None),
         };
-        guest.handle(Request::Go(Whereabouts::Lobby));
+        // Between two processes there is no seat to keep for one who is away.
+        if guest.stop.is_cancelled() || guest.is_away() {
+            return Ok(status);
+        }
+        match next {
+            _ if guest.whereabouts() != place => {}
+            Some(request) => complaint = guest.handle(request).err().or(complaint),
+            None => return Ok(status),
+        }
     }
 }
 
-async fn run_lobby(
-    state: &ServerState,
-    guest: &Guest<'_>,
+/// If a lobby follows, `stderr` takes the game's errors for it to show.
+async fn run_game(
+    guest: &Guest,
     terminal: &GuestTerminal,
-    greeting: Greeting,
-    stop: impl Future,
+    table: &Table,
+    stderr: Option<pipe::Sender>,
 ) -> io::Result<u8> {
+    let (state, place) = (guest.state, guest.whereabouts());
+    let is_watching = matches!(place, Whereabouts::Watching(_));
+    let role = if is_watching { Role::Watcher(&guest.name) } else { Role::Player(&guest.name) };
+    let mut command = state.launcher.for_game(table, role);
+    let (mut ours, theirs) = pipe::pipe()?;
+    process::pass_on(&mut command, theirs.into_nonblocking_fd()?);
+    command.env(ANNOUNCEMENTS_VARIABLE, format!("/proc/self/fd/{SERVER_FD}"));
+    command.envs(stderr.is_some().then_some((LOBBY_VARIABLE, "1")));
+    let stderr = stderr.map(|pipe| pipe.into_blocking_fd().map(Stdio::from)).transpose()?;
+    let mut game = terminal.spawn(command, stderr)?;
+
+    let mut announcements = state.announcements.subscribe();
+    let announcing = async {
+        loop {
+            if let Ok(line) = announcements.recv().await {
+                let _ = ours.write_all(line.as_bytes()).await;
+            }
+        }
+    };
+    select! {
+        status = game.run_until(guest.until_gone_from(place)) => Ok(status),
+        never = announcing => never,
+    }
+}
+
+/// Gives its exit status, and where the guest has asked to go.
+async fn run_lobby(
+    guest: &Guest,
+    terminal: &GuestTerminal,
+    complaint: Option<String>,
+) -> io::Result<(u8, Option<Request>)> {
     let (ours, theirs) = net::UnixStream::pair()?;
     ours.set_nonblocking(true)?;
     let mut socket = UnixStream::from_std(ours)?;
-    let command = state.launcher.for_guest(&guest.name, Whereabouts::Lobby, true);
-    let mut lobby = terminal.spawn(with_server_socket(command, theirs), None)?;
+    let mut command = guest.state.launcher.for_lobby();
+    process::pass_on(&mut command, theirs.into());
+    let mut lobby = terminal.spawn(command, None)?;
     let (requests, updates) = socket.split();
     let talking = async {
         select! {
-            () = take_requests(guest, requests) => {}
+            request = take_requests(guest, requests) => request,
             // A lobby that has exited may still have a request to be read.
-            Ok(never) = send_updates(state, &greeting, updates) => never,
+            Ok(never) = send_updates(guest, complaint, updates) => never,
         }
     };
-    Ok(join!(lobby.run_until(stop), talking).0)
+    Ok(join!(lobby.run_until(guest.until_gone_from(Whereabouts::Lobby)), talking))
 }
 
-#[allow(unsafe_code)]
-fn with_server_socket(mut command: Command, socket: net::UnixStream) -> Command {
-    // SAFETY: between fork and exec the closure makes one system call. The descriptor that it
-    // replaces is one of the first that the server opened, and the child has no use for it.
-    unsafe {
-        command.pre_exec(move || {
-            Ok(Errno::result(libc::dup2(socket.as_raw_fd(), SERVER_FD)).map(drop)?)
-        })
-    };
-    command
-}
-
-/// Until the lobby exits, or says something that is no request.
-async fn take_requests(guest: &Guest<'_>, socket: ReadHalf<'_>) {
-    let (mut socket, mut line) = (BufReader::new(socket), String::new());
-    while (&mut socket).take(MAX_REQUEST_BYTES).read_line(&mut line).await.is_ok()
-        && let Ok(request) = serde_json::from_str(&line)
-    {
-        guest.handle(request);
-        line.clear();
+/// Passes on the chat, until the lobby exits or asks for anything else.
+async fn take_requests(guest: &Guest, socket: ReadHalf<'_>) -> Option<Request> {
+    let mut socket = BufReader::new(socket);
+    loop {
+        let mut line = String::new();
+        (&mut socket).take(MAX_REQUEST_BYTES).read_line(&mut line).await.ok()?;
+        match serde_json::from_str(&line).ok()? {
+            chat @ Request::Say(_) => guest.handle(chat).ok()?,
+            request => return Some(request),
+        }
     }
 }
 
 /// Returns only if the lobby has gone.
 async fn send_updates<Never>(
-    state: &ServerState,
-    greeting: &Greeting,
+    guest: &Guest,
+    complaint: Option<String>,
     mut socket: WriteHalf<'_>,
 ) -> io::Result<Never> {
-    let mut room = state.guests.subscribe();
-    socket.write_all(to_line(greeting).as_bytes()).await?;
+    let (name, boards) = (guest.name.clone(), guest.state.launcher.boards.clone());
+    socket.write_all(to_line(&Greeting { name, boards, complaint }).as_bytes()).await?;
+    let mut room = guest.state.room.subscribe();
     loop {
         let line = to_line(&*room.borrow_and_update());
         socket.write_all(line.as_bytes()).await?;
         sleep(UPDATE_INTERVAL).await;
         room.changed().await.map_err(io::Error::other)?;
     }
+}
+
+/// What the lobby says of a game that has failed. Only the log gets the exit status.
+async fn explain(guest: &Guest, status: u8, errors: pipe::Receiver) -> Option<String> {
+    if matches!(status, 0 | INTERRUPTED) {
+        return None;
+    }
+    log(format_args!("the game of {:?} failed: exit status {status}", guest.name.as_str()));
+    let cause = if status == 1 { last_line(errors).await } else { None };
+    cause.or_else(|| Some("The game stopped unexpectedly.".into()))
 }
 
 async fn last_line(mut errors: pipe::Receiver) -> Option<String> {

@@ -7,16 +7,15 @@ use tokio::{net::TcpStream, select, time::sleep};
 
 use crate::{
     mazehost::{
-        auth::logins::PendingLogin,
-        evening::{
-            guests::Guest,
-            room::{Request, Whereabouts},
-        },
+        PROGRAM,
+        auth::{logins::PendingLogin, password::Admission},
+        evening::{guests::Guest, room::Request},
         log::log_noise,
         ssh::{connection::Connection, handler::Handler},
         state::ServerState,
         visit,
     },
+    name::Name,
     plain_text::printable,
 };
 
@@ -26,17 +25,17 @@ const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
 const MAX_LOGGED_CHARS: usize = 400;
 
 pub async fn serve(
-    state: Arc<ServerState>,
+    state: &'static ServerState,
     stream: TcpStream,
     peer: SocketAddr,
     login: PendingLogin,
 ) {
     let PendingLogin { guesses, has_named_user, evicted } = login;
     let arriving = async {
-        let handler = Handler::new(peer, state.password.clone(), guesses, has_named_user);
+        let handler = Handler::new(peer, &state.passwords, guesses, has_named_user);
         let established =
             Connection::establish(Arc::clone(&state.ssh), stream, peer, handler).await;
-        receive(&state, established.inspect_err(|why| log_failure(peer, why)).ok()?).await
+        receive(state, established.inspect_err(|why| log_failure(peer, why)).ok()?).await
     };
     let arrived = select! {
         arrived = arriving => arrived,
@@ -46,48 +45,52 @@ pub async fn serve(
     };
     if let Some((guest, connection)) = arrived {
         // Boxed, so that a connection which never logs in does not pay for a visit's memory.
-        Box::pin(visit::run(&state, &guest, connection)).await;
+        Box::pin(visit::run(guest, connection)).await;
     }
 }
 
 /// `None` if the connection continues an earlier visit, or was refused.
 async fn receive(
-    state: &ServerState,
+    state: &'static ServerState,
     mut connection: Connection,
-) -> Option<(Guest<'_>, Connection)> {
-    if let (Ok(name), Some(_)) = (connection.name.clone(), &connection.terminal) {
-        connection = state.returns.hand_over(&name, connection).await.err()?;
-    }
-    match admit(state, &connection) {
+) -> Option<(Guest, Connection)> {
+    let admitted = match (connection.name.clone(), state.launcher.only_game) {
+        (Err(why), _) => Err(format!("log in under another name: {why}")),
+        (_, Some(only)) if connection.game.is_some_and(|asked| asked != only) => {
+            Err(format!("only {} is served here", only.program()))
+        }
+        (Ok(login), _) if connection.terminal.is_some() => {
+            connection = state.returns.hand_over(&login, connection).await.err()?;
+            admit(state, login, &connection)
+        }
+        (Ok(login), _) => admit(state, login, &connection),
+    };
+    match admitted {
         Ok(guest) => Some((guest, connection)),
         Err(why) => {
             log_noise(format_args!("{} was refused: {why}", connection.peer));
-            connection.hang_up(Some(&why), 1).await;
+            connection.hang_up(&format!("{PROGRAM}: {why}\n"), 1).await;
             None
         }
     }
 }
 
 /// An error is a message for both the guest and the log.
-fn admit<'state>(
-    state: &'state ServerState,
+fn admit(
+    state: &'static ServerState,
+    login: Name,
     connection: &Connection,
-) -> Result<Guest<'state>, String> {
-    let name =
-        connection.name.clone().map_err(|why| format!("log in under another name: {why}"))?;
-    let request = match (state.launcher.only_game(), connection.game) {
-        (Some(only), Some(asked)) if asked != only => {
-            return Err(format!("only {} is served here", only.program()));
-        }
-        (Some(only), _) => Request::Go(Whereabouts::Playing(only.first_table())),
-        (None, Some(asked)) => Request::Play(asked),
-        (None, None) if connection.terminal.is_some() => Request::Go(Whereabouts::Lobby),
-        (None, None) => {
-            return Err("with no terminal, end the ssh command with goldchase or mazewar".into());
-        }
-    };
-    let guest = state.guests.admit(name)?;
-    guest.handle(request);
+) -> Result<Guest, String> {
+    let game = state.launcher.only_game.or(connection.game);
+    if game.is_none() && connection.terminal.is_none() {
+        return Err("with no terminal, end the ssh command with goldchase or mazewar".into());
+    }
+    let has_namesake = state.room.borrow().people.iter().any(|it| it.login.matches(&login));
+    if has_namesake && connection.admission == Admission::Returning {
+        return Err(format!("{login} is here already, and a newcomer needs the new password"));
+    }
+    let guest = Guest::admit(state, login)?;
+    game.map_or(Ok(()), |game| guest.handle(Request::Play(game)))?;
     Ok(guest)
 }
 

@@ -21,10 +21,12 @@ use super::{
     terminal::{GuestTerminal, WindowSize},
 };
 use crate::mazehost::{
-    evening::{guests::Guest, room::Whereabouts},
+    evening::{
+        guests::Guest,
+        room::{Request, Whereabouts},
+    },
     log::log,
     ssh::connection::Connection,
-    state::ServerState,
 };
 
 /// How long a seat waits for a guest whose link is lost.
@@ -39,8 +41,7 @@ pub enum Disconnection {
 }
 
 pub struct Attendance<'visit> {
-    state: &'visit ServerState,
-    guest: &'visit Guest<'visit>,
+    guest: &'visit Guest,
     master: Pty,
     size: WindowSize,
     /// It is gone once the guest's last process has ended.
@@ -51,12 +52,11 @@ pub struct Attendance<'visit> {
 
 impl<'visit> Attendance<'visit> {
     pub fn new(
-        state: &'visit ServerState,
         guest: &'visit Guest,
         (master, size): (Pty, WindowSize),
         terminal: Weak<GuestTerminal>,
     ) -> Self {
-        Self { state, guest, master, size, terminal, deadline: None }
+        Self { guest, master, size, terminal, deadline: None }
     }
 
     /// Gives the connection on which the last output was sent, or fails if the guest is not back
@@ -77,6 +77,11 @@ impl<'visit> Attendance<'visit> {
             // Half a frame for the old terminal would be litter on the new one.
             let _ = tcflush(&self.master, FlushArg::TCIFLUSH);
             self.mark_back();
+            let present = self.guest.whereabouts().table().map(|table| table.game);
+            if let Some(asked) = connection.game.filter(|&asked| Some(asked) != present) {
+                // If that cannot be had, they stay where they were.
+                let _ = self.guest.handle(Request::Play(asked));
+            }
         }
     }
 
@@ -85,7 +90,7 @@ impl<'visit> Attendance<'visit> {
         &mut self,
         mut connection: Connection,
     ) -> Result<ControlFlow<Connection, Connection>, Disconnection> {
-        let mut successor = self.state.returns.expect(&self.guest.name, &connection);
+        let mut successor = self.guest.state.returns.expect(&self.guest.login, &connection);
         let Connection { input, output, closed, .. } = &mut connection;
         loop {
             // Only output that waits for a lost link can be dropped by starting this anew, and

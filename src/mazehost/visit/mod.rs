@@ -17,32 +17,56 @@ use self::{
     terminal::{GuestTerminal, WindowSize},
 };
 use crate::mazehost::{
-    evening::guests::Guest, launch::process::Process, log::log, ssh::connection::Connection,
+    PROGRAM,
+    evening::guests::Guest,
+    launch::{Role, process::Process},
+    log::log,
+    ssh::connection::{Connection, Stream},
     state::ServerState,
 };
 
 /// Runs the guest's processes until the last has ended, and says goodbye.
-pub async fn run(state: &ServerState, guest: &Guest<'_>, connection: Connection) {
+pub async fn run(guest: Guest, connection: Connection) {
     let who = format!("{} {:?}", connection.peer, guest.name.as_str());
     let has_terminal = connection.terminal.is_some();
     log(format_args!("{who} joined{}", if has_terminal { "" } else { ", with no terminal" }));
     let (status, connection) = if has_terminal {
-        at_terminal(state, guest, connection).await
+        at_terminal(&guest, connection).await
     } else {
-        through_pipes(state, guest, connection).await
+        through_pipes(&guest, connection).await
     };
 
-    let notice = match &status {
-        Err(why) => Some(format!("cannot start the game: {why}")),
-        Ok(_) => state.shutdown.is_cancelled().then(|| "the host has ended the game".into()),
-    };
     match (&status, &connection) {
         (Err(why), _) => log(format_args!("{who} left: cannot start the game: {why}")),
         (Ok(status), Ok(_)) => log(format_args!("{who} left: exit status {status}")),
         (Ok(_), Err(why)) => log(format_args!("{who} left: {why}")),
     }
+    let (words, status) = farewell(&guest, status, has_terminal);
+    // The name is free at once, however long the client takes to hang up.
+    drop(guest);
     if let Ok(connection) = connection {
-        connection.hang_up(notice.as_deref(), status.unwrap_or(1)).await;
+        connection.hang_up(&words, status).await;
+    }
+}
+
+/// The last words for the guest, and the exit status for their client.
+fn farewell(guest: &Guest, status: io::Result<u8>, has_terminal: bool) -> (String, u8) {
+    let ServerState { room, shutdown, launcher, .. } = guest.state;
+    let room = room.borrow();
+    let summary = room.standings.summary(&guest.name, shutdown.is_cancelled() || room.is_over());
+    let ended = format!("{PROGRAM}: the host has ended the game\n");
+    match status {
+        Err(why) => (format!("{PROGRAM}: cannot start the game: {why}\n"), 1),
+        Ok(_) if guest.stop.is_cancelled() && !shutdown.is_cancelled() => {
+            (format!("{PROGRAM}: the host has removed you\n"), 1)
+        }
+        Ok(_) if room.is_last_call => (summary, 0),
+        // Where there is no lobby, the game has printed its own standings.
+        Ok(status) => {
+            let has_summary = has_terminal && launcher.only_game.is_none();
+            let parts = [shutdown.is_cancelled().then_some(ended), has_summary.then_some(summary)];
+            (parts.into_iter().flatten().collect(), status)
+        }
     }
 }
 
@@ -50,22 +74,31 @@ pub async fn run(state: &ServerState, guest: &Guest<'_>, connection: Connection)
 type Ending = (io::Result<u8>, Result<Connection, Disconnection>);
 
 /// A program cannot pick up where another left off, so its seat does not wait.
-async fn through_pipes(
-    state: &ServerState,
-    guest: &Guest<'_>,
-    mut connection: Connection,
-) -> Ending {
-    let mut command = state.launcher.for_guest(&guest.name, guest.whereabouts(), false);
+async fn through_pipes(guest: &Guest, mut connection: Connection) -> Ending {
+    let (state, place) = (guest.state, guest.whereabouts());
+    let table = place.table().and_then(|id| state.room.borrow().table(id).cloned());
+    let Some(table) = table else { return (Ok(0), Ok(connection)) };
+    let mut command = state.launcher.for_game(&table, Role::Program(&guest.name));
     let (mut game, pipes) = match Process::spawn_piped(&mut command) {
         Ok(started) => started,
         Err(why) => return (Err(why), Ok(connection)),
     };
     let Connection { input, output, closed, .. } = &mut connection;
+    let output = &*output;
     let playing = async {
-        join!(game.run_until(state.shutdown.cancelled()), relay::pipes(pipes, input, output)).0
+        join!(game.run_until(guest.until_gone_from(place)), relay::pipes(pipes, input, output)).0
+    };
+    let announcing = async {
+        let mut announcements = state.announcements.subscribe();
+        loop {
+            if let Ok(line) = announcements.recv().await {
+                output.send(Stream::Stderr, line.as_bytes()).await;
+            }
+        }
     };
     let why = select! {
         status = playing => return (Ok(status), Ok(connection)),
+        never = announcing => never,
         () = output.link.until_lost() => Disconnection::Silent,
         _ = closed => Disconnection::Closed,
     };
@@ -76,21 +109,23 @@ async fn through_pipes(
     (Ok(status), Err(why))
 }
 
-async fn at_terminal(state: &ServerState, guest: &Guest<'_>, connection: Connection) -> Ending {
+async fn at_terminal(guest: &Guest, connection: Connection) -> Ending {
     let mut size = WindowSize::USUAL;
-    let (master, terminal) = match open_terminal(state, &connection, &mut size) {
+    let (master, terminal) = match open_terminal(guest.state, &connection, &mut size) {
         Ok(opened) => opened,
         Err(why) => return (Err(why), Ok(connection)),
     };
-    let (terminal, stop) = (Arc::new(terminal), state.shutdown.child_token());
-    let mut attendance = Attendance::new(state, guest, (master, size), Arc::downgrade(&terminal));
+    let terminal = Arc::new(terminal);
+    let mut attendance = Attendance::new(guest, (master, size), Arc::downgrade(&terminal));
     let playing = async {
-        let status = activities::run(state, guest, &terminal, &stop).await;
+        let status = activities::run(guest, &terminal).await;
         // Reading the screen ends once its other end has been closed here too.
         drop(terminal);
         status
     };
-    join!(playing, async { attendance.follow(connection).await.inspect_err(|_| stop.cancel()) })
+    join!(playing, async {
+        attendance.follow(connection).await.inspect_err(|_| guest.stop.cancel())
+    })
 }
 
 fn open_terminal(

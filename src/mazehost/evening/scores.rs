@@ -1,0 +1,177 @@
+//! Reads a match's scores from the lines of `--watch --headless`, as the manual describes them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::results::{MatchResult, Score};
+use crate::name::Name;
+
+/// A Gold Chase round that starts within this time is counting down.
+const COUNTDOWN_MS: u32 = 3000;
+
+#[derive(Default)]
+pub struct ScoreReader {
+    /// The scores so far, while a match is on.
+    pub current: Option<MatchResult>,
+    /// The match that has just ended, until the caller takes it.
+    pub finished: Option<MatchResult>,
+    /// Whether this Gold Chase is played in matches.
+    has_matches: bool,
+    /// Gold Chase's players, by their numbers.
+    seats: BTreeMap<u8, Seated>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum GoldChaseLine {
+    Start { players: Vec<Seated>, first_to: Option<u32>, starts_in_ms: Option<u32> },
+    Board { players: Vec<Seated>, starts_in_ms: Option<u32> },
+    Joined(Seated),
+    Left { number: u8 },
+    Moved,
+    Won { number: u8, ends_match: bool },
+}
+
+#[derive(Deserialize)]
+struct Seated {
+    number: u8,
+    name: Name,
+    bot: bool,
+    wins: i64,
+}
+
+#[derive(Deserialize)]
+struct MazewarLine {
+    r#match: Option<MazewarMatch>,
+}
+
+#[derive(Deserialize)]
+struct MazewarMatch {
+    phase: String,
+    standings: Vec<MazewarStanding>,
+}
+
+#[derive(Deserialize)]
+struct MazewarStanding {
+    name: Name,
+    id: String,
+    score: i64,
+    tags: u32,
+    team: Option<Name>,
+}
+
+impl ScoreReader {
+    /// Whoever has a seat when a round is won has played in the match, even if they then leave.
+    pub fn read_gold_chase(&mut self, line: &str) {
+        // The other events change no score.
+        let Ok(line) = serde_json::from_str(line) else { return };
+        if let GoldChaseLine::Start { first_to, .. } = line {
+            self.has_matches = first_to.is_some();
+        }
+        match line {
+            _ if !self.has_matches => {}
+            GoldChaseLine::Start { players, starts_in_ms, .. }
+            | GoldChaseLine::Board { players, starts_in_ms } => {
+                self.seats = players.into_iter().map(|player| (player.number, player)).collect();
+                if starts_in_ms.is_some_and(|ms| ms <= COUNTDOWN_MS) {
+                    self.current.get_or_insert_default();
+                }
+            }
+            GoldChaseLine::Joined(player) => _ = self.seats.insert(player.number, player),
+            GoldChaseLine::Left { number } => _ = self.seats.remove(&number),
+            GoldChaseLine::Moved => _ = self.current.get_or_insert_default(),
+            GoldChaseLine::Won { number, ends_match } => {
+                self.seats.entry(number).and_modify(|winner| winner.wins += 1);
+                let current = self.current.get_or_insert_default();
+                for Seated { name, bot, wins, .. } in self.seats.values() {
+                    let (name, has_result) = (name.clone(), *wins > 0);
+                    current.set(Score {
+                        name,
+                        is_person: !bot,
+                        score: *wins,
+                        has_result,
+                        team: None,
+                    });
+                }
+                if ends_match {
+                    self.finished = self.current.take();
+                }
+            }
+        }
+    }
+
+    /// A rat is a guest's if it has the id that the server gives to that name.
+    pub fn read_mazewar(&mut self, line: &str, guest_id: impl Fn(&Name) -> u32) {
+        let Ok(MazewarLine { r#match }) = serde_json::from_str(line) else { return };
+        let before = self.current.take();
+        let Some(MazewarMatch { phase, standings }) = r#match else { return };
+        // As on the podium, a place takes a tag, and a score that nobody has passed without one.
+        let bar = standings.iter().filter(|it| it.tags == 0).map(|it| it.score).max();
+        let score = |MazewarStanding { name, id, score, tags, team }| {
+            let has_result = team.is_some() || tags > 0 && Some(score) >= bar;
+            let is_person = u32::from_str_radix(&id, 16) == Ok(guest_id(&name));
+            Score { name, is_person, score, has_result, team }
+        };
+        let result = MatchResult::from_iter(standings.into_iter().map(score));
+        if phase != "over" {
+            self.current = Some(result);
+        } else if before.is_some() || self.finished.is_some() {
+            self.finished = Some(result);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn seated(number: u8, name: &str, wins: u8) -> Value {
+        json!({"event": "joined", "number": number, "name": name, "bot": name == "bot", "wins": wins})
+    }
+
+    #[test]
+    fn a_gold_chase_result_has_those_who_played_a_round_and_no_others() {
+        let players = [seated(1, "ann", 0), seated(2, "bob", 0), seated(3, "early", 0)];
+        let won = |number, ends_match| json!({"event": "won", "number": number, "ends_match": ends_match});
+        let mut reader = ScoreReader::default();
+        reader.read_gold_chase(
+            &json!({"event": "start", "players": players, "first_to": 2}).to_string(),
+        );
+        assert!(reader.current.is_none());
+        reader.read_gold_chase(r#"{"event":"moved","number":1,"x":1,"y":1}"#);
+        assert!(reader.current.is_some());
+        for line in [
+            json!({"event": "left", "number": 3}),
+            won(2, false),
+            json!({"event": "left", "number": 2}),
+            seated(2, "bot", 0),
+            won(1, false),
+            json!({"event": "said", "number": 1}),
+            won(1, true),
+        ] {
+            reader.read_gold_chase(&line.to_string());
+        }
+        assert!(reader.current.is_none());
+        assert_eq!(reader.finished.unwrap().list(9, true), "ann 2 (+2), bob 1, bot 0");
+    }
+
+    #[test]
+    fn a_mazewar_result_is_given_once_with_its_last_tag_and_only_guests_are_people() {
+        let mut reader = ScoreReader::default();
+        let mut read = |phase: &str, score: i32, is_taken: bool| {
+            let row = |id, score| json!({"name": "ann", "id": id, "score": score, "tags": 1});
+            let standings = [row("0000002a", score), row("00000007", 5)];
+            let line = json!({"match": {"phase": phase, "standings": standings}});
+            reader.read_mazewar(&line.to_string(), |_| 42);
+            reader.finished.take_if(|_| is_taken).map(|result| result.list(9, true))
+        };
+        assert_eq!(read("over", 0, true), None, "a match that was over before we came");
+        assert_eq!(read("playing", 0, true), None);
+        read("over", -1, false);
+        assert_eq!(read("over", 10, true).unwrap(), "ann 10 (+1), ann 5");
+        assert_eq!(read("over", 10, true), None);
+    }
+}
