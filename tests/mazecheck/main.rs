@@ -1,5 +1,6 @@
 //! `mazecheck`, run on sound solutions and on faulty ones.
 
+mod class;
 mod goldchase;
 mod mazewar;
 #[path = "../support/mod.rs"]
