@@ -50,6 +50,7 @@ fn back_to_the_lobby(guest: &Terminal, keys: &str) {
 #[test]
 fn eight_guests_and_a_program_play_both_games_take_turns_and_come_back() {
     let host = Host::lobby_with_map(CORRIDOR);
+    let descriptors = host.descriptors();
     let [ann, bob, cy, dee, eve, fay, gus, hal] =
         ["ann", "bob", "cy", "dee", "eve", "fay", "gus", "hal"].map(|name| host.guest(name));
     hal.send("tgood evening\r");
@@ -115,6 +116,7 @@ fn eight_guests_and_a_program_play_both_games_take_turns_and_come_back() {
         guest.wait_until("the shell's screen", Terminal::is_restored);
     }
     assert!(happens(|| host.children() == 0 && host.games().is_empty()));
+    assert!(happens(|| host.descriptors() <= descriptors));
 }
 
 /// A player's name, their side and their side's score, which is `None` if it has no place.

@@ -21,7 +21,7 @@ use super::{
 use crate::mazehost::{
     launch::{
         Role,
-        process::{Pipes, Process},
+        process::{self, Pipes, Process},
     },
     log::log,
     state::ServerState,
@@ -70,7 +70,9 @@ async fn run_once(
 ) -> io::Result<u8> {
     let recording = state.launcher.recordings.as_ref().and_then(|it| it.new_file(table.id));
     let mut command = state.launcher.for_game(table, Role::Scorekeeper(recording.as_deref()));
-    let (mut process, Pipes { stdin, stdout, stderr }) = Process::spawn_piped(&mut command)?;
+    // Every move wakes it, just when the player's own frame is being drawn.
+    process::never_preempt(&mut command);
+    let (mut game, Pipes { stdin, stdout, stderr }) = Process::spawn_piped(&mut command)?;
     drop(stdin);
     let reading = async {
         let mut stdout = BufReader::new(stdout);
@@ -80,7 +82,7 @@ async fn run_once(
             join!(keep_score(state, table.id, stdout), log_lines(stderr));
         }
     };
-    Ok(join!(process.run_until(closed.cancelled()), reading).0)
+    Ok(join!(game.run_until(closed.cancelled()), reading).0)
 }
 
 async fn keep_score(state: &ServerState, table: TableId, stdout: BufReader<ChildStdout>) {

@@ -69,6 +69,19 @@ pub fn pass_on(command: &mut Command, fd: OwnedFd) {
     };
 }
 
+/// The process keeps its share of the processor, but no longer interrupts another when it wakes.
+#[allow(unsafe_code)]
+pub fn never_preempt(command: &mut Command) {
+    // SAFETY: between fork and exec the closure makes one system call, which only reads the
+    // parameters. All zeroes are valid ones.
+    unsafe {
+        command.pre_exec(|| {
+            libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
+            Ok(())
+        })
+    };
+}
+
 pub struct Process(Child);
 
 pub struct Pipes {

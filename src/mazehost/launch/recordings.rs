@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io, iter,
     path::{Path, PathBuf},
 };
 
@@ -35,7 +35,10 @@ impl RecordingFolder {
     pub fn new_file(&self, table: TableId) -> Option<PathBuf> {
         let (date, time) = local_time().unwrap_or_default();
         let (time, game) = (time.replace(':', ""), table.game.program());
-        let path = self.0.join(format!("{date}-{time}-{game}-{}.{EXTENSION}", table.number));
+        let stem = format!("{date}-{time}-{game}-{}", table.number);
+        let stems = iter::once(stem.clone()).chain((2..).map(|part| format!("{stem}-{part}")));
+        let mut paths = stems.map(|stem| self.0.join(stem).with_extension(EXTENSION));
+        let path = paths.find(|path| !path.exists())?;
         let trial = File::create_new(&path).and_then(|_| fs::remove_file(&path));
         trial.inspect_err(|why| log(format_args!("{table} is not being recorded: {why}"))).ok()?;
         Some(path)

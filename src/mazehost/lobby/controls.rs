@@ -23,10 +23,14 @@ pub enum Action {
     Quit,
 }
 
-pub const KEYS: &[Binding<Action>] = &[
+/// The last call takes these away.
+const SEATING_KEYS: [Binding<Action>; 4] = [
     Binding::new(&[(Key::Char('g'), Action::Play(Game::Goldchase))]).hint("g", "Gold Chase", 6),
     Binding::new(&[(Key::Char('m'), Action::Play(Game::Mazewar))]).hint("m", "Mazewar", 6),
     Binding::new(&[(Key::Char('n'), Action::NewTable)]).hint("n", "new table", 5),
+    Binding::new(&[(Key::Enter, Action::Sit)]).hint("Enter", "sit", 2),
+];
+const OTHER_KEYS: [Binding<Action>; 4] = [
     Binding::new(&[
         (Key::Arrow(Dir::Up), Action::Select(-1)),
         (Key::Char('k'), Action::Select(-1)),
@@ -35,7 +39,6 @@ pub const KEYS: &[Binding<Action>] = &[
         (Key::Tab, Action::Select(1)),
     ])
     .hint("Up Down", "pick", 1),
-    Binding::new(&[(Key::Enter, Action::Sit)]).hint("Enter", "sit", 2),
     Binding::new(&[(Key::Char('w'), Action::Watch)]).hint("w", "watch", 3),
     Binding::new(&[(Key::Char('t'), Action::Chat)]).hint("t", "chat", 4),
     Binding::new(&[(Key::Char('q'), Action::Quit)]).hint("q", "quit", 7),
@@ -105,6 +108,10 @@ impl Lobby {
         Game::ALL.into_iter().flat_map(of_game).collect()
     }
 
+    pub fn keys(&self) -> Vec<Binding<Action>> {
+        SEATING_KEYS.into_iter().filter(|_| !self.room.is_last_call).chain(OTHER_KEYS).collect()
+    }
+
     pub fn handle_key(&mut self, key: Key, cx: &mut Context) -> Option<Request> {
         self.notice = None;
         let response = self.layers.press(|layer| match layer {
@@ -112,7 +119,7 @@ impl Lobby {
             Layer::Form(form) => form.press(key, &self.boards).map(Request::Open),
         });
         match response {
-            Response::Pass => self.act(KEYS.action(key)?, cx),
+            Response::Pass => self.act(self.keys().action(key)?, cx),
             Response::Done(request) => Some(request),
             _ => None,
         }
@@ -120,9 +127,6 @@ impl Lobby {
 
     fn act(&mut self, action: Action, cx: &mut Context) -> Option<Request> {
         match action {
-            Action::Play(_) | Action::NewTable | Action::Sit if self.room.is_last_call => {
-                self.notice = Some("The evening is ending. You can still watch and chat.".into());
-            }
             Action::Play(game) => match self.table_to_queue_at(game) {
                 Some(table) => {
                     self.selected = Listing::Open(table);

@@ -2,7 +2,7 @@
 //! chat, and beside it the standings and who is here.
 
 use super::{
-    controls::{KEYS, Layer, Listing, Lobby},
+    controls::{Layer, Listing, Lobby},
     form,
 };
 use crate::{
@@ -41,6 +41,12 @@ const FULL: Style = Style::new(Colour::YELLOW, Colour::BLACK);
 pub fn draw(lobby: &Lobby, surface: &mut Surface) {
     let (room, whole) = (&lobby.room, surface.area().centre(LARGEST));
     let Size { width, height } = whole.size;
+    if let Some(headline) = room.standings.headline(true).filter(|_| room.is_over()) {
+        let standings = room.standings.leaderboard(Some(&lobby.me));
+        let podium =
+            standings.podium("The evening is over", &headline, whole.size, surface.charset());
+        return surface.put(whole.centre(podium.size()), podium);
+    }
     let mut rest = whole;
     let body = take_rows(&mut rest, height.saturating_sub(1));
     surface.put(rest, Frame::from_iter([bottom_row(lobby, width)]));
@@ -68,15 +74,10 @@ pub fn draw(lobby: &Lobby, surface: &mut Surface) {
     panel(surface, "Chat", rest, |size| chat_rows(room, size));
     panel(surface, &format!("{} here", room.people.len()), side, |size| people_rows(lobby, size));
 
-    let overlay = match (lobby.layers.top(), room.standings.headline(true)) {
-        (Some(Layer::Form(form)), _) => form.frame(body.size, surface.charset()),
-        (_, Some(headline)) if room.is_over() => {
-            let standings = room.standings.leaderboard(Some(&lobby.me));
-            standings.podium("The evening is over", &headline, body.size, surface.charset())
-        }
-        _ => return,
-    };
-    surface.put(body.centre(overlay.size()), overlay);
+    if let Some(Layer::Form(form)) = lobby.layers.top() {
+        let form = form.frame(body.size, surface.charset());
+        surface.put(body.centre(form.size()), form);
+    }
 }
 
 /// Cuts so many rows off the top of the area, or all that it has.
@@ -217,6 +218,6 @@ fn bottom_row(lobby: &Lobby, columns: usize) -> Row {
         (Some(Layer::Chat(prompt)), _) => prompt.row("Say: ", columns),
         (Some(Layer::Form(_)), _) => key_bar(&form::KEYS.hints(), columns),
         (None, Some(notice)) => frame::row([(ui::clip(notice, columns), PROMINENT)]),
-        (None, None) => key_bar(&KEYS.hints(), columns),
+        (None, None) => key_bar(&lobby.keys().hints(), columns),
     }
 }

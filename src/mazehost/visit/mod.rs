@@ -36,12 +36,12 @@ pub async fn run(guest: Guest, connection: Connection) {
         through_pipes(&guest, connection).await
     };
 
-    match (&status, &connection) {
-        (Err(why), _) => log(format_args!("{who} left: cannot start the game: {why}")),
-        (Ok(status), Ok(_)) => log(format_args!("{who} left: exit status {status}")),
-        (Ok(_), Err(why)) => log(format_args!("{who} left: {why}")),
-    }
+    let trouble = match (&status, &connection) {
+        (Err(why), _) => Some(format!("cannot start the game: {why}")),
+        (_, connection) => connection.as_ref().err().map(ToString::to_string),
+    };
     let (words, status) = farewell(&guest, status, has_terminal);
+    log(format_args!("{who} left: {}", trouble.unwrap_or(format!("exit status {status}"))));
     // The name is free at once, however long the client takes to hang up.
     drop(guest);
     if let Ok(connection) = connection {
