@@ -18,6 +18,7 @@ fn class() -> Arena {
         ("=1+1/Makefile", "run: bot.txt\n\tcp bot.txt run\n"),
         ("=1+1/bot.txt", &format!("#!/bin/sh\n{RUNNER}\n")),
         ("broken/Makefile", "bot:\n\t@echo error: no semicolon; false\n"),
+        ("chatty/run", &format!("#!/bin/sh\n{}\n", RUNNER.replace("right", "hello"))),
         ("crashes/bot.py", "raise ValueError('no plan')\n"),
         ("empty/notes.txt", ""),
         ("spins/run", "#!/bin/sh\nwhile :; do :; done\n"),
@@ -36,9 +37,10 @@ fn those_that_can_play_do_under_their_whole_names_and_the_rest_are_listed_with_r
         assert!(matches!(report.counts(name), [4, _, 0]), "{name}");
     }
     let left_out = report.json["left_out"].as_array().unwrap();
-    assert_eq!((report.names().len(), left_out.len()), (4, 4));
+    assert_eq!((report.names().len(), left_out.len()), (4, 5));
     for (row, (name, reason)) in left_out.iter().zip([
         ("broken", "it does not build: error: no semicolon"),
+        ("chatty", "none of its lines was a command"),
         ("crashes", "it exited with status 1"),
         ("empty", ""),
         ("spins", "it used more than 500ms of processor time"),
@@ -60,7 +62,7 @@ fn the_table_and_the_spreadsheet_have_a_row_for_everybody_and_no_formula() {
     let csv = arena.printed(&[], &format!("--csv {arguments}"));
     let rows = Vec::from_iter(csv.lines());
     let fields = "name,games,wins,forfeits,rating,uncertainty,tier,best_place,worst_place,too_close_to,reason";
-    assert_eq!((rows[0], rows.len()), (fields, 8));
+    assert_eq!((rows[0], rows.len()), (fields, 9));
     assert!(csv.contains("\n'=1+1,3,") && csv.contains(&format!("\n{LONG_NAME},3,")), "{csv}");
     assert!(rows.contains(&"crashes,0,,,,,,,,,it exited with status 1"), "{csv}");
     let table = arena.printed(&[], &arguments);

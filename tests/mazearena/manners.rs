@@ -14,7 +14,7 @@ use nix::{
 };
 
 use crate::{
-    arena::{Arena, RUNNER, SMALL_CHASE},
+    arena::{Arena, ONE_MATCH, RUNNER, SMALL_CHASE},
     support::{Terminal, happens},
 };
 
@@ -127,6 +127,24 @@ fn a_recording_that_cannot_be_written_is_an_error_and_leaves_no_part_of_a_file()
 }
 
 #[test]
+fn a_bot_reads_the_games_last_line_and_has_time_to_act_on_it() {
+    for (game, answers, last_words) in [
+        (format!("--games 1 {SMALL_CHASE}"), "*start*|*reply*", r#""event":"won""#),
+        (ONE_MATCH.into(), "*", r#""phase":"over""#),
+    ] {
+        let arena = Arena::new();
+        let bot = format!(
+            r#"ann=while read -r line; do last=$line; case $line in {answers}) echo wait;; esac; done
+            sleep 0.05; echo "$last" >&2"#
+        );
+        arena.run(&[&bot, "hard"], &format!("--record kept {game}"));
+        let log = arena.read("kept/logs/ann/1.log");
+        let last = log.lines().last().unwrap();
+        assert!(last.starts_with("! {") && last.contains(last_words), "{last}");
+    }
+}
+
+#[test]
 fn a_bot_that_ignores_the_end_of_its_input_is_ended_and_loses_nothing() {
     for ending in ["sleep 600", "while :; do :; done", "yes"] {
         let report = Arena::new().run(
@@ -135,6 +153,14 @@ fn a_bot_that_ignores_the_end_of_its_input_is_ended_and_loses_nothing() {
         );
         assert_eq!((&*report.stderr, report.counts("ann")[2]), ("", 0));
     }
+}
+
+#[test]
+fn debugging_text_on_standard_output_is_pointed_out_once() {
+    let bot = format!("ann=echo thinking hard; {RUNNER}");
+    let report = Arena::new().run(&[&bot, "easy"], &format!("--games 4 {SMALL_CHASE}"));
+    assert!(report.stderr.contains("print notes on standard error"), "{}", report.stderr);
+    assert_eq!(report.stderr.matches("ann| thinking hard").count(), 1);
 }
 
 #[test]
