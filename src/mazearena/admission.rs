@@ -1,7 +1,7 @@
 //! Lets a class in: builds each submission, and gives each program a short trial. One that cannot
 //! play is left out, so that nobody waits out its time limits in every heat.
 
-use std::{io, sync::atomic::AtomicBool};
+use std::{io, sync::atomic::{AtomicBool, Ordering::Relaxed}};
 
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -100,6 +100,7 @@ fn build(
             Ok(submission) => {
                 Ok(Entry { name: student.name.clone(), bot: Bot::Program(submission) })
             }
+            Err(why) if is_stopped.load(Relaxed) => return Err(why.reason),
             Err(why) => Err(LeftOut::announce(&bar, &student.name, why.reason, why.output, None)),
         })
     })

@@ -12,7 +12,7 @@ use std::{
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
-    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit, report::Format,
+    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit, report::OutputFormat,
     schedule::Schedule,
 };
 use crate::{class::ClassOptions, confinement::SandboxOptions, manual};
@@ -163,11 +163,11 @@ impl ContestOptions {
             .then(|| TimeLimit::for_turn(Duration::from_millis(self.time_limit.into())))
     }
 
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         match (self.json, self.csv) {
-            (true, _) => Format::Json,
-            (_, true) => Format::Csv,
-            _ => Format::Table,
+            (true, _) => OutputFormat::Json,
+            (_, true) => OutputFormat::Csv,
+            _ => OutputFormat::Table,
         }
     }
 }

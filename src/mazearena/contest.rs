@@ -1,6 +1,6 @@
 //! Plays the games of the schedule, and keeps what was asked for of each.
 
-use std::{io, sync::atomic::AtomicBool};
+use std::{io, sync::{Mutex, atomic::AtomicBool}};
 
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -39,8 +39,8 @@ pub struct Results<'a> {
     pub outcomes: Outcomes,
     /// Empty unless the contest is recorded, or is a rerun.
     pub seats: Vec<SeatResult<'a>>,
-    /// Whether there were programs, and each one always ended before it had given a command.
-    pub has_nothing_started: bool,
+    /// Whether any program got as far as its first turn. `None` if only built-in bots played.
+    pub has_any_started: Option<bool>,
 }
 
 /// A row of the index. Games and seats count from 1.
@@ -65,23 +65,20 @@ impl<'a> Contest<'a> {
                 progress_bar(self.schedule.games as usize, "games"),
             ),
         };
-        let (remarks, mut results) = (Remarks::new(&bar), Results::default());
-        let play = |&game: &u32, is_stopped: &AtomicBool| self.play(game, &remarks, is_stopped);
-        let mut has_started = None;
-        for report in workers.map(&games, &bar, play)? {
-            results.outcomes.insert(report.game, report.outcome);
-            results.seats.extend(report.seats);
-            has_started = has_started.max(report.has_started);
-        }
-        Ok(Results { has_nothing_started: has_started == Some(false), ..results })
+        let (remarks, results) = (Remarks::new(&bar), Mutex::default());
+        workers.map(&games, &bar, |&game, is_stopped| self.play(game, &remarks, &results, is_stopped))?;
+        let mut results = results.into_inner().expect("no worker panics");
+        results.seats.sort_by_key(|it| it.game);
+        Ok(results)
     }
 
     fn play(
         &self,
         game: u32,
         remarks: &Remarks,
+        results: &Mutex<Results<'a>>,
         is_stopped: &AtomicBool,
-    ) -> Result<Report<'a>, String> {
+    ) -> Result<(), String> {
         let heat = self.schedule.heat(game);
         let entries = Vec::from_iter(heat.entries.iter().map(|&index| &self.entries[index]));
         let may_keep = self.lost_by.is_none_or(|loser| heat.entries.contains(&loser));
@@ -127,14 +124,10 @@ impl<'a> Contest<'a> {
                 });
             }
         }
-        Ok(Report { game, outcome, seats, has_started })
+        let mut results = results.lock().expect("no worker panics");
+        results.outcomes.insert(game, outcome);
+        results.seats.extend(seats);
+        results.has_any_started = results.has_any_started.max(has_started);
+        Ok(())
     }
-}
-
-struct Report<'a> {
-    game: u32,
-    outcome: Outcome,
-    seats: Vec<SeatResult<'a>>,
-    /// Whether any program started. `None` if only built-in bots played.
-    has_started: Option<bool>,
 }

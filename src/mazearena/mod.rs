@@ -32,9 +32,9 @@ use std::{
 pub use cli::Cli;
 use cli::ContestOptions;
 use contest::Contest;
-use entry::MAX_ENTRIES;
+use entry::{Entry, MAX_ENTRIES};
 use recordings::Recordings;
-use report::Format;
+use report::OutputFormat;
 use standings::{Standings, Versus};
 
 use crate::{class::Class, plain_text::trim, workers::Workers};
@@ -81,7 +81,7 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let results = contest.run(&mut workers)?;
 
     if let Some(recordings) = &recordings {
-        recordings.save("index.csv".into(), Ok(Format::Csv.seats(&results.seats).as_bytes()));
+        recordings.save("index.csv".into(), Ok(OutputFormat::Csv.seats(&results.seats).as_bytes()));
     }
     print(&if options.rerun.is_some() {
         options.format().seats(&results.seats)
@@ -91,13 +91,11 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         standings.versus = versus.map(|subject| Versus::new(&results.outcomes, &entries, subject));
         options.format().standings(&standings)
     })?;
-    match (
-        workers.interruption.take(),
-        recordings.as_ref().and_then(|it| it.failure.get().cloned()),
-    ) {
+    let is_class_left_out = class.is_some() && !entries.iter().any(Entry::is_program);
+    match (workers.interruption.take(), recordings.as_ref().and_then(|it| it.failure.get())) {
         (Some(interruption), _) => interruption.into_ending(),
-        (_, Some(failure)) => Err(failure.into()),
-        _ if results.has_nothing_started => Err("no program ever started".into()),
+        (_, Some(failure)) => Err(failure.clone().into()),
+        _ if is_class_left_out || results.has_any_started == Some(false) => Err("no program ever started".into()),
         _ => Ok(ExitCode::SUCCESS),
     }
 }

@@ -23,13 +23,13 @@ const SEAT_FIELDS: [&str; 8] =
     ["game", "seat", "name", "score", "won", "forfeit", "recording", "log"];
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum OutputFormat {
     Table,
     Json,
     Csv,
 }
 
-impl Format {
+impl OutputFormat {
     pub fn standings(self, standings: &Standings) -> String {
         match self {
             Self::Table => standings_table(standings),

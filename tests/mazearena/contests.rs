@@ -18,7 +18,9 @@ fn the_example_bot_beats_an_easy_one_and_a_seed_repeats_it_on_any_number_of_jobs
     assert_eq!((report.names(), &*report.stderr), (vec!["ann", "easy"], ""));
     assert_eq!(report.counts("ann")[1] + report.counts("easy")[1], 6);
     assert_eq!(contest("--seed 1 --jobs 3").json, report.json);
-    assert_ne!(contest("--seed 2").json["seconds_of_play"], report.json["seconds_of_play"]);
+    // Two seeds can give the same total by chance.
+    let seconds = |seed| contest(&format!("--seed {seed}")).json["seconds_of_play"].clone();
+    assert!((2..5).any(|seed| seconds(seed) != report.json["seconds_of_play"]));
 }
 
 #[test]
@@ -26,13 +28,10 @@ fn the_example_rat_outscores_one_that_shoots_at_walls_and_a_seed_repeats_it() {
     let dodger = &example("mazewar_dodger.py");
     let entries = ["wild=while read -r line; do echo; echo fire; done", dodger, "easy"];
     let contest = |jobs| {
-        Arena::new().run(&entries, &format!("--games 3 --seed 1 --jobs {jobs} mazewar --match 20s"))
+        Arena::new().run(&entries, &format!("--games 9 --seed 1 --jobs {jobs} mazewar --match 20s"))
     };
     let report = contest(1);
-    assert_eq!(
-        (report.names()[2], report.counts("wild"), &*report.stderr),
-        ("wild", [3, 0, 0], "")
-    );
+    assert_eq!((report.names()[2], report.counts("wild")[0], &*report.stderr), ("wild", 9, ""));
     assert_eq!(contest(3).json, report.json);
 }
 

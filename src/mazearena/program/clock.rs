@@ -36,7 +36,7 @@ impl TimeLimit {
     }
 }
 
-pub struct Clock {
+pub struct TurnClock {
     limit: TimeLimit,
     /// When the turn began, or the usage was last read.
     read_at: Instant,
@@ -48,7 +48,7 @@ pub struct Clock {
     is_doubtful: bool,
 }
 
-impl Clock {
+impl TurnClock {
     pub fn new(limit: TimeLimit, now: Instant) -> Self {
         let zero = Duration::ZERO;
         Self { limit, read_at: now, total: None, used: zero, blocked: zero, is_doubtful: false }
@@ -108,9 +108,9 @@ mod tests {
 
     /// Each reading has the milliseconds since the last, the processor time in all, and whether the
     /// program is runnable. The limit is a second.
-    fn after(readings: impl IntoIterator<Item = (u64, u64, bool)>) -> Clock {
+    fn after(readings: impl IntoIterator<Item = (u64, u64, bool)>) -> TurnClock {
         let mut now = Instant::now();
-        let mut clock = Clock::new(TimeLimit::for_turn(Duration::from_secs(1)), now);
+        let mut clock = TurnClock::new(TimeLimit::for_turn(Duration::from_secs(1)), now);
         for (gap, total, is_runnable) in readings {
             now += Duration::from_millis(gap);
             clock.read(now, || Usage { processor_time: Duration::from_millis(total), is_runnable });

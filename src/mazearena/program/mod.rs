@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use clock::Clock;
+use clock::TurnClock;
 pub use clock::TimeLimit;
 use forfeit::MAX_SURPLUS_LINES;
 pub use forfeit::{Cause, Forfeit};
@@ -164,7 +164,7 @@ impl<'game> Program<'game> {
 
     fn take_turn(&mut self, counts: fn(&str) -> bool) -> Result<String, Cause> {
         self.process.set_paused(false);
-        let new_clock = if self.conduct.answers == 0 { Clock::for_first_turn } else { Clock::new };
+        let new_clock = if self.conduct.answers == 0 { TurnClock::for_first_turn } else { TurnClock::new };
         let mut clock =
             new_clock(self.handling.time_limit.unwrap_or(TimeLimit::NONE), Instant::now());
         let mut answer = self.next_answer(counts)?;
@@ -233,7 +233,7 @@ impl<'game> Program<'game> {
 
     /// Gives it a little time. It loses nothing by overrunning that, since its game is over.
     fn await_exit(&mut self, has_exited: fn(&Self) -> bool) {
-        let mut clock = Clock::new(EXIT_LIMIT, Instant::now());
+        let mut clock = TurnClock::new(EXIT_LIMIT, Instant::now());
         while !has_exited(self) && !self.is_flooding() && clock.verdict(false).is_ok() {
             self.pipes.send_and_close();
             if self.wait(clock.next_reading()).is_err() {
