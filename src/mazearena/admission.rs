@@ -1,7 +1,10 @@
 //! Lets a class in: builds each submission, and gives each program a short trial. One that cannot
 //! play is left out, so that nobody waits out its time limits in every heat.
 
-use std::{io, sync::atomic::{AtomicBool, Ordering::Relaxed}};
+use std::{
+    io,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use indicatif::ProgressBar;
 use serde::Serialize;

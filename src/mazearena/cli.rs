@@ -12,8 +12,8 @@ use std::{
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
-    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit, report::OutputFormat,
-    schedule::Schedule,
+    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit,
+    report::OutputFormat, schedule::Schedule,
 };
 use crate::{class::ClassOptions, confinement::SandboxOptions, manual};
 

@@ -1,6 +1,9 @@
 //! Plays the games of the schedule, and keeps what was asked for of each.
 
-use std::{io, sync::{Mutex, atomic::AtomicBool}};
+use std::{
+    io,
+    sync::{Mutex, atomic::AtomicBool},
+};
 
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -66,7 +69,9 @@ impl<'a> Contest<'a> {
             ),
         };
         let (remarks, results) = (Remarks::new(&bar), Mutex::default());
-        workers.map(&games, &bar, |&game, is_stopped| self.play(game, &remarks, &results, is_stopped))?;
+        workers.map(&games, &bar, |&game, is_stopped| {
+            self.play(game, &remarks, &results, is_stopped)
+        })?;
         let mut results = results.into_inner().expect("no worker panics");
         results.seats.sort_by_key(|it| it.game);
         Ok(results)

@@ -95,7 +95,9 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     match (workers.interruption.take(), recordings.as_ref().and_then(|it| it.failure.get())) {
         (Some(interruption), _) => interruption.into_ending(),
         (_, Some(failure)) => Err(failure.clone().into()),
-        _ if is_class_left_out || results.has_any_started == Some(false) => Err("no program ever started".into()),
+        _ if is_class_left_out || results.has_any_started == Some(false) => {
+            Err("no program ever started".into())
+        }
         _ => Ok(ExitCode::SUCCESS),
     }
 }

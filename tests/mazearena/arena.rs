@@ -1,6 +1,10 @@
 //! Runs contests in a folder of their own, which is also where the bots' scratch folders go.
 
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -78,17 +82,18 @@ impl Arena {
         String::from_utf8(self.command(entries, arguments).output().unwrap().stdout).unwrap()
     }
 
-    /// The processes that run in the folder: the arena's, its bots' and their supervisors'.
-    pub fn processes(&self) -> usize {
+    /// Where /proc has the processes that run in the folder: the arena, its bots and their supervisors.
+    pub fn processes(&self) -> Vec<PathBuf> {
         let folder = self.path().canonicalize().unwrap();
-        let folders = fs::read_dir("/proc").unwrap().flatten().map(|it| it.path().join("cwd"));
-        folders.filter(|cwd| cwd.read_link().is_ok_and(|it| it.starts_with(&folder))).count()
+        let all = fs::read_dir("/proc").unwrap().flatten().map(|it| it.path());
+        all.filter(|it| it.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&folder)))
+            .collect()
     }
 
     #[track_caller]
     pub fn assert_nothing_is_left(&self) {
         assert_eq!(
-            (self.processes(), fs::read_dir(self.path().join("tmp")).unwrap().count()),
+            (self.processes().len(), fs::read_dir(self.path().join("tmp")).unwrap().count()),
             (0, 0)
         );
     }

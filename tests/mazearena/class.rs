@@ -97,10 +97,12 @@ fn a_submission_reads_no_other() {
 fn a_class_in_which_nobody_can_play_is_an_error_that_gives_the_reasons() {
     let arena = Arena::new();
     arena.write("class/ann/bot.py", "raise ValueError('no plan')\n");
-    for (entries, error) in
-        [(&["easy"][..], "fewer than two entries can play"), (&["easy"; 2], "no program ever started")]
-    {
-        let output = arena.command(entries, &format!("--class class {SMALL_CHASE}")).output().unwrap();
+    for (entries, error) in [
+        (&["easy"][..], "fewer than two entries can play"),
+        (&["easy"; 2], "no program ever started"),
+    ] {
+        let output =
+            arena.command(entries, &format!("--class class {SMALL_CHASE}")).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(!output.status.success() && stderr.contains(error), "{stderr}");
         assert!(stderr.contains("ann is left out"));

@@ -3,10 +3,10 @@
 use std::{
     fs,
     os::unix::process::CommandExt,
+    path::PathBuf,
     process::{Command, Stdio},
 };
 
-use goldchase::confinement::descendants;
 use nix::{
     sys::{
         signal::{Signal, kill, killpg},
@@ -72,21 +72,22 @@ fn no_bot_outlives_an_arena_that_is_ended_while_it_waits_without_limit() {
         assert!(happens(|| arena.read("started").len() == 2));
         kill(Pid::from_raw(child.id() as i32), signal).unwrap();
         child.wait().unwrap();
-        assert!(happens(|| arena.processes() == 0));
+        assert!(happens(|| arena.processes().is_empty()));
     }
 }
 
 #[test]
 fn a_bot_that_is_paused_for_a_rivals_turn_ends_with_a_killed_arena() {
     let arena = Arena::new();
-    let mut command = arena.command(&["ann=sleep 600", "bob=sleep 600"], &format!("--time-limit 60000 {ONE_MATCH}"));
+    let mut command = arena
+        .command(&["ann=sleep 600", "bob=sleep 600"], &format!("--time-limit 60000 {ONE_MATCH}"));
     let mut child = command.spawn().unwrap();
-    let is_paused = |pid: Pid| {
-        fs::read_to_string(format!("/proc/{pid}/status")).is_ok_and(|it| it.contains("(stopped)"))
+    let is_paused = |it: &PathBuf| {
+        fs::read_to_string(it.join("status")).is_ok_and(|it| it.contains("(stopped)"))
     };
-    let has_paused = happens(|| descendants(Pid::from_raw(child.id() as i32)).into_iter().any(is_paused));
+    let has_paused = happens(|| arena.processes().iter().any(is_paused));
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert!(has_paused && happens(|| arena.processes() == 0));
+    assert!(has_paused && happens(|| arena.processes().is_empty()));
 }
 
 #[test]

@@ -14,8 +14,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use clock::TurnClock;
 pub use clock::TimeLimit;
+use clock::TurnClock;
 use forfeit::MAX_SURPLUS_LINES;
 pub use forfeit::{Cause, Forfeit};
 pub use log::Log;
@@ -164,7 +164,8 @@ impl<'game> Program<'game> {
 
     fn take_turn(&mut self, counts: fn(&str) -> bool) -> Result<String, Cause> {
         self.process.set_paused(false);
-        let new_clock = if self.conduct.answers == 0 { TurnClock::for_first_turn } else { TurnClock::new };
+        let new_clock =
+            if self.conduct.answers == 0 { TurnClock::for_first_turn } else { TurnClock::new };
         let mut clock =
             new_clock(self.handling.time_limit.unwrap_or(TimeLimit::NONE), Instant::now());
         let mut answer = self.next_answer(counts)?;
