@@ -50,7 +50,7 @@ pub struct Cli {
     #[arg(conflicts_with_all = ["maze", "match_length", "bots", "strength", "time_interval", "record"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) network: net::Options,
+    pub(super) network: net::NetworkArgs,
 
     /// Print the game as JSON, and read commands from a program
     #[arg(long, help_heading = "Without a screen")]

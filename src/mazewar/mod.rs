@@ -115,14 +115,14 @@ pub fn run(cli: Cli) -> Outcome {
 /// With `--join` the maze is not yet known, so the check must wait.
 fn check_start(
     players: &PlayerOptions,
-    network: &net::Options,
+    network: &net::NetworkArgs,
     maze: &Maze,
 ) -> Result<(), BadStart> {
     if network.joins_by_address() { Ok(()) } else { players.start(maze).map(drop) }
 }
 
 /// Returns the maze to play in too, which with `--join` is that of the game that answers.
-fn connect(network: &net::Options, maze: &Maze) -> Result<(Endpoint, Maze), Box<dyn Error>> {
+fn connect(network: &net::NetworkArgs, maze: &Maze) -> Result<(Endpoint, Maze), Box<dyn Error>> {
     let mut endpoint = Endpoint::open(network, maze)?;
     endpoint.wait_until_joined()?;
     let maze = endpoint.links.maze().unwrap_or(maze).clone();

@@ -91,7 +91,8 @@ impl LocalRats {
     pub fn poll_robots(&mut self, now: Instant) -> Vec<(usize, Command)> {
         let turn = |(index, LocalRat { node, robot, has_left }): (usize, &mut LocalRat)| {
             let robot = robot.as_mut().filter(|robot| !*has_left && robot.next_turn() <= now)?;
-            Some((index, robot.take_turn(now, node.maze(), node.view())?))
+            let perception = node.perception(robot.peek());
+            Some((index, robot.take_turn(now, node.maze(), &perception)?))
         };
         self.rats.iter_mut().enumerate().filter_map(turn).collect()
     }

@@ -31,7 +31,7 @@ const MAX_INTERFACES: usize = 256;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "On a LAN")]
-pub struct Options {
+pub struct MulticastArgs {
     /// Each UDP port is a separate game
     #[arg(long, default_value_t = 5244, value_parser = value_parser!(u16).range(1..))]
     port: u16,
@@ -80,7 +80,7 @@ pub struct Multicast {
 
 impl Multicast {
     /// Having no network is no error, since one may appear later.
-    pub fn open(options: &Options) -> Result<Self, OpenError> {
+    pub fn open(options: &MulticastArgs) -> Result<Self, OpenError> {
         let find = |wanted: &String| {
             let found = interfaces::find(wanted.trim()).map_err(OpenError::ListInterfaces)?;
             found.ok_or_else(|| OpenError::NoSuchInterface(wanted.clone()))

@@ -36,7 +36,7 @@ const MAX_FAILURES: usize = 1024;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "With friends elsewhere")]
-pub struct Options {
+pub struct UnicastArgs {
     /// Let others join by address [default port: 5245]
     #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "5245")]
@@ -95,7 +95,7 @@ pub struct Unicast {
 
 impl Unicast {
     /// `None` if the options ask for no socket. Nothing is sent but DNS queries.
-    pub fn open(options: &Options) -> Result<Option<Self>, UnicastError> {
+    pub fn open(options: &UnicastArgs) -> Result<Option<Self>, UnicastError> {
         if options.listen.is_none() && options.join.is_empty() {
             return Ok(None);
         }
@@ -151,7 +151,7 @@ impl Unicast {
     pub fn receive(&mut self) -> Vec<Received> {
         let mut datagrams = Vec::new();
         for Datagram { bytes, sender, arrived, local, .. } in self.socket.receive() {
-            // Each entry comes back with its sender's next datagram.
+            // Clearing is harmless, since a sender's next datagram restores its entry.
             if self.local_addresses.len() == MAX_LOCAL_ADDRESSES {
                 self.local_addresses.clear();
             }
@@ -191,7 +191,7 @@ impl Unicast {
         };
         // We may no longer have that address, so the kernel chooses next time.
         self.local_addresses.remove(&to);
-        // Each entry that matters comes back with the next send.
+        // Clearing is harmless, since the next failed send restores an entry.
         if self.failures.len() == MAX_FAILURES {
             self.failures.clear();
         }

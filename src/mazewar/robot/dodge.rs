@@ -87,12 +87,10 @@ impl Dodger<'_> {
                 return Some(first.flatten());
             }
             for command in [Some(Forward), Some(Back), Some(Left), Some(Right), None] {
-                // One that is no further on than an earlier state is of no more use than that was.
+                // A state is no use if another has the same time and pose, and can step as soon.
                 let is_new = |next: &Turn| {
-                    let same_time = states.iter().rev().take_while(|it| it.time == next.time);
-                    same_time
-                        .into_iter()
-                        .all(|it| it.pose != next.pose || it.can_step > next.can_step)
+                    let mut same_time = states.iter().rev().take_while(|it| it.time == next.time);
+                    same_time.all(|it| it.pose != next.pose || it.can_step > next.can_step)
                 };
                 if let Some(next) = self.after(turn, command).filter(is_new) {
                     states.push(next);

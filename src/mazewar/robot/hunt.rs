@@ -12,9 +12,12 @@ use crate::{
 };
 
 /// A missile fired from this near arrives before its target can see it, turn and step aside.
-const POINT_BLANK: usize = 2;
+pub const POINT_BLANK: usize = 2;
 /// For this long after a sighting, a rat is taken to go on as it did.
 pub const PREDICTABLE_FOR: Duration = Duration::from_millis(1200);
+
+/// Added to the length of each walk, so that a good view is preferred to a merely near one.
+const OVERHEAD_STEPS: u32 = 6;
 
 /// A walk, and the way to face at its end.
 #[derive(Debug)]
@@ -50,20 +53,28 @@ pub fn would_hit(maze: &Maze, now: Instant, shooter: Pose, rat: &Sighting) -> bo
 
 /// Goes after a rat that was seen, or else to look down the corridors that may hide one.
 pub fn plan(maze: &Maze, now: Instant, me: Pos, memory: &Memory, is_wary: bool) -> Option<Plan> {
-    let berths = if is_wary { &[POINT_BLANK, 0][..] } else { &[0] };
-    let attack = berths
-        .iter()
-        .find_map(|&berth| attack(&open_cells(maze, me, memory, berth), maze, me, memory));
-    attack.or_else(|| explore(&open_cells(maze, me, memory, 0), maze, now, me, memory))
+    // It keeps out of point-blank range if it can, or at least out of a rat's face.
+    let is_faced = |rat: &Sighting, dir| is_wary && rat.spin.is_none() && dir == rat.pose.dir;
+    let at_a_distance = || attack(&open_cells(maze, me, memory, |_, _| true), maze, me, memory);
+    is_wary.then(at_a_distance).flatten().or_else(|| {
+        let open = open_cells(maze, me, memory, is_faced);
+        attack(&open, maze, me, memory).or_else(|| explore(&open, maze, now, me, memory))
+    })
 }
 
-/// The floor, less the cells of other rats and those within `berth` steps of an enemy's fire.
-fn open_cells(maze: &Maze, me: Pos, memory: &Memory, berth: usize) -> Grid {
+/// The floor, less the cells of other rats, and those at point-blank range from an enemy in the
+/// directions that are feared.
+fn open_cells(
+    maze: &Maze,
+    me: Pos,
+    memory: &Memory,
+    is_feared: impl Fn(&Sighting, Dir) -> bool,
+) -> Grid {
     let mut is_avoided = [false; Maze::SIZE.area()];
     for rat in &memory.rats {
-        let range = if rat.is_enemy { berth } else { 0 };
-        let lines = Dir::ALL.map(|dir| maze.corridor(Pose { dir, ..rat.pose }).take(range));
-        for pos in lines.into_iter().flatten().chain([rat.pose.pos]) {
+        let feared = Dir::ALL.into_iter().filter(|&dir| rat.is_enemy && is_feared(rat, dir));
+        let near = feared.flat_map(|dir| maze.corridor(Pose { dir, ..rat.pose }).take(POINT_BLANK));
+        for pos in near.chain([rat.pose.pos]) {
             is_avoided[Maze::SIZE.index(pos)] = pos != me;
         }
     }
@@ -92,11 +103,14 @@ fn attack(open: &Grid, maze: &Maze, me: Pos, memory: &Memory) -> Option<Plan> {
 fn explore(open: &Grid, maze: &Maze, now: Instant, me: Pos, memory: &Memory) -> Option<Plan> {
     let mut search = open.search([me]);
     let poses = open.floor().flat_map(|pos| maze.exits(pos).map(move |dir| Pose { pos, dir }));
-    let unseen: Vec<_> =
-        Maze::SIZE.positions().map(|pos| memory.unseen_for(pos, now).as_millis() as u32).collect();
+    // Squared, so that no corner is left unvisited for long.
+    let unseen: Vec<_> = Maze::SIZE
+        .positions()
+        .map(|pos| memory.unseen_for(pos, now).as_secs_f32().powi(2) as u32)
+        .collect();
     let worth = |pose: Pose| {
         let shown: u32 = maze.corridor(pose).map(|pos| unseen[Maze::SIZE.index(pos)]).sum();
-        Some((shown / (search.steps_to(pose.pos)? + 2), pose))
+        Some((shown / (search.steps_to(pose.pos)? + OVERHEAD_STEPS), pose))
     };
     let (_, goal) = poses.filter_map(worth).max_by_key(|&(worth, _)| worth)?;
     Plan::new(&mut search, goal)

@@ -2,19 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use super::dodge::Threat;
+use super::{dodge::Threat, right_turns};
 use crate::{
-    grid::Pos,
+    grid::{Dir, Pos},
     mazewar::{
         rules::{Pose, STEP_TIME, distance_in_view, maze::Maze, player::Id},
-        view::{Rat, View},
+        view::Perception,
     },
 };
 
 /// How long a rat is taken to be where it was last seen.
-const SIGHTING_LASTS: Duration = Duration::from_secs(6);
+const SIGHTING_LASTS: Duration = Duration::from_secs(10);
 /// After this long, a cell that was empty is as likely to hold a rat as any other.
-const EMPTINESS_LASTS: Duration = Duration::from_secs(30);
+const EMPTINESS_LASTS: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub struct Memory {
@@ -31,8 +31,12 @@ pub struct Sighting {
     pub seen: Instant,
     /// When it was first seen in this cell.
     pub arrived: Instant,
+    /// Since when it has been in view, and in this cell.
+    pub watched: Instant,
     /// It came to this cell by a step forward.
     pub has_advanced: bool,
+    /// If it was turning on the spot, by how many right angles to the right and in how long.
+    pub spin: Option<(usize, Duration)>,
     /// It stepped out of view, and this is where it must have gone.
     pub is_guess: bool,
     pub is_enemy: bool,
@@ -42,6 +46,18 @@ impl Sighting {
     /// Whether it was on the move when last seen.
     pub fn is_running(&self) -> bool {
         self.has_advanced && self.seen <= self.arrived + STEP_TIME
+    }
+
+    /// Whether it would be so few steps from a cell, if there were no walls.
+    pub fn is_within(&self, steps: usize, Pos { x, y }: Pos) -> bool {
+        self.pose.pos.x.abs_diff(x) + self.pose.pos.y.abs_diff(y) <= steps
+    }
+
+    /// Its pose at a later time, if it stays in its cell and keeps turning as it did.
+    pub fn pose_at(&self, time: Instant) -> Pose {
+        let Some((angle, period)) = self.spin else { return self.pose };
+        let turns = (time - self.seen).div_duration_f32(period).round() as usize;
+        Pose { dir: Dir::ALL[(self.pose.dir as usize + angle * (turns % 4)) % 4], ..self.pose }
     }
 }
 
@@ -66,16 +82,16 @@ impl Memory {
     }
 
     /// Takes in what is in sight of the eye. True if that holds a new enemy or a new missile.
-    pub fn observe(&mut self, now: Instant, maze: &Maze, view: &View, eye: Pose) -> bool {
-        let me = view.my_rat();
-        for pos in maze.corridor(eye).chain([me.pose.pos]) {
+    pub fn observe(&mut self, now: Instant, maze: &Maze, seen: &Perception) -> bool {
+        let Perception { me, eye, .. } = *seen;
+        for pos in maze.corridor(eye).chain([me.pos]) {
             self.looked[Maze::SIZE.index(pos)] = Some(now);
         }
         let mut is_surprised = false;
-        for rat in view.opponents() {
-            is_surprised |= self.see_rat(now, maze, rat, !view.is_on_my_side(rat.id));
+        for &rat in &seen.rats {
+            is_surprised |= self.see_rat(now, maze, rat);
         }
-        let is_in_view = |pos| pos == me.pose.pos || distance_in_view(maze, eye, pos).is_some();
+        let is_in_view = |pos| pos == me.pos || distance_in_view(maze, eye, pos).is_some();
         self.rats.retain_mut(|rat| {
             if rat.seen == now || !is_in_view(rat.pose.pos) {
                 return now < rat.seen + SIGHTING_LASTS;
@@ -86,9 +102,9 @@ impl Memory {
         });
 
         self.missiles.retain(|threat| !threat.is_over(maze, now));
-        for missile in view.missiles.iter().filter(|it| !view.is_on_my_side(it.owner)) {
-            if !self.missiles.iter().any(|known| known.explains(maze, missile.pose, now)) {
-                self.missiles.push(Threat::seen(missile.pose, now));
+        for &missile in &seen.missiles {
+            if !self.missiles.iter().any(|known| known.explains(maze, missile, now)) {
+                self.missiles.push(Threat::seen(missile, now));
                 is_surprised = true;
             }
         }
@@ -96,8 +112,12 @@ impl Memory {
     }
 
     /// True if it is an enemy that was not expected.
-    fn see_rat(&mut self, now: Instant, maze: &Maze, rat: &Rat, is_enemy: bool) -> bool {
-        let (id, pose) = (rat.id, rat.pose);
+    fn see_rat(
+        &mut self,
+        now: Instant,
+        maze: &Maze,
+        (id, pose, is_enemy): (Id, Pose, bool),
+    ) -> bool {
         let index = self.rats.iter().position(|known| known.id == id);
         let earlier = index.map(|index| self.rats.swap_remove(index));
         let (arrived, has_advanced) = match earlier {
@@ -106,8 +126,24 @@ impl Memory {
             Some(it) => (now, distance_in_view(maze, it.pose, pose.pos).is_some()),
             None => (now, false),
         };
+        let just_before =
+            earlier.filter(|it| it.pose.pos == pose.pos && now <= it.seen + 2 * STEP_TIME);
+        let watched = just_before.map_or(now, |it| it.watched);
+        let spin = just_before
+            .filter(|it| it.pose != pose && now < it.seen + STEP_TIME)
+            .map(|it| (right_turns(it.pose.dir, pose.dir), now - it.seen));
         let is_guess = false;
-        self.rats.push(Sighting { id, pose, seen: now, arrived, has_advanced, is_guess, is_enemy });
+        self.rats.push(Sighting {
+            id,
+            pose,
+            seen: now,
+            arrived,
+            watched,
+            has_advanced,
+            spin,
+            is_guess,
+            is_enemy,
+        });
         is_enemy && earlier.is_none_or(|it| it.seen + Duration::from_secs(2) < now)
     }
 }

@@ -8,6 +8,8 @@ mod dodge;
 mod hunt;
 mod memory;
 mod skill;
+#[cfg(test)]
+mod tests;
 
 use std::time::{Duration, Instant};
 
@@ -15,20 +17,20 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
 use self::{
     dodge::{Dodger, Threat, Turn},
-    hunt::{PREDICTABLE_FOR, Plan},
-    memory::Memory,
+    hunt::{POINT_BLANK, PREDICTABLE_FOR, Plan},
+    memory::{Memory, Sighting},
     skill::Skill,
 };
 use super::{
     rules::{self, Command, Pose, STEP_TIME, Side, distance_in_view, maze::Maze},
-    view::View,
+    view::Perception,
 };
 use crate::{grid::Dir, strength::Strength};
 
 /// A corridor that was in view this recently is not worth a peek.
 const JUST_SEEN: Duration = Duration::from_millis(700);
-/// Among more rats than this, an unseen shot is most likely aimed at somebody else.
-const FEW_RATS: usize = 3;
+/// With more other rats than this, an unseen shot is most likely aimed at somebody else.
+const FEW_OTHERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RobotSettings {
@@ -45,10 +47,11 @@ pub struct Robot {
     rng: Xoshiro256PlusPlus,
     next_turn: Instant,
     can_step: Instant,
+    /// Until then it has yet to react to the last rat or missile that came into view.
+    hesitates_until: Instant,
     memory: Memory,
     plan: Option<Plan>,
-    /// The peek that it began in its last turn, and where it stood.
-    peek: Option<(Side, Pose)>,
+    peek: Option<Side>,
     /// How many shots the others have fired, and how many rats it has tagged.
     counts: (u64, u32),
     /// When somebody last fired out of its sight.
@@ -74,6 +77,7 @@ impl Robot {
             next_turn: now + skill.interval.mul_f64(rng.random()),
             rng,
             can_step: now,
+            hesitates_until: now,
             memory: Memory::new(),
             plan: None,
             peek: None,
@@ -86,26 +90,35 @@ impl Robot {
         self.next_turn
     }
 
-    /// Call it at [`Self::next_turn`].
-    pub fn take_turn(&mut self, now: Instant, maze: &Maze, view: View) -> Option<Command> {
-        let me = view.my_rat().pose;
-        // A peek ends if the rat is tagged meanwhile.
-        let peek = self.peek.take().filter(|&(_, pose)| pose == me);
-        let eye = peek.and_then(|(side, _)| rules::peek(maze, me, side)).unwrap_or(me);
-        let view = view.in_sight(maze, eye);
-        self.next_turn = now + self.skill.interval;
-        self.can_step = self.can_step.max(now + view.step_delay);
+    /// The peek that it began in its last turn, which its next perception is to show.
+    pub fn peek(&self) -> Option<Side> {
+        self.peek
+    }
 
-        let is_surprised = self.memory.observe(now, maze, &view, eye);
-        self.read_scores(now, &view);
-        if is_surprised && !self.skill.reaction.is_zero() {
-            let reaction = self.skill.reaction.mul_f64(self.rng.random_range(0.5..1.5));
-            self.next_turn = now + reaction.max(self.skill.interval);
-            return None;
+    /// Call it at [`Self::next_turn`].
+    pub fn take_turn(&mut self, now: Instant, maze: &Maze, seen: &Perception) -> Option<Command> {
+        let me = seen.me;
+        let peek = self.peek.take();
+        self.next_turn = now + self.skill.interval;
+        self.can_step = self.can_step.max(now + seen.step_delay);
+
+        let is_surprised = self.memory.observe(now, maze, seen);
+        self.read_scores(now, seen);
+        if is_surprised && self.hesitates_until <= now {
+            self.hesitates_until =
+                now + self.skill.reaction.mul_f64(self.rng.random_range(0.5..1.5));
         }
-        let wish = match self.choose(now, maze, &view) {
+        let action = match now < self.hesitates_until {
+            true if !self.skill.anticipates => return None,
+            true => peek.map_or(Action::Wait, Action::Peek),
+            false => self.choose(now, maze, seen),
+        };
+        let wish = match action {
             Action::Do(command) => Some(command),
-            Action::Peek(side) => self.peek.replace((side, me)).and(None),
+            Action::Peek(side) => {
+                self.peek = Some(side);
+                None
+            }
             Action::Wait => None,
         };
         let mut command = self.make_safe(now, maze, me, wish);
@@ -124,11 +137,9 @@ impl Robot {
     }
 
     /// The scores tell of shots and tags that were not seen.
-    fn read_scores(&mut self, now: Instant, view: &View) {
-        let standings = view.current_match.as_ref().map_or(&[][..], |it| &it.standings);
-        let others = standings.iter().filter(|row| !view.is_on_my_side(row.id));
-        let counts = (others.map(|row| u64::from(row.tally.shots)).sum(), view.my_tally().tags);
-        if self.skill.anticipates && counts.0 > self.counts.0 && standings.len() <= FEW_RATS {
+    fn read_scores(&mut self, now: Instant, seen: &Perception) {
+        let counts = (seen.shots_by_others, seen.tags);
+        if self.skill.anticipates && counts.0 > self.counts.0 && seen.others <= FEW_OTHERS {
             self.alarmed = Some(now).filter(|_| self.memory.missiles.is_empty());
         }
         if counts.1 > self.counts.1 {
@@ -138,15 +149,16 @@ impl Robot {
     }
 
     /// What it would do if no missile were coming.
-    fn choose(&mut self, now: Instant, maze: &Maze, view: &View) -> Action {
-        let me = view.my_rat().pose;
+    fn choose(&mut self, now: Instant, maze: &Maze, seen: &Perception) -> Action {
+        let me = seen.me;
         let ways = [me.dir, me.dir.turned_left(), me.dir.turned_right(), me.dir.reversed()];
         let is_good_shot = |&dir: &Dir| {
             self.memory.enemies().any(|rat| hunt::would_hit(maze, now, Pose { dir, ..me }, rat))
         };
-        if let Some(dir) = ways.into_iter().filter(|_| view.reload.is_zero()).find(is_good_shot) {
+        if let Some(dir) = ways.into_iter().filter(|_| seen.reload.is_zero()).find(is_good_shot) {
             return Action::Do(turn_towards(me.dir, dir).unwrap_or(Command::Fire));
         }
+        // After a shot that it did not see, it looks every way from which a missile could come.
         let may_hide_missile = |&dir: &Dir| {
             let unseen_since = |pos| now - self.memory.unseen_for(pos, now);
             let next = maze.step(me.pos, dir);
@@ -158,19 +170,29 @@ impl Robot {
             return Action::Do(turn);
         }
         self.alarmed = None;
+        // With no missile to fire, it goes no nearer to an enemy.
+        let is_near = |rat: &Sighting| rat.is_within(POINT_BLANK + 1, me.pos);
+        if self.skill.anticipates && !seen.reload.is_zero() && self.memory.enemies().any(is_near) {
+            return Action::Wait;
+        }
         self.ambush(now, maze, me).unwrap_or_else(|| self.walk(now, maze, me))
     }
 
-    /// Waits round the corner for a rat that seems to be coming towards it.
+    /// Keeps watching a rat that it has just found round the corner, if that may be coming or is
+    /// near. One that comes is then shot as it steps into the junction.
     fn ambush(&self, now: Instant, maze: &Maze, me: Pose) -> Option<Action> {
-        let junction = maze.step(me.pos, me.dir)?;
-        let rat = self.memory.enemies().find(|rat| {
-            let is_coming = distance_in_view(maze, rat.pose, junction).is_some();
-            is_coming && now < rat.arrived + 2 * STEP_TIME + self.skill.reaction
-        })?;
-        let sides = [(Side::Left, me.dir.turned_right()), (Side::Right, me.dir.turned_left())];
-        let (side, _) = sides.into_iter().find(|&(_, heading)| heading == rat.pose.dir)?;
-        Some(Action::Peek(side))
+        let patience = 2 * STEP_TIME + self.skill.reaction;
+        let is_worth_watching = |eye: Pose, rat: &Sighting| {
+            let distance = distance_in_view(maze, eye, rat.pose.pos);
+            now < rat.watched + patience
+                && distance
+                    .is_some_and(|it| it <= POINT_BLANK || rat.pose.dir == eye.dir.reversed())
+        };
+        let side = [Side::Left, Side::Right].into_iter().find(|&side| {
+            let eye = rules::peek(maze, me, side);
+            eye.is_some_and(|eye| self.memory.enemies().any(|rat| is_worth_watching(eye, rat)))
+        });
+        side.map(Action::Peek)
     }
 
     /// One move of its plan. It plans again once that is done, and whenever it knows of a rat.
@@ -210,18 +232,23 @@ impl Robot {
         me: Pose,
         wish: Option<Command>,
     ) -> Option<Command> {
-        if !self.rng.random_bool(self.skill.attention) {
-            return wish;
-        }
+        let is_attentive = self.rng.random_bool(self.skill.attention);
+        let missiles = if is_attentive { &self.memory.missiles[..] } else { &[] };
         // The search looks no more finely than this, however quick the robot is.
         let interval = self.skill.interval.max(STEP_TIME / 2);
+        // It fears a shot from any near enemy that faces it, or is about to.
         let feared = self.memory.enemies().filter(|rat| {
             self.skill.anticipates
+                && rat.is_within(3 * POINT_BLANK, me.pos)
                 && wish != Some(Command::Fire)
                 && now < rat.seen + PREDICTABLE_FOR
         });
-        let unfired = feared.filter_map(|rat| Threat::fired(maze, rat.pose, now + interval));
-        let threats = self.memory.missiles.iter().copied().chain(unfired).collect();
+        let unfired = feared.flat_map(|rat| {
+            let times = [now + interval, now + 2 * interval].into_iter();
+            let times = times.take(if rat.spin.is_some() { 2 } else { 1 });
+            times.filter_map(|time| Threat::fired(maze, rat.pose_at(time), time))
+        });
+        let threats = missiles.iter().copied().chain(unfired).collect();
         let taken = self.memory.rats.iter().map(|rat| rat.pose.pos).collect();
         let mut dodger = Dodger { maze, threats, taken, interval };
         let turn = Turn { pose: me, time: now, can_step: self.can_step };
@@ -231,12 +258,16 @@ impl Robot {
             if dodger.allows(turn, wish) { Some(wish) } else { dodger.escape(turn) }
         };
         // If it cannot escape the shots that it fears, it still tries to escape the real ones.
-        safe_move(usize::MAX).or_else(|| safe_move(self.memory.missiles.len())).unwrap_or(wish)
+        safe_move(usize::MAX).or_else(|| safe_move(missiles.len())).unwrap_or(wish)
     }
 }
 
 /// `None` if it faces that way already.
 fn turn_towards(facing: Dir, wanted: Dir) -> Option<Command> {
     [None, Some(Command::Right), Some(Command::About), Some(Command::Left)]
-        [(wanted as usize + 4 - facing as usize) % 4]
+        [right_turns(facing, wanted)]
+}
+
+fn right_turns(from: Dir, to: Dir) -> usize {
+    (to as usize + 4 - from as usize) % 4
 }

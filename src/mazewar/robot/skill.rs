@@ -17,6 +17,7 @@ pub struct Skill {
     /// The chance that it presses a wrong key.
     pub clumsiness: f64,
     /// Whether it allows for shots that have yet to be fired, and for those fired out of its sight.
+    /// Such a robot can also dodge while it hesitates.
     pub anticipates: bool,
 }
 
@@ -24,9 +25,9 @@ impl Skill {
     /// `tests/opponents` measures these against a model of a person, and against simple programs.
     pub fn of(strength: Strength) -> Self {
         let (interval_ms, reaction_ms, caution, attention, clumsiness) = match strength {
-            Strength::Easy => (300, 900, 0.1, 0.2, 0.12),
-            Strength::Medium => (300, 500, 0.2, 0.4, 0.06),
-            Strength::Hard => (200, 200, 0.5, 0.8, 0.02),
+            Strength::Easy => (200, 1300, 0.1, 0.3, 0.08),
+            Strength::Medium => (200, 1100, 0.55, 0.6, 0.02),
+            Strength::Hard => (100, 1100, 1.0, 0.7, 0.0),
             Strength::Expert => (100, 0, 1.0, 1.0, 0.0),
         };
         Self {

@@ -107,6 +107,7 @@ pub fn peek(maze: &Maze, Pose { pos, dir }: Pose, side: Side) -> Option<Pose> {
 }
 
 /// How many cells straight ahead `target` is, from 1 up, if no wall hides it.
+#[inline]
 pub fn distance_in_view(maze: &Maze, eye: Pose, target: Pos) -> Option<usize> {
     // Most targets are in neither the eye's row nor its column, which is quick to tell.
     let is_in_line = target.x == eye.pos.x || target.y == eye.pos.y;

@@ -3,6 +3,7 @@
 
 mod chat;
 mod event;
+mod perception;
 mod request;
 
 use std::{fmt, rc::Rc, time::Duration};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     chat::{ChatLine, ChatText, ChatTextError},
     event::{Event, Hit},
+    perception::Perception,
     request::Request,
 };
 use super::rules::{

@@ -19,14 +19,14 @@ pub const SPARE_ATTEMPTS: u32 = 8;
 /// An address that the user named gets this many more once another has answered. The gap doubles
 /// each time, so they last for about half an hour.
 pub const SLOW_ATTEMPTS: u32 = 12;
-/// In any such time an introduced address is sent no more than its first and spare attempts.
+/// In any period of this length, an introduced address gets only its first and its spare attempts.
 pub const RATION_PERIOD: Duration = Duration::from_secs(600);
 
 pub const MAX_DIALS: usize = 256;
-/// However many ports a roster names. A dial that succeeds makes room for the next, so many players
-/// can share an address.
+/// The cap for one machine, however many of its ports a roster names. A dial that succeeds makes
+/// room for the next, so many players can share an address.
 pub const MAX_DIALS_PER_NETWORK: usize = 8;
-/// A whole game's worth, and yet one introducer cannot fill the table.
+/// Enough for a full game, but too few for one introducer to fill the table.
 pub const MAX_DIALS_PER_INTRODUCER: usize = 64;
 
 /// The addresses that we are trying to reach for the first time, or have lately failed to reach.

@@ -40,7 +40,7 @@ pub const MAX_OVERHEAD: usize = message::STATE_HEADER_BYTES + seal::OVERHEAD;
 
 /// Every host is heard at least once a second, so a route that is silent for this long has failed.
 const STALE_AFTER: Duration = Duration::from_millis(1500);
-/// How long it counts that we have heard a player, of our own game or of another.
+/// A player, of our own game or of another, is taken to be there for this long after it was heard.
 const HEARD_FOR: Duration = Duration::from_secs(5);
 /// A player who is there answers a newcomer well within this time.
 const ANSWERED_WITHIN: Duration = Duration::from_secs(1);

@@ -73,7 +73,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// Takes a state into account. True if it is newer than any before, and so must be forwarded.
+    /// Records a state. True if it is newer than any before, and so must be forwarded.
     pub fn accept(&mut self, now: Instant, source: Source, state: &State, bytes: &[u8]) -> bool {
         let is_new = self.sequence.is_none_or(|latest| is_after(state.sequence, latest));
         if is_new {

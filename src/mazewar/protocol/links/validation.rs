@@ -50,7 +50,7 @@ impl Validator {
     /// Counts one answer to an address that is not validated. False if it has had its share.
     pub fn may_answer(&mut self, now: Instant, address: SocketAddr) -> bool {
         let period = self.period_at(now);
-        // Starting afresh is safe: even then, no answer is longer than its question.
+        // Clearing the counts allows no amplification, since no answer is longer than its question.
         if period != self.period || self.answers.len() == MAX_ANSWERED {
             self.period = period;
             self.answers.clear();

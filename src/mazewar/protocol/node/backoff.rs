@@ -1,5 +1,5 @@
-//! Deciding whether repeats help. They do on a network that loses datagrams at random, but on a
-//! line that is full they cause the very loss that calls for them.
+//! Deciding whether repeats help. They do on a network that loses datagrams at random. On a
+//! congested link they cause more loss, which triggers more repeats.
 //!
 //! The two can be told apart only by trying. So all players repeat for a round, and then all back
 //! off and probe. Only a datagram that is lost while nobody repeats starts another round. The
@@ -15,7 +15,7 @@ const LONGEST_CALL: Duration = Duration::from_secs(30);
 const LOSS_MEMORY: Duration = Duration::from_secs(5);
 /// A round lasts this long after the LOSS flag was last set or heard.
 const FLAG_MEMORY: Duration = Duration::from_millis(1400);
-/// The time for a full line to empty once the repeats have stopped. Some routers queue for a second.
+/// The time for a congested link's queue to empty once the repeats have stopped. Some routers queue for a second.
 const DRAIN_TIME: Duration = Duration::from_millis(1200);
 /// Long enough for two players to notice 30% loss after the drain, 99 times in 100.
 const PROBE: Duration = Duration::from_secs(4);

@@ -14,7 +14,7 @@ use crate::mazewar::{
     view::{ChatLine, Event},
 };
 
-/// A robot never collects its events, so some must make way.
+/// A robot never collects its events, so the queue needs a limit.
 const MAX_EVENTS: usize = 64;
 
 #[derive(Debug)]
@@ -126,7 +126,7 @@ impl Knowledge {
         self.report(Event::Chat(line));
     }
 
-    /// When too many events wait, chat goes before any other, so that chatter costs nobody an event.
+    /// When the queue is full, chat is dropped first, so that a talkative player hides no other event.
     pub fn report(&mut self, event: Event) {
         self.events.push_back(event);
         if self.events.len() > MAX_EVENTS {

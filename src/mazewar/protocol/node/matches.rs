@@ -13,7 +13,7 @@ use crate::mazewar::{
     view::{Identity, Match},
 };
 
-/// A match that is over is reported for this long after the last sign that somebody needs that.
+/// A match that is over is still reported for this long after the standings were last in doubt.
 const REPORT_FOR: Duration = Duration::from_secs(10);
 const MAX_KNOWN: usize = 8;
 
@@ -205,7 +205,7 @@ impl Matches {
         })
     }
 
-    /// A match that is over when we first hear of it is none of ours, and is not added.
+    /// A match that is already over when we first hear of it is not added.
     fn find_or_add(&mut self, ticket: Ticket, schedule: Schedule, now: Instant) -> Option<usize> {
         let index = self.known.iter().position(|known| known.ticket == ticket);
         if index.is_some() || schedule.end() <= now {

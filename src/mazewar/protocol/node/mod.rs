@@ -13,6 +13,7 @@ mod contact;
 mod knowledge;
 mod ledger;
 mod matches;
+mod movement;
 mod pace;
 mod peers;
 mod send;
@@ -23,10 +24,7 @@ mod strangers;
 mod tags;
 mod teams;
 
-use std::{
-    mem,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
@@ -40,17 +38,14 @@ use self::{
 };
 pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
 use super::wire::{DecodeError, State, Ticket, Verdict};
-use crate::{
-    grid::Pos,
-    mazewar::{
-        rules,
-        rules::{
-            Command, MatchTerms, Missile, Phase, Pose, Tally, Trail,
-            maze::Maze,
-            player::{Coat, Id, Name},
-        },
-        view::{ChatLine, ChatText, Event, Hit, Identity, Request},
+use crate::mazewar::{
+    rules,
+    rules::{
+        MatchTerms, Missile, Phase, Pose, Tally, Trail,
+        maze::Maze,
+        player::{Coat, Id, Name},
     },
+    view::{ChatLine, ChatText, Event, Hit, Identity, Request},
 };
 
 pub const JOINING_FOR: Duration = Duration::from_millis(500);
@@ -108,8 +103,8 @@ impl Node {
         let Newcomer { name, start, ticket, id: fixed_id, seed } = newcomer;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let id = fixed_id.unwrap_or_else(|| Id(rng.random_range(1..=u32::MAX)));
-        // Peers ignore states, missiles and chat whose numbers they have had from this id. As in TCP,
-        // numbers that start from a clock are past those, since the clock counts faster.
+        // Peers ignore a state, a missile or a line of chat whose number they have already had from
+        // this id. So, as in TCP, numbering starts from a clock that counts faster than we can.
         let last_number = fixed_id.map_or(0, |_| (ticket.0 / 10_000) as u32 & (u32::MAX >> 1));
         let anywhere = || rules::spawn(&maze, |_| false, &mut rng);
         let pose = start.or_else(anywhere).expect("every maze has room for one rat");
@@ -176,22 +171,6 @@ impl Node {
             }
         }
         Ok(())
-    }
-
-    pub fn handle_command(&mut self, now: Instant, command: Command) {
-        self.now = now;
-        self.set_away(false);
-        self.follow_match();
-        self.take_hits();
-        if command == Command::Fire {
-            return self.fire();
-        }
-        if command.is_step() {
-            self.last_step = Some(now);
-        }
-        let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
-        self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
-        self.take_hits();
     }
 
     /// Takes in what [`State::decode_for`] made of a datagram, so that one decoding serves many nodes.
@@ -267,17 +246,6 @@ impl Node {
         Ok(())
     }
 
-    /// A rat comes back to its cell, or to the nearest one that is free and safe.
-    fn set_away(&mut self, is_away: bool) {
-        if mem::replace(&mut self.is_away, is_away) != is_away {
-            let (maze, from) = (self.maze(), self.pose.pos);
-            let free = self.find_place(|is_taken| rules::nearest_free(maze, from, is_taken));
-            self.pose.pos = free.filter(|_| !is_away).unwrap_or(from);
-            self.trail = Trail::new(self.pose.pos, self.now);
-            self.pace.note_change(self.now);
-        }
-    }
-
     /// Acts on the parts of a peer's state that concern us.
     fn react_to(&mut self, state: &State, accepted: Accepted, arrived: Instant) {
         if state.loss {
@@ -342,52 +310,6 @@ impl Node {
             if self.joining.is_none() {
                 self.respawn();
             }
-        }
-    }
-
-    fn move_to(&mut self, pose: Pose) {
-        if pose != self.pose {
-            self.pose = pose;
-            self.trail.move_to(pose.pos, self.now);
-            self.pace.note_change(self.now);
-        }
-    }
-
-    /// Puts the rat in a random cell that is free and safe. No earlier flight of a missile counts there.
-    fn respawn(&mut self) {
-        let mut rng = Xoshiro256PlusPlus::from_rng(&mut self.rng);
-        let place = self.find_place(|is_taken| {
-            rules::spawn(self.maze(), |pos| pos == self.pose.pos || is_taken(pos), &mut rng)
-        });
-        self.pose = place.unwrap_or(self.pose);
-        self.trail = Trail::new(self.pose.pos, self.now);
-        self.pace.note_change(self.now);
-    }
-
-    /// Lets `choose` pick a cell with no rat, which is in no missile's path if there is such a cell.
-    fn find_place<T>(
-        &self,
-        mut choose: impl FnMut(&dyn Fn(Pos) -> bool) -> Option<T>,
-    ) -> Option<T> {
-        let Knowledge { maze, peers, .. } = &self.knowledge;
-        let mut is_unsafe = [false; Maze::SIZE.area()];
-        let paths = self.knowledge.missiles().flat_map(|(_, missile)| missile.path(maze, self.now));
-        for pos in paths.chain(peers.iter().filter(|it| !it.is_away).map(|it| it.pose.pos)) {
-            is_unsafe[Maze::SIZE.index(pos)] = true;
-        }
-        choose(&|pos| is_unsafe[Maze::SIZE.index(pos)])
-            .or_else(|| choose(&|pos| peers.is_occupied(pos)))
-    }
-
-    /// Steps aside if a peer that ranks ahead of us is in our cell.
-    fn give_way(&mut self) {
-        let Pose { pos, dir } = self.pose;
-        let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
-        if !self.is_away
-            && self.peers_ranked_ahead().any(|peer| peer.occupies(pos))
-            && let Some(pos) = rules::nearest_free(self.maze(), pos, is_taken)
-        {
-            self.move_to(Pose { pos, dir });
         }
     }
 

@@ -7,9 +7,9 @@ use super::backoff::Mode;
 /// A change goes out at once, but a burst of changes shares datagrams.
 const MIN_GAP: Duration = Duration::from_millis(10);
 const REPEAT: Duration = Duration::from_millis(50);
-/// At 30% loss, 25 of these in a row are lost about once in 10^13 tries, so nobody live is dropped.
+/// At 30% loss, 25 of these in a row are lost about once in 10^13 tries, so loss drops no player.
 const LOSSY_HEARTBEAT: Duration = Duration::from_millis(200);
-/// Slower than a player moves, so that any line which carries the game carries these too.
+/// Slower than a player moves, so that a link with room for the game has room for these too.
 const PROBING_HEARTBEAT: Duration = Duration::from_millis(400);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Nine copies of a change: at 30% loss, all of 63 listeners get one 99.9% of the time.

@@ -85,7 +85,7 @@ impl Node {
         }
     }
 
-    /// Each is left out unless somebody may need it, so an idle state has a coat at most.
+    /// Each record is left out unless a peer may need it, so an idle state has none but its coat.
     fn next_extensions(&mut self) -> Extensions {
         let (now, tally, peers) = (self.now, self.ledger.tally(), &self.knowledge.peers);
         let reports = |id, ticket| {

@@ -7,8 +7,8 @@ use crate::{
     grid::Pos,
     mazewar::{
         rules,
-        rules::{Pose, STEP_TIME, maze::Maze, player::Name},
-        view::{MissileInFlight, Rat, View},
+        rules::{Pose, STEP_TIME, Side, maze::Maze, player::Name},
+        view::{MissileInFlight, Perception, Rat, View},
     },
 };
 
@@ -37,6 +37,33 @@ impl Node {
             step_delay: self.step_delay(self.now),
             last_hit: self.last_hit.clone(),
             ..view
+        }
+    }
+
+    /// What our rat perceives, during a peek if that is given and no wall is in the way.
+    pub fn perception(&self, peek: Option<Side>) -> Perception {
+        let Knowledge { maze, peers, .. } = &self.knowledge;
+        let eye = peek.and_then(|side| rules::peek(maze, self.pose, side)).unwrap_or(self.pose);
+        let is_seen = |pose: &Pose| rules::distance_in_view(maze, eye, pose.pos).is_some();
+        let rats = peers.iter().filter(|peer| !peer.is_away && is_seen(&peer.pose));
+        let missiles = self.knowledge.missiles().filter(|&(owner, _)| !self.is_team_mate(owner));
+        Perception {
+            me: self.pose,
+            eye,
+            reload: self.reload(),
+            step_delay: self.step_delay(self.now),
+            rats: rats.map(|it| (it.rank.id, it.pose, !self.is_team_mate(it.rank.id))).collect(),
+            missiles: missiles
+                .filter_map(|(_, it)| it.pose(maze, self.now))
+                .filter(is_seen)
+                .collect(),
+            tags: self.ledger.tally().tags,
+            others: peers.iter().count(),
+            shots_by_others: peers
+                .iter()
+                .filter_map(|it| it.tally)
+                .map(|it| u64::from(it.shots))
+                .sum(),
         }
     }
 

@@ -51,7 +51,7 @@ impl Standings {
             Some(row) if row.tally.total() < tally.total() => {
                 (row.tally, row.team) = (tally, team.or(row.team));
             }
-            // Second-hand news of a side may be from before its player changed it.
+            // A relayed side may be out of date, so only the player itself can change a known one.
             Some(row) if team.is_some() && (row.team.is_none() || id == state.id) => {
                 return mem::replace(&mut row.team, team) != team;
             }

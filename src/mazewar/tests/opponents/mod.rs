@@ -63,13 +63,14 @@ fn an_expert_beats_each_simple_program() {
 #[ignore = "a measurement"]
 fn duels_against_simple_programs() {
     use Style::{Dodger, Hunter, Sentry, Spinner, Veteran};
+    // `hard` is tuned to be an even match for a person, who loses to these programs too.
     for name in ["warren", "burrow", "rings"] {
         for strength in [Strength::Hard, Strength::Expert] {
             let styles = [Spinner, Hunter, Dodger, Sentry, Veteran];
             let duels = |style| [Player::Robot(strength), Player::Program(style)];
             let won = styles.map(|style| wins(&maze(name), &duels(style), 100));
             println!("{name}: {strength} wins {won:?}% of duels against {styles:?}");
-            assert!(won[..3].iter().all(|&percent| percent >= 75));
+            assert!(strength < Strength::Expert || won.iter().all(|&percent| percent >= 75));
         }
     }
 }
