@@ -13,7 +13,6 @@ It exits 0 once it has won, and 1 if it cannot.
 from __future__ import annotations
 
 import json
-import subprocess
 import sys
 from collections import deque
 from typing import IO, Any
@@ -27,6 +26,8 @@ class Bot:
         rows = start["walls"]
         self.me, self.has_rounds = start["me"], start["rounds"]
         self.cells = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
+        # The moves that are planned, the next one last. None if a new plan is needed.
+        self.route: list[str] | None = None
         self.load(start)
 
     def load(self, board: dict[str, Any]) -> None:
@@ -44,26 +45,38 @@ class Bot:
         elif event == "left" and line["dropped"]:
             self.gold.add((line["dropped"][0], line["dropped"][1]))
         elif event == "stole":
-            self.is_carrying = False
+            self.is_carrying = line["number"] == self.me
         elif event == "reply":
             self.here = (line["x"], line["y"])
             self.is_carrying |= line["result"] in ("real_gold", "stole")
             if line["result"].endswith("_gold"):
                 self.gold.discard(self.here)
+        # A plain step, ours or a rival's, is no reason to search the map again.
+        if line.get("result", event) not in ("moved", "waited"):
+            self.route = None
 
-    def next_move(self) -> str | None:
-        """The first step of a shortest way to the goal, by breadth-first search."""
-        queue, seen = deque([(self.here, "")]), set()
+    def find_route(self) -> list[str]:
+        """A shortest way to the goal, by breadth-first search. It is empty if there is none."""
+        queue, came_by = deque([self.here]), dict[Cell, tuple[Cell, str]]()
         while queue:
-            (x, y), first_step = queue.popleft()
+            x, y = at = queue.popleft()
             for command, (dx, dy) in STEPS.items():
                 cell = (x + dx, y + dy)
                 if cell not in self.cells if self.is_carrying else cell in self.gold:
-                    return first_step or command
-                if self.cells.get(cell) == " " and cell not in seen:
-                    seen.add(cell)
-                    queue.append((cell, first_step or command))
-        return None
+                    route = [command]
+                    while at != self.here:
+                        at, command = came_by[at]
+                        route.append(command)
+                    return route
+                if cell not in came_by and self.cells.get(cell) == " ":
+                    came_by[cell] = (at, command)
+                    queue.append(cell)
+        return []
+
+    def next_move(self) -> str | None:
+        if self.route is None:
+            self.route = self.find_route()
+        return self.route.pop() if self.route else None
 
 
 def play(lines: IO[str], commands: IO[str]) -> bool:
@@ -90,6 +103,8 @@ def play(lines: IO[str], commands: IO[str]) -> bool:
 def main() -> int:
     if not (command := sys.argv[1:]):
         return 0 if play(sys.stdin, sys.stdout) else 1
+    import subprocess  # Only here, because the arena starts a bot afresh for every game.
+
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as game:

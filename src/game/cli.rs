@@ -9,7 +9,6 @@ use std::{
 use clap::{ArgGroup, CommandFactory, Parser, error::ErrorKind, value_parser};
 
 use super::{
-    bot::Strength,
     maps::generate::MIN_SIDE,
     options::{GameChoice, JoinOptions, Mode, Watching},
     rules::{Format, Seat},
@@ -20,6 +19,7 @@ use crate::{
     manual,
     name::Name,
     run::ReplayOutput,
+    strength::Strength,
 };
 
 const MAX_BOTS: u8 = Seat::COUNT as u8 - 1;
@@ -79,7 +79,7 @@ pub struct Cli {
     #[arg(long, value_name = "N", groups = ["robots", "playing"], help_heading = "Bots")]
     #[arg(value_parser = value_parser!(u8).range(1..=i64::from(MAX_BOTS)))]
     bots: Option<u8>,
-    /// easy, medium or hard [default: medium]
+    /// easy, medium, hard or expert [default: medium]
     #[arg(long, value_name = "HOW", hide_possible_values = true, help_heading = "Bots")]
     #[arg(group = "playing", requires = "robots")]
     strength: Option<Strength>,

@@ -2,8 +2,8 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{bot::Strength, rules::Format, shared::GameName};
-use crate::{grid::Size, name::Name, run::ReplayOutput};
+use super::{rules::Format, shared::GameName};
+use crate::{grid::Size, name::Name, run::ReplayOutput, strength::Strength};
 
 const DEFAULT_GAME: &str = "default";
 

@@ -55,7 +55,7 @@ fn a_bot_that_cannot_win_says_why() {
 
 #[test]
 fn every_strength_wins_alone() {
-    for strength in ["easy", "medium", "hard"] {
+    for strength in ["easy", "medium", "hard", "expert"] {
         let output =
             TestGame::new(ROOM).output(&format!("--bot --pace 0 --strength {strength} castle"));
         assert!(text(&output.stdout).starts_with("Player 1 won"), "{strength}");

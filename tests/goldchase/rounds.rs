@@ -69,6 +69,20 @@ fn a_rival_steals_the_gold_and_wins_with_it() {
 }
 
 #[test]
+fn a_program_that_the_carrier_runs_into_is_told_that_it_has_the_gold() {
+    let game = TestGame::new(ROOM);
+    let (victim, thief) = (Program::join(&game, "--chase"), Program::join(&game, ""));
+    victim.take_real_gold(&game);
+    let last_step = victim.approach(&game, game.only(thief.bit()));
+    game.skip_protection();
+    assert_eq!(victim.ask(last_step)["result"], "moved");
+    for program in [&victim, &thief] {
+        assert_eq!(program.wait_for("stole"), json!({"event": "stole", "number": 2, "from": 1}));
+    }
+    assert_eq!(thief.next()["carrier"], 2);
+}
+
+#[test]
 fn a_joiner_is_told_that_the_creator_chose_the_format() {
     for (creator, joiner, note) in [
         ("", "--rounds", "this game has no rounds"),

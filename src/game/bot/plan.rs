@@ -10,8 +10,8 @@ const CELLS_PER_STEP: usize = 20_000;
 pub struct Plan {
     /// The goal is first, and the bot's own cell is last.
     path: Vec<Pos>,
-    /// For how many more turns it is to be followed without a second thought.
-    turns_left: usize,
+    /// For how many more turns it is followed before a new one is made.
+    turns_left: u32,
 }
 
 impl Plan {
@@ -25,17 +25,23 @@ impl Plan {
         Self { path, turns_left: 1 }
     }
 
-    /// Adds to the cells that were searched to make it.
+    /// The more cells were searched to make it, the longer it is followed.
     pub fn costing(self, cells: usize) -> Self {
-        Self { turns_left: self.turns_left + cells / CELLS_PER_STEP, ..self }
+        self.kept_for((cells / CELLS_PER_STEP) as u32)
+    }
+
+    /// Adds to the turns for which it is followed.
+    pub fn kept_for(self, turns: u32) -> Self {
+        Self { turns_left: self.turns_left + turns, ..self }
     }
 
     pub fn goal(&self) -> Option<Pos> {
         self.path.first().copied()
     }
 
-    pub fn starts_at(&self, here: Pos) -> bool {
-        self.path.last() == Some(&here)
+    /// Whether the bot is where the plan has it, with a step still to make.
+    pub fn leads_on_from(&self, here: Pos) -> bool {
+        matches!(self.path[..], [.., _, last] if last == here)
     }
 
     pub fn is_fresh(&self) -> bool {

@@ -1,43 +1,36 @@
 //! How a bot chooses its next move.
 
-use std::time::Duration;
-
-use super::{chase, plan::Plan, tour};
+use super::{chase, plan::Plan, skill::Skill, tour};
 use crate::{
-    game::rules::{Format, STEP, Seat, Snapshot},
+    game::rules::{Format, Seat, Snapshot},
     grid::{Dir, Pos},
-    strength::Strength,
 };
 
-impl Strength {
-    /// The time between its steps.
-    pub fn pace(self) -> Duration {
-        match self {
-            Self::Easy => STEP * 5,
-            Self::Medium => STEP * 2,
-            Self::Hard | Self::Expert => STEP,
-        }
-    }
-}
-
 pub struct Strategy {
-    strength: Strength,
+    skill: Skill,
     plan: Plan,
     /// The carrier that the plan reckons with. With `None`, it leads to a `G`.
     carrier: Option<Seat>,
+    /// For how many more steps it has not noticed the latest news.
+    unaware_for: u32,
 }
 
 impl Strategy {
-    pub fn new(strength: Strength) -> Self {
-        Self { strength, plan: Plan::default(), carrier: None }
+    pub fn new(skill: Skill) -> Self {
+        Self { skill, plan: Plan::default(), carrier: None, unaware_for: 0 }
+    }
+
+    /// Makes it keep to its plan for so many steps, whatever has happened.
+    pub fn carry_on_for(&mut self, steps: u32) {
+        self.unaware_for = steps;
     }
 
     /// `None` if there is nowhere to go, or if it is best to stand still.
     pub fn next_move(&mut self, snapshot: &Snapshot) -> Option<Dir> {
         let (here, size) = (snapshot.here()?, snapshot.settings.size);
         let is_chase = snapshot.format() == Format::Chase;
-        let is_cunning = is_chase && self.strength != Strength::Easy;
-        if snapshot.am_i_carrying() && (size.way_off(here).is_some() || !is_cunning) {
+        let picks_exit = is_chase && self.skill.is_expert;
+        if snapshot.am_i_carrying() && (size.way_off(here).is_some() || !picks_exit) {
             let next = snapshot.field.to_exit().path(here).nth(1);
             return size.way_off(here).or_else(|| size.direction(here, next?));
         }
@@ -45,15 +38,20 @@ impl Strategy {
         let is_still_good = match carrier {
             Some(_) => self.plan.is_fresh(),
             // It keeps to one `G` for as long as that is there.
-            None => self.plan.goal().is_some_and(|it| it != here && snapshot.shows_gold(it)),
+            None => self.plan.goal().is_some_and(|it| snapshot.shows_gold(it)),
         };
-        if !(is_still_good && self.carrier == carrier && self.plan.starts_at(here)) {
-            self.plan = match carrier {
+        let is_unaware = self.unaware_for > 0 && !snapshot.am_i_carrying();
+        self.unaware_for = self.unaware_for.saturating_sub(1);
+        if !(self.plan.leads_on_from(here)
+            && (is_unaware || is_still_good && self.carrier == carrier))
+        {
+            let plan = match carrier {
                 None => self.toward_gold(snapshot, here),
                 Some(_) if snapshot.am_i_carrying() => chase::flee(snapshot, here),
-                Some(_) => chase::pursue(snapshot, here, is_cunning),
-            }?;
-            self.carrier = carrier;
+                Some(_) if snapshot.am_i_offside() => None,
+                Some(_) => chase::pursue(snapshot, here, self.skill),
+            };
+            (self.plan, self.carrier) = (plan?.kept_for(self.skill.reaction), carrier);
         }
         size.direction(here, self.plan.advance()?)
     }
@@ -66,9 +64,16 @@ impl Strategy {
         }
         let mut nearest =
             from_here.by_ref().filter(|&pos| snapshot.shows_gold(pos)).take(snapshot.gold.len());
-        let gold = match self.strength {
-            Strength::Hard | Strength::Expert => tour::first_stop(snapshot, here, nearest),
-            Strength::Easy | Strength::Medium => nearest.next(),
+        let gold = if self.skill.is_expert {
+            tour::first_stop(snapshot, here, nearest)
+        } else if self.skill.ignores_walls {
+            snapshot
+                .gold
+                .iter()
+                .copied()
+                .min_by_key(|it| it.x.abs_diff(here.x) + it.y.abs_diff(here.y))
+        } else {
+            nearest.next()
         };
         Plan::to(gold?, &mut from_here)
     }

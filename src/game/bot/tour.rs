@@ -1,45 +1,73 @@
-//! The order in which the hardest bot tries the gold.
+//! The order in which an expert tries the gold.
 //!
-//! Any piece may be the real one, so the best order has the least sum of arrival times: the
-//! minimum latency problem. For a few pieces, trying every order solves it.
+//! Any piece may be the real one, so the best order is the one that gets the most pieces before a
+//! rival does. The expert tries every order, in a race against rivals who go to the nearest piece.
 
-use crate::{game::rules::Snapshot, grid::Pos};
+use crate::{
+    game::rules::{Seat, Snapshot},
+    grid::Pos,
+};
 
 /// How many of the nearest pieces are planned for.
-const HORIZON: usize = 6;
-/// How much more a piece counts if no rival is nearer to it, since it will probably still be there.
-const UNCONTESTED_WEIGHT: u32 = 4;
+const HORIZON: usize = 7;
+/// What a piece is worth, in steps. Each step that it takes to get there counts against that.
+const WORTH: u32 = 100_000;
 
-struct Waypoint {
-    pos: Pos,
-    weight: u32,
-    from_start: u32,
-    /// The steps to each of the stops.
-    legs: Vec<u32>,
+/// Where a player is going, and after how many steps they get there.
+#[derive(Clone, Copy)]
+struct Runner {
+    place: usize,
+    arrival: u32,
+}
+
+/// The expert is first.
+type Runners = [Option<Runner>; Seat::COUNT];
+
+struct Race {
+    /// The steps from each piece to each place: the pieces, and then where the runners start.
+    steps: Vec<Vec<u32>>,
 }
 
 /// The gold to go for first. `gold` has the nearest first.
 pub fn first_stop(snapshot: &Snapshot, here: Pos, gold: impl Iterator<Item = Pos>) -> Option<Pos> {
-    let gold: Vec<_> = gold.take(HORIZON).collect();
-    let mut stops = Vec::new();
-    for &pos in &gold {
-        let mut search = snapshot.field.grid.search([pos]);
-        let from_start = search.steps_to(here)?;
-        let is_contested =
-            snapshot.rivals().any(|rival| search.steps_within(rival.pos, from_start - 1).is_some());
-        let weight = if is_contested { 1 } else { UNCONTESTED_WEIGHT };
-        let legs = gold.iter().map(|&other| search.steps_to(other)).collect::<Option<_>>()?;
-        stops.push(Waypoint { pos, weight, from_start, legs });
+    let mut places: Vec<_> = gold.take(HORIZON).collect();
+    let (pieces, mut runners) = (places.len(), Runners::default());
+    let rivals = snapshot.threats().map(|rival| rival.pos);
+    for (runner, start) in runners.iter_mut().zip([here].into_iter().chain(rivals)) {
+        *runner = Some(Runner { place: places.len(), arrival: 0 });
+        places.push(start);
     }
-    let best = (0..stops.len()).min_by_key(|&it| cost(&stops, it, stops[it].from_start, 0))?;
-    Some(stops[best].pos)
+    let steps_from = |&piece| {
+        let mut search = snapshot.field.grid.search([piece]);
+        Vec::from_iter(places.iter().map(|&place| search.steps_to(place).unwrap_or(WORTH)))
+    };
+    let race = Race { steps: places[..pieces].iter().map(steps_from).collect() };
+    let worth = |&piece: &usize| race.worth(race.send(runners, 0, piece), (1 << pieces) - 1);
+    // Of equals this gives the last, so the nearest has to come last.
+    (0..pieces).rev().max_by_key(worth).map(|piece| places[piece])
 }
 
-/// The least weighted sum of arrival times, for stop `at` and then those not in the mask `visited`.
-fn cost(stops: &[Waypoint], at: usize, arrival: u32, visited: u32) -> u32 {
-    let visited = visited | 1 << at;
-    let onward = (0..stops.len())
-        .filter(|next| visited & 1 << next == 0)
-        .map(|next| cost(stops, next, arrival + stops[at].legs[next], visited));
-    stops[at].weight * arrival + onward.min().unwrap_or(0)
+impl Race {
+    fn send(&self, mut runners: Runners, index: usize, piece: usize) -> Runners {
+        if let Some(Runner { place, arrival }) = &mut runners[index] {
+            (*place, *arrival) = (piece, *arrival + self.steps[piece][*place]);
+        }
+        runners
+    }
+
+    /// The most that the expert can still get of the pieces in the mask `left`.
+    fn worth(&self, runners: Runners, left: u32) -> u32 {
+        let running = (0..).zip(runners).filter_map(|(index, runner)| Some((index, runner?)));
+        let next = running.min_by_key(|(_, runner)| runner.arrival).filter(|_| left != 0);
+        let Some((index, Runner { place, arrival })) = next else { return 0 };
+        let (has_found, left) = (left & 1 << place != 0, left & !(1 << place));
+        let pieces = (0..self.steps.len()).filter(|piece| left & 1 << piece != 0);
+        let onward = |piece| self.worth(self.send(runners, index, piece), left);
+        if index == 0 {
+            let found = if has_found { WORTH.saturating_sub(arrival) } else { 0 };
+            found + pieces.map(onward).max().unwrap_or(0)
+        } else {
+            pieces.min_by_key(|&piece| self.steps[piece][place]).map_or(0, onward)
+        }
+    }
 }

@@ -26,6 +26,8 @@ pub struct Picture {
     taken_ms: Option<u64>,
     /// When the latest match ended, and its players.
     podium: Option<(u64, Vec<PlayerEntry>)>,
+    #[serde(default)]
+    offside_line: Option<u32>,
     pub wins_seen: u64,
 }
 
@@ -33,6 +35,9 @@ impl Picture {
     /// Returns the event to tell the viewer of, if there is one.
     pub fn apply(&mut self, time: Duration, line: Line) -> Option<Event> {
         let now = time.as_millis() as u64;
+        if let Line::Start { offside_line, .. } = line {
+            self.offside_line = offside_line;
+        }
         match line {
             Line::Start { board, .. } | Line::Board(board) => {
                 (self.board, self.board_ms) = (board, now);
@@ -57,6 +62,7 @@ impl Picture {
                 self.board.gold.retain(|&spot| spot != [x, y]);
                 if gold == Some(Gold::Real) {
                     (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
+                    self.board.players.iter_mut().for_each(|player| player.offside = false);
                 }
                 Some(Event::Found { who: self.place(number, [x, y])?, at: Pos::new(x, y), gold })
             }
@@ -64,6 +70,11 @@ impl Picture {
                 (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
                 let [who, from] = [number, from].map(|it| self.player(it)?.who());
                 Some(Event::Stole { who: who?, from: from? })
+            }
+            Line::Offside { number } => {
+                let player = self.player(number)?;
+                player.offside = true;
+                Some(Event::Offside { who: player.who()? })
             }
             Line::Won { number, round, ends_match } => {
                 self.wins_seen = self.wins_seen.saturating_add(1);
@@ -109,6 +120,7 @@ impl Picture {
                 wins: on_podium.map_or(player.wins, |it| it.wins),
                 is_ready: true,
                 is_away: player.away,
+                is_offside: player.offside && self.board.carrier.is_some(),
             })
         };
         let standing = |player: &PlayerEntry| {
@@ -140,6 +152,7 @@ impl Picture {
             carrier,
             protection: protection.filter(|left| is_chase && carrier.is_some() && !left.is_zero()),
             carry_limit: None,
+            offside_line: self.offside_line,
             round: self.board.round,
             phase: Phase::new(podium_left, starts_in, self.board.round),
             starts_in,

@@ -23,6 +23,8 @@ pub enum Line {
         rounds: bool,
         chase: bool,
         first_to: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        offside_line: Option<u32>,
     },
     Board(Board),
     #[serde(skip_deserializing)]
@@ -56,6 +58,9 @@ pub enum Line {
     Stole {
         number: u8,
         from: u8,
+    },
+    Offside {
+        number: u8,
     },
     Won {
         number: u8,
@@ -102,6 +107,8 @@ pub struct PlayerEntry {
     pub wins: u32,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub away: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub offside: bool,
 }
 
 impl PlayerEntry {
@@ -114,6 +121,7 @@ impl PlayerEntry {
             bot,
             wins: 0,
             away: false,
+            offside: false,
         }
     }
 
@@ -123,6 +131,7 @@ impl PlayerEntry {
         Self {
             wins,
             away: player.is_away,
+            offside: player.is_offside,
             ..Self::new(&player.who, player.pos, player.kind.is_bot())
         }
     }
@@ -162,6 +171,7 @@ impl Line {
             rounds: snapshot.format().has_rounds(),
             chase: snapshot.format() == Format::Chase,
             first_to: snapshot.settings.first_to,
+            offside_line: snapshot.offside_line,
         }
     }
 
@@ -219,6 +229,7 @@ impl Line {
             Event::Stole { who, from } => {
                 Self::Stole { number: who.seat.number(), from: from.seat.number() }
             }
+            Event::Offside { who } => Self::Offside { number: who.seat.number() },
             Event::Won { who, round, ends_match } => {
                 Self::Won { number: who.seat.number(), round, ends_match }
             }

@@ -1,6 +1,9 @@
 //! A map, and the part of it where the game is played.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    ops::RangeInclusive,
+    sync::{Arc, OnceLock},
+};
 
 use crate::grid::{Distances, Grid, Pos};
 
@@ -16,6 +19,7 @@ pub struct Field {
     /// The region's cells on the edge of the map, in reading order.
     pub exits: Vec<Pos>,
     to_exit: OnceLock<Distances>,
+    fair_run: OnceLock<RangeInclusive<u32>>,
 }
 
 impl Field {
@@ -32,7 +36,14 @@ impl Field {
         }
         let grid = Grid::from_fn(size, |pos| !inside[size.index(pos)]);
         let exits = grid.floor().filter(is_exit).collect();
-        Some(Arc::new(Self { map, grid, cells, exits, to_exit: OnceLock::new() }))
+        Some(Arc::new(Self {
+            map,
+            grid,
+            cells,
+            exits,
+            to_exit: OnceLock::new(),
+            fair_run: OnceLock::new(),
+        }))
     }
 
     pub fn has_exit(&self) -> bool {
@@ -42,6 +53,22 @@ impl Field {
     /// Worked out when it is first needed, which in a plain game between people is never.
     pub fn to_exit(&self) -> &Distances {
         self.to_exit.get_or_init(|| self.grid.distances(self.exits.iter().copied()))
+    }
+
+    /// The distances from an exit at which a chase hides its gold: those of the third of the floor
+    /// that is nearest to a fair run. From next to an exit no rival could catch the finder, and
+    /// from the far end all would.
+    pub fn fair_run(&self) -> &RangeInclusive<u32> {
+        self.fair_run.get_or_init(|| {
+            // The distance between players grows with this root. The factors were found by
+            // simulation, so that the finder wins about half the chases.
+            let root = self.cells.isqrt() as u32;
+            let fair = (root * 13 / 8).saturating_sub(24).max(root * 9 / 10);
+            let runs = self.grid.floor().map(|pos| self.to_exit().get(pos).unwrap_or(0));
+            let mut errors = Vec::from_iter(runs.map(|steps| steps.abs_diff(fair)));
+            let error = *errors.select_nth_unstable(self.cells / 3).1;
+            fair.saturating_sub(error)..=fair + error
+        })
     }
 }
 

@@ -100,6 +100,10 @@ pub enum Event {
         who: Who,
         from: Who,
     },
+    /// They were near an exit when the real gold was found, and cannot steal it.
+    Offside {
+        who: Who,
+    },
     /// Only in a game with rounds. The handout tells nobody of a win.
     Won {
         who: Who,

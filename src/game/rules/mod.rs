@@ -20,7 +20,7 @@ mod upkeep;
 
 pub use events::{Command, Event, Gold, Message, Recipient, Reply, Speaker, Who};
 pub use messages::MAX_MESSAGE_CHARS;
-pub use moves::STEP;
+pub use moves::{CARRY_LIMIT, STEP};
 pub use people::{Attendance, Kind, MAX_PEOPLE, Person, PersonId, Score};
 use rand::rngs::Xoshiro256PlusPlus;
 pub use rounds::{COUNTDOWN, PODIUM};
@@ -31,7 +31,7 @@ pub use state::{
     CarryLimit, Format, INBOX_CAPACITY, Occupant, Player, Protection, RealGold, Round, Settings,
     State, Time, Writer,
 };
-pub use stealing::PROTECTION;
+pub use stealing::{PROTECTED_STEPS, PROTECTION};
 pub use upkeep::{READY_LIMIT, upkeep_due};
 
 use super::maps::field::Field;
@@ -67,6 +67,7 @@ pub enum Effect {
     /// Moves a player. `None` frees the seat.
     Place(Seat, Option<Pos>),
     ReadyAt(Seat, Time),
+    Offside(Seat, bool),
     Deliver(Seat, Message),
     RealGold(RealGold),
     Protection(Protection),

@@ -14,9 +14,9 @@ use crate::{
 /// The least time between two steps in a game with rounds.
 pub const STEP: Duration = Duration::from_millis(100);
 /// The same for the carrier in a chase.
-const CARRIER_STEP: Duration = Duration::from_millis(125);
+pub(super) const CARRIER_STEP: Duration = Duration::from_millis(125);
 /// How long a carrier may go without getting nearer to an exit than they have been.
-pub(super) const CARRY_LIMIT: Duration = Duration::from_secs(15);
+pub const CARRY_LIMIT: Duration = Duration::from_secs(15);
 /// How much of that limit each such step wins back. A slow bot's step takes less.
 const CARRY_CREDIT: Duration = Duration::from_secs(1);
 
@@ -77,8 +77,11 @@ impl Rules<'_> {
         self.effect(Effect::Place(player.seat, Some(to)));
         if self.state.real_gold() == RealGold::Lying(to) {
             self.start_carry_limit(to, 0);
+            let calls = self.call_offside(player.seat, to);
             self.give_real_gold(player);
-            self.announce_find(player, to, Gold::Real)
+            let reply = self.announce_find(player, to, Gold::Real);
+            self.decision.events.extend(calls);
+            reply
         } else if has_fools_gold {
             self.announce_find(player, to, Gold::Fools)
         } else {

@@ -13,9 +13,6 @@ pub const COUNTDOWN: Duration = Duration::from_secs(3);
 pub const PODIUM: Duration = Duration::from_secs(5);
 /// In a game without matches, those who wait get a turn after so many rounds.
 const ROUNDS_PER_TURN: u32 = 3;
-/// How far from an exit a chase hides its gold, as a percentage of the square root of the number of
-/// floor cells. The distance between players grows with that root too.
-const FAIR_RUN_PERCENT: usize = 90;
 
 impl Rules<'_> {
     pub(super) fn start_game(&mut self) {
@@ -101,12 +98,14 @@ impl Rules<'_> {
 
     pub(super) fn hide_gold(&mut self, occupied: &[Pos]) {
         let grid = &self.field.grid;
-        let vacant = grid.floor().filter(|pos| !occupied.contains(pos));
-        let count = self.state.settings().gold;
-        let mut spots = match self.format() {
-            Format::Chase => self.fair_cells(vacant.collect(), count).sample(self.dice, count),
-            Format::Plain | Format::Rounds => vacant.sample(self.dice, count),
-        };
+        let (count, is_chase) = (self.state.settings().gold, self.format() == Format::Chase);
+        let vacant = || grid.floor().filter(|pos| !occupied.contains(pos));
+        let run = |pos| self.field.to_exit().get(pos).unwrap_or(0);
+        let fair = vacant().filter(|&pos| !is_chase || self.field.fair_run().contains(&run(pos)));
+        let mut spots = fair.sample(self.dice, count);
+        if spots.len() < count {
+            spots = vacant().sample(self.dice, count);
+        }
         // If players cover the whole field, the gold lies under one of them.
         let real = spots.choose(self.dice).copied().or_else(|| grid.floor().next());
         spots.retain(|&spot| Some(spot) != real);
@@ -114,15 +113,5 @@ impl Rules<'_> {
         if let Some(spot) = real {
             self.effect(Effect::RealGold(RealGold::Lying(spot)));
         }
-    }
-
-    /// The third of the cells whose way out is nearest to a fair length, but at least `count` of
-    /// them. From next to an exit no rival could catch the finder, and from the far end all would.
-    fn fair_cells(&self, mut cells: Vec<Pos>, count: usize) -> impl Iterator<Item = Pos> + use<> {
-        let to_exit = self.field.to_exit();
-        let fair = (self.field.cells.isqrt() * FAIR_RUN_PERCENT / 100) as u32;
-        cells.sort_by_key(|&pos| to_exit.get(pos).map(|steps| steps.abs_diff(fair)));
-        cells.truncate(count.max(cells.len() / 3));
-        cells.into_iter()
     }
 }

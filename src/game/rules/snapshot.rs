@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{
     Attendance, COUNTDOWN, Format, Kind, Person, PersonId, Player, Seat, Settings, State, Time,
-    Who, state::time_left,
+    Who, state::time_left, stealing::offside_line,
 };
 use crate::{game::maps::field::Field, grid::Pos, name::Name};
 
@@ -26,6 +26,8 @@ pub struct Snapshot {
     pub protection: Option<Duration>,
     /// How long the carrier has left to get nearer to an exit.
     pub carry_limit: Option<Duration>,
+    /// In a chase, the most steps from an exit at which a player would be offside.
+    pub offside_line: Option<u32>,
     /// From 1, in each match.
     pub round: u32,
     pub phase: Phase,
@@ -50,6 +52,7 @@ pub struct Piece {
     pub wins: u32,
     pub is_ready: bool,
     pub is_away: bool,
+    pub is_offside: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,7 +103,7 @@ impl Snapshot {
             (*state.settings(), state.round(), state.time_to_start(now));
         let phase = Phase::new(time_left(round.podium_until, now), starts_in, round.number);
         let shown_match = round.match_number.wrapping_sub(matches!(phase, Phase::Podium(_)).into());
-        let piece = |player @ Player { person, pos, .. }| Piece {
+        let piece = |player @ Player { seat, person, pos, .. }| Piece {
             id: person.id,
             who: state.who(player),
             kind: person.kind,
@@ -108,6 +111,7 @@ impl Snapshot {
             wins: person.score.wins_in(shown_match),
             is_ready: person.is_ready_for(round.match_number),
             is_away: !person.is_present(),
+            is_offside: state.is_offside(seat),
         };
         let watcher = |Person { slot, id, wants_seat, .. }| Watcher {
             name: state.name(slot),
@@ -138,6 +142,7 @@ impl Snapshot {
             carrier,
             protection: left(state.protection().until),
             carry_limit: left(state.carry_limit().until).filter(|_| state.field().has_exit()),
+            offside_line: offside_line(state),
             round: round.number,
             phase,
             starts_in,
@@ -190,6 +195,15 @@ impl Snapshot {
     /// Everybody on the board but the viewer.
     pub fn rivals(&self) -> impl Iterator<Item = &Piece> {
         self.players.iter().filter(|player| Some(player.who.seat) != self.me)
+    }
+
+    /// The rivals who could steal from the viewer.
+    pub fn threats(&self) -> impl Iterator<Item = &Piece> {
+        self.rivals().filter(|rival| !rival.is_offside && !rival.is_away)
+    }
+
+    pub fn am_i_offside(&self) -> bool {
+        self.my_piece().is_some_and(|me| me.is_offside)
     }
 
     pub fn am_i_carrying(&self) -> bool {

@@ -1,9 +1,13 @@
 //! Stealing: in a chase, the carrier loses the real gold to any rival on the same cell.
+//!
+//! Waiting at an exit would then win without any search. So whoever is near one when the real gold
+//! is found is offside, and cannot steal it.
 
 use std::time::Duration;
 
 use super::{
-    Effect, Event, Format, Player, Protection, RealGold, Rules, Seat, State, state::time_left,
+    Effect, Event, Format, Player, Protection, RealGold, Rules, Seat, State, moves::CARRIER_STEP,
+    state::time_left,
 };
 use crate::grid::Pos;
 
@@ -13,14 +17,28 @@ pub const PROTECTION: Duration = Duration::from_millis(1500);
 /// a round by robbing each other.
 pub(super) const MAX_RENEWALS: u32 = 20;
 
-/// Who would rob a carrier on this cell. Of several rivals, it is the one who came first.
+/// Who would rob a carrier on this cell. Of several rivals, it is the one who has waited longest.
 pub(super) fn thief_at(state: &State, pos: Pos) -> Option<Player> {
     let rivals = state.players().filter(|&it| it.pos == pos && can_steal(state, it));
     rivals.min_by_key(|rival| rival.ready_at)
 }
 
 fn can_steal(state: &State, player: Player) -> bool {
-    player.person.is_present() && state.carrier() != Some(player.seat)
+    player.person.is_present()
+        && state.carrier() != Some(player.seat)
+        && !state.is_offside(player.seat)
+}
+
+/// How many steps a carrier makes while protected.
+pub const PROTECTED_STEPS: u32 = (PROTECTION.as_millis() / CARRIER_STEP.as_millis()) as u32;
+
+/// The most steps from an exit at which a player is offside. It keeps well clear of the gold, and
+/// there is none on a map so small that a finder is protected for most of the way out.
+pub(super) fn offside_line(state: &State) -> Option<u32> {
+    let is_chase = state.settings().format == Format::Chase;
+    let nearest_gold = *is_chase.then(|| state.field().fair_run())?.start();
+    Some(nearest_gold.saturating_sub(PROTECTED_STEPS).min(nearest_gold / 2))
+        .filter(|&steps| steps > 0)
 }
 
 impl Rules<'_> {
@@ -52,6 +70,21 @@ impl Rules<'_> {
         }
         self.give_real_gold(thief);
         self.event(Event::Stole { who: self.state.who(thief), from: self.state.who(victim) });
+    }
+
+    /// Decides who is offside for as long as the gold that was found here is carried. Returns
+    /// the events that tell of it.
+    pub(super) fn call_offside(&mut self, finder: Seat, found_at: Pos) -> Vec<Event> {
+        let (state, mut calls) = (self.state, Vec::new());
+        let Some(line) = offside_line(state) else { return calls };
+        let is_inside = |pos| state.field().to_exit().get(pos).is_some_and(|steps| steps <= line);
+        for player in state.players() {
+            // Everybody may go after gold that was dropped inside the line.
+            let is_offside = is_inside(player.pos) && !is_inside(found_at) && player.seat != finder;
+            self.effect(Effect::Offside(player.seat, is_offside));
+            calls.extend(is_offside.then(|| Event::Offside { who: state.who(player) }));
+        }
+        calls
     }
 
     pub(super) fn give_real_gold(&mut self, player: Player) {

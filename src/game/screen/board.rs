@@ -26,9 +26,9 @@ pub fn draw(
     layout: &Layout,
     surface: &mut Surface,
 ) {
-    let (field, scale) = (&snapshot.field, layout.scale);
+    let scale = layout.scale;
     surface.put_picture(layout.board, (view, scale), |frame| {
-        *frame = scenery(field, theme, view, scale)
+        *frame = scenery(snapshot, theme, view, scale)
     });
     let mut board = Board { snapshot, theme, view, scale, surface };
     if view.scrolls() {
@@ -42,6 +42,9 @@ pub fn draw(
     let carrier = snapshot.carrier.and_then(|seat| snapshot.player(seat));
     if let Some(carrier) = carrier {
         board.put_beside(carrier.pos, theme.carrier_brackets(snapshot.protection.is_some()));
+    }
+    for player in snapshot.players.iter().filter(|it| it.is_offside) {
+        board.put_beside(player.pos, [theme.offside_mark(); 2]);
     }
     let me = snapshot.my_piece();
     if let (Some(me), Phase::Gathering | Phase::Countdown) = (me, snapshot.phase) {
@@ -123,9 +126,17 @@ impl Board<'_> {
     }
 }
 
-/// What stays the same until the view scrolls: walls, exits and the frame.
-fn scenery(field: &Field, theme: &Theme, view: Viewport, scale: Size) -> Frame {
+/// What stays the same until the view scrolls: walls, exits, the offside line and the frame.
+fn scenery(snapshot: &Snapshot, theme: &Theme, view: Viewport, scale: Size) -> Frame {
+    let field = &snapshot.field;
     let mut rows = walls(field, theme, view);
+    if let Some(line) = snapshot.offside_line {
+        let shown = view.rows().flat_map(|y| view.columns().map(move |x| Pos::new(x, y)));
+        let on_line = shown.filter(|&pos| field.to_exit().get(pos) == Some(line));
+        for at in on_line.filter_map(|pos| view.locate(pos)) {
+            rows[at.y][at.x] = theme.offside_line();
+        }
+    }
     for at in view.frame_positions() {
         // A side that hides nothing is left open.
         let sides = Dir::ALL.map(|side| view.hides_some(side) && view.is_on_frame(at, side));

@@ -11,8 +11,9 @@ const GOAL: &str = "Every G looks like gold, but only one is real. Step on each 
     carry the real one off the edge of the map, through a gap in the outer wall.";
 const ROUNDS: &str = "That wins the round, and fresh gold is hidden. A $ marks whoever has the real \
     gold. Everybody has the same top speed.";
-const CHASE: &str = "Whoever has the real gold is marked $ and is a little slower. Step onto them \
-    to steal it, except in the moment after it changes hands, while they are in (brackets).";
+const CHASE: &str = "Whoever has the real gold is marked $ and is a little slower. Meet them to \
+    steal it, unless they are in (brackets). Anybody between the dots and an exit when it is found \
+    is offside, and cannot steal.";
 const MARKS: &str = "On a map that scrolls, g, E and $ on the frame point to gold, exits and the \
     carrier.";
 

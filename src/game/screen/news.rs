@@ -108,6 +108,7 @@ impl News {
             Event::Dropped { who, at: None } => {
                 line(&who, " took too long: the gold is hidden again", gold)
             }
+            Event::Offside { who } => line(&who, " cannot steal: offside, too near an exit", plain),
             Event::Stole { who, from } => {
                 [line(&who, " stole the gold from ", gold), self.name(&from, snapshot, "you")]
                     .concat()

@@ -71,7 +71,11 @@ fn gathering(snapshot: &Snapshot) -> String {
 pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
     let (is_player, gold) = (snapshot.me.is_some(), theme.gold());
     let Some(carrier) = snapshot.carrier.and_then(|seat| snapshot.player(seat)) else {
+        let to_exit = || snapshot.field.to_exit().get(snapshot.here()?);
+        let is_inside =
+            snapshot.offside_line.is_some_and(|line| to_exit().is_some_and(|it| it <= line));
         let text = match snapshot.format() {
+            _ if is_inside => "get past the dots, or be offside",
             _ if is_player => "find the real gold",
             Format::Plain => "which gold is real is a secret",
             Format::Rounds | Format::Chase => "the real gold is hidden",
@@ -88,6 +92,7 @@ pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
         return frame::row([(&*text, gold.standout())]);
     }
     let advice = match snapshot.format() {
+        Format::Chase if snapshot.am_i_offside() => ", and you are offside",
         Format::Chase if snapshot.protection.is_some() => ", and is safe",
         Format::Chase if is_player => ": steal it!",
         _ => "",

@@ -164,6 +164,20 @@ fn exits_the_carrier_and_our_own_digit_show_without_colour_and_hide_no_gold() {
 }
 
 #[test]
+fn the_offside_line_shows_and_so_does_whoever_is_offside() {
+    let mut snapshot =
+        scene("1\n*********\n        *\n*********", &[], &[Pos::new(2, 1), Pos::new(6, 1)]);
+    (snapshot.offside_line, snapshot.me) = (Some(4), Some(seat(1)));
+    let status =
+        |snapshot: &Snapshot| frame::text(&status_row(snapshot, &Viewer::new(theme()), 78));
+    assert_eq!(board_in(Size::new(9, 3), &snapshot)[1], "< 1 . 2 #");
+    assert!(status(&snapshot).contains("get past the dots"));
+    (snapshot.carrier, snapshot.players[0].is_offside) = (Some(seat(2)), true);
+    assert_eq!(board_in(Size::new(9, 3), &snapshot)[1], "<x1x.$2$#");
+    assert!(status(&snapshot).contains("you are offside"));
+}
+
+#[test]
 fn marks_on_the_frame_point_to_exits_and_to_the_gold_or_its_carrier() {
     let (wall, floor) = ("*".repeat(19), format!("*{}*\n", " ".repeat(39)));
     let map = format!("1\n{wall}   {wall}\n{}{wall}***{wall}", floor.repeat(19));

@@ -89,6 +89,15 @@ impl Theme {
         Cell::new(arrows[way_out as usize], Style::new(self.exit, Colour::BLACK))
     }
 
+    pub fn offside_line(&self) -> Cell {
+        Cell::new(self.pick('·', '.'), Style::new(self.exit, Colour::BLACK))
+    }
+
+    /// For either side of a player who is offside.
+    pub fn offside_mark(&self) -> Cell {
+        Cell::new(self.pick('×', 'x'), Style::PLAIN)
+    }
+
     pub fn exit_mark(&self) -> Cell {
         Cell::new('E', Style::new(self.exit, Colour::BLACK).standout())
     }

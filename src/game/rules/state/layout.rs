@@ -45,8 +45,6 @@ pub struct Header {
     pub is_challenged: AtomicU32,
     /// Raised after each change to the gold bits in the cells.
     pub gold_revision: AtomicU32,
-    /// The mask of the seats that are offside.
-    pub offside: AtomicU32,
     pub seats: [SeatRecord; Seat::COUNT],
     pub people: [PersonRecord; MAX_PEOPLE],
     pub events: EventRings,
@@ -61,6 +59,8 @@ pub struct SeatRecord {
     pub occupant: AtomicU32,
     /// How many messages have been taken from this seat's inbox.
     pub messages_read: AtomicU32,
+    /// It counts only while the real gold is carried.
+    pub is_offside: AtomicU32,
     pub ready_at: AtomicTime,
 }
 
@@ -142,6 +142,6 @@ mod tests {
             offset_of!(Header, inboxes),
             size_of::<Header>(),
         ];
-        assert_eq!((VERSION, offsets), (4, [80, 152, 272, 11_536, 276_808, 300_528]));
+        assert_eq!((VERSION, offsets), (4, [80, 144, 264, 11_528, 276_800, 300_520]));
     }
 }

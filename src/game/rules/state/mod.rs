@@ -272,6 +272,10 @@ impl State {
         }
     }
 
+    pub(super) fn is_offside(&self, seat: Seat) -> bool {
+        self.record(seat).is_offside.load(Acquire) != 0 && self.carrier().is_some()
+    }
+
     /// How long until the round starts. `None` while it waits for somebody to be ready.
     pub(super) fn time_to_start(&self, now: Time) -> Option<Duration> {
         self.round().starts_at.map(|start| time_left(start, now))

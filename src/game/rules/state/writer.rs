@@ -122,6 +122,7 @@ impl Writer<'_> {
             Effect::Sit(seat, occupant) => self.sit(seat, occupant),
             Effect::Place(seat, to) => self.place(seat, to),
             Effect::ReadyAt(seat, time) => game.record(seat).ready_at.store(time),
+            Effect::Offside(seat, it) => game.record(seat).is_offside.store(it.into(), Release),
             Effect::Deliver(seat, ref message) => header.inboxes[seat.index()].push(message, 0),
             Effect::RealGold(gold) => self.set_real_gold(gold),
             Effect::Protection(protection) => {
@@ -179,6 +180,7 @@ impl Writer<'_> {
         let record = self.game.record(seat);
         record.occupant.store(occupant.id.0, Release);
         record.ready_at.store(occupant.ready_at);
+        record.is_offside.store(0, Release);
         self.clear_inbox(seat);
         // Last, because the seat counts as free until it has a place.
         self.place(seat, Some(occupant.pos));

@@ -91,3 +91,52 @@ fn a_rival_who_is_away_steals_nothing() {
     step(&mut game, ann, Dir::Right);
     assert_eq!(carrier(&game), Some(ann));
 }
+
+/// On a built-in map, Ann finds the gold so many steps from an exit, with Bob and Cy nearer to it.
+fn find_at(steps: [u32; 3]) -> (MemoryGame, [PersonId; 3]) {
+    let mut game =
+        MemoryGame::new(&Level::find(Some("mine".as_ref())).unwrap(), Format::Chase, None, 1);
+    let (people @ [ann, ..], field) = (sit_ready::<3>(&mut game), game.field().clone());
+    let far = field.grid.floor().max_by_key(|&pos| field.to_exit().get(pos)).unwrap();
+    let cell = |steps| field.to_exit().path(far).find(|&it| field.to_exit().get(it) == Some(steps));
+    for (id, steps) in people.into_iter().zip([steps[0] + 1, steps[1], steps[2]]) {
+        game.apply(Effect::Place(seat(&game, id), cell(steps)));
+    }
+    game.apply(Effect::HideFoolsGold(Vec::new()));
+    game.apply(Effect::RealGold(RealGold::Lying(cell(steps[0]).unwrap())));
+    assert!(matches!(step_out(&mut game, ann), Reply::Found(_, Gold::Real)));
+    (game, people)
+}
+
+/// One step towards the nearest exit, or off the map.
+fn step_out(game: &mut MemoryGame, id: PersonId) -> Reply {
+    let (here, size) = (game.snapshot(Some(id)).here().unwrap(), game.settings().size);
+    let next = game.field().to_exit().path(here).nth(1);
+    step(game, id, next.map_or(size.way_off(here), |to| size.direction(here, to)).unwrap())
+}
+
+fn offside(game: &MemoryGame) -> Vec<PersonId> {
+    game.snapshot(None).players.iter().filter(|it| it.is_offside).map(|it| it.id).collect()
+}
+
+#[test]
+fn whoever_is_inside_the_line_at_the_find_cannot_steal_in_that_round() {
+    let line = find_at([30, 0, 0]).0.snapshot(None).offside_line.unwrap();
+    let (mut game, [ann, bob, cy]) = find_at([30, line, line + 1]);
+    assert_eq!(offside(&game), [bob]);
+    assert!(matches!(game.events[..], [.., Event::Found { .. }, Event::Offside { .. }]));
+    while carrier(&game) == Some(ann) {
+        step_out(&mut game, ann);
+    }
+    pass(&mut game, PROTECTION);
+    while step_out(&mut game, cy) != Reply::Won {
+        assert_eq!(carrier(&game), Some(cy));
+    }
+    assert_eq!(offside(&game), []);
+}
+
+#[test]
+fn nobody_is_offside_for_gold_that_was_dropped_inside_the_line_or_on_a_small_map() {
+    assert_eq!(offside(&find_at([5, 0, 1]).0), []);
+    assert_eq!(scene(Format::Chase, None).0.snapshot(None).offside_line, None);
+}

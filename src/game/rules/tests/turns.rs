@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::game::rules::{
-    moves::CARRY_LIMIT,
     stealing::MAX_RENEWALS,
     upkeep::{IDLE_GRACE, IDLE_LIMIT},
 };

@@ -164,6 +164,7 @@ fn describe(event: &Event) -> String {
         Event::Dropped { who, .. } => format!("Dropped   {}", who.seat),
         Event::Found { who, at, .. } => format!("Found     {} at x {} y {}", who.seat, at.x, at.y),
         Event::Stole { who, from } => format!("Stole     {} from {}", who.seat, from.seat),
+        Event::Offside { who } => format!("Offside   {}", who.seat),
         Event::Won { who, round, .. } => format!("Won       {}, round {round}", who.seat),
         Event::NewRound { round } => format!("NewRound  {round}"),
         Event::Said { from, .. } => format!("Said      {}", from.name),

@@ -1,111 +1,172 @@
-//! Bots playing the pure rules on a simulated clock, to tune `--chase` and compare the strengths.
-//!
-//! `cargo test --release --lib game::drivers::simulated -- --include-ignored --nocapture` prints the figures in
-//! docs/goldchase-programs.md.
+//! How the chase is balanced, and how strong the bots are. The figures are the same on any machine.
 
-use std::{path::Path, time::Duration};
+use std::{iter, path::Path, time::Duration};
 
-use super::{MAPS, seated};
-use crate::game::{
-    bot::{Bot, Strength},
-    maps::level::Level,
-    rules::{Event, Format, Gold, Kind, Seat},
+use super::{MAPS, person::Person, seated, simple::Simple};
+use crate::{
+    game::{
+        bot::Bot,
+        drivers::agent::Agent,
+        maps::level::Level,
+        rules::{Event, Format, Gold, Kind},
+    },
+    strength::Strength,
 };
 
+#[derive(Clone, Copy, Debug)]
+enum Contestant {
+    BuiltIn(Strength),
+    Simple(Simple),
+    Person,
+}
+
+const SEEKER: Contestant = Contestant::Simple(Simple::Seeker);
+const CAMPER: Contestant = Contestant::Simple(Simple::Camper(0));
+const EXPERT: Contestant = Contestant::BuiltIn(Strength::Expert);
+
+impl Contestant {
+    fn agent(self, seed: u64) -> Box<dyn Agent> {
+        match self {
+            Self::BuiltIn(strength) => Box::new(Bot::new(Kind::Opponent, strength, None)),
+            Self::Simple(simple) => Box::new(simple),
+            Self::Person => Box::new(Person::new(Duration::ZERO, seed)),
+        }
+    }
+}
+
+/// The first three are percentages of the rounds.
 #[derive(Debug, Default)]
-struct Totals {
-    rounds: u32,
-    first_finder_wins: u32,
-    rounds_with_a_steal: u32,
-    steals: u32,
-    wins: [u32; Seat::COUNT],
-    playing_time: Duration,
+struct Figures {
+    /// By the one in the first seat.
+    won: f64,
+    won_by_the_finder: f64,
+    with_a_steal: f64,
+    mean_time: Duration,
     longest: Duration,
 }
 
-impl Totals {
-    fn percent(&self, count: u32) -> f64 {
-        100.0 * f64::from(count) / f64::from(self.rounds)
-    }
-}
-
-/// Plays one round for each seed from 0, each in a new game.
-fn play(map: &str, format: Format, strengths: &[Strength], rounds: u32) -> Totals {
+/// Plays one round for each seed from 0, between one contestant and so many alike.
+fn play(
+    map: &str,
+    format: Format,
+    one: Contestant,
+    (count, others): (usize, Contestant),
+    rounds: u32,
+) -> Figures {
     let level = Level::find(Some(Path::new(map))).unwrap();
-    let mut tally = Totals { rounds, ..Totals::default() };
+    let mut figures = Figures::default();
+    let percent = |is_so: bool| if is_so { 100.0 / f64::from(rounds) } else { 0.0 };
     for seed in 0..rounds.into() {
-        let mut bots =
-            Vec::from_iter(strengths.iter().map(|&it| Bot::new(Kind::Opponent, it, None)));
-        let mut round = seated(&level, format, seed, bots.iter_mut().map(|it| it as _));
+        let contestants = iter::once(one).chain(iter::repeat_n(others, count));
+        let mut agents = Vec::from_iter(contestants.map(|it| it.agent(seed)));
+        let mut round = seated(&level, format, seed, agents.iter_mut().map(|it| &mut **it as _));
         let start = round.snapshot().starts_in.unwrap();
-        let events = Vec::from_iter(std::iter::from_fn(|| round.advance()).flatten());
-        let (winner, time) = (round.winner(), round.now() - start);
-        let winner = winner.unwrap_or_else(|| panic!("the round of seed {seed} does not end"));
-        let first_finder = events.iter().find_map(|event| match event {
+        let events = Vec::from_iter(iter::from_fn(|| round.advance()).flatten());
+        let winner = round.winner().unwrap_or_else(|| panic!("seed {seed} has no winner on {map}"));
+        let finder = events.iter().find_map(|event| match event {
             Event::Found { who, gold: Some(Gold::Real), .. } => Some(who.seat),
             _ => None,
         });
-        let steals = events.iter().filter(|it| matches!(it, Event::Stole { .. })).count();
-        tally.first_finder_wins += u32::from(first_finder == Some(winner));
-        tally.rounds_with_a_steal += u32::from(steals > 0);
-        tally.steals += steals as u32;
-        tally.wins[winner.index()] += 1;
-        tally.playing_time += time;
-        tally.longest = tally.longest.max(time);
+        figures.won += percent(winner.index() == 0);
+        figures.won_by_the_finder += percent(finder == Some(winner));
+        figures.with_a_steal += percent(events.iter().any(|it| matches!(it, Event::Stole { .. })));
+        figures.mean_time += (round.now() - start) / rounds;
+        figures.longest = figures.longest.max(round.now() - start);
     }
-    tally
+    figures
 }
 
 #[test]
 fn a_chase_is_open_to_the_finder_and_the_pursuers() {
-    let tally = play("mine", Format::Chase, &[Strength::Medium; 4], 60);
-    assert!((30.0..=65.0).contains(&tally.percent(tally.first_finder_wins)), "{tally:?}");
-    assert!(tally.percent(tally.rounds_with_a_steal) > 50.0, "{tally:?}");
-    assert!(tally.wins[..4].iter().all(|&wins| wins >= 8), "{tally:?}");
+    let medium = Contestant::BuiltIn(Strength::Medium);
+    let figures = play("mine", Format::Chase, medium, (3, medium), 60);
+    assert!((30.0..=65.0).contains(&figures.won_by_the_finder), "{figures:?}");
+    assert!(figures.with_a_steal > 50.0 && (12.0..40.0).contains(&figures.won), "{figures:?}");
 }
 
 #[test]
-fn a_chase_among_all_the_strengths_ends_on_every_map() {
+fn a_chase_ends_at_every_strength_on_every_map() {
     for map in MAPS {
-        let strengths = [Strength::Easy, Strength::Medium, Strength::Hard, Strength::Hard];
-        let tally = play(map, Format::Chase, &strengths, 2);
-        assert!(tally.longest < Duration::from_secs(120), "{map}: {tally:?}");
+        for bot in Strength::ALL.map(Contestant::BuiltIn) {
+            let figures = play(map, Format::Chase, EXPERT, (3, bot), 1);
+            assert!(figures.longest < Duration::from_secs(120), "{map}: {figures:?}");
+        }
     }
 }
 
 #[test]
 fn each_strength_beats_the_one_below() {
-    for pair in [[Strength::Medium, Strength::Easy], [Strength::Hard, Strength::Medium]] {
-        let tally = play("mine", Format::Rounds, &pair, 30);
-        assert!(tally.percent(tally.wins[0]) > 60.0, "{pair:?}: {tally:?}");
+    for pair in Strength::ALL.map(Contestant::BuiltIn).windows(2) {
+        let figures = play("mine", Format::Chase, pair[1], (1, pair[0]), 30);
+        assert!(figures.won > 60.0, "{pair:?}: {figures:?}");
     }
 }
 
 #[test]
-#[ignore = "a benchmark: 1,000 rounds for each map and strength"]
+fn an_expert_beats_a_simple_seeker_and_camping_does_not_pay() {
+    let duels = play("mine", Format::Chase, EXPERT, (1, SEEKER), 30);
+    let camping = play("mine", Format::Chase, CAMPER, (3, SEEKER), 20);
+    assert!(duels.won > 65.0 && camping.won < 12.0, "{duels:?}, {camping:?}");
+}
+
+#[test]
+#[ignore = "a benchmark: 1,000 rounds for each map and kind of player"]
 fn the_chase_is_balanced_on_every_map() {
     println!(
-        "\nmap      bots    finder wins  with a steal  steals  seats' wins   mean s  longest s"
+        "\nmap      four of          finder wins  with a steal  seat 1 wins  mean s  longest s"
     );
     let mut misses = Vec::new();
     for map in MAPS {
-        for strength in [Strength::Easy, Strength::Medium, Strength::Hard] {
-            let tally = play(map, Format::Chase, &[strength; 4], 1000);
-            let finder = tally.percent(tally.first_finder_wins);
-            let stolen = tally.percent(tally.rounds_with_a_steal);
-            let seats = tally.wins[..4].iter().map(|&wins| tally.percent(wins));
-            let (least, most) = (seats.clone().fold(100.0, f64::min), seats.fold(0.0, f64::max));
+        for bot in Strength::ALL.map(Contestant::BuiltIn).into_iter().chain([SEEKER]) {
+            let Figures { won, won_by_the_finder, with_a_steal, mean_time, longest } =
+                play(map, Format::Chase, bot, (3, bot), 1000);
+            let (name, mean, longest) =
+                (format!("{bot:?}"), mean_time.as_secs_f64(), longest.as_secs_f64());
             println!(
-                "{map:8} {:7} {finder:10.1}% {stolen:12.1}% {:7.1}  {least:.1}-{most:.1}% {:9.1} {:10.1}",
-                format!("{strength:?}"),
-                f64::from(tally.steals) / f64::from(tally.rounds),
-                (tally.playing_time / tally.rounds).as_secs_f64(),
-                tally.longest.as_secs_f64(),
+                "{map:8} {name:15} {won_by_the_finder:11.1}% {with_a_steal:12.1}% {won:11.1}% {mean:7.1} {longest:10.1}"
             );
-            if !(30.0..=65.0).contains(&finder) || stolen <= 50.0 || least < 20.0 || most > 30.0 {
-                misses.push((map, strength));
+            // The rules are tuned for the bots that play as people do.
+            let is_humanlike = matches!(bot, Contestant::BuiltIn(it) if it != Strength::Expert);
+            let is_balanced = (40.0..=60.0).contains(&won_by_the_finder) && with_a_steal > 50.0;
+            if is_humanlike && !is_balanced || !(20.0..=30.0).contains(&won) {
+                misses.push((map, bot));
             }
         }
     }
-    assert_eq!(misses, []);
+    assert!(misses.is_empty(), "{misses:?}");
+}
+
+/// Prints the percentage of chases that one contestant wins on each map, and returns their mean.
+fn print_wins(one: Contestant, others: (usize, Contestant)) -> f64 {
+    let wins @ [mine, castle, caverns] =
+        MAPS.map(|map| play(map, Format::Chase, one, others, 1000).won);
+    let title = format!("{one:?} against {} of {:?}", others.0, others.1);
+    println!("{title:48} {mine:5.1}% {castle:5.1}% {caverns:6.1}%");
+    wins.iter().sum::<f64>() / MAPS.len() as f64
+}
+
+#[test]
+#[ignore = "a benchmark: 1,000 rounds for each figure"]
+fn the_strengths_are_a_ladder_for_a_person() {
+    println!("\n{:48}   mine castle caverns", "chases won");
+    let [easy, medium, hard, expert] =
+        Strength::ALL.map(|it| print_wins(Contestant::Person, (3, Contestant::BuiltIn(it))));
+    let aims = [(easy, 85.0), (medium, 60.0), (hard, 30.0)];
+    assert!(aims.iter().all(|(won, aim)| (won - aim).abs() < 5.0) && expert < hard / 2.0);
+}
+
+#[test]
+#[ignore = "a benchmark: 1,000 rounds for each figure"]
+fn simple_bots_do_poorly() {
+    println!("\n{:48}   mine castle caverns", "chases won");
+    let duels =
+        [SEEKER, Contestant::Simple(Simple::Blocker), CAMPER].map(|it| print_wins(EXPERT, (1, it)));
+    let in_a_crowd = print_wins(EXPERT, (3, SEEKER));
+    let camping =
+        [0, 8, 16].map(|steps| print_wins(Contestant::Simple(Simple::Camper(steps)), (3, SEEKER)));
+    assert!(
+        duels.iter().all(|&won| won > 65.0)
+            && in_a_crowd > 45.0
+            && camping.iter().all(|&won| won < 12.0)
+    );
 }

@@ -9,11 +9,12 @@ use super::person::Person;
 use super::{MAPS, play_out, seated};
 use crate::{
     game::{
-        bot::{Bot, Strength},
+        bot::Bot,
         maps::{generate::generate, level::Level},
         rules::{Format, Kind, Seat},
     },
     grid::{MAX_SIDE, Size},
+    strength::Strength,
 };
 
 /// Along the shortest way from each goal to the next, and the percentage of one-cell gaps that were

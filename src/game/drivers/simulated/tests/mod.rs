@@ -3,6 +3,7 @@
 mod balance;
 mod figures;
 mod person;
+mod simple;
 
 use super::*;
 use crate::game::rules::{Effect, Score};
