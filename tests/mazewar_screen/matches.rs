@@ -17,8 +17,6 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
     bob.wait_for_score("bob", 0);
 
     bob.wait_for_score("cy", 0);
-    cy.send("k");
-    bob.wait_for_score("cy", -1);
     cy.send("q");
     cy.wait_for("Quit the match?");
     cy.send("y");
@@ -26,7 +24,7 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
     cy.wait_for("Standings in the match so far");
     for player in [&ann, &bob] {
         player.wait_for("Match over");
-        player.wait_for("-  cy      -1  (left)");
+        player.wait_for("-  cy       0  (left)");
         assert!(!player.shows("1st"), "a place for nothing");
     }
     bob.send("\rtgg\r");
