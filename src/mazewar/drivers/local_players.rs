@@ -8,10 +8,7 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::{
-    local_rats::{LocalRat, LocalRats},
-    throttle::Throttle,
-};
+use super::{local_rats::LocalRats, throttle::Throttle};
 use crate::mazewar::{
     protocol::{
         links::{Links, Received, Transmit},
@@ -204,27 +201,31 @@ impl LocalPlayers {
     }
 
     /// Keeps one bot out of the game for each person after the first. With teams, a bot of the
-    /// larger side goes. A bot that comes back has its score again.
+    /// larger side goes, and one of the smaller comes back. It then has its score again.
     fn give_way_to_people(&mut self, now: Instant) {
         let (Some(displaced), Some(spectator)) = (&mut self.displaced, &self.local.spectator)
         else {
             return;
         };
         let wanted = spectator.player_count().saturating_sub(self.local.playing().count() + 1);
-        while displaced.len() < wanted {
-            let side_size = |(_, rat): &(usize, &LocalRat)| {
-                let view = rat.node.view();
-                view.others.iter().filter(|other| other.team == view.my_rat().team).count()
+        while displaced.len() != wanted {
+            let everybody = self.local.spectator.iter().flat_map(|it| it.view().others);
+            let teams: Vec<_> = everybody.map(|rat| rat.team).collect();
+            let side_size = |&index: &usize| {
+                let team = self.local.rats[index].node.view().my_rat().team;
+                teams.iter().filter(|&&other| other == team).count()
             };
-            let bots = self.local.playing().filter(|&(index, _)| index >= self.first_bot);
-            let Some((index, _)) = bots.max_by_key(side_size) else { break };
-            self.local.leave(index, now);
-            displaced.push(index);
-        }
-        for index in displaced.drain(wanted.min(displaced.len())..) {
-            let rat = &mut self.local.rats[index];
-            (rat.node, rat.has_left) = (rat.node.rejoin(now), false);
-            self.local.handle_timeout(index, now);
+            if displaced.len() < wanted {
+                let bots = self.local.playing().map(|it| it.0).filter(|&it| it >= self.first_bot);
+                let Some(index) = bots.max_by_key(side_size) else { return };
+                self.local.leave(index, now);
+                displaced.push(index);
+            } else if let Some(index) = displaced.iter().copied().rev().min_by_key(side_size) {
+                displaced.retain(|&other| other != index);
+                let rat = &mut self.local.rats[index];
+                (rat.node, rat.has_left) = (rat.node.rejoin(now), false);
+                self.local.handle_timeout(index, now);
+            }
         }
     }
 

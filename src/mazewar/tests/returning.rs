@@ -67,8 +67,11 @@ fn bots_give_way_to_people_and_come_back_with_their_scores() {
     let displaced: Vec<_> = before.iter().filter(|row| row.has_left).collect();
     assert_eq!(displaced.len(), 2);
 
-    late.into_iter().for_each(|who| lan.quit(who));
-    lan.run(ms(600));
+    for who in late {
+        lan.quit(who);
+        lan.run(ms(600));
+        assert_eq!(lan.sides(bob), [3, 2]);
+    }
     assert_eq!(lan.names(bob), "ann bot1 bot2 bot3");
     for row in displaced {
         let bot = lan.view(bob).others.into_iter().find(|rat| rat.id == row.id).unwrap();
