@@ -105,6 +105,11 @@ pub struct Cli {
     #[arg(long, value_name = "FILE", group = "mode", help_heading = "Looking on")]
     #[arg(conflicts_with_all = ["map", "game", "shared", "playing", "seed"])]
     replay: Option<PathBuf>,
+    /// Print --replay as an asciicast, for asciinema
+    #[arg(long, requires = "replay", conflicts_with = "headless", help_heading = "Looking on")]
+    #[arg(conflicts_with_all = ["map", "game", "shared", "playing", "seed", "record"])]
+    #[arg(conflicts_with_all = ["bot", "watch", "inspect", "status", "check", "generate"])]
+    cast: bool,
     /// Show the live shared memory, real gold and all
     #[arg(long, group = "mode", help_heading = "Looking on")]
     #[arg(conflicts_with_all = ["map", "playing", "seed"])]
@@ -181,8 +186,7 @@ impl Cli {
         } else if self.inspect {
             Mode::Inspect(game)
         } else if let Some(path) = self.replay {
-            let output = if self.headless { ReplayOutput::Lines } else { ReplayOutput::Screen };
-            Mode::Replay { path, output }
+            Mode::Replay { path, output: ReplayOutput::of_flags(self.headless, self.cast) }
         } else if self.watch {
             let is_listed = self.guest || self.bots.is_some();
             let watching =

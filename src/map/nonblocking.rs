@@ -155,6 +155,9 @@ impl<'board> Map<'board> {
         panel.set_visible(row < room.height);
         panel.place(&self.screen, Pos::new(0, row), Size::new(room.width, 1));
         panel.write(Pos::default(), text, Pen::new(Style::PLAIN));
+        // From here the hidden cursor jumps to a player. From nearby, ncurses would first compare
+        // every way of stepping there, which takes a fifth of a move's time.
+        panel.park_cursor(Pos::new(room.width / 2, 0));
     }
 
     fn update_cursor(&self) {

@@ -49,6 +49,10 @@ pub struct Cli {
     #[arg(long, value_name = "FILE", group = "seatless", help_heading = "Game")]
     #[arg(conflicts_with_all = ["maze", "match_length", "bots", "strength", "time_interval", "record"])]
     replay: Option<PathBuf>,
+    /// Print --replay as an asciicast, for asciinema
+    #[arg(long, requires = "replay", conflicts_with = "headless", help_heading = "Game")]
+    #[arg(conflicts_with_all = ["watch", "list", "sniff"])]
+    cast: bool,
     #[command(flatten)]
     pub(super) network: net::NetworkArgs,
 
@@ -156,10 +160,9 @@ impl Cli {
         match self {
             Self { watch: true, headless: true, .. } => Mode::WatchHeadless,
             Self { watch: true, .. } => Mode::Watch,
-            Self { replay: Some(path), headless: true, .. } => {
-                Mode::Replay(path.clone(), ReplayOutput::Lines)
+            Self { replay: Some(path), .. } => {
+                Mode::Replay(path.clone(), ReplayOutput::of_flags(self.headless, self.cast))
             }
-            Self { replay: Some(path), .. } => Mode::Replay(path.clone(), ReplayOutput::Screen),
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
             Self { dry_run: true, .. } => Mode::DryRun,

@@ -85,7 +85,7 @@ pub fn run(cli: Cli) -> Outcome {
             if players.name.is_none() && io::stdin().is_terminal() {
                 match screen::prompt::ask_name()? {
                     ControlFlow::Continue(name) => players.name = Some(name),
-                    ControlFlow::Break(stop) => return Ok(stop.into()),
+                    ControlFlow::Break(status) => return Ok(status),
                 }
             }
             // A person reads the keys before the clock starts. A robot has no need to.

@@ -12,6 +12,14 @@ pub type BadLine = Box<dyn Error>;
 
 /// A game as a recording tells it. The text is anybody's: check every index and size in it.
 pub trait State {
+    /// The longest that a screen goes on showing what a line has said.
+    const MEMORY: Duration;
+
+    /// Whether the next line, whatever it is, would leave no trace of this one. A jump skips those.
+    fn is_superseded(_line: &str) -> bool {
+        false
+    }
+
     /// Takes in a line, which is never the recording's first.
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine>;
 
@@ -49,8 +57,12 @@ impl<'a, Game: State> Cursor<'a, Game> {
                 if entry.time > time {
                     break;
                 }
-                let outcome = self.game.apply(entry.time, &entry.json);
-                self.check(outcome)?;
+                let is_next_due =
+                    self.section.entries.get(self.taken + 1).is_some_and(|next| next.time <= time);
+                if !(is_next_due && Game::is_superseded(&entry.json)) {
+                    let outcome = self.game.apply(entry.time, &entry.json);
+                    self.check(outcome)?;
+                }
                 self.taken += 1;
             } else if let Some(next) = self.section.next.filter(|next| next.start() <= time) {
                 // Its snapshot says only what the game knows already.
@@ -63,13 +75,14 @@ impl<'a, Game: State> Cursor<'a, Game> {
         Ok(())
     }
 
-    /// Goes to any time, by way of the last snapshot before it.
+    /// Goes to any time. It plays from a snapshot early enough for the feed to fill as in play.
     pub fn jump_to(&mut self, time: Duration) -> Result<(), ReplayError> {
         // The first section has no snapshot, and the second begins at the same time.
         let mut sections = self.recording.sections().skip(1);
         let Some(earliest) = sections.next() else { return self.play_to(time) };
         let time = time.max(earliest.start());
-        let nearest = sections.take_while(|it| it.start() <= time).last().unwrap_or(earliest);
+        let nearest =
+            sections.take_while(|it| it.start() + Game::MEMORY <= time).last().unwrap_or(earliest);
         (self.section, self.taken) = (self.recording.load(nearest)?, 0);
         self.time = nearest.start();
         let outcome = match &self.section.entries[0] {
@@ -83,9 +96,13 @@ impl<'a, Game: State> Cursor<'a, Game> {
 
     /// Goes to the next moment at which anything happened.
     pub fn step_forward(&mut self) -> Result<(), ReplayError> {
+        self.next_moment().map_or(Ok(()), |time| self.play_to(time))
+    }
+
+    /// When something next happens.
+    pub fn next_moment(&self) -> Option<Duration> {
         let next = self.section.entries.get(self.taken).map(|entry| entry.time);
-        let next = next.or(self.section.next.map(Block::start));
-        next.map_or(Ok(()), |time| self.play_to(time))
+        next.or(self.section.next.map(Block::start))
     }
 
     /// Goes to the moment before the latest one at which anything happened.
@@ -97,20 +114,18 @@ impl<'a, Game: State> Cursor<'a, Game> {
 
     /// After the last round, that is the end.
     pub fn next_round(&mut self) -> Result<(), ReplayError> {
-        let next = self.round_starts().find(|&start| start > self.time);
+        let next = self.recording.round_starts().find(|&start| start > self.time);
         self.jump_to(next.unwrap_or(self.recording.duration()))
     }
 
     pub fn previous_round(&mut self) -> Result<(), ReplayError> {
-        let earlier = self.round_starts().take_while(|&it| it + START_OF_ROUND < self.time).last();
+        let earlier =
+            self.recording.round_starts().take_while(|&it| it + START_OF_ROUND < self.time).last();
         self.jump_to(earlier.unwrap_or_default())
     }
 
-    fn round_starts(&self) -> impl Iterator<Item = Duration> {
-        self.recording.sections().filter(|it| it.begins_round()).map(Block::start)
-    }
-
-    fn latest_moment(&self) -> Duration {
+    /// The latest time, up to now, at which anything happened.
+    pub fn latest_moment(&self) -> Duration {
         self.section.entries[self.taken - 1].time
     }
 

@@ -30,14 +30,6 @@ impl Game {
     pub(super) fn from_byte(byte: u8) -> Option<Self> {
         [Self::GoldChase, Self::Mazewar].into_iter().find(|&game| game as u8 == byte)
     }
-
-    /// What the game calls the stretches that a replay jumps between.
-    pub fn round_name(self) -> &'static str {
-        match self {
-            Self::GoldChase => "round",
-            Self::Mazewar => "match",
-        }
-    }
 }
 
 impl fmt::Display for Game {

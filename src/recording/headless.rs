@@ -1,10 +1,6 @@
 //! A spectator's lines as they are printed, live or from a recording.
 
-use std::{
-    error::Error,
-    io::{self, BufWriter, Write},
-    time::Duration,
-};
+use std::{error::Error, io::Write, time::Duration};
 
 use serde::de::IgnoredAny;
 
@@ -30,24 +26,8 @@ pub fn stamp(time: Duration, line: &str) -> String {
     stamped
 }
 
-/// `--replay --headless`: prints every line at once. A reader that has seen enough is no failure.
-pub fn print(recording: &Recording) -> Result<(), Box<dyn Error>> {
-    let outcome = write_lines(recording, BufWriter::new(io::stdout().lock()));
-    let is_broken_pipe = |why: &io::Error| why.kind() == io::ErrorKind::BrokenPipe;
-    match outcome {
-        Err(why) if why.downcast_ref().is_some_and(is_broken_pipe) => return Ok(()),
-        outcome => outcome?,
-    }
-    if recording.is_cut() {
-        crate::io::warn(&recording.game().to_string(), "the recording was cut short here");
-    }
-    Ok(())
-}
-
-pub(super) fn write_lines(
-    recording: &Recording,
-    mut out: impl Write,
-) -> Result<(), Box<dyn Error>> {
+/// `--replay --headless`: every line, with its time.
+pub fn write_lines(recording: &Recording, mut out: impl Write) -> Result<(), Box<dyn Error>> {
     let mut section = recording.load_first()?;
     loop {
         for entry in section.entries.iter().filter(|entry| !entry.is_snapshot) {
@@ -55,7 +35,7 @@ pub(super) fn write_lines(
                 .map_err(|why| recording.error(Problem::BadLine(entry.time, why.to_string())))?;
             writeln!(out, "{}", stamp(entry.time, &entry.json))?;
         }
-        let Some(next) = section.next else { return Ok(out.flush()?) };
+        let Some(next) = section.next else { return Ok(()) };
         section = recording.load(next)?;
     }
 }

@@ -25,6 +25,6 @@ mod writer;
 
 pub use cursor::{BadLine, Cursor, State};
 pub use format::Game;
-pub use headless::{print, stamp};
+pub use headless::{stamp, write_lines};
 pub use reader::{Recording, ReplayError};
 pub use recorder::{RecordError, Recorder};

@@ -5,9 +5,12 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Read, Write},
     iter,
-    os::unix::fs::{FileExt, OpenOptionsExt},
+    os::{
+        fd::AsFd,
+        unix::fs::{FileExt, FileTypeExt},
+    },
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -30,7 +33,7 @@ pub struct ReplayError {
 pub(super) enum Problem {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("not a regular file")]
+    #[error("neither a file nor a pipe")]
     NotAFile,
     #[error("not a recording")]
     Foreign,
@@ -81,17 +84,13 @@ impl Block {
         self.header.start()
     }
 
-    pub fn begins_round(self) -> bool {
-        self.header.kind == BlockKind::Round
-    }
-
     fn end(self) -> u64 {
         self.offset + BlockHeader::BYTES as u64 + u64::from(self.header.length)
     }
 }
 
 impl Recording {
-    /// Opens a recording of this game, and checks all of it.
+    /// Opens a recording of this game, and checks all of it. The path `-` is standard input.
     pub fn open(path: &Path, game: Game) -> Result<Self, ReplayError> {
         Self::check(path, game).map_err(|problem| ReplayError { path: path.into(), problem })
     }
@@ -120,6 +119,10 @@ impl Recording {
         self.is_cut
     }
 
+    pub fn round_starts(&self) -> impl Iterator<Item = Duration> {
+        self.sections().filter(|it| it.header.kind == BlockKind::Round).map(Block::start)
+    }
+
     /// The first block of each section.
     pub(super) fn sections(&self) -> impl Iterator<Item = Block> {
         // The headers have been checked. If the file has changed since, `load` says so.
@@ -140,13 +143,28 @@ impl Recording {
     }
 
     fn check(path: &Path, game: Game) -> Result<Self, Problem> {
-        // Opening a named pipe would otherwise wait for a writer.
-        let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
+        let is_stdin = path == Path::new("-");
+        let mut file = if is_stdin {
+            io::stdin().as_fd().try_clone_to_owned()?.into()
+        } else {
+            File::open(path)?
+        };
+        let kind = file.metadata()?.file_type();
+        let is_piped = kind.is_fifo() || kind.is_socket();
+        if !(kind.is_file() || is_piped) {
             return Err(Problem::NotAFile);
         }
-        check_file_header(&file, game)?;
+        let mut header = Vec::new();
+        (&file).take(FILE_HEADER_BYTES).read_to_end(&mut header)?;
+        check_file_header(&header, game)?;
+        if is_piped {
+            // A replay jumps about, which a pipe cannot.
+            let mut copy = tempfile::tempfile()?;
+            copy.write_all(&header)?;
+            io::copy(&mut file.take(MAX_FILE_BYTES), &mut copy)?;
+            file = copy;
+        }
+        let metadata = file.metadata()?;
         if metadata.len() > MAX_FILE_BYTES {
             return Err(Problem::TooLarge);
         }
@@ -174,9 +192,7 @@ impl Recording {
     }
 }
 
-fn check_file_header(file: &File, game: Game) -> Result<(), Problem> {
-    let mut header = Vec::new();
-    file.take(FILE_HEADER_BYTES).read_to_end(&mut header)?;
+fn check_file_header(header: &[u8], game: Game) -> Result<(), Problem> {
     match header.strip_prefix(&MAGIC) {
         Some(&[VERSION, byte]) => match Game::from_byte(byte) {
             Some(found) if found == game => Ok(()),
@@ -185,7 +201,7 @@ fn check_file_header(file: &File, game: Game) -> Result<(), Problem> {
         },
         Some(&[version, _]) => Err(Problem::OtherVersion(version)),
         Some(_) => Err(Problem::Empty),
-        None if MAGIC.starts_with(&header) => Err(Problem::Empty),
+        None if MAGIC.starts_with(header) => Err(Problem::Empty),
         None => Err(Problem::Foreign),
     }
 }

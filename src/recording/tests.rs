@@ -37,6 +37,8 @@ fn field(json: &str, name: &str) -> Result<u64, BadLine> {
 }
 
 impl State for Sum {
+    const MEMORY: Duration = Duration::from_secs(5);
+
     fn apply(&mut self, _: Duration, line: &str) -> Result<(), BadLine> {
         field(line, "add").map(|number| self.0 = self.0.wrapping_add(number))
     }
@@ -48,6 +50,10 @@ impl State for Sum {
 
 impl Playback for Sum {
     fn draw(&mut self, _: Duration, _: &mut Surface) {}
+
+    fn round_title(&self, _: Duration) -> String {
+        String::new()
+    }
 }
 
 fn ms(count: u64) -> Duration {

@@ -3,18 +3,20 @@
 //! A loop joins a [`Driver`], which has the game, to an application, which has the user. It does
 //! all the waiting for both, in one `poll`, and it alone deals with signals and with the end.
 
+mod cast;
 pub mod hosted;
 mod lines;
 mod replay;
 mod terminal;
+mod viewer;
 
 use std::{error::Error, iter, os::fd::BorrowedFd, process::ExitCode, time::Instant};
 
 pub use lines::{LineApplication, Lines, on_lines, on_lines_with};
-#[cfg(test)]
-pub use replay::Viewer;
 pub use replay::{Playback, ReplayOutput, replay};
 pub use terminal::{Application, on_terminal};
+#[cfg(test)]
+pub use viewer::Viewer;
 
 use crate::io::{Presence, Ready};
 

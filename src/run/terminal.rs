@@ -18,7 +18,9 @@ pub trait Application<D> {
     fn press(&mut self, driver: &mut D, key: Key, cx: &mut Context) -> Step;
 
     /// Catches up with the game and the clock. It is called before every wait.
-    fn update(&mut self, driver: &mut D, cx: &mut Context) -> Step;
+    fn update(&mut self, _driver: &mut D, _cx: &mut Context) -> Step {
+        Ok(())
+    }
 
     /// Draws the whole screen on a blank surface.
     fn draw(&mut self, driver: &D, surface: &mut Surface);

@@ -15,7 +15,6 @@ mod output;
 mod owner;
 mod panel;
 mod pen;
-mod prompt;
 mod restore;
 mod screen;
 mod surface_panel;
@@ -32,7 +31,6 @@ pub use input::Decoder;
 pub use owner::{Caller, releasing_if_exiting};
 pub use panel::Panel;
 pub use pen::Pen;
-pub use prompt::ask;
 pub use screen::Screen;
 pub use terminal::Terminal;
 #[cfg(feature = "mazehost")]

@@ -10,8 +10,9 @@ pub const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 /// Half a frame may have left a scrolling region set.
 pub const SCROLLING_REGION_OFF: &str = "\x1b[r";
 
-/// Each key arrives at once, unechoed and untranslated. Ctrl-C and Ctrl-Z still send signals.
-pub fn key_modes(mut modes: Termios) -> Termios {
+/// Each key arrives at once and unechoed, and neither keys nor output are translated. Ctrl-C and
+/// Ctrl-Z still send signals.
+pub fn game_modes(mut modes: Termios) -> Termios {
     modes.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ECHONL);
     // With NOFLSH, Ctrl-C cannot take away keys that we have counted and are about to read.
     modes.local_flags.insert(LocalFlags::ISIG | LocalFlags::NOFLSH);
@@ -20,12 +21,6 @@ pub fn key_modes(mut modes: Termios) -> Termios {
     modes.input_flags.remove(InputFlags::ICRNL | InputFlags::INLCR | InputFlags::IGNCR);
     modes.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
     modes.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
-    modes
-}
-
-/// [`key_modes`], and output untranslated too, as ncurses expects.
-pub fn game_modes(modes: Termios) -> Termios {
-    let mut modes = key_modes(modes);
     modes.output_flags.remove(OutputFlags::OPOST);
     modes
 }

@@ -25,6 +25,7 @@ pub struct Output {
     spool: &'static File,
     /// How much of the spool has been collected.
     collected: u64,
+    buffer: Vec<u8>,
     terminal: NonblockingWriter,
     /// What the terminal has yet to take: at most one frame.
     backlog: Vec<u8>,
@@ -41,7 +42,10 @@ impl Output {
             return Err(io::Error::last_os_error());
         }
         let terminal = NonblockingWriter::new(STDOUT);
-        Ok((Self { spool, collected: 0, terminal, backlog: Vec::new() }, stream))
+        Ok((
+            Self { spool, collected: 0, buffer: vec![0; 4096], terminal, backlog: Vec::new() },
+            stream,
+        ))
     }
 
     pub fn is_drained(&self) -> bool {
@@ -59,12 +63,11 @@ impl Output {
 
     /// Queues what ncurses has written since the last call.
     pub fn collect(&mut self) -> io::Result<()> {
-        let mut buffer = [0; 4096];
         loop {
-            let length = self.spool.read_at(&mut buffer, self.collected)?;
+            let length = self.spool.read_at(&mut self.buffer, self.collected)?;
             self.collected += length as u64;
-            self.queue(&buffer[..length]);
-            if length < buffer.len() {
+            self.backlog.extend(&self.buffer[..length]);
+            if length < self.buffer.len() {
                 break;
             }
         }

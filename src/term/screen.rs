@@ -188,8 +188,11 @@ impl Screen {
             if ncurses::isendwin() {
                 // As it takes the terminal back, ncurses resets the palette, which is the user's.
                 terminfo::without(c"oc", ncurses::doupdate);
-            } else {
+            } else if self.is_in_host() {
                 ncurses::doupdate();
+            } else {
+                // ncurses selects the default colours before it selects ours, which are never those.
+                terminfo::without(c"op", ncurses::doupdate);
             }
         }
         has_changed

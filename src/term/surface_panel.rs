@@ -43,37 +43,13 @@ impl SurfacePanel {
     }
 }
 
-/// Writes the runs that the old row lacks, and blanks whatever it had beyond the new one's end.
 pub fn redraw_row(panel: &mut Panel, y: usize, old: &[Cell], new: &[Cell]) {
-    let mut old_runs = runs(old).peekable();
-    let (mut text, mut end) = (String::new(), 0);
-    for run in runs(new) {
-        while old_runs.next_if(|old| old.start < run.start).is_some() {}
-        if old_runs.peek() != Some(&run) {
-            text.clear();
-            text.extend(run.cells.iter().map(|cell| cell.character));
-            panel.write(Pos::new(run.start, y), &text, Pen::new(run.cells[0].style));
-        }
-        end = run.end;
+    for run in frame::changed_runs(old, new) {
+        panel.write(Pos::new(run.columns.start, y), &frame::text(run.cells), Pen::new(run.style()));
     }
+    let end = frame::width(new);
     let leftover = frame::width(old).saturating_sub(end);
     if leftover > 0 {
         panel.write(Pos::new(end, y), &" ".repeat(leftover), Pen::new(Style::PLAIN));
     }
-}
-
-/// Neighbouring cells of one style, and the columns that they span.
-#[derive(PartialEq)]
-struct Run<'a> {
-    start: usize,
-    end: usize,
-    cells: &'a [Cell],
-}
-
-fn runs(row: &[Cell]) -> impl Iterator<Item = Run<'_>> {
-    row.chunk_by(|left, right| left.style == right.style).scan(0, |column, cells| {
-        let start = *column;
-        *column += frame::width(cells);
-        Some(Run { start, end: *column, cells })
-    })
 }

@@ -24,17 +24,25 @@ impl Hint {
 
 /// As many of the hints as fit, in their order.
 pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
+    frame::row(key_bar_pieces(hints, columns))
+}
+
+/// The text of [`key_bar`], in pieces with their styles.
+pub fn key_bar_pieces(
+    hints: &[Hint],
+    columns: usize,
+) -> impl Iterator<Item = (&'static str, Style)> {
     const GAP: &str = "  ";
-    let kept = |least: u8| hints.iter().filter(move |hint| hint.priority >= least);
     let width = |hint: &Hint| GAP.len() + ui::width(hint.keys) + 1 + ui::width(hint.action);
-    let fits = |&least: &u8| kept(least).map(width).sum::<usize>() <= columns + GAP.len();
-    let mut pieces = Vec::with_capacity(4 * hints.len());
-    for hint in kept((0..u8::MAX).find(fits).unwrap_or(u8::MAX)) {
-        let gap = if pieces.is_empty() { "" } else { GAP };
-        let plain = |text| (text, Style::PLAIN);
-        pieces.extend([plain(gap), (hint.keys, KEY), plain(" "), plain(hint.action)]);
+    let (mut least, mut used) = (0, hints.iter().map(width).sum::<usize>());
+    while used > columns + GAP.len() {
+        used -= hints.iter().filter(|hint| hint.priority == least).map(width).sum::<usize>();
+        least += 1;
     }
-    frame::row(pieces)
+    let pieces = |hint: &Hint| {
+        [(GAP, Style::PLAIN), (hint.keys, KEY), (" ", Style::PLAIN), (hint.action, Style::PLAIN)]
+    };
+    hints.iter().filter(move |hint| hint.priority >= least).flat_map(pieces).skip(1)
 }
 
 /// The row, with as many hints as fit at its right-hand end.

@@ -14,8 +14,6 @@ use crate::{grid::Size, ui::Style};
 
 /// More than a tall terminal shows. Beyond it, the entry that was about to expire is dropped.
 const MAX_ENTRIES: usize = 64;
-/// How long a busy player takes to read one character.
-const READING_TIME: Duration = Duration::from_millis(50);
 /// Between entries that share a row.
 const SEPARATOR: &str = "  |  ";
 
@@ -28,22 +26,17 @@ pub struct Feed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Entry {
     line: Row,
-    /// When there has been time to read it.
-    read_by: Instant,
     until: Instant,
 }
 
 impl Feed {
     /// Adds a line. The longer it is to last, the better it holds its place in a small view.
-    /// Returns when there will have been time to read it.
-    pub fn push(&mut self, line: Row, now: Instant, lifetime: Duration) -> Instant {
-        let read_by = now + READING_TIME * line.len() as u32;
+    pub fn push(&mut self, line: Row, now: Instant, lifetime: Duration) {
         if self.entries.len() == MAX_ENTRIES {
             let soonest = (0..MAX_ENTRIES).min_by_key(|&index| self.entries[index].until);
             self.entries.remove(soonest.unwrap_or(0));
         }
-        self.entries.push_back(Entry { line, read_by, until: now + lifetime });
-        read_by
+        self.entries.push_back(Entry { line, until: now + lifetime });
     }
 
     /// Drops the lines whose time is up, and says whether there were any.
@@ -82,8 +75,7 @@ impl Feed {
     }
 
     /// Lays out as many entries as fit: the one that lasts longest, the newest, and then the rest
-    /// by how long they last. So a line of chat is not pushed out by the small news after it. Once
-    /// it has been read, though, it does give way if it leaves no room for the newest.
+    /// by how long they last. So a line of chat is not pushed out by the small news after it.
     fn fitting(&self, size: Size, append: impl Fn(&mut Vec<Row>, &Row)) -> Frame {
         let lay_out = |chosen: &[usize]| {
             let mut rows = Vec::new();
@@ -95,13 +87,7 @@ impl Feed {
             rows
         };
         let Some(newest) = self.entries.len().checked_sub(1) else { return Frame::default() };
-        let gives_way = |index: usize| {
-            let entry = &self.entries[index];
-            entry.read_by < self.entries[newest].read_by
-                && (size.height == 1 || frame::width(&entry.line) > size.width)
-                && lay_out(&[index, newest]).len() > size.height
-        };
-        let mut order: Vec<_> = (0..=newest).filter(|&index| !gives_way(index)).collect();
+        let mut order = Vec::from_iter(0..=newest);
         order.sort_by_key(|&index| Reverse((self.entries[index].until, index)));
         order[1..].sort_by_key(|&index| index != newest);
         let counts: Vec<_> = (1..=order.len()).collect();
@@ -153,7 +139,7 @@ mod tests {
     }
 
     #[test]
-    fn long_chat_that_has_been_read_gives_way_to_news() {
+    fn long_chat_gives_way_to_news_that_will_outlast_it() {
         let start = Instant::now();
         let after = |milliseconds| {
             let mut feed = feed(start, &[("one two three", 30)]);
@@ -161,7 +147,7 @@ mod tests {
             feed.push(frame::row([("news", Style::PLAIN)]), now, Duration::from_secs(5));
             feed.frame(Size::new(7, 2)).to_string()
         };
-        assert_eq!([after(100), after(1000)], ["one two\nthree\n", "news\n"]);
+        assert_eq!([after(1000), after(26_000)], ["one two\nthree\n", "news\n"]);
     }
 
     #[test]

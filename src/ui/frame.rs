@@ -67,6 +67,50 @@ pub fn append_columns(row: &mut Row, cells: &[Cell], columns: Range<usize>) {
     row.resize(row.len() + columns.end - right, Cell::BLANK);
 }
 
+/// Neighbouring cells of one style.
+pub struct Run<'a> {
+    pub columns: Range<usize>,
+    pub cells: &'a [Cell],
+}
+
+impl Run<'_> {
+    pub fn style(&self) -> Style {
+        self.cells[0].style
+    }
+}
+
+/// What must be written over the old row to make it the new one, from left to right.
+pub fn changed_runs<'a>(old: &[Cell], new: &'a [Cell]) -> impl Iterator<Item = Run<'a>> {
+    // The ends that the rows share need no look at all. An accent goes with its letter.
+    let is_accent = |row: &[Cell], index: usize| row.get(index).is_some_and(|it| it.columns() == 0);
+    let mut first = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    while first > 0 && (is_accent(old, first) || is_accent(new, first)) {
+        first -= 1;
+    }
+    let (start, old, new) = (width(&new[..first]), &old[first..], &new[first..]);
+    let mut shared =
+        old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    while is_accent(new, new.len() - shared) {
+        shared -= 1;
+    }
+    let middles = [old, new].map(|row| width(&row[..row.len() - shared]));
+    let shared = if middles[0] == middles[1] { shared } else { 0 };
+
+    let mut old_runs = runs(&old[..old.len() - shared], start).peekable();
+    runs(&new[..new.len() - shared], start).filter(move |run| {
+        while old_runs.next_if(|old| old.columns.start < run.columns.start).is_some() {}
+        old_runs.peek().is_none_or(|old| old.columns != run.columns || old.cells != run.cells)
+    })
+}
+
+fn runs(cells: &[Cell], start: usize) -> impl Iterator<Item = Run<'_>> {
+    cells.chunk_by(|left, right| left.style == right.style).scan(start, |column, cells| {
+        let start = *column;
+        *column += width(cells);
+        Some(Run { columns: start..*column, cells })
+    })
+}
+
 /// The characters, without their styles.
 pub fn text(cells: &[Cell]) -> String {
     cells.iter().map(|cell| cell.character).collect()

@@ -15,6 +15,8 @@ use crate::{
 const PROSE_COLUMNS: usize = 64;
 /// The columns after a key, and twice that between the halves of a table.
 const GAP: usize = 2;
+/// If the keys leave fewer columns than this beside them, their meanings go below.
+const LEAST_MEANING_COLUMNS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Help<'a> {
@@ -30,7 +32,7 @@ impl Help<'_> {
     /// are dropped from the end.
     pub fn frame(&self, room: Size, charset: Charset) -> Frame {
         let room = inside_box(room);
-        let mut tables = vec![key_rows(self.keys)];
+        let mut tables = vec![key_rows(self.keys, room.width)];
         tables.extend(Some(self.two_columns()).filter(|it| it.size().width <= room.width));
         let mut bodies = (0..=self.about.len())
             .rev()
@@ -49,9 +51,9 @@ impl Help<'_> {
 
     fn two_columns(&self) -> Frame {
         let (left, right) = self.keys.split_at(self.keys.len().div_ceil(2));
-        let mut table = key_rows(left);
+        let mut table = key_rows(left, usize::MAX);
         let columns = table.size().width + 2 * GAP;
-        for (row, beside) in table.rows.iter_mut().zip(key_rows(right).rows) {
+        for (row, beside) in table.rows.iter_mut().zip(key_rows(right, usize::MAX).rows) {
             row.extend(frame::row([(&*" ".repeat(columns - frame::width(row)), Style::PLAIN)]));
             row.extend(beside);
         }
@@ -59,11 +61,23 @@ impl Help<'_> {
     }
 }
 
-fn key_rows(keys: &[(&str, &str)]) -> Frame {
-    let columns = keys.iter().map(|(key, _)| ui::width(key)).max().unwrap_or(0) + GAP;
-    let row =
-        |&(key, action)| frame::row([(&*frame::fit(key, columns), KEY), (action, Style::PLAIN)]);
-    keys.iter().map(row).collect()
+/// What is too long for so many columns wraps at its words.
+fn key_rows(keys: &[(&str, &str)], columns: usize) -> Frame {
+    let key_columns = keys.iter().map(|(key, _)| ui::width(key)).max().unwrap_or(0) + GAP;
+    let is_stacked = key_columns + LEAST_MEANING_COLUMNS > columns;
+    let indent = if is_stacked { GAP } else { key_columns };
+    let mut rows = Vec::new();
+    for &(key, meaning) in keys {
+        if is_stacked {
+            rows.extend(wrap(key, columns).map(|line| frame::row([(line, KEY)])));
+        }
+        let mut beside = (!is_stacked).then_some(key);
+        for line in wrap(meaning, columns.saturating_sub(indent)) {
+            let key = frame::fit(beside.take().unwrap_or(""), indent);
+            rows.push(frame::row([(&*key, KEY), (line, Style::PLAIN)]));
+        }
+    }
+    Frame { rows }
 }
 
 #[cfg(test)]
@@ -93,6 +107,21 @@ mod tests {
         let keys = ["hjkl  move    Q  quit", "b     talk"];
         assert_eq!(inside(80, 8)[2..], ["Then run.", "", keys[0], keys[1]]);
         assert_eq!(inside(80, 4), keys);
+    }
+
+    #[test]
+    fn a_narrow_box_keeps_every_word_whole() {
+        let keys = &[("h j k l or arrows", "move left, down, up, right"), ("Q", "quit")];
+        for width in 12..60 {
+            let text =
+                Help { keys, ..HELP }.frame(Size::new(width, 40), Charset::Ascii).to_string();
+            let words = text.lines().skip(1).flat_map(|line| line.split(['|', ' ', '+', '-']));
+            let words = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+            assert_eq!(
+                words,
+                "Find the gold. Then run. h j k l or arrows move left, down, up, right Q quit"
+            );
+        }
     }
 
     #[test]

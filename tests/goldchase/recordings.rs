@@ -95,6 +95,82 @@ fn no_file_is_overwritten_and_no_other_kind_is_played() {
 }
 
 #[test]
+fn a_recording_may_come_through_a_pipe() {
+    let shell = |script: &str| {
+        let mut command = Command::new("sh");
+        command.args(["-c", script, BINARY, SAMPLE]);
+        command
+    };
+    let printed = |script| shell(script).output().unwrap().stdout;
+    let expected = printed(r#""$0" --headless --replay "$1""#);
+    assert!(!expected.is_empty());
+    assert_eq!(printed(r#"cat "$1" | "$0" --headless --replay /dev/stdin"#), expected);
+    let refused = shell(r#"yes | "$0" --headless --replay -"#).output().unwrap();
+    assert!(text(&refused.stderr).contains("not a recording"));
+
+    let mut screen = Terminal::spawn(&mut shell(r#"cat "$1" | "$0" --replay -"#), 24, 80);
+    screen.wait_for("q quit");
+    screen.send("q");
+    assert!(screen.wait_for_exit().success());
+}
+
+#[test]
+fn a_cast_has_a_marker_for_each_round_and_ends_on_the_screen_that_a_replay_does() {
+    let cast = Command::new(BINARY).args(["--replay", SAMPLE, "--cast"]).output().unwrap();
+    let mut lines =
+        text(&cast.stdout).lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let header = lines.next().unwrap();
+    assert_eq!([&header["version"], &header["height"], &header["width"]], [2, 24, 80]);
+    let mut emulator = vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0);
+    let (mut markers, mut time) = (Vec::new(), 0.0);
+    for event in lines {
+        assert!(event[0].as_f64().unwrap() >= time);
+        time = event[0].as_f64().unwrap();
+        match event[1].as_str().unwrap() {
+            "o" => emulator.process(event[2].as_str().unwrap().as_bytes()),
+            _ => markers.push(format!("{} {}", event[1], event[2])),
+        }
+    }
+    assert_eq!(markers[..2], [r#""m" "Round 1""#, r#""m" "Round 2""#]);
+
+    // A jump must show what play does, down to the feed.
+    let rows = Vec::from_iter(emulator.screen().rows(0, 80).map(|row| row.trim_end().to_owned()));
+    let screen = Terminal::spawn(Command::new(BINARY).args(["--replay", SAMPLE]), 24, 80);
+    screen.wait_for("Replay");
+    screen.send("\x1b[F");
+    screen.wait_until("the cast's last frame", |it| it.lines()[..23] == rows[..23]);
+    assert!(screen.shows("Match over"));
+}
+
+#[test]
+fn after_a_jump_the_feed_has_the_news_from_before_it() {
+    let screen = Terminal::spawn(Command::new(BINARY).args(["--replay", SAMPLE]), 40, 80);
+    screen.wait_for("Replay");
+    screen.send(" ]");
+    screen.wait_until("the win in the feed too", |it| {
+        it.shows("Round 2 starts in") && it.lines().concat().matches("won round 1!").count() == 2
+    });
+}
+
+#[test]
+fn a_recording_that_cannot_be_written_fails_the_program() {
+    let game = TestGame::new(ROOM);
+    let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" "$@""#;
+    let ann = Program::join(&game, "");
+    let mut command = Command::new("sh");
+    command
+        .current_dir(&game.folder)
+        .args(["-c", script, BINARY])
+        .args(game.command("--watch --headless --record game.rec").get_args());
+    let mut watcher = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    watcher.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    ann.ask("quit");
+    let output = watcher.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("the recording has ended early: File too large"));
+}
+
+#[test]
 fn the_sample_plays_on_the_spectators_screen_and_jumps_both_ways() {
     let mut screen = Terminal::spawn(Command::new(BINARY).args(["--replay", SAMPLE]), 24, 80);
     screen.wait_for("Replay");

@@ -1,10 +1,6 @@
 //! What a game with rounds looks like, and what its keys do.
 
-use std::{
-    collections::HashSet,
-    fs, thread,
-    time::{Duration, Instant},
-};
+use std::{collections::HashSet, fs};
 
 use goldchase::cell::{G_FOOL, G_GOLD};
 use nix::sys::signal::Signal;
@@ -160,16 +156,28 @@ fn a_private_message_is_for_one_player_and_the_arrows_work_while_typing() {
 }
 
 #[test]
-fn a_countdown_points_to_you_and_ends_by_itself_with_the_last_key_as_the_first_step() {
+fn a_countdown_points_to_you_and_its_last_key_is_the_first_step() {
     let game = TestGame::new(ROOM);
     let [ann] = start(&game, "--rounds");
     game.win(&ann);
+    ann.wait_for("1 ann ★1");
+    game.prolong_countdown();
+    ann.send("jllq");
+    ann.wait_for("press capital Q");
     ann.wait_for("You won round 1! Round 2 starts in");
-    ann.send("jll");
     ann.wait_until("the pointer", |it| it.shows("1«") || it.shows("1G"));
-    ann.wait_for("Round 2: find the real gold");
-    assert!(ann.shows("1 ann ★1") && !ann.shows("«"));
+    game.skip_countdown();
+    ann.send(".");
     ann.wait_to_see('1', beside(EXIT, 'l'));
+    ann.wait_for_no("«");
+}
+
+#[test]
+fn a_countdown_ends_by_itself() {
+    let game = TestGame::new(ROOM);
+    let [ann] = start(&game, "--rounds");
+    game.win(&ann);
+    ann.wait_for("Round 2: find the real gold");
 }
 
 #[test]
@@ -252,26 +260,16 @@ fn marks_on_the_frame_point_to_the_exit_the_gold_and_the_carrier() {
 }
 
 #[test]
-fn a_held_key_runs_no_faster_than_the_top_speed_and_is_not_played_out_afterwards() {
+fn a_held_key_is_not_played_out_afterwards() {
     let game = TestGame::new(&open_map(200, 5));
     let [ann] = start(&game, "--rounds");
     let start = game.only(ann.bit());
     let key = if start.1 < 100 { "l" } else { "h" };
-    let pressed = Instant::now();
-    for _ in 0..70 {
-        ann.send(key);
-        thread::sleep(Duration::from_millis(15));
-    }
-    let held = pressed.elapsed();
     // A step to another row comes after all that is left of the run.
     let aside = if start.0 == 1 { "j" } else { "k" };
-    ann.wait_until("the step aside", |it| {
-        it.send(aside);
-        thread::sleep(Duration::from_millis(150));
-        game.only(ann.bit()).0 != start.0
-    });
-    let steps = game.only(ann.bit()).1.abs_diff(start.1) as u128;
-    assert!((1..=held.as_millis() / 100 + 5).contains(&steps), "{steps} steps in {held:?}");
+    ann.send(key.repeat(70) + aside);
+    ann.wait_until("the step aside", |_| game.find(ann.bit()).iter().any(|at| at.0 != start.0));
+    assert_eq!(game.only(ann.bit()).1.abs_diff(start.1), 3);
 }
 
 #[test]
@@ -308,14 +306,11 @@ fn a_step_sends_few_bytes_and_a_quiet_game_sleeps() {
     game.assert_can_move(&ann);
     assert!(ann.output().len() - before < 120, "{:?}", &ann.output()[before..]);
 
-    let wake_ups = || {
-        let status = fs::read_to_string(format!("/proc/{}/status", ann.pid())).unwrap();
-        status.lines().find(|line| line.starts_with("voluntary_ctxt")).unwrap().to_owned()
-    };
-    ann.wait_until("it sleep through a second", |_| {
-        let before = wake_ups();
-        thread::sleep(Duration::from_millis(1100));
-        wake_ups() == before
+    // The kernel gives the number of the call that a process sleeps in, and then its arguments.
+    ann.wait_until("it in a poll with no timeout", |_| {
+        let call = fs::read_to_string(format!("/proc/{}/syscall", ann.pid())).unwrap();
+        let call = Vec::from_iter(call.split(' '));
+        call[0] == libc::SYS_ppoll.to_string() && call[3] == "0x0"
     });
 }
 

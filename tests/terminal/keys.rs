@@ -133,11 +133,10 @@ fn a_long_name_scrolls_in_the_prompt_and_is_then_shortened() {
     terminal.wait_for("Your name [me]: er@students.example.org");
     terminal.send("\x01l");
     terminal.wait_until("the start of the name, with the cursor in it", |it| {
-        it.shows("Your name [me]: lantern.keeper@students")
-            && it.screen().cursor_position() == (1, 17)
+        it.shows("Your name [me]: l") && it.screen().cell(1, 17).unwrap().inverse()
     });
     terminal.send("\r");
-    terminal.wait_until("the game", |it| it.screen().alternate_screen());
+    terminal.wait_for(" quit");
     assert!(happens(|| {
         let list = game.bare_command().arg("--list").output().unwrap();
         String::from_utf8_lossy(&list.stdout).contains("lantern.keeper@students.example.\n")

@@ -15,8 +15,8 @@ use crate::{
 const SMALL_NEWS_TIME: Duration = Duration::from_secs(5);
 const WIN_TIME: Duration = Duration::from_secs(7);
 const CHAT_TIME: Duration = Duration::from_secs(12);
-/// How long a player takes to notice a line of chat.
-const NOTICING_TIME: Duration = Duration::from_secs(2);
+/// How long a player takes to notice a line of chat and read it.
+const READING_TIME: Duration = Duration::from_secs(7);
 
 pub struct News {
     pub feed: Feed,
@@ -138,7 +138,8 @@ impl News {
     }
 
     fn push_chat(&mut self, line: Row, now: Instant) {
-        self.chat_read_by = Some(self.feed.push(line, now, CHAT_TIME) + NOTICING_TIME);
+        self.feed.push(line, now, CHAT_TIME);
+        self.chat_read_by = Some(now + READING_TIME);
     }
 
     /// In the player's colour. `you` stands for the player at this terminal.

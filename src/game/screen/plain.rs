@@ -1,6 +1,6 @@
 //! The handout's game on `Map`: libmap's board, and a dialog for everything that happens.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, fmt::Write};
 
 use super::{
     help::help_box,
@@ -18,7 +18,7 @@ use crate::{
     map::{Answer, Dialog, EXITING, Map},
     run::{Application, Context, Step},
     term::Screen,
-    ui::{self, Binding, Hint, Key, Keymap, Surface, frame, key_bar},
+    ui::{self, Binding, Hint, Key, Keymap, Surface, key_bar_pieces},
 };
 
 const RECIPIENT_HINTS: [Hint; 2] =
@@ -240,26 +240,34 @@ impl<'game> Plain<'game> {
 
     /// The line below the frame: some facts, and as many hints as there is room for.
     fn status_line(&self, snapshot: &Snapshot, columns: usize) -> String {
-        let mut facts = vec![match (self.me, followed(snapshot, self.chosen)) {
-            (Some(me), _) => format!("Player {me}"),
-            (None, Some(player)) => format!("Watching player {}", player.who.seat),
-            (None, None) => "Watching".into(),
-        }];
+        let mut line = String::with_capacity(columns);
+        let _ = match (self.me, followed(snapshot, self.chosen)) {
+            (Some(me), _) => write!(line, "Player {me}"),
+            (None, Some(player)) => write!(line, "Watching player {}", player.who.seat),
+            (None, None) => write!(line, "Watching"),
+        };
         let hints: &[Hint] = match self.focus {
             Focus::Victory | Focus::Exiting => return LEFT.into(),
             Focus::Recipient(_) => &RECIPIENT_HINTS,
             Focus::Message(_) => &MESSAGE_HINTS,
             Focus::Board | Focus::Notice => {
-                let has_gold = snapshot.am_i_carrying();
-                let gold = if has_gold { "real gold: reach the edge!" } else { "no gold yet" };
-                facts.extend(self.me.map(|_| gold.into()).into_iter().chain(self.notes.clone()));
+                let gold = if snapshot.am_i_carrying() {
+                    "real gold: reach the edge!"
+                } else {
+                    "no gold yet"
+                };
                 let watchers = snapshot.watchers.len();
-                facts.extend((watchers > 0).then(|| format!("{watchers} watching")));
+                let watchers = (watchers > 0).then(|| format!("{watchers} watching"));
+                let others = self.notes.iter().chain(&watchers).map(String::as_str);
+                for fact in self.me.map(|_| gold).into_iter().chain(others) {
+                    line.extend([SEPARATOR, fact]);
+                }
                 &self.keys().hints()
             }
         };
-        let room = columns.saturating_sub(ui::width(&facts.join(SEPARATOR)) + SEPARATOR.len());
-        facts.extend(Some(frame::text(&key_bar(hints, room))).filter(|bar| !bar.is_empty()));
-        facts.join(SEPARATOR)
+        let room = columns.saturating_sub(ui::width(&line) + SEPARATOR.len());
+        let mut bar = key_bar_pieces(hints, room).map(|(text, _)| text).peekable();
+        line.extend(bar.peek().map(|_| SEPARATOR).into_iter().chain(bar));
+        line
     }
 }

@@ -66,6 +66,9 @@ impl Replay {
 }
 
 impl State for Replay {
+    /// The wait for a match to start counts down for longer than any news stays.
+    const MEMORY: Duration = Duration::from_secs(30);
+
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
         if let Some(event) = self.picture.apply(time, serde_json::from_str(line)?) {
             let snapshot = self.snapshot(time);
@@ -87,6 +90,10 @@ impl Playback for Replay {
         let snapshot = self.snapshot(time);
         self.viewer.news.expire(self.origin + time);
         self.viewer.draw(&snapshot, room, surface);
+    }
+
+    fn round_title(&self, time: Duration) -> String {
+        format!("Round {}", self.snapshot(time).round)
     }
 
     fn press(&mut self, key: Key) {

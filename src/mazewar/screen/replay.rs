@@ -7,7 +7,7 @@ use std::{
 
 use super::{GameScreen, layers::Layer, news::News};
 use crate::{
-    mazewar::lines::Line,
+    mazewar::{lines::Line, rules::Phase},
     recording::{BadLine, Game, State},
     run::{self, Outcome, Playback, ReplayOutput},
     ui::{Key, Surface},
@@ -34,6 +34,14 @@ impl Replay {
 }
 
 impl State for Replay {
+    /// Chat stays for 30 seconds, unless the 10 seconds before it show it to be chatter.
+    const MEMORY: Duration = Duration::from_secs(40);
+
+    /// Every line has the whole view, so only its events outlast it.
+    fn is_superseded(line: &str) -> bool {
+        line.ends_with(r#""events":[]}"#)
+    }
+
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
         let (view, events) = serde_json::from_str::<Line>(line)?.read(&self.screen.maze)?;
         self.screen.handle_moment(self.start + time, view, &events);
@@ -51,6 +59,15 @@ impl Playback for Replay {
     fn draw(&mut self, time: Duration, surface: &mut Surface) {
         self.screen.expire(self.start + time);
         self.screen.draw_game(&[], surface);
+    }
+
+    fn round_title(&self, _: Duration) -> String {
+        match self.screen.view.current_match.as_ref().map(|latest| latest.phase) {
+            Some(Phase::Playing) => "Match",
+            Some(Phase::Over) => "Podium",
+            Some(Phase::Countdown) | None => "Start",
+        }
+        .into()
     }
 
     /// No key of a spectator's depends on the time, and the replay decides when to quit.

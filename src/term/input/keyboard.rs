@@ -88,13 +88,6 @@ impl Decoder {
         Self::with_extra_keys(editing_keys())
     }
 
-    /// Also takes the end-of-file character, usually Ctrl-D, for Enter, as the kernel does.
-    pub fn for_prompt() -> Self {
-        let mut keys = editing_keys();
-        keys.extend(control_key(SpecialCharacterIndices::VEOF, Key::Enter));
-        Self::with_extra_keys(keys)
-    }
-
     /// Also knows the keys in its terminfo entry, for which it needs an open screen.
     pub fn for_terminfo() -> Self {
         let named = [

@@ -49,10 +49,6 @@ impl Leaderboard {
         Self { details, ..self }
     }
 
-    pub fn rank<Score: Ord>(score: Score, all: impl Iterator<Item = Score>) -> usize {
-        all.filter(|other| *other > score).count() + 1
-    }
-
     /// Equal scores share a place, and the next is skipped: 1, 2, 2, 4.
     pub fn ranked(&self) -> impl Iterator<Item = Ranked<'_>> {
         self.players.iter().map(|player| {

@@ -23,10 +23,8 @@ impl Leaderboard {
     /// However short the table must be, it keeps our own row.
     pub fn podium(&self, title: &str, footer: &str, room: Size, charset: Charset) -> Frame {
         let room = inside_box(room);
-        let footer = match footer {
-            "" => Vec::new(),
-            text => vec![Row::new(), frame::row([(text, Style::PLAIN)])],
-        };
+        let lines = ui::wrap(footer, room.width).map(|line| frame::row([(line, Style::PLAIN)]));
+        let footer = Vec::from_iter((!footer.is_empty()).then(Row::new).into_iter().chain(lines));
         let rows = room.height.saturating_sub(footer.len());
         let short_table = self.players.len().min(4) + 1;
         let has_steps = room.width >= STEPS.width && rows > STEPS.height + 1 + short_table;
