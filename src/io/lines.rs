@@ -156,11 +156,6 @@ impl LineWriter {
         self.backlog.push(b'\n');
     }
 
-    pub fn print(&mut self, line: &str) -> io::Result<()> {
-        self.queue(line);
-        self.flush()
-    }
-
     /// Writes as much as there is room for.
     pub fn flush(&mut self) -> io::Result<()> {
         self.stdout.drain(&mut self.backlog)

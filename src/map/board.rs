@@ -101,6 +101,7 @@ impl BoardPanel {
         }
         cells.retain(|&pos| self.shows_player(pos));
         self.occupied = Some((revision, cells));
+        self.panel.move_cursor_aside();
     }
 
     pub fn reread(&mut self, live: &[AtomicU8]) {

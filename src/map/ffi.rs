@@ -13,7 +13,8 @@ use std::{
 use super::{Map, MapAccess, MapError, open_screen};
 use crate::{
     grid::Size,
-    term::{Caller, Charset, HeldSignals, releasing_if_exiting},
+    term::{Caller, HeldSignals, releasing_if_exiting},
+    ui::Charset,
 };
 
 /// The first 16 of the 40 bytes of a C++ `Map`; see `Screen.h`. The rest are never touched.

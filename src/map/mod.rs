@@ -19,7 +19,8 @@ pub(crate) use dialog::{Answer, Dialog};
 
 use crate::{
     grid::{Pos, Size},
-    term::{Caller, Charset, Colour, Panel, Pen, Screen, Style},
+    term::{Caller, Panel, Pen, Screen},
+    ui::{Charset, Colour, Hint, Style},
 };
 use blocking::MapAccess;
 pub use blocking::NoKey;
@@ -28,6 +29,9 @@ use dialog::DialogPanel;
 
 /// What libmap says as it closes.
 pub(crate) const EXITING: &str = "Exiting";
+
+/// Between the parts of the status line.
+pub(crate) const SEPARATOR: &str = " | ";
 
 /// A Gold Chase board on the terminal, with libmap's dialogs.
 ///
@@ -53,7 +57,8 @@ pub(crate) const EXITING: &str = "Exiting";
 pub struct Map<'board> {
     cells: &'board [AtomicU8],
     board: BoardPanel,
-    status: Option<(Panel, String)>,
+    /// The line below the frame: some facts, and hints about keys.
+    status: Option<(Panel, String, Vec<Hint>)>,
     /// libmap centres its dialogs on the terminal, which in a large one is far from the board.
     has_dialogs_over_board: bool,
     /// The last one is on top, and takes the keys.

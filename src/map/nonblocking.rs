@@ -5,11 +5,15 @@
 
 use std::sync::atomic::AtomicU8;
 
-use super::{Answer, BoardPanel, Dialog, DialogPanel, Map};
+use super::{Answer, BoardPanel, Dialog, DialogPanel, Map, SEPARATOR};
 use crate::{
     grid::{Pos, Size},
     term::{Panel, Pen, Screen},
-    ui::{Key, Style, frame::Area},
+    ui::{
+        Hint, Key, Style,
+        frame::{self, Area},
+        key_bar, width,
+    },
 };
 
 impl<'board> Map<'board> {
@@ -66,16 +70,16 @@ impl<'board> Map<'board> {
         self.show();
     }
 
-    /// Sets the line below the frame.
-    pub(crate) fn set_status(&mut self, text: String) {
+    /// Sets the line below the frame. It has as many of the hints as there is room for.
+    pub(crate) fn set_status(&mut self, facts: String, hints: Vec<Hint>) {
         match &mut self.status {
-            Some((_, shown)) if *shown == text => {}
-            Some((_, shown)) => {
-                *shown = text;
+            Some((_, old_facts, old_hints)) if (&*old_facts, &*old_hints) == (&facts, &hints) => {}
+            Some((_, old_facts, old_hints)) => {
+                (*old_facts, *old_hints) = (facts, hints);
                 self.paint_status();
             }
             None => {
-                self.status = Some((Panel::new(&self.screen), text));
+                self.status = Some((Panel::new(&self.screen), facts, hints));
                 self.fitted_to = None;
             }
         }
@@ -150,14 +154,15 @@ impl<'board> Map<'board> {
     }
 
     fn paint_status(&mut self) {
-        let Some((panel, text)) = &mut self.status else { return };
+        let Some((panel, facts, hints)) = &mut self.status else { return };
         let (room, row) = (self.screen.size(), self.board.area().size.height);
         panel.set_visible(row < room.height);
         panel.place(&self.screen, Pos::new(0, row), Size::new(room.width, 1));
-        panel.write(Pos::default(), text, Pen::new(Style::PLAIN));
-        // From here the hidden cursor jumps to a player. From nearby, ncurses would first compare
-        // every way of stepping there, which takes a fifth of a move's time.
-        panel.park_cursor(Pos::new(room.width / 2, 0));
+        let bar = key_bar(hints, room.width.saturating_sub(width(facts) + SEPARATOR.len()));
+        let text =
+            [facts.as_str(), if bar.is_empty() { "" } else { SEPARATOR }, &frame::text(&bar)]
+                .concat();
+        panel.write(Pos::default(), &text, Pen::new(Style::PLAIN));
     }
 
     fn update_cursor(&self) {

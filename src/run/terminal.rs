@@ -91,9 +91,7 @@ fn run<D: Driver>(
             && let Some(key) = terminal.read_key()
         {
             cx.draw_now();
-            if key != Key::Resize {
-                application.press(driver, key, &mut cx)?;
-            }
+            application.press(driver, key, &mut cx)?;
         }
         if let Some(status) = cx.status {
             return Ok(status);

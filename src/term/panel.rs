@@ -95,6 +95,14 @@ impl Panel {
         note_change();
     }
 
+    /// Has the hidden cursor rest far from most cells, while this is the top panel. ncurses then
+    /// jumps to the next change. Over 8 cells or fewer it would first work out every way of
+    /// stepping there, which takes a sixth of the instructions of a player's move.
+    pub fn move_cursor_aside(&mut self) {
+        ncurses::leaveok(self.window, false);
+        ncurses::wmove(self.window, 0, 9.min(self.size.width as i32 - 1));
+    }
+
     /// Sets the pen for what is about to be drawn.
     fn select(&mut self, pen: Pen) {
         note_change();

@@ -12,12 +12,16 @@ use ncurses::{CURSOR_VISIBILITY, WINDOW};
 use nix::sys::termios::tcgetattr;
 
 use super::{
-    Charset, Pen, Style,
+    Pen,
     owner::{Caller, NcursesOwner},
     restore, terminfo,
     window_text::{AddText, add_bytes},
 };
-use crate::{grid::Size, io::STDOUT};
+use crate::{
+    grid::Size,
+    io::STDOUT,
+    ui::{Charset, Style},
+};
 
 /// Whether anything was drawn since the last frame. Even with nothing to send, `doupdate` would
 /// search the whole screen for lines to scroll.
@@ -25,13 +29,6 @@ static HAS_CHANGED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn note_change() {
     HAS_CHANGED.store(true, Relaxed);
-}
-
-/// Rings that come between two frames sound as one.
-static IS_BELL_DUE: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn take_bell() -> bool {
-    IS_BELL_DUE.swap(false, Relaxed)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -151,11 +148,6 @@ impl Screen {
         // The host program may have drawn too.
         note_change();
         self.render();
-    }
-
-    /// Has a [`super::Terminal`] ring the bell with its next frame.
-    pub fn ring_bell(&self) {
-        IS_BELL_DUE.store(true, Relaxed);
     }
 
     pub fn show_cursor(&self, visible: bool) {

@@ -4,8 +4,8 @@ use super::{Panel, Pen, Screen};
 use crate::{
     grid::Pos,
     ui::{
-        Style, Surface,
-        frame::{self, Area, Cell, Row},
+        Surface,
+        frame::{self, Area, Row},
     },
 };
 
@@ -36,20 +36,13 @@ impl SurfacePanel {
         };
         for &y in rows.iter().filter(|y| area.rows().contains(y)) {
             let (new, y) = (surface.cells(y, area.columns()), y - area.origin.y);
-            redraw_row(panel, y, &self.rows[y], &new);
+            for run in frame::changed_runs(&self.rows[y], &new) {
+                let at = Pos::new(run.columns.start, y);
+                panel.write(at, &frame::text(run.cells), Pen::new(run.style()));
+            }
             self.rows[y] = new;
         }
+        panel.move_cursor_aside();
         !rows.is_empty()
-    }
-}
-
-pub fn redraw_row(panel: &mut Panel, y: usize, old: &[Cell], new: &[Cell]) {
-    for run in frame::changed_runs(old, new) {
-        panel.write(Pos::new(run.columns.start, y), &frame::text(run.cells), Pen::new(run.style()));
-    }
-    let end = frame::width(new);
-    let leftover = frame::width(old).saturating_sub(end);
-    if leftover > 0 {
-        panel.write(Pos::new(end, y), &" ".repeat(leftover), Pen::new(Style::PLAIN));
     }
 }

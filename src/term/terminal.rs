@@ -24,7 +24,7 @@ use super::{
     },
     output::Output,
     pen, restore,
-    screen::{ScreenError, note_change, take_bell},
+    screen::{ScreenError, note_change},
     surface_panel::SurfacePanel,
     terminfo,
     window_size::window_size,
@@ -45,7 +45,6 @@ pub struct Terminal {
     panel: SurfacePanel,
     display: Display,
     keyboard: Keyboard,
-    is_resized: bool,
     poller: Poller,
 }
 
@@ -61,7 +60,7 @@ impl Terminal {
         let display = Display::open()?;
         let keyboard = Keyboard::new(Decoder::for_terminfo());
         let (surface, panel) = (blank_surface(&display.screen), SurfacePanel::default());
-        Ok(Self { surface, panel, display, keyboard, is_resized: false, poller })
+        Ok(Self { surface, panel, display, keyboard, poller })
     }
 
     /// Its size, colours and character set are the terminal's.
@@ -83,7 +82,7 @@ impl Terminal {
 
     /// It sounds with the next frame.
     pub fn ring_bell(&mut self) {
-        self.display.screen.ring_bell();
+        self.display.is_bell_due = true;
     }
 
     /// Has clicks reported as [`Key::Mouse`].
@@ -120,7 +119,6 @@ impl Terminal {
             if may_be_resized && display.measure() {
                 // In a resize, ncurses crops and stretches the panels.
                 (self.surface, self.panel) = (blank_surface(&display.screen), Default::default());
-                self.is_resized = true;
             }
         }
         Ok(ready)
@@ -128,9 +126,6 @@ impl Terminal {
 
     /// The next of the keys that the last wait found. Those are few, so a loop over this ends.
     pub fn read_key(&mut self) -> Option<Key> {
-        if mem::take(&mut self.is_resized) {
-            return Some(Key::Resize);
-        }
         loop {
             match self.keyboard.next_key()? {
                 Key::Repaint => self.display.repaint(),
@@ -152,6 +147,8 @@ struct Display {
     /// The bytes that switch on what ncurses does not.
     extra_modes: Vec<u8>,
     needs_repaint: bool,
+    /// Rings that come between two frames sound as one.
+    is_bell_due: bool,
 }
 
 impl Display {
@@ -166,7 +163,14 @@ impl Display {
 
         // ncurses enables line drawing only as it starts, and that output is not sent.
         let extra_modes = terminfo::string(c"enacs");
-        let mut display = Self { screen, output, game_modes, extra_modes, needs_repaint: false };
+        let mut display = Self {
+            screen,
+            output,
+            game_modes,
+            extra_modes,
+            needs_repaint: false,
+            is_bell_due: false,
+        };
         display.screen.show_cursor(false);
         display.measure();
         display.take_terminal()?;
@@ -230,7 +234,7 @@ impl Display {
             self.output.queue(&terminfo::string(c"sgr0"));
             self.screen.invalidate();
         }
-        if take_bell() {
+        if mem::take(&mut self.is_bell_due) {
             self.output.queue(&terminfo::string(c"bel"));
         }
         if self.screen.render() {

@@ -24,14 +24,6 @@ impl Hint {
 
 /// As many of the hints as fit, in their order.
 pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
-    frame::row(key_bar_pieces(hints, columns))
-}
-
-/// The text of [`key_bar`], in pieces with their styles.
-pub fn key_bar_pieces(
-    hints: &[Hint],
-    columns: usize,
-) -> impl Iterator<Item = (&'static str, Style)> {
     const GAP: &str = "  ";
     let width = |hint: &Hint| GAP.len() + ui::width(hint.keys) + 1 + ui::width(hint.action);
     let (mut least, mut used) = (0, hints.iter().map(width).sum::<usize>());
@@ -42,7 +34,7 @@ pub fn key_bar_pieces(
     let pieces = |hint: &Hint| {
         [(GAP, Style::PLAIN), (hint.keys, KEY), (" ", Style::PLAIN), (hint.action, Style::PLAIN)]
     };
-    hints.iter().filter(move |hint| hint.priority >= least).flat_map(pieces).skip(1)
+    frame::row(hints.iter().filter(|hint| hint.priority >= least).flat_map(pieces).skip(1))
 }
 
 /// The row, with as many hints as fit at its right-hand end.

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// One character, which takes no column, one or two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Cell {
     pub character: char,
     pub style: Style,
@@ -27,6 +27,15 @@ impl Cell {
     }
 }
 
+/// Comparing rows is much of the work of a frame, and this takes no branch.
+impl PartialEq for Cell {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |it: &Self| u64::from(it.character) | u64::from(it.style.bits()) << 32;
+        bits(self) == bits(other)
+    }
+}
+
 pub type Row = Vec<Cell>;
 
 const USUAL_COLUMNS: usize = 80;
@@ -35,7 +44,12 @@ const USUAL_COLUMNS: usize = 80;
 pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
     let mut row = Row::with_capacity(USUAL_COLUMNS);
     for (text, style) in pieces {
-        row.extend(text.chars().map(|character| Cell::new(character, style)));
+        // Bytes are several times quicker, since their number is known beforehand.
+        if text.is_ascii() {
+            row.extend(text.bytes().map(|byte| Cell::new(byte.into(), style)));
+        } else {
+            row.extend(text.chars().map(|character| Cell::new(character, style)));
+        }
     }
     row
 }

@@ -26,8 +26,6 @@ pub enum Key {
     /// Ctrl-L, which a `Terminal` answers itself.
     Repaint,
     Mouse(Click),
-    /// The screen has a new size: place and paint every panel again.
-    Resize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

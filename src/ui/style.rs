@@ -40,11 +40,12 @@ impl Colour {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Style {
     pub ink: Colour,
     pub paper: Colour,
     /// One bit for each kind of [`Emphasis`].
-    emphasis: u8,
+    emphasis: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,8 +84,14 @@ impl Style {
         self.with(emphasis).emphasis == self.emphasis
     }
 
+    /// All of it as one number.
+    #[inline]
+    pub(super) fn bits(self) -> u32 {
+        u32::from(self.ink.0) | u32::from(self.paper.0) << 8 | u32::from(self.emphasis) << 16
+    }
+
     const fn with(self, emphasis: Emphasis) -> Self {
-        Self { emphasis: self.emphasis | 1 << emphasis as u8, ..self }
+        Self { emphasis: self.emphasis | 1 << emphasis as u16, ..self }
     }
 }
 

@@ -56,7 +56,7 @@ pub fn draw(
     }
     for player in snapshot.players.iter().rev().chain(carrier).chain(me) {
         let digit = theme.piece(player, Some(player.who.seat) == snapshot.me);
-        let body = theme.piece(player, false).style;
+        let body = theme.figure(player);
         board.put(view.locate(player.pos), figures::player(digit, body, scale, theme));
     }
 }
@@ -118,7 +118,7 @@ impl Board<'_> {
                 });
             let Some((y, row)) = place else { continue };
             for ((cell, x), letter) in cells(y).zip(columns.clone()).zip(name) {
-                let letter = Cell::new(letter, self.theme.player(player.who.seat));
+                let letter = Cell::new(letter, self.theme.figure(player));
                 self.write(cell, Pos::new(x % width, row), letter);
                 taken.push(cell);
             }

@@ -1,6 +1,6 @@
 //! The handout's game on `Map`: libmap's board, and a dialog for everything that happens.
 
-use std::{collections::VecDeque, fmt::Write};
+use std::collections::VecDeque;
 
 use super::{
     help::help_box,
@@ -15,17 +15,16 @@ use crate::{
         rules::{Command, Event, Gold, Message, Recipient, Reply, Seat, Snapshot},
         shared::{PlayError, SharedGame},
     },
-    map::{Answer, Dialog, EXITING, Map},
+    map::{Answer, Dialog, EXITING, Map, SEPARATOR},
     run::{Application, Context, Step},
     term::Screen,
-    ui::{self, Binding, Hint, Key, Keymap, Surface, key_bar_pieces},
+    ui::{Binding, Hint, Key, Keymap, Surface},
 };
 
 const RECIPIENT_HINTS: [Hint; 2] =
     [Hint::new("a digit", "chooses whom to tell", 1), Hint::new("Esc", "cancels", 2)];
 const MESSAGE_HINTS: [Hint; 2] = [Hint::new("Enter", "sends", 1), Hint::new("Esc", "cancels", 2)];
 const LEFT: &str = "You have left the game";
-const SEPARATOR: &str = " | ";
 
 /// Where the keys go. In every state but the first, a dialog is open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,7 +110,7 @@ impl Application<Client> for Plain<'_> {
             .set_banner(stall.map(|text| Dialog::Notice { text, footer: messages::STALL_HINT }));
         if client.is_over() {
             // A new game may have taken over the segment, and its board is not ours.
-            self.map.set_status(LEFT.into());
+            self.map.set_status(LEFT.into(), Vec::new());
             return self.map.show();
         }
         let (revision, snapshot) = (client.game().revision(), client.snapshot());
@@ -119,7 +118,8 @@ impl Application<Client> for Plain<'_> {
         if let Some(player) = followed(&snapshot, self.chosen).filter(|_| !has_left) {
             self.map.follow(player.pos);
         }
-        self.map.set_status(self.status_line(&snapshot, surface.size().width));
+        let (facts, hints) = self.status(&snapshot);
+        self.map.set_status(facts, hints);
         self.map.draw_game(revision, snapshot.players.iter().map(|player| player.pos));
         if self.is_help_open {
             let help = help_box(&snapshot, surface.size(), surface.charset());
@@ -238,36 +238,27 @@ impl<'game> Plain<'game> {
         if self.me.is_some() { keys::PLAIN } else { keys::SPECTATOR }
     }
 
-    /// The line below the frame: some facts, and as many hints as there is room for.
-    fn status_line(&self, snapshot: &Snapshot, columns: usize) -> String {
-        let mut line = String::with_capacity(columns);
-        let _ = match (self.me, followed(snapshot, self.chosen)) {
-            (Some(me), _) => write!(line, "Player {me}"),
-            (None, Some(player)) => write!(line, "Watching player {}", player.who.seat),
-            (None, None) => write!(line, "Watching"),
+    /// For the line below the frame: some facts, and the keys that work now.
+    fn status(&self, snapshot: &Snapshot) -> (String, Vec<Hint>) {
+        let mut facts = match (self.me, followed(snapshot, self.chosen)) {
+            (Some(me), _) => format!("Player {me}"),
+            (None, Some(player)) => format!("Watching player {}", player.who.seat),
+            (None, None) => "Watching".into(),
         };
-        let hints: &[Hint] = match self.focus {
-            Focus::Victory | Focus::Exiting => return LEFT.into(),
-            Focus::Recipient(_) => &RECIPIENT_HINTS,
-            Focus::Message(_) => &MESSAGE_HINTS,
-            Focus::Board | Focus::Notice => {
-                let gold = if snapshot.am_i_carrying() {
-                    "real gold: reach the edge!"
-                } else {
-                    "no gold yet"
-                };
-                let watchers = snapshot.watchers.len();
-                let watchers = (watchers > 0).then(|| format!("{watchers} watching"));
-                let others = self.notes.iter().chain(&watchers).map(String::as_str);
-                for fact in self.me.map(|_| gold).into_iter().chain(others) {
-                    line.extend([SEPARATOR, fact]);
-                }
-                &self.keys().hints()
-            }
-        };
-        let room = columns.saturating_sub(ui::width(&line) + SEPARATOR.len());
-        let mut bar = key_bar_pieces(hints, room).map(|(text, _)| text).peekable();
-        line.extend(bar.peek().map(|_| SEPARATOR).into_iter().chain(bar));
-        line
+        match self.focus {
+            Focus::Victory | Focus::Exiting => return (LEFT.into(), Vec::new()),
+            Focus::Recipient(_) => return (facts, RECIPIENT_HINTS.into()),
+            Focus::Message(_) => return (facts, MESSAGE_HINTS.into()),
+            Focus::Board | Focus::Notice => {}
+        }
+        let gold =
+            if snapshot.am_i_carrying() { "real gold: reach the edge!" } else { "no gold yet" };
+        let watchers = snapshot.watchers.len();
+        let watchers = (watchers > 0).then(|| format!("{watchers} watching"));
+        let others = self.notes.iter().chain(&watchers).map(String::as_str);
+        for fact in self.me.map(|_| gold).into_iter().chain(others) {
+            facts.extend([SEPARATOR, fact]);
+        }
+        (facts, self.keys().hints())
     }
 }

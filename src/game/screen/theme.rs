@@ -51,6 +51,12 @@ impl Theme {
         Cell::new(char::from(b'0' + seat.number()), style)
     }
 
+    /// For the body and the name of a large player. Bold would cost many more bytes for each step.
+    pub fn figure(&self, player: &Piece) -> Style {
+        let colour = Style::new(self.players[player.who.seat.index()], Colour::BLACK);
+        if player.is_away { Style::PLAIN } else { colour }
+    }
+
     /// For either side of the carrier.
     pub fn carrier_brackets(&self, is_protected: bool) -> [Cell; 2] {
         if is_protected { ['(', ')'] } else { ['$'; 2] }.map(|it| Cell::new(it, self.gold()))

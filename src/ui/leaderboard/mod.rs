@@ -50,10 +50,14 @@ impl Leaderboard {
     }
 
     /// Equal scores share a place, and the next is skipped: 1, 2, 2, 4.
+    pub fn rank<Score: Ord>(score: Score, all: impl Iterator<Item = Score>) -> usize {
+        all.filter(|other| *other > score).count() + 1
+    }
+
     pub fn ranked(&self) -> impl Iterator<Item = Ranked<'_>> {
         self.players.iter().map(|player| {
-            let ahead = self.players.partition_point(|it| it.has_result && it.score > player.score);
-            (player.has_result.then_some(ahead + 1), player)
+            let scores = self.players.iter().filter(|it| it.has_result).map(|it| it.score);
+            (player.has_result.then(|| Self::rank(player.score, scores)), player)
         })
     }
 

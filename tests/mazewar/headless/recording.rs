@@ -105,3 +105,12 @@ fn the_sample_still_plays() {
     assert_eq!((&last["match"]["phase"], standings.len()), (&json!("over"), 4));
     assert!(tags > 0 && told as u64 == tags, "{told} of {tags} tags");
 }
+
+#[test]
+fn a_cast_marks_the_match_and_shows_its_podium() {
+    let (status, lines) = Process::spawn(mazewar("--cast --replay").arg(SAMPLE)).finish();
+    assert_eq!((status, &parse(&lines[0])["version"]), (0, &json!(2)));
+    let events = Vec::from_iter(lines[1..].iter().map(|line| parse(line)));
+    assert!(events.iter().any(|event| event[1] == "m" && event[2] == "Match"));
+    assert!(events.iter().any(|event| event[2].as_str().unwrap().contains("Match over")));
+}
