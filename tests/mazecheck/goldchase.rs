@@ -67,6 +67,7 @@ const MORE_FAULTS: &[Fault] = &[
     ("wins-without-gold", "5.3", "Victory"),
     ("fools-gold-wins", "5.3", "fool's gold"),
     ("shares-the-gold", "5.4", "Victory"),
+    ("winner-unlinks", "5.5", "is gone"),
     ("no-quit-with-gold", "6.2", "still running"),
     ("ghost", "6.3", "should hold nothing"),
     ("one-digit-count", "8.1", "11 fool's gold"),
@@ -177,24 +178,29 @@ fn subtler_faults_fail_their_own_checks() {
 }
 
 #[test]
-fn our_own_solutions_pass_every_check() {
+fn our_own_solutions_pass_every_check_without_advice() {
     let folder = TempDir::new().unwrap();
     for program in [Path::new(env!("CARGO_BIN_EXE_goldchase")), &HANDOUT_IN_RUST, &HANDOUT_IN_CPP] {
-        Results::of(mazecheck(folder.path(), "--json goldchase").arg(program))
-            .assert_all_passed_but(&[]);
+        let results = Results::of(mazecheck(folder.path(), "--json goldchase").arg(program));
+        results.assert_all_passed_but(&[]);
+        assert!(
+            results.0.iter().all(|test| test["output"] == ""),
+            "it got advice: {:?}",
+            results.0
+        );
     }
 }
 
 #[test]
 fn what_the_handout_leaves_free_fails_nothing() {
     let folder = TempDir::new().unwrap();
-    let own_map = "1\n****\n*  *\n****\n";
+    let own_map = "1\n****\n*  *\n****";
     fs::write(folder.path().join("cave.dat"), own_map).unwrap();
     for (quirks, not_judged) in [
         ("map-for-the-creator greets signals queues daemon short-segment counts-seats", &[][..]),
         ("asks-for-the-map unnamed-semaphore gold-stays winner-stays seeds-with-its-id", &[]),
         (
-            "own-file-name takes-its-number tries-the-semaphore greets-late",
+            "own-file-name reads-until-eof takes-its-number tries-the-semaphore greets-late",
             &["11.3", "11.4", "18.11"],
         ),
     ] {
@@ -349,7 +355,7 @@ fn without_namespaces_an_interrupted_check_leaves_no_file_and_no_process() {
     }));
     checker.send("\x03");
     assert!(!checker.wait_for_exit().success());
-    assert_eq!(programs(), [Path::new(""); 0]);
+    assert!(programs().is_empty());
     assert!(segments.iter().all(|it| !it.parent().unwrap().exists()));
     assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 }

@@ -65,6 +65,8 @@ void load(const std::string& path) {
   std::getline(file, line);
   int gold = has("one-digit-count") ? line[0] - '0' : atoi(line.c_str());
   for (game->rows = 0; std::getline(file, line); ++game->rows) {
+    // Such a loop counts a row too many if the file ends in a newline.
+    if (has("reads-until-eof") && !file.eof() && file.peek() == EOF) ++game->rows;
     game->columns = line.size();
     marks += line;
   }
@@ -165,6 +167,7 @@ void leave(bool has_won) {
   if (!has("ghost")) cells[at] &= has("quitter-erases") ? 0 : ~bit;
   if (!(has_won && has("winner-keeps-its-seat"))) game->pids[seat] = 0;
   if (has("first-unlinks") ? seat == 0 : count_players() == 0) unlink_game();
+  if (has_won && has("winner-unlinks")) unlink_game();
   if (has("exits-locked")) delete map, map = nullptr;
   if (!has("quits-unlocked") && !(has_won && has("winner-keeps-it"))) unlock();
   if (has("quitter-posts-twice") && !has_won) unlock();

@@ -64,11 +64,35 @@ pub fn keeps_the_game(trial: &Trial) -> Outcome {
     each(trial, &[0, 1], |who| {
         let mut session = Session::open(trial, 1, Shape::Room, 2)?;
         session.quit(who)?;
-        let Some(gone) = game_objects(&session).find(|it| !it.is_linked()) else { return Ok(()) };
-        let expected = "The segment and the semaphore stay, since the other process still plays.";
-        let cause = "It unlinks without testing in the segment that no player is left.";
-        Err(session.fail(who, expected, format!("/dev/shm/{} is gone.", gone.name), cause))
+        is_kept(&session, who)
     })
+}
+
+pub fn winner_leaves(trial: &Trial) -> Outcome {
+    let mut session = Session::open(trial, 1, Shape::Room, 2)?;
+    session.fetch(0, G_GOLD)?;
+    session.leave_as_winner(0)?;
+    // In the course's later stages a win may end the game for everybody.
+    if session.has_ended(1) {
+        return Ok(());
+    }
+    if !session.soon(|| session.find(session.players[0].bit).is_empty()) {
+        let cause = "A win does not clean up as Q does.";
+        return Err(session.fail(
+            0,
+            "The winner's bit is cleared.",
+            "It is still on the map.",
+            cause,
+        ));
+    }
+    is_kept(&session, 0)
+}
+
+fn is_kept(session: &Session, who: usize) -> Outcome {
+    let Some(gone) = game_objects(session).find(|it| !it.is_linked()) else { return Ok(()) };
+    let expected = "The segment and the semaphore stay, since the other process still plays.";
+    let cause = "It unlinks without testing in the segment that no player is left.";
+    Err(session.fail(who, expected, format!("/dev/shm/{} is gone.", gone.name), cause))
 }
 
 /// The segment with the map, and then the semaphores. Any other object may be one player's own.

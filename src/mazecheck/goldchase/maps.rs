@@ -1,7 +1,7 @@
 //! The checker's maps, and the files in which a solution finds them.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     ffi::OsString,
     fs::{self, DirEntry},
     io,
@@ -11,6 +11,7 @@ use std::{
 use crate::{
     grid::{Dir, Grid, Pos, Size},
     mazecheck::trial::{MAX_FILES, Trial},
+    plain_text::trim,
 };
 
 pub const FILE_NAME: &str = "mymap.txt";
@@ -76,22 +77,29 @@ pub fn write(trial: &Trial, gold: usize, grid: &Grid) -> io::Result<BTreeSet<OsS
     let folders = BTreeSet::from_iter(folders.chain(["".as_ref()]));
     let listings = folders.iter().flat_map(|it| fs::read_dir(trial.students_folder().join(it)));
     let files = listings.flat_map(|listing| listing.take(MAX_FILES).flatten());
-    let mut names = BTreeSet::from([FILE_NAME, "map.txt"].map(OsString::from));
-    names.extend(files.filter(is_a_map).map(|file| file.file_name()));
+    let own_maps =
+        BTreeMap::from_iter(files.filter_map(|it| Some((it.file_name(), read_map(&it)?))));
+    let mut text = format!("{gold}\n{grid}");
+    // The handout does not say whether the last row ends in a newline, so we follow the student.
+    if !own_maps.is_empty() && own_maps.values().all(|map| !map.ends_with('\n')) {
+        text.pop();
+    }
+    let names =
+        BTreeSet::from_iter(own_maps.into_keys().chain([FILE_NAME, "map.txt"].map(OsString::from)));
     for path in names.iter().map(|name| trial.scratch().join(name)) {
         // It may be a link to the student's own file, which must not change.
         if path.is_symlink() {
             fs::remove_file(&path)?;
         }
-        fs::write(path, format!("{gold}\n{grid}"))?;
+        fs::write(path, &text)?;
     }
     Ok(names)
 }
 
-fn is_a_map(file: &DirEntry) -> bool {
-    let is_small =
-        fs::metadata(file.path()).is_ok_and(|it| it.is_file() && it.len() < MAX_MAP_BYTES);
-    let text = is_small.then(|| fs::read_to_string(file.path()).ok()).flatten().unwrap_or_default();
-    let (count, rows) = text.split_once('\n').unwrap_or_default();
-    crate::plain_text::trim(count).parse::<u32>().is_ok() && rows.contains("**")
+/// The file's text, if it looks like a map.
+fn read_map(file: &DirEntry) -> Option<String> {
+    fs::metadata(file.path()).ok().filter(|it| it.is_file() && it.len() < MAX_MAP_BYTES)?;
+    let text = fs::read_to_string(file.path()).ok()?;
+    let (count, rows) = text.split_once('\n')?;
+    (trim(count).parse::<u32>().is_ok() && rows.contains("**")).then_some(text)
 }

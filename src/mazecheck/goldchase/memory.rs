@@ -2,11 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Permissions},
     io::{self, IoSliceMut},
     num::NonZero,
     ops::Range,
-    os::unix::fs::{MetadataExt, OpenOptionsExt},
+    os::unix::fs::{MetadataExt, PermissionsExt},
     path::Path,
     sync::atomic::{AtomicI64, Ordering::SeqCst},
     time::{Duration, Instant},
@@ -28,8 +28,8 @@ const MAX_OBJECTS: usize = 64;
 const MAX_BYTES: usize = 4 << 20;
 /// A solution may keep its rows in a two-dimensional array with up to so many columns.
 const MAX_STRIDE: usize = 256;
-/// How a `sem_t` of glibc's goes on after its value, if it is shared and nobody waits for it.
-const IDLE_AND_SHARED: [u8; 8] = [0, 0, 0, 0, 128, 0, 0, 0];
+/// How a `sem_t` of glibc's goes on after a small value, if it is shared and nobody waits for it.
+const IDLE_AND_SHARED: [u8; 11] = [0, 0, 0, 0, 0, 0, 0, 128, 0, 0, 0];
 /// A solution that has waited this long may have concluded that the holder is dead.
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(40);
 
@@ -44,8 +44,11 @@ pub struct Object {
 
 impl Object {
     fn open(path: &Path) -> io::Result<Self> {
-        let file =
-            File::options().read(true).write(true).custom_flags(libc::O_NOFOLLOW).open(path)?;
+        // A solution that forgets the mode shuts us out. Its other players must still find that.
+        let mode = fs::symlink_metadata(path)?.permissions();
+        fs::set_permissions(path, Permissions::from_mode(0o600))?;
+        let file = File::options().read(true).write(true).open(path)?;
+        file.set_permissions(mode)?;
         let length = (file.metadata()?.len() as usize).min(MAX_BYTES);
         let mapped = NonZero::new(length).unwrap_or(NonZero::<usize>::MIN);
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
@@ -120,14 +123,16 @@ pub struct Hold {
 impl Memory {
     /// The folder holds nothing but this solution's objects.
     pub fn scan(folder: &Path) -> io::Result<Self> {
-        let files = fs::read_dir(folder)?.take(MAX_OBJECTS).flatten().map(|it| it.path());
-        let objects = files.filter(|it| it.is_file()).map(|it| Object::open(&it));
+        let files = fs::read_dir(folder)?.take(MAX_OBJECTS).flatten();
+        let files = files.filter(|it| it.file_type().is_ok_and(|kind| kind.is_file()));
+        let objects = files.map(|it| Object::open(&it.path()));
         let mut memory = Self { objects: objects.flatten().collect(), locks: Vec::new() };
         for (index, object) in memory.objects.iter().enumerate() {
             let bytes = object.read(0..object.length);
             let offsets = (0..(bytes.len() + 1).saturating_sub(size_of::<sem_t>())).step_by(8);
             let is_unnamed = |at: usize| {
-                bytes[at + 1..at + 4] == [0; 3] && bytes[at + 4..at + 12] == IDLE_AND_SHARED
+                // With a value of 0, it could be the inside of a mutex.
+                bytes[at] > 0 && bytes[at + 1..at + 12] == IDLE_AND_SHARED
             };
             let found = offsets.filter(|&at| object.is_semaphore() || is_unnamed(at));
             memory.locks.extend(found.map(|offset| Semaphore { object: index, offset }));

@@ -8,6 +8,7 @@ mod maps;
 mod memory;
 mod moves;
 mod placement;
+mod races;
 mod screen;
 mod semaphore;
 mod session;
@@ -55,6 +56,7 @@ pub const CHECKS: &[Check] = &[
     check("10.4", &["6.1", "11.1"], leaving::keeps_the_game, "Nothing is unlinked while somebody still plays."),
     check("10.5", &["10.4"], leaving::last_unlinks, "The last process to quit unlinks the segment, and a new game can start."),
     check("10.6", &["10.5", "5.2"], leaving::winner_unlinks, "A winner who is the last to leave unlinks it too."),
+    check("5.5", &["5.2", "6.3", "10.4"], leaving::winner_leaves, "A winner who exits leaves the map, and the game goes on for the others."),
     check("11.4", &["6.3", "10.4"], leaving::lowest_free_number, "A newcomer takes the lowest number that is free."),
     check("18.1", &["10.2"], semaphore::exists, "The first process creates a semaphore."),
     check("18.2", &["18.1", "1.1"], semaphore::is_free_between_moves, "The semaphore is free while the first player waits for a key."),
@@ -67,8 +69,8 @@ pub const CHECKS: &[Check] = &[
     check("18.9", &["18.2", "11.1", "6.1"], semaphore::guards_leaving, "A player who leaves writes only while it holds the semaphore."),
     check("18.10", &["18.4", "6.1"], semaphore::is_one_after_leaving, "The semaphore's value is 1 after a player has left."),
     check("18.11", &["18.4", "11.3"], semaphore::is_one_after_a_refusal, "The semaphore's value is 1 after a sixth player is refused."),
-    check("18.12", &["18.4", "18.8"], semaphore::two_join_at_once, "Two who join at once get different numbers."),
-    check("10.7", &["11.1", "8.1"], starting::two_start_at_once, "A process that starts while the first loads the map joins the same game."),
+    check("18.12", &["18.4", "18.8"], races::two_join_at_once, "Two who join at once get different numbers."),
+    check("10.7", &["11.1", "8.1"], races::two_start_at_once, "A process that starts while the first loads the map joins the same game."),
 ];
 
 const fn check(

@@ -8,8 +8,8 @@ use super::{
     moves::{meet, step_in_the_open, walk_to_wall},
     not_judged,
     placement::{seat_five, start_a_sixth},
-    session::{Session, in_the_way, key},
-    starting::{count_players, greet_all, uses_system_v},
+    session::{Session, key},
+    starting::uses_system_v,
     watching::Watch,
 };
 use crate::{
@@ -143,7 +143,7 @@ pub fn exists(trial: &Trial) -> Outcome {
     }
     let expected = "A named semaphore appears in /dev/shm, or a shared one inside the segment.";
     let cause = "sem_open is not called with O_CREAT, or sem_init is used on private memory or with pshared 0.";
-    Err(session.fail(0, expected, "There is none.", cause))
+    Err(session.fail(0, expected, "There is none that could be taken.", cause))
 }
 
 pub fn is_free_between_moves(trial: &Trial) -> Outcome {
@@ -201,24 +201,4 @@ pub fn is_one_after_a_refusal(trial: &Trial) -> Outcome {
         session.watch = watch;
         start_a_sixth(session).map(drop)
     })
-}
-
-/// Both have looked at the segment as far as they dare before either may change it.
-pub fn two_join_at_once(trial: &Trial) -> Outcome {
-    let mut session = Session::open(trial, 1, Shape::Room, 1)?;
-    let hold = session.memory.hold().ok_or_else(in_the_way)?;
-    trial.step("Took the semaphore.");
-    for _ in 0..2 {
-        let who = session.spawn()?;
-        session.program(who).settle();
-    }
-    session.memory.release(hold);
-    trial.step("Posted it, once both were waiting.");
-    greet_all(&mut session)?;
-    if session.soon(|| count_players(&session) == 3) {
-        return Ok(());
-    }
-    let happened = format!("It has {} different numbers.", count_players(&session));
-    let cause = "The free number is chosen and claimed in different turns at the semaphore, or chosen before sem_wait.";
-    Err(session.fail(2, "The map has players 1, 2 and 3.", happened, cause))
 }

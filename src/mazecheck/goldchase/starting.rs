@@ -1,26 +1,17 @@
 //! How a solution starts, and what it makes in shared memory: rules 7, 9, 10 and 13.
 
-use std::{fs::File, os::fd::AsRawFd};
-
-use nix::{
-    errno::Errno,
-    sys::{
-        inotify::{AddWatchFlags, InitFlags, Inotify},
-        signal::{Signal, killpg},
-    },
-};
+use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 
 use super::{
     maps::Shape,
     not_judged, screen,
-    session::{FIRST_COMMAND, GOLD, LATER_COMMAND, Session},
+    session::{FIRST_COMMAND, LATER_COMMAND, Session},
 };
 use crate::{
     cell::{G_ANYP, G_WALL},
     mazecheck::{
         check::{Failure, Outcome, Unmet},
         trial::Trial,
-        waiting,
     },
 };
 
@@ -233,92 +224,4 @@ pub fn joins(trial: &Trial) -> Outcome {
         }
     };
     session.expect_map(1, &before, free, expected, cause)
-}
-
-/// The race is forced, so that its outcome is the same every time: the first process is held as it
-/// opens the map, the second runs as far as it can, and then each is let go in turn.
-pub fn two_start_at_once(trial: &Trial) -> Outcome {
-    let mut session = Session::new(trial, 5, Shape::Room)?;
-    let files =
-        session.map_files.iter().map(|name| Lease::take(File::open(trial.scratch().join(name))?));
-    let leases = files.collect::<Outcome<Vec<_>>>()?;
-    let is_held = || leases.iter().any(Lease::is_awaited);
-    session.spawn()?;
-    session.answer_questions(0, is_held)?;
-    if !is_held() || session.has_ended(0) {
-        return not_judged("The first process could not be held as it opened the map.");
-    }
-    trial.step("Held process 1 as it opened the map file.");
-    session.spawn()?;
-    session.program(1).settle();
-    let second = session.program(1).pid();
-    let signal = |signal| session.has_ended(1) || killpg(second, signal).is_ok();
-    signal(Signal::SIGSTOP);
-    session.program(1).settle();
-    drop(leases);
-    trial.step("Let process 1 go on, and then process 2.");
-    session.program(0).settle();
-    signal(Signal::SIGCONT);
-    greet_all(&mut session)?;
-
-    // Where only the creator is given a map, the other may say that there is no game yet.
-    let may_decline = trial.recall(FIRST_COMMAND) != trial.recall(LATER_COMMAND);
-    if may_decline && session.has_ended(1) && session.program(1).crash().is_none() {
-        return Ok(());
-    }
-    session.scan()?;
-    let tally = || (count_players(&session), session.find(GOLD).len());
-    let lost = (0..2)
-        .filter(|&who| !screen::has_started(session.program(who)))
-        .max_by_key(|&who| session.has_ended(who));
-    if lost.is_none() && session.soon(|| tally() == (2, 5)) {
-        return Ok(());
-    }
-    let happened = match (lost, tally()) {
-        (Some(who), _) => format!("Process {} showed no board.", who + 1),
-        (None, (players, gold)) => {
-            format!("The map has {players} of the players, and {gold} pieces of gold.")
-        }
-    };
-    let failure = Failure::new("Both play in one game, with 5 pieces of gold.", happened).because(
-        "The semaphore is not held from finding that there is no game until the map is loaded.",
-    );
-    Err(session.illustrate(lost.unwrap_or(1), failure).into())
-}
-
-/// Takes processes that were started together as far as their boards. One may be waiting for
-/// another's greeting to be dismissed.
-pub fn greet_all(session: &mut Session) -> Outcome {
-    waiting::until(|| true);
-    (0..session.players.len()).try_for_each(|who| session.read_messages(who).map(drop))?;
-    for who in 0..session.players.len() {
-        session.answer_questions(who, || false)?;
-        session.read_messages(who)?;
-    }
-    Ok(())
-}
-
-/// How many different numbers are on the map.
-pub fn count_players(session: &Session) -> u32 {
-    (session.cells().iter().fold(0, |all, cell| all | cell) & G_ANYP).count_ones()
-}
-
-/// While it lives, whoever opens the file waits. See "Leases" in fcntl(2).
-struct Lease(File);
-
-#[allow(unsafe_code)]
-impl Lease {
-    fn take(file: File) -> Outcome<Self> {
-        // SAFETY: both requests take a number. The second spares us the SIGIO.
-        unsafe {
-            Errno::result(libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, libc::F_WRLCK))?;
-            Errno::result(libc::fcntl(file.as_raw_fd(), libc::F_SETOWN, 0))?;
-        }
-        Ok(Self(file))
-    }
-
-    fn is_awaited(&self) -> bool {
-        // SAFETY: this request only returns a number.
-        unsafe { libc::fcntl(self.0.as_raw_fd(), libc::F_GETLEASE) != libc::F_WRLCK }
-    }
 }

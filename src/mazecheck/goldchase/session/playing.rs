@@ -90,11 +90,12 @@ impl Session<'_> {
         let to = self.grid.step(from, dir).ok_or_else(in_the_way)?;
         let mut expected = self.cells();
         let is_shared = [from, to].iter().any(|&it| expected[size.index(it)] & G_ANYP & !bit != 0);
+        let finds_gold = expected[size.index(to)] & GOLD != 0;
         expected[size.index(from)] &= !bit;
         expected[size.index(to)] |= bit;
         let messages = self.press(who, key(dir))?;
-        // The handout does not say whether gold stays when it has been found.
-        let free = |pos| if pos == from || pos == to { GOLD } else { 0 };
+        // The handout does not say what becomes of the gold when a piece is found.
+        let free = |pos| if pos == from || finds_gold { GOLD } else { 0 };
         let (key, from, to) = (key(dir), place(from), place(to));
         let cause = match is_shared {
             true => {
