@@ -2,8 +2,11 @@
 //! then as quick as the program, and the same on a loaded machine.
 
 use std::{
-    fs,
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
+    cell::Cell,
+    fs::{self, File},
+    io::Read,
+    mem,
+    path::{Path, PathBuf},
     thread,
     time::Duration,
 };
@@ -23,8 +26,12 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// The processor time after which a process that never sleeps is taken to be idling in a loop.
 const SPIN_LIMIT: Duration = Duration::from_millis(320);
 
-/// How often in a row that limit was reached. Each time halves it, down to 10 ms.
-static SPINS: AtomicU32 = AtomicU32::new(0);
+thread_local! {
+    /// How often in a row that limit was reached. Each time halves it, down to 10 ms.
+    static SPINS: Cell<u32> = const { Cell::new(0) };
+    /// Our descendants at the last look.
+    static FAMILY: Cell<Vec<Pid>> = const { Cell::new(Vec::new()) };
+}
 
 /// Whether the condition comes true at a moment when no process has anything left to do.
 pub fn until(mut condition: impl FnMut() -> bool) -> bool {
@@ -63,48 +70,51 @@ pub fn find_in_call(root: Pid, is_wanted: impl Fn(libc::c_long, usize) -> bool) 
     family.find(|&process| call_of(process).is_some_and(|(call, first)| is_wanted(call, first)))
 }
 
-/// Tests the condition between two looks that find every thread in one and the same sleep.
+/// Tests the condition while every process is asleep: none may be awake afterwards, and none may
+/// have used the processor meanwhile.
 fn when_asleep(condition: &mut impl FnMut() -> bool) -> bool {
-    let (mut pause, mut start) = (Duration::from_micros(50), None);
-    loop {
-        if let Some(before) = sleepers() {
-            let holds = condition();
-            if sleepers() == Some(before) {
-                SPINS.store(0, Relaxed);
-                return holds;
-            }
-        }
+    let (mut pause, mut awake) = (Duration::from_micros(50), None::<PathBuf>);
+    let mut family = FAMILY.take();
+    let start = processor_time(&family);
+    let holds = loop {
         thread::sleep(pause);
         pause = (pause + pause / 2).min(LONGEST_PAUSE / 4);
-        let used = processor_time();
-        if used.abs_diff(*start.get_or_insert(used)) > SPIN_LIMIT / (1 << SPINS.load(Relaxed)) {
-            SPINS.store((SPINS.load(Relaxed) + 1).min(5), Relaxed);
-            return condition();
+        let used = processor_time(&family);
+        if used.saturating_sub(start) > SPIN_LIMIT / (1 << SPINS.get()) {
+            SPINS.set((SPINS.get() + 1).min(5));
+            break condition();
+        } else if awake.as_deref().is_some_and(is_awake) {
+            continue;
         }
-    }
+        let holds = condition();
+        let earlier = mem::replace(&mut family, descendants(getpid()));
+        awake = threads(&family).find(|thread| is_awake(thread));
+        if awake.is_none() && family == earlier && processor_time(&family) == used {
+            SPINS.set(0);
+            break holds;
+        }
+    };
+    FAMILY.set(family);
+    holds
 }
 
-/// Each thread with the number of times that it has gone to sleep, or `None` if one is awake.
-/// Our own other threads count too, since a program may be waiting for one of them.
-fn sleepers() -> Option<Vec<(String, String)>> {
-    let (mut sleepers, caller) = (Vec::new(), gettid().to_string());
-    for process in descendants(getpid()).into_iter().rev().chain([getpid()]) {
-        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten() {
-            let thread = thread.ok()?;
-            let id = thread.file_name().into_string().ok()?;
-            if id != caller {
-                let status = fs::read(thread.path().join("status")).ok()?;
-                let status = String::from_utf8_lossy(&status);
-                let field = |name| status.lines().find_map(|line| line.strip_prefix(name));
-                field("State:\t").filter(|state| !state.starts_with(['R', 'D']))?;
-                sleepers.push((id, field("voluntary_ctxt_switches:").unwrap_or("").to_owned()));
-            }
-        }
-    }
-    Some(sleepers)
+/// Each thread's folder in /proc. Our own other threads come first, since a program may be waiting
+/// for one of them.
+fn threads(family: &[Pid]) -> impl Iterator<Item = PathBuf> {
+    let processes = [getpid()].into_iter().chain(family.iter().copied());
+    let listings = processes.flat_map(|process| fs::read_dir(format!("/proc/{process}/task")));
+    let caller = gettid().to_string();
+    listings.flatten().flatten().filter(move |it| it.file_name() != *caller).map(|it| it.path())
 }
 
-fn processor_time() -> Duration {
-    let used = |process| clock_getcpuclockid(process).and_then(clock_gettime).map(Duration::from);
-    descendants(getpid()).into_iter().flat_map(used).sum()
+fn is_awake(thread: &Path) -> bool {
+    // The state follows the name, which may hold any character. See proc_pid_stat(5).
+    let mut stat = [0; 64];
+    let _ = File::open(thread.join("stat")).and_then(|mut file| file.read(&mut stat));
+    matches!(stat.rsplit(|&byte| byte == b')').next(), Some([_, b'R' | b'D', ..]))
+}
+
+fn processor_time(family: &[Pid]) -> Duration {
+    let used = |&process| clock_getcpuclockid(process).and_then(clock_gettime).map(Duration::from);
+    family.iter().flat_map(used).sum()
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     cell::G_ANYP,
     mazecheck::{
-        check::{Failure, Outcome},
+        check::{Failure, Outcome, Unmet},
         trial::Trial,
         waiting,
     },
@@ -37,15 +37,8 @@ pub fn two_start_at_once(trial: &Trial) -> Outcome {
     trial.step("Held process 1 as it opened the map file.");
     session.spawn()?;
     session.program(1).settle();
-    let second = session.program(1).pid();
-    let signal = |signal| session.has_ended(1) || killpg(second, signal).is_ok();
-    signal(Signal::SIGSTOP);
-    session.program(1).settle();
-    drop(leases);
     trial.step("Let process 1 go on, and then process 2.");
-    session.program(0).settle();
-    signal(Signal::SIGCONT);
-    greet_all(&mut session)?;
+    let_go_in_turn(&mut session, 1, |_| drop(leases))?;
 
     // Where only the creator is given a map, the other may say that there is no game yet.
     let may_decline = trial.recall(FIRST_COMMAND) != trial.recall(LATER_COMMAND);
@@ -69,7 +62,7 @@ pub fn two_start_at_once(trial: &Trial) -> Outcome {
     let failure = Failure::new("Both play in one game, with 5 pieces of gold.", happened).because(
         "The semaphore is not held from finding that there is no game until the map is loaded.",
     );
-    Err(session.illustrate(lost.unwrap_or(1), failure).into())
+    confirm(trial, session.illustrate(lost.unwrap_or(1), failure).into())
 }
 
 /// Both have looked at the segment as far as they dare before either may change it.
@@ -81,21 +74,34 @@ pub fn two_join_at_once(trial: &Trial) -> Outcome {
         let who = session.spawn()?;
         session.program(who).settle();
     }
-    session.memory.release(hold);
-    trial.step("Posted it, once both were waiting.");
-    greet_all(&mut session)?;
+    trial.step("Posted it once both were waiting, and let process 2 go before process 3.");
+    let_go_in_turn(&mut session, 2, |session| session.memory.release(hold))?;
     if session.soon(|| count_players(&session) == 3) {
         return Ok(());
     }
     let happened = format!("It has {} different numbers.", count_players(&session));
     let cause = "The free number is chosen and claimed in different turns at the semaphore, or chosen before sem_wait.";
-    Err(session.fail(2, "The map has players 1, 2 and 3.", happened, cause))
+    confirm(trial, session.fail(2, "The map has players 1, 2 and 3.", happened, cause))
 }
 
-/// Takes processes that were started together as far as their boards. One may be waiting for
-/// another's greeting to be dismissed.
-fn greet_all(session: &mut Session) -> Outcome {
+/// A forced race goes wrong every time. Whatever does not is some other fault.
+fn confirm(trial: &Trial, failure: Unmet) -> Outcome {
+    Err(if trial.attempt() < 2 { Unmet::Again(String::new()) } else { failure })
+}
+
+/// Keeps the `last` process stopped until the others have made what they can of the `opening`.
+fn let_go_in_turn(session: &mut Session, last: usize, opening: impl FnOnce(&Session)) -> Outcome {
+    let signal = |signal| {
+        if !session.has_ended(last) {
+            let _ = killpg(session.program(last).pid(), signal);
+        }
+        waiting::until(|| true);
+    };
+    signal(Signal::SIGSTOP);
+    opening(session);
     waiting::until(|| true);
+    signal(Signal::SIGCONT);
+    // One may be waiting for another's greeting to be dismissed.
     (0..session.players.len()).try_for_each(|who| session.read_messages(who).map(drop))?;
     for who in 0..session.players.len() {
         session.answer_questions(who, || false)?;

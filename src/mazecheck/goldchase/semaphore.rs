@@ -53,7 +53,7 @@ fn if_possible(session: &mut Session, play: impl FnOnce(&mut Session) -> Outcome
 /// Makes every kind of move, since each may have code of its own. Illegal ones are not judged here.
 fn tour(session: &mut Session, who: usize) -> Outcome {
     Dir::ALL.into_iter().try_for_each(|dir| step_in_the_open(session, who, dir))?;
-    if_possible(session, |session| {
+    let outcome = if_possible(session, |session| {
         session.trial.step("Typed z, which means nothing.");
         session.press(who, 'z')?;
         session.fetch(who, G_FOOL)?;
@@ -65,7 +65,9 @@ fn tour(session: &mut Session, who: usize) -> Outcome {
             session.press(who, key(dir))?;
         }
         if who == 1 { meet(session, who) } else { Ok(()) }
-    })
+    });
+    // Another fault has made it leave, and leaving has checks of its own.
+    if session.has_ended(who) { Ok(()) } else { outcome }
 }
 
 fn watching_the_first(trial: &Trial, watch: Watch) -> Outcome {

@@ -49,8 +49,12 @@ impl Session<'_> {
         let highest = self.memory.values().max().unwrap_or(0);
         let (value, cause) = if self.program(who).crash().is_some() {
             return Ok(());
-        } else if highest > 1 && is_watching([Watch::AboveOne, Watch::NotOne]) {
-            (highest, "sem_open is given more than 1, or a sem_post has no sem_wait before it.")
+        } else if highest > 1 && !has_notice && is_watching([Watch::AboveOne, Watch::NotOne]) {
+            (
+                highest,
+                "sem_open is given more than 1, or a sem_post has no sem_wait before it, or a \
+                 sem_wait that a signal interrupts is not tried again.",
+            )
         } else if !wants_it_free || self.soon(|| !self.memory.is_taken()) {
             return Ok(());
         } else if has_notice {
