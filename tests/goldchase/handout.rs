@@ -1,11 +1,11 @@
-//! The rules of the assignment.
+//! The rules of the assignment, where `goldchase` promises more than `mazecheck` asks.
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use goldchase::cell::{G_ANYP, G_FOOL, G_GOLD, G_WALL};
 
 use crate::{
-    game::{EXIT, ROOM, TestGame, beside, open_map},
+    game::{ROOM, TestGame, beside, open_map},
     player::mark_at,
 };
 
@@ -54,18 +54,6 @@ fn gold_says_what_it_is_and_disappears() {
     finder.wait_for("real gold: reach the edge!");
     other.wait_to_see(' ', fools);
     assert_eq!((game.find(G_FOOL).len(), game.find(G_GOLD).len()), (1, 0));
-}
-
-#[test]
-fn walls_and_the_edge_silently_stop_a_player_with_fools_gold() {
-    let game = TestGame::new(ROOM);
-    let player = game.join();
-    game.walk(&player, game.find(G_FOOL)[0]);
-    player.dismiss("fool's gold");
-    game.walk(&player, EXIT);
-    player.send("hhkjl");
-    player.wait_to_see('1', beside(EXIT, 'l'));
-    assert!(!player.shows("dismiss"));
 }
 
 #[test]
@@ -139,17 +127,6 @@ fn a_newcomer_takes_the_lowest_free_number_and_a_sixth_is_refused() {
     players.remove(3).quit();
     players.remove(0).quit();
     assert_eq!([(); 2].map(|()| game.join()).map(|it| it.digit), ['1', '4']);
-}
-
-#[test]
-fn the_last_to_leave_removes_the_game() {
-    let game = TestGame::new(ROOM);
-    let (creator, joiner) = (game.join(), game.join());
-    creator.quit();
-    assert_eq!(game.files().len(), 2);
-    game.assert_can_move(&joiner);
-    joiner.quit();
-    assert!(game.files().is_empty());
 }
 
 #[test]
