@@ -1,6 +1,6 @@
 //! A recording's lines are anybody's text.
 
-use std::time::Duration;
+use std::{fs, time::Duration};
 
 use proptest::{prelude::*, sample::Index};
 use serde_json::{Value, json};
@@ -12,10 +12,12 @@ use crate::{
         picture::Graphics,
         rules::{MatchLength, Phase},
         screen::replay::Replay,
+        simulated::{Entrant, Simulation},
         view::{ChatLine, Event, View},
     },
-    recording::BadLine,
+    recording::{BadLine, Cursor, Game, Recording},
     run::Playback,
+    strength::Strength,
 };
 
 fn view_and_events() -> (View, Vec<Event>) {
@@ -66,6 +68,36 @@ fn a_rat_outside_the_maze_and_a_name_that_holds_an_escape_are_refused() {
         line["others"][0][field] = value;
         assert!(shown(&line).unwrap_err().to_string().contains(cause));
     }
+}
+
+#[test]
+fn after_a_jump_the_screen_is_as_it_would_have_been_in_play() {
+    let robot = |name: &str| Entrant { name: name.parse().unwrap(), robot: Some(Strength::Medium) };
+    let entrants = ["ann", "bob", "cy", "dee"].map(robot).into();
+    let mut game = Simulation::new(&maze(), "80s".parse().unwrap(), entrants, 1);
+    game.record();
+    while game.advance() {}
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, game.into_recording().unwrap().unwrap()).unwrap();
+    let recording = Recording::open(file.path(), Game::Mazewar).unwrap();
+
+    let blank = || surface(120, 60, Graphics::Plain);
+    let mut replays = [(); 2].map(|()| Replay::new(recording.first_line(), &blank()).unwrap());
+    let [mut played, mut jumped] =
+        replays.each_mut().map(|it| Cursor::new(&recording, it).unwrap());
+    let mut tags_shown = 0;
+    for time in (5..90).step_by(10).map(Duration::from_secs) {
+        played.play_to(time).unwrap();
+        jumped.jump_to(time).unwrap();
+        let [in_play, after_jump] = [&mut played, &mut jumped].map(|cursor| {
+            let mut surface = blank();
+            cursor.game.draw(time, &mut surface);
+            surface.to_string()
+        });
+        assert_eq!(after_jump, in_play, "at {time:?}");
+        tags_shown += in_play.matches(" tagged ").count();
+    }
+    assert!(tags_shown > 8, "the feed had too little to tell them apart");
 }
 
 proptest! {
