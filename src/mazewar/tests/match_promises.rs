@@ -35,7 +35,7 @@ impl MatchAudit {
         self.awards.values().filter(|verdict| verdict.in_match.is_some()).count()
     }
 
-    fn ticket(&self, view: &View) -> Option<Ticket> {
+    pub fn ticket(&self, view: &View) -> Option<Ticket> {
         self.latest.get(&view.my_rat().id).map(|&(_, ticket)| ticket)
     }
 

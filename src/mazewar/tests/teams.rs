@@ -3,9 +3,9 @@
 use super::{Lan, NORTH, SOUTH, Who, at, hostile::eve, ms};
 use crate::{
     mazewar::{
-        protocol::wire::{Shot, State},
+        protocol::wire::{MatchReport, Shot, State},
         robot::RobotSettings,
-        rules::{Command, MatchTerms, Schedule, Team},
+        rules::{Command, MatchTerms, Schedule, Tally, Team},
     },
     strength::Strength,
 };
@@ -91,6 +91,28 @@ fn a_player_that_knows_nothing_of_teams_is_on_no_side_and_can_tag_anybody() {
     lan.inject(ann, &State { shots, ..eve(7, 1) }.encode());
     assert_eq!(lan.tag_news(ann).len(), 1);
     assert_eq!(lan.sides(ann), [1, 0]);
+}
+
+#[test]
+fn players_agree_on_the_side_of_one_who_changed_it_and_crashed() {
+    let (mut lan, [ann, bob]) = Lan::with([at(1, NORTH), at(3, NORTH)]);
+    lan.start_team_match(ann, "1m");
+    let ticket = lan.audit.matches.ticket(&lan.view(ann));
+    for (who, team) in [(ann, Team::Red), (bob, Team::Blue)] {
+        let mut state = eve(7, 1);
+        state.extensions.teams = vec![(state.id, team)];
+        state.extensions.match_report = ticket.map(|ticket| MatchReport {
+            ticket,
+            length: "1m".parse().unwrap(),
+            age_ms: 0,
+            tally: Tally::default(),
+            checksum: 0,
+        });
+        lan.inject(who, &state.encode());
+    }
+    lan.run(ms(8000));
+    assert_eq!(lan.podium(ann), "ann 0, bob 0, eve 0 (left)");
+    lan.assert_matches_agree();
 }
 
 #[test]

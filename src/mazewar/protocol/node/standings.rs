@@ -51,9 +51,13 @@ impl Standings {
             Some(row) if row.tally.total() < tally.total() => {
                 (row.tally, row.team) = (tally, team.or(row.team));
             }
-            // A relayed side may be out of date, so only the player itself can change a known one.
-            Some(row) if team.is_some() && (row.team.is_none() || id == state.id) => {
+            Some(row) if team.is_some() && id == state.id => {
                 return mem::replace(&mut row.team, team) != team;
+            }
+            // Tables may differ on a player who left while it could still change sides. All then
+            // take the greater side, so that they agree.
+            Some(row) if team > row.team && (row.team.is_none() || row.tally.total() == 0) => {
+                row.team = team;
             }
             None if has_room => drop(self.rows.insert(id, Row { name: name.clone(), tally, team })),
             _ => return false,
