@@ -48,7 +48,9 @@ impl<Action: Copy> Keymap<Action> for [Binding<Action>] {
     }
 
     fn hints(&self) -> Vec<Hint> {
-        self.iter().filter_map(|binding| binding.hint).collect()
+        let mut hints = Vec::with_capacity(self.len());
+        hints.extend(self.iter().filter_map(|binding| binding.hint));
+        hints
     }
 }
 

@@ -110,5 +110,9 @@ pub fn of_viewer(snapshot: &Snapshot) -> &'static [Binding<Action>] {
 
 /// The seat that a digit names.
 pub fn seat(key: Key) -> Option<Seat> {
-    Seat::all().find(|seat| key == Char((b'0' + seat.number()).into()))
+    Seat::all().find(|seat| key == Char(digit(*seat)))
+}
+
+pub fn digit(seat: Seat) -> char {
+    (b'0' + seat.number()).into()
 }

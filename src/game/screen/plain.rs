@@ -240,11 +240,14 @@ impl<'game> Plain<'game> {
 
     /// For the line below the frame: some facts, and the keys that work now.
     fn status(&self, snapshot: &Snapshot) -> (String, Vec<Hint>) {
-        let mut facts = match (self.me, followed(snapshot, self.chosen)) {
-            (Some(me), _) => format!("Player {me}"),
-            (None, Some(player)) => format!("Watching player {}", player.who.seat),
-            (None, None) => "Watching".into(),
+        let (role, seat) = match (self.me, followed(snapshot, self.chosen)) {
+            (Some(me), _) => ("Player ", Some(me)),
+            (None, Some(player)) => ("Watching player ", Some(player.who.seat)),
+            (None, None) => ("Watching", None),
         };
+        // It is put together for every move, and so without `format!` or growing.
+        let mut facts = String::with_capacity(80) + role;
+        facts.extend(seat.map(keys::digit));
         match self.focus {
             Focus::Victory | Focus::Exiting => return (LEFT.into(), Vec::new()),
             Focus::Recipient(_) => return (facts, RECIPIENT_HINTS.into()),

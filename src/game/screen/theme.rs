@@ -2,6 +2,7 @@
 //!
 //! Colour never carries a meaning alone, so the board also reads without it.
 
+use super::keys;
 use crate::{
     game::rules::{Piece, Seat},
     grid::Dir,
@@ -45,10 +46,10 @@ impl Theme {
         let (seat, style) = (player.who.seat, self.player(player.who.seat));
         let style = match (player.is_away, is_me) {
             (true, _) => Style::PLAIN,
-            (false, true) => style.standout().underlined(),
+            (false, true) => self.figure(player).standout().underlined(),
             (false, false) => style,
         };
-        Cell::new(char::from(b'0' + seat.number()), style)
+        Cell::new(keys::digit(seat), style)
     }
 
     /// For the body and the name of a large player. Bold would cost many more bytes for each step.
