@@ -3,7 +3,6 @@
 //! `goldchase` and `mazewar` each list their checks. `runner` gives every attempt at a check a
 //! process of its own, in which a `Trial` starts the solution, and `report` words the verdicts.
 //! `marking` does that for a whole class, and `marks` adds up the reports.
-#![allow(dead_code, reason = "the checks that use all of this come next")]
 
 mod check;
 mod cli;

@@ -239,9 +239,12 @@ fn a_solution_that_reads_a_map_from_elsewhere_is_not_failed_for_it() {
 fn a_program_that_never_starts_has_failed_once() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("text"), "").unwrap();
-    for (command, words) in
-        [("./missing", "not been built"), ("./text", "chmod +x"), ("false", "status 1")]
-    {
+    for (command, words) in [
+        ("./missing", "not been built"),
+        ("./text", "chmod +x"),
+        ("false", "status 1"),
+        ("cat /dev/zero", "without end"),
+    ] {
         let results =
             Results::of(&mut mazecheck(folder.path(), &format!("--json goldchase {command}")));
         assert_eq!((results.numbers("failed"), results.numbers("passed")), (vec!["10.1"], vec![]));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use nix::sys::signal::Signal;
+
 use super::{FIRST_COMMAND, LATER_COMMAND, Player, Session};
 use crate::{
     cell::G_ANYP,
@@ -14,6 +16,8 @@ use crate::{
 };
 
 const MAX_QUESTIONS: usize = 3;
+/// What a process may print before its board.
+const MAX_OPENING_BYTES: usize = 256 << 10;
 /// A player that is only now and then missing must not fail whichever check happens to be running.
 const MISSES_TO_FAIL: usize = 3;
 
@@ -70,7 +74,14 @@ impl Session<'_> {
             let program = self.program(who);
             let is_over =
                 || program.status().is_some() || screen::has_started(program) || is_far_enough();
-            if !waiting::until(|| is_over() || is_asking(program)) || is_over() {
+            let is_flooding = || program.output().len() > MAX_OPENING_BYTES;
+            let has_stopped = waiting::until(|| is_over() || is_asking(program) || is_flooding());
+            if !is_over() && is_flooding() {
+                self.trial.step("Killed it, because it printed without end.");
+                program.signal(Signal::SIGKILL);
+                waiting::until(is_over);
+            }
+            if !has_stopped || is_over() {
                 break;
             }
             let shown = format!("{}\n{}", program.stderr(), screen::picture(program.lines()))
