@@ -64,18 +64,15 @@ test: libmap.a
 
 test-network:
 	@SSH=$(if $(WITH_MAZEHOST),ssh) $(PREREQUISITES)
+	$(CARGO) test --locked $(WITH_MAZEHOST) --test goldchase -- --ignored
 	$(CARGO) test --locked $(WITH_MAZEHOST) --test mazewar -- --ignored --nocapture
 	$(if $(WITH_MAZEHOST),$(CARGO) test --locked $(WITH_MAZEHOST) --test mazehost -- --ignored,@$(SKIP_MAZEHOST))
 
-bench:
+# Every run has the same features, so that the programs are built only once.
+bench: libmap.a
 	@$(PREREQUISITES)
-	$(CARGO) bench --locked --bench goldchase
-	$(CARGO) test --locked --release --lib game::drivers::simulated -- --include-ignored --nocapture
-	$(CARGO) bench --locked --bench mazewar
-	$(CARGO) bench --locked --bench mazewar_screen
-	$(CARGO) test --locked --release --lib mazewar::tests -- --include-ignored --nocapture
-	$(CARGO) bench --locked --bench mazearena
-	$(if $(WITH_MAZEHOST),$(CARGO) bench --locked $(WITH_MAZEHOST) --bench mazehost,@$(SKIP_MAZEHOST))
+	$(CARGO) bench --locked $(WITH_MAZEHOST) --bench '*'
+	$(CARGO) test --locked $(WITH_MAZEHOST) --release --lib -- --ignored --nocapture --test-threads 1
 
 screenshots: $(GAMES) mazehost
 	docs/screenshots/take

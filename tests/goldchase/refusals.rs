@@ -81,15 +81,13 @@ fn a_segment_cut_short_ends_the_game_with_a_message() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_full_dev_shm() {
     let unshare = || {
         let mut command = Command::new("unshare");
         command.args(["--map-root-user", "--mount", "sh", "-c"]);
         command
     };
-    if !unshare().arg("mount -t tmpfs none /dev/shm").output().is_ok_and(|it| it.status.success()) {
-        return eprintln!("skipped: this user may not mount a /dev/shm of their own");
-    }
     // Too small for the segment, then just too small for the semaphore as well.
     let game = TestGame::new(ROOM);
     let _creator = Program::join(&game, "mine");

@@ -1,4 +1,4 @@
-//! Shared games. Only root can be two Unix users, so for anyone else most of these are skipped.
+//! Shared games. Only root can be two Unix users, so `make test-network` runs most of these.
 
 use std::{
     fs::{self, Permissions},
@@ -6,8 +6,6 @@ use std::{
     path::PathBuf,
     process::Command,
 };
-
-use nix::unistd::geteuid;
 
 use crate::{
     game::{BINARY, ROOM, TestGame, text},
@@ -25,18 +23,14 @@ struct Machine {
 }
 
 impl Machine {
-    fn new() -> Option<Self> {
-        if !geteuid().is_root() {
-            eprintln!("skipped: only root can act as other users");
-            return None;
-        }
+    fn new() -> Self {
         let game = TestGame::new(ROOM);
         fs::set_permissions(&game.folder, Permissions::from_mode(0o755)).unwrap();
         // The build may be in a folder that only root can enter. A child makes the copy: a file
         // that this process had open for writing could leak into another test's fork, and be busy.
         let binary = game.folder.path().join("goldchase");
         assert!(Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
-        Some(Self { game, binary })
+        Self { game, binary }
     }
 
     fn command(&self, user: u32, arguments: &str) -> Command {
@@ -51,8 +45,9 @@ impl Machine {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn private_games_neither_collide_nor_show() {
-    let Some(machine) = Machine::new() else { return };
+    let machine = Machine::new();
     let _host = machine.join(HOST, "");
     let status = machine.command(GUEST, "--status").output().unwrap();
     assert_eq!(text(&status.stdout), "No games are running.\n");
@@ -63,8 +58,9 @@ fn private_games_neither_collide_nor_show() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn friends_join_a_shared_game_by_name_and_outlive_a_killed_host() {
-    let Some(machine) = Machine::new() else { return };
+    let machine = Machine::new();
     let (host, guest) = (machine.join(HOST, "--shared"), machine.join(GUEST, ""));
     guest.wait_for("a shared game");
     host.wait_for_players("12");
@@ -75,10 +71,11 @@ fn friends_join_a_shared_game_by_name_and_outlive_a_killed_host() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_shared_game_starts_afresh_whoever_left_last() {
     // A user of its own, or another test's start could clear away the files that it leaves.
     const HOST: u32 = 61_003;
-    let Some(machine) = Machine::new() else { return };
+    let machine = Machine::new();
     let (host, guest) = (machine.join(HOST, "--shared"), machine.join(GUEST, "--shared"));
     host.quit();
     guest.quit();
@@ -94,8 +91,9 @@ fn a_shared_game_starts_afresh_whoever_left_last() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn a_file_planted_under_a_private_name_is_not_trusted() {
-    let Some(machine) = Machine::new() else { return };
+    let machine = Machine::new();
     let planted = format!("/dev/shm/goldchase.{HOST}.{}", machine.game.name);
     fs::write(&planted, "").unwrap();
     fs::set_permissions(&planted, Permissions::from_mode(0o666)).unwrap();
