@@ -1,6 +1,6 @@
 //! What the host types in the server's own terminal.
 
-use std::process::Command;
+use std::{iter::repeat_with, process::Command, time::Instant};
 
 use crate::{
     harness::{Host, Process, Site, on_screen},
@@ -65,6 +65,40 @@ fn a_new_password_keeps_out_a_removed_guest_and_lets_the_others_come_back() {
         ann.wait_for_exit();
         host.guest("Ann").wait_for("2 here");
     }
+}
+
+#[test]
+fn a_new_password_keeps_out_a_guest_who_has_left_whichever_old_one_they_have() {
+    let mut host = Host::start("");
+    let first = host.printed("Password:").to_owned();
+    let (mut rude, mut ann) = (host.guest("rude"), host.guest("ann"));
+    for guest in [&mut rude, &mut ann] {
+        host.command("password");
+        host.process.next_line();
+        guest.send("q");
+        guest.wait_for_exit();
+    }
+    assert!(!is_admitted(&host, "rude", &first));
+    assert!(is_admitted(&host, "ann", &first));
+}
+
+#[test]
+fn the_last_call_gives_up_on_a_chase_in_which_nobody_moves() {
+    let mut host = Host::start("goldchase --chase --first-to 3");
+    let (mut ann, _) = host.program("ann");
+    // The scorekeeper has seen the match begin once a step is allowed.
+    for step in ["left\n", "up\n", "right\n", "down\n"].iter().cycle() {
+        ann.write(step);
+        let reply = repeat_with(|| ann.next_line()).find(|line| line.contains("reply")).unwrap();
+        if reply.contains("moved") {
+            break;
+        }
+    }
+    let called_at = Instant::now();
+    host.command("end");
+    assert!((0..3).any(|_| happens(|| !host.process.is_running())), "it never ended");
+    assert!(called_at.elapsed().as_secs() >= 30, "it did not wait for the match");
+    assert_eq!((host.process.finish().0, ann.finish().0), (0, 0));
 }
 
 #[test]

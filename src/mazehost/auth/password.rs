@@ -1,4 +1,5 @@
-//! The password that all guests use, those that it has replaced, and the ticket that saves the host from typing it.
+//! The password that all guests use, those that it has replaced, and the ticket that saves the
+//! host from typing it.
 
 use std::{
     env::{self, VarError},
@@ -76,11 +77,14 @@ impl Passwords {
         theirs.any(|(password, _)| opens(password)).then_some(Admission::Returning)
     }
 
-    /// Gives the new one. Those who are here keep the old one.
+    /// Gives the new one. Only those who are here keep the passwords that they had.
     pub fn change(&self, here: Vec<Name>) -> String {
         let (mut list, new) = (self.list(), Password::random());
         let text = new.to_string();
         let old = list.current.replace(new);
+        for (_, names) in &mut list.earlier {
+            names.retain(|name| here.iter().any(|it| it.matches(name)));
+        }
         list.earlier.push((old, here));
         text
     }

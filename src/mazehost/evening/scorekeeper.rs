@@ -33,6 +33,8 @@ const RESTART_PAUSE: Duration = Duration::from_secs(1);
 const GAME_POLL: Duration = Duration::from_millis(100);
 /// In Mazewar, a tag in the last instant can still change the scores just after the end.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(1);
+/// Gold Chase has no clock, so the last call gives up on a match in which nothing happens.
+const MAX_STANDSTILL: Duration = Duration::from_secs(30);
 
 /// Keeps the process running until the table has closed.
 pub async fn run(state: &ServerState, table: &Table, closed: &CancellationToken) {
@@ -89,6 +91,10 @@ async fn keep_score(state: &ServerState, table: TableId, stdout: BufReader<Child
     let (mut lines, mut scores) = (stdout.lines(), ScoreReader::default());
     let mut settled_at = None;
     loop {
+        let standstill = async {
+            state.until(|room| room.is_last_call).await;
+            sleep(MAX_STANDSTILL).await;
+        };
         select! {
             line = lines.next_line() => match (line, table.game) {
                 (Ok(Some(line)), Game::Goldchase) => scores.read_gold_chase(&line),
@@ -98,6 +104,7 @@ async fn keep_score(state: &ServerState, table: TableId, stdout: BufReader<Child
             () = async { sleep_until(settled_at.unwrap_or_else(Instant::now)).await }, if settled_at.is_some() => {
                 report(state, table, scores.finished.take());
             }
+            () = standstill, if table.game == Game::Goldchase => scores.current = None,
         }
         let settling = scores.finished.as_ref();
         settled_at =
