@@ -23,6 +23,8 @@ const CLUTTER: [&str; 4] = ["__MACOSX", "__pycache__", ".DS_Store", ".git"];
 pub fn copy(original: &Path, copy: &Path) -> Result<(), Unusable> {
     if is_archive(original) {
         return Err(Unusable::not_judged("it is an archive: unpack it into a folder"));
+    } else if original.is_file() {
+        return Err(Unusable::not_judged("it is a loose file: put it in a folder"));
     }
     let original = original.canonicalize()?;
     let (mut folders, mut files, mut bytes) = (vec![(original.clone(), copy.to_owned())], 0, 0);

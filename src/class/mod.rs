@@ -39,7 +39,6 @@ pub struct ClassOptions {
 
 /// Dropping it removes the copies.
 pub struct Class {
-    /// No student's program may read it.
     pub folder: PathBuf,
     /// In the order of their names.
     pub students: Vec<Student>,
@@ -100,9 +99,7 @@ impl Class {
         let mut students = Vec::new();
         for original in sorted_entries(&folder).map_err(|why| explain(&why))? {
             let name = original.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            // An archive gets a row too, unless it has been unpacked, so that nobody goes missing.
-            let is_packed = is_archive(&original) && !original.with_extension("").is_dir();
-            if (original.is_dir() || is_packed) && !name.starts_with('.') && name != "__MACOSX" {
+            if is_submission(&original) && !name.starts_with('.') && name != "__MACOSX" {
                 students.push(Student { name, original });
             }
         }
@@ -114,6 +111,11 @@ impl Class {
         let copies =
             TempDir::new().map_err(|why| format!("cannot make a temporary folder: {why}"))?;
         Ok(Some(Self { folder, students, options: options.clone(), copies }))
+    }
+
+    /// The folders that hold everybody's work. No student's program may read them.
+    pub fn secrets(&self) -> [PathBuf; 2] {
+        [self.folder.clone(), self.copies.path().into()]
     }
 
     /// Copies and builds one student's work. It gives up soon after `is_stopped` is set.
@@ -130,12 +132,18 @@ impl Class {
         let build = build.clone().or_else(|| program::usual_build(&folder));
         if let Some(command) = build.filter(|command| !command.trim().is_empty()) {
             copy::remove_stale_output(&copy)?;
-            let secrets = [self.folder.clone()];
-            build::Build::new(&command, &copy, sandbox, &secrets)?.run(&folder, is_stopped)?;
+            build::Build::new(&command, &copy, sandbox, &self.secrets())?.run(&folder, is_stopped)?;
         }
         let command = run.clone().map_or_else(|| program::command(&folder), Ok)?;
         Ok(Submission { files: ProgramFiles::submitted(&command, &copy), folder, command })
     }
+}
+
+/// A loose program or an archive that is still packed counts too, so that nobody goes missing.
+fn is_submission(path: &Path) -> bool {
+    let stem = path.with_extension("");
+    let unpacked = if ending(&stem) == "tar" { stem.with_extension("") } else { stem };
+    path.is_dir() || (is_archive(path) || program::is_source(path)) && !unpacked.is_dir()
 }
 
 fn is_archive(path: &Path) -> bool {

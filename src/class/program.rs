@@ -18,6 +18,10 @@ pub fn is_run_script(file: &Path) -> bool {
     ["run", "run.sh"].contains(&&*name(file).to_lowercase())
 }
 
+pub fn is_source(file: &Path) -> bool {
+    ["c", "cc", "cpp", "go", "java", "js", "py", "rs"].contains(&&*ending(file))
+}
+
 /// The shallowest folder with something to build or run, since an archive adds folders around it.
 pub fn project_folder(copy: &Path) -> Result<PathBuf, Unusable> {
     let files = files_beneath(copy);
@@ -25,7 +29,8 @@ pub fn project_folder(copy: &Path) -> Result<PathBuf, Unusable> {
         is_makefile(file)
             || is_run_script(file)
             || FileKind::of(file) != FileKind::Other
-            || ["c", "cc", "cpp", "go", "java", "js", "py", "rs", "toml"].contains(&&*ending(file))
+            || is_source(file)
+            || ending(file) == "toml"
     };
     let code = shallowest(files.iter().filter(is_code));
     let mut folders: Vec<_> = code.iter().filter_map(|file| file.parent()).collect();

@@ -100,15 +100,18 @@ fn options_replace_either_step() {
 }
 
 #[test]
-fn nobody_goes_missing() {
+fn nobody_goes_missing_or_is_listed_twice() {
     let class = class_with(&[
         ("ann.zip", ""),
         ("bob/work.tar.gz", ""),
         ("cy/.DS_Store", ""),
         ("di/a.cpp", ""),
+        ("di.tar.gz", ""),
+        ("ed.py", ""),
+        ("marks.csv", ""),
     ]);
     let reasons =
-        ["it is an archive", "it holds an archive", "its folder is empty", "it has no program"];
+        ["it is an archive", "it holds an archive", "its folder is empty", "it has no program", "it is a loose file"];
     let outcomes = outcomes(&class, None, None);
     assert_eq!(outcomes.len(), reasons.len());
     for ((_, said), reason) in outcomes.iter().zip(reasons) {

@@ -60,10 +60,6 @@ pub fn policy(
     search.policy
 }
 
-fn is_one_of(path: &Path, paths: &[PathBuf]) -> bool {
-    paths.iter().any(|it| it == path)
-}
-
 fn resolved(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut paths: Vec<_> = paths.filter_map(|path| path.canonicalize().ok()).collect();
     paths.sort();
@@ -132,9 +128,11 @@ impl Search<'_> {
     }
 
     fn is_withheld(&self, path: &Path) -> bool {
-        // Bob.java and Bob$1.class belong with Bob.class, and bob.cpp with bob.
+        // Bob.java and Bob$1.class belong with Bob.class, bob.cpp with bob, and
+        // __pycache__/bob.pyc with bob.py.
+        let folder = path.ancestors().skip(1).find(|it| name_of(it) != "__pycache__");
         let belongs_to = |files: &[PathBuf]| {
-            let is_sibling = |it: &PathBuf| it.parent() == path.parent() && stem(it) == stem(path);
+            let is_sibling = |it: &PathBuf| it.parent() == folder && stem(it) == stem(path);
             files.iter().any(|it| it.starts_with(path) || is_sibling(it))
         };
         if self.own.iter().any(|it| it.starts_with(path)) {
@@ -142,8 +140,7 @@ impl Search<'_> {
         }
         let is_hidden = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
         is_hidden
-            || is_one_of(path, self.secrets)
-            || is_one_of(path, self.theirs)
+            || self.secrets.iter().chain(self.theirs).any(|it| it == path)
             || belongs_to(self.theirs) && !belongs_to(self.own)
     }
 }

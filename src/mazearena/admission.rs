@@ -77,7 +77,7 @@ pub fn admit(
     let Some(class) = class else {
         return Ok((entry::confine(candidates, &options.sandbox, &secrets)?, Vec::new()));
     };
-    secrets.push(class.folder.clone());
+    secrets.extend(class.secrets());
     let mut left_out = Vec::new();
     for built in build(class, &options.sandbox, workers)? {
         match built {

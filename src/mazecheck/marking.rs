@@ -81,7 +81,7 @@ fn check(
     is_stopped: &AtomicBool,
 ) -> Result<Report, Unusable> {
     let submission = class.prepare(student, &cli.sandbox, is_stopped)?;
-    let secrets = Vec::from_iter(cli.reports.iter().chain([&class.folder]).cloned());
+    let secrets = Vec::from_iter(cli.reports.iter().cloned().chain(class.secrets()));
     let subject = Subject {
         game: cli.game,
         words: words(&submission.command),

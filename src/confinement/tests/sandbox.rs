@@ -54,6 +54,7 @@ fn a_program_reads_what_lies_beside_it_but_nothing_hidden_or_a_rivals() {
     let files = [
         "ann.py", "helper.py", "data/book.txt", "out/notes.txt", ".env", ".git/config",
         "data/.token", "bob.py", "Cy.class", "Cy.java", "dee/build/dee", "dee/dee.cpp",
+        "__pycache__/bob.cpython-313.pyc",
     ];
     let folder = folder_with(&files);
     symlink(".env", folder.path().join("link")).unwrap();
