@@ -1,18 +1,21 @@
 //! Works on several threads, while the main one hears signals.
 
 use std::{
+    collections::BTreeMap,
     error::Error,
-    io,
+    io, iter,
+    num::NonZero,
     os::fd::AsFd,
     process::ExitCode,
     sync::{
-        Mutex, OnceLock,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
     time::{Duration, Instant},
 };
 
+use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
@@ -22,6 +25,20 @@ use crate::io::{Interest, Poller, Stop};
 const DESCRIPTORS_FOR_A_PROGRAM: usize = 3;
 const SPARE_DESCRIPTORS: usize = 16;
 const REDRAW_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Args)]
+pub struct Jobs {
+    /// How many to run at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        self.jobs.map_or_else(cores, usize::from)
+    }
+}
 
 /// Why the work ended early.
 pub enum Interruption {
@@ -45,7 +62,7 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// Each job runs so many `programs`. There are fewer jobs if they would need too many descriptors.
+    /// `programs` is how many each job runs at once. If descriptors are short, there are fewer jobs.
     pub fn new(jobs: usize, programs: usize) -> io::Result<Self> {
         let (_, limit) = getrlimit(Resource::RLIMIT_NOFILE)?;
         setrlimit(Resource::RLIMIT_NOFILE, limit, limit)?;
@@ -71,20 +88,28 @@ impl Workers {
             let _ = interruption.set(why);
             is_stopped.store(true, Relaxed);
         };
-        let attempt = |item: &Item| {
-            let outcome = (!is_stopped.load(Relaxed)).then(|| work(item, &is_stopped))?;
-            outcome
-                .inspect(|_| bar.inc(1))
-                .map_err(|why| interrupt(Interruption::Failure(why)))
-                .ok()
+        let (queue, outputs) = (Mutex::new(items.iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let take = || queue.lock().expect("no worker panics").next();
+        let work_through_queue = || {
+            while let Some((index, item)) = take().filter(|_| !is_stopped.load(Relaxed)) {
+                match work(item, &is_stopped) {
+                    Ok(output) => {
+                        outputs.lock().expect("no worker panics").insert(index, output);
+                        bar.inc(1);
+                    }
+                    Err(why) => interrupt(Interruption::Failure(why)),
+                }
+            }
         };
+        // The last worker to end closes the pipe, which wakes the main thread.
         let (finished, working) = io::pipe()?;
         thread::scope(|scope| {
-            let outputs = scope.spawn(|| {
-                // Closing it wakes the main thread.
-                let _working = working;
-                in_parallel(items, *jobs, attempt)
-            });
+            for working in iter::repeat_n(Arc::new(working), items.len().min(*jobs)) {
+                scope.spawn(move || {
+                    work_through_queue();
+                    drop(working);
+                });
+            }
             loop {
                 bar.tick();
                 let deadline = Instant::now() + REDRAW_INTERVAL;
@@ -93,40 +118,13 @@ impl Workers {
                     interrupt(Interruption::Signal(stop));
                 }
                 if ready.has(&finished) {
-                    bar.finish_and_clear();
-                    return Ok(outputs
-                        .join()
-                        .expect("no worker panics")
-                        .into_iter()
-                        .flatten()
-                        .collect());
+                    return io::Result::Ok(());
                 }
             }
-        })
+        })?;
+        bar.finish_and_clear();
+        Ok(outputs.into_inner().expect("no worker panics").into_values().collect())
     }
-}
-
-/// Does the work for each item on `jobs` threads, and returns the results in the items' order.
-fn in_parallel<Item: Sync, Output: Send>(
-    items: &[Item],
-    jobs: usize,
-    work: impl Fn(&Item) -> Output + Sync,
-) -> Vec<Output> {
-    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let take = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < items.len());
-    thread::scope(|scope| {
-        for _ in 0..jobs.min(items.len()) {
-            scope.spawn(|| {
-                while let Some(index) = take() {
-                    let output = work(&items[index]);
-                    done.lock().expect("no thread panics while it pushes").push((index, output));
-                }
-            });
-        }
-    });
-    let mut done = done.into_inner().expect("no thread panics while it pushes");
-    done.sort_by_key(|&(index, _)| index);
-    done.into_iter().map(|(_, output)| output).collect()
 }
 
 /// It is drawn on standard error, if that is a terminal.

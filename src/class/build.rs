@@ -14,16 +14,18 @@ use std::{
 use nix::poll::{PollFd, PollFlags, poll};
 
 use super::{Unusable, file_kind::restore_run_bits};
-use crate::confinement::{ProcessTree, ProgramFiles, Sandbox, SandboxOptions, shell};
+use crate::confinement::{
+    ProcessTree, ProgramClock, ProgramFiles, Sandbox, SandboxOptions, TimeLimit, shell,
+};
 
-const MAX_PROCESSOR_TIME: Duration = Duration::from_secs(120);
-/// How long it may go on without using the processor, as when a Makefile starts the game.
-const MAX_IDLE_TIME: Duration = Duration::from_secs(20);
+/// A build stays blocked if, for example, its Makefile starts the game.
+const TIME_LIMIT: TimeLimit =
+    TimeLimit { processor: Duration::from_secs(120), blocked: Duration::from_secs(20) };
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// How much of each end of the output is kept. A compiler's first error says most, and `make`'s last.
 const KEPT_BYTES: usize = 4 << 10;
 const MAX_ATTEMPTS: usize = 8;
-const LOOK_INTERVAL_MS: u8 = 100;
+const POLL_INTERVAL_MS: u8 = 10;
 
 pub struct Build<'a> {
     command: &'a str,
@@ -116,31 +118,22 @@ fn watch(
     output: &mut Vec<u8>,
     is_stopped: &AtomicBool,
 ) -> Result<(), Unusable> {
-    let interval = Duration::from_millis(LOOK_INTERVAL_MS.into());
     let (mut reader, mut buffer) = (Some(reader), [0; 16 << 10]);
-    let (mut idle_time, mut used, mut next_look) = (Duration::ZERO, Duration::ZERO, Instant::now());
+    let mut clock = ProgramClock::from_start(TIME_LIMIT, Instant::now());
     while reader.is_some() || tree.try_wait()?.is_none() {
         let mut fds =
             Vec::from_iter(reader.iter().map(|it| PollFd::new(it.as_fd(), PollFlags::POLLIN)));
-        let timeout = if fds.is_empty() { 1 } else { LOOK_INTERVAL_MS };
-        if let (Ok(1), Some(pipe)) = (poll(&mut fds, timeout), &mut reader) {
+        if let (Ok(1), Some(pipe)) = (poll(&mut fds, POLL_INTERVAL_MS), &mut reader) {
             match pipe.read(&mut buffer)? {
                 0 => reader = None,
                 length => output.extend(&buffer[..length]),
             }
         }
-        if Instant::now() >= next_look {
-            next_look = Instant::now() + interval;
-            let usage = tree.usage();
-            if !usage.is_runnable && usage.processor_time < used + interval / 10 {
-                idle_time += interval;
-            }
-            used = usage.processor_time;
+        if Instant::now() >= clock.next_reading() {
+            clock.read(Instant::now(), || tree.usage());
         }
-        let excess = if used > MAX_PROCESSOR_TIME {
-            format!("used the processor for more than {MAX_PROCESSOR_TIME:?}")
-        } else if idle_time > MAX_IDLE_TIME {
-            format!("waited for more than {MAX_IDLE_TIME:?}")
+        let excess = if let Err(overrun) = clock.verdict(false) {
+            overrun.to_string()
         } else if output.len() > MAX_OUTPUT_BYTES {
             format!("printed more than {} MiB", MAX_OUTPUT_BYTES >> 20)
         } else if is_stopped.load(Relaxed) {

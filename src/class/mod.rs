@@ -132,7 +132,8 @@ impl Class {
         let build = build.clone().or_else(|| program::usual_build(&folder));
         if let Some(command) = build.filter(|command| !command.trim().is_empty()) {
             copy::remove_stale_output(&copy)?;
-            build::Build::new(&command, &copy, sandbox, &self.secrets())?.run(&folder, is_stopped)?;
+            build::Build::new(&command, &copy, sandbox, &self.secrets())?
+                .run(&folder, is_stopped)?;
         }
         let command = run.clone().map_or_else(|| program::command(&folder), Ok)?;
         Ok(Submission { files: ProgramFiles::submitted(&command, &copy), folder, command })

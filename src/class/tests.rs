@@ -85,6 +85,12 @@ fn a_failed_build_keeps_the_compilers_words() {
 }
 
 #[test]
+fn a_build_that_waits_for_ever_is_ended() {
+    let said = outcome(&[("a/Makefile", "all:\n\t@sleep 600\n")]);
+    assert_eq!(said, "it does not build: the build was blocked for 20s by the wall clock");
+}
+
+#[test]
 fn neither_a_build_nor_a_link_reaches_another_students_work() {
     let class = class_with(&[("a/run", "cat copied linked"), ("b/run", "echo secret")]);
     let theirs = class.path().join("b/run");
@@ -110,8 +116,13 @@ fn nobody_goes_missing_or_is_listed_twice() {
         ("ed.py", ""),
         ("marks.csv", ""),
     ]);
-    let reasons =
-        ["it is an archive", "it holds an archive", "its folder is empty", "it has no program", "it is a loose file"];
+    let reasons = [
+        "it is an archive",
+        "it holds an archive",
+        "its folder is empty",
+        "it has no program",
+        "it is a loose file",
+    ];
     let outcomes = outcomes(&class, None, None);
     assert_eq!(outcomes.len(), reasons.len());
     for ((_, said), reason) in outcomes.iter().zip(reasons) {

@@ -6,6 +6,7 @@
 //! [`Sandbox`] builds on that for other people's programs. It works out the policy from a command,
 //! and adds limits, a short environment and, where the system allows them, private [`Namespaces`].
 
+mod clock;
 mod environment;
 mod files;
 mod installations;
@@ -29,6 +30,7 @@ mod tests;
 
 use std::{io, path::PathBuf};
 
+pub use clock::{Overrun, ProgramClock, TimeLimit};
 #[cfg(feature = "mazehost")]
 pub use files::loaded_libraries;
 use landlock::RulesetCreated;
@@ -37,7 +39,7 @@ use nix::{
     errno::Errno,
     sys::resource::{Resource, setrlimit},
 };
-pub use process_tree::{ProcessTree, Usage, descendants, has_namespaces, usage};
+pub use process_tree::{ProcessTree, Usage, descendants, has_namespaces};
 pub use program_files::ProgramFiles;
 pub use sandbox::{Launcher, Sandbox, SandboxOptions, shell};
 use serde::{Deserialize, Serialize};

@@ -140,7 +140,7 @@ pub fn descendants(root: Pid) -> Vec<Pid> {
 
 /// What a process and its descendants have used. Parents are read first, so a child that is reaped
 /// meanwhile may be missed this once, but is never counted twice.
-pub fn usage(root: Pid) -> Usage {
+fn usage(root: Pid) -> Usage {
     let mut usage = Usage::default();
     for process in [root].into_iter().chain(descendants(root)) {
         let mut ended_children = 0;

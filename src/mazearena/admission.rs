@@ -15,12 +15,12 @@ use super::{
     entry::{self, Bot, Candidate, Entry},
     game::Game,
     heat,
-    program::{Conduct, Handling, TimeLimit},
+    program::{Conduct, Handling},
     remarks::say,
 };
 use crate::{
     class::{Class, Student},
-    confinement::{SandboxOptions, shortfall},
+    confinement::{SandboxOptions, TimeLimit, shortfall},
     io::warn,
     plain_text::printable,
     workers::{Workers, progress_bar},

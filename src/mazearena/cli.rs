@@ -3,19 +3,22 @@
 use std::{
     env,
     error::Error,
-    num::NonZero,
     path::{Path, PathBuf},
-    thread,
     time::Duration,
 };
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
-    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, program::TimeLimit,
-    report::OutputFormat, schedule::Schedule,
+    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, report::OutputFormat,
+    schedule::Schedule,
 };
-use crate::{class::ClassOptions, confinement::SandboxOptions, manual};
+use crate::{
+    class::ClassOptions,
+    confinement::{SandboxOptions, TimeLimit},
+    manual,
+    workers::Jobs,
+};
 
 const USUAL_GAMES_EACH: usize = 100;
 const USUAL_SEATS: usize = 8;
@@ -53,9 +56,8 @@ pub struct ContestOptions {
     /// Repeat a contest
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Games at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    pub jobs: Jobs,
     /// Processor time for a turn, or 0 [default: 1000]
     #[arg(long, value_name = "MS", default_value_t = 1000, hide_default_value = true)]
     time_limit: u32,
@@ -151,11 +153,6 @@ impl ContestOptions {
             // Small enough to retype, and for any reader of JSON.
             seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
         }
-    }
-
-    pub fn jobs(&self) -> usize {
-        self.jobs
-            .map_or_else(|| thread::available_parallelism().map_or(1, NonZero::get), usize::from)
     }
 
     pub fn time_limit(&self) -> Option<TimeLimit> {

@@ -13,12 +13,15 @@ use super::{
     game::Game,
     heat,
     outcome::{Outcome, Outcomes},
-    program::{Handling, TimeLimit},
+    program::Handling,
     recordings::Recordings,
     remarks::Remarks,
     schedule::Schedule,
 };
-use crate::workers::{Workers, progress_bar};
+use crate::{
+    confinement::TimeLimit,
+    workers::{Workers, progress_bar},
+};
 
 /// For each program in each game. A class of 30 may then fill 750 MiB.
 const LOG_BYTES: usize = 256 << 10;

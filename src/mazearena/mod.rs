@@ -54,7 +54,8 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let names = Vec::from_iter(candidates.iter().map(|it| it.name.as_str()).chain(students));
     check_names(&options, &names)?;
     let recordings = options.record.as_deref().map(Recordings::new).transpose()?;
-    let mut workers = Workers::new(options.jobs(), options.schedule(&*game, names.len()).seats)?;
+    let mut workers =
+        Workers::new(options.jobs.count(), options.schedule(&*game, names.len()).seats)?;
 
     let (entries, left_out) =
         admission::admit(&options, &*game, candidates, class.as_ref(), &mut workers)?;

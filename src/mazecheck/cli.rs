@@ -3,18 +3,17 @@
 use std::{
     env,
     error::Error,
-    num::NonZero,
     path::{Path, PathBuf},
-    thread,
 };
 
-use clap::{Parser, value_parser};
+use clap::Parser;
 
 use super::{Game, Subject};
 use crate::{
     class::ClassOptions,
     confinement::{ProgramFiles, Sandbox, SandboxOptions, has_namespaces},
     manual,
+    workers::Jobs,
 };
 
 const EXAMPLES: &str = "\
@@ -29,6 +28,7 @@ Examples:
 /// The exit status is 0 if no check failed.
 #[derive(Debug, Parser)]
 #[command(name = "mazecheck", version, after_help = EXAMPLES)]
+#[command(mut_arg("jobs", |jobs| jobs.requires("class")))]
 pub struct Cli {
     /// The assignment. Options come before it
     pub game: Game,
@@ -51,9 +51,8 @@ pub struct Cli {
     /// Save each student's full report in this folder
     #[arg(long, value_name = "FOLDER", requires = "class")]
     pub reports: Option<PathBuf>,
-    /// How many students to check at once [default: one a core]
-    #[arg(long, value_name = "N", requires = "class", value_parser = value_parser!(u16).range(1..=256))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    jobs: Jobs,
 
     #[command(flatten)]
     pub sandbox: SandboxOptions,
@@ -67,8 +66,7 @@ impl Cli {
 
     /// Without namespaces, two students' programs could meet.
     pub fn jobs(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-        if has_namespaces() { self.jobs.map_or_else(cores, usize::from) } else { 1 }
+        if has_namespaces() { self.jobs.count() } else { 1 }
     }
 
     /// The typed command, to be run in the current folder.

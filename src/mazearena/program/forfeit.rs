@@ -1,8 +1,10 @@
 //! The ways in which a program can lose a game without being outplayed.
 
-use std::{os::unix::process::ExitStatusExt, process::ExitStatus, time::Duration};
+use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
 
 use nix::sys::signal::Signal;
+
+use crate::confinement::Overrun;
 
 pub const MAX_LINE_BYTES: usize = 1024;
 /// How many more lines it may send than it has been sent. One that answers every line is no flood.
@@ -16,13 +18,8 @@ pub enum Cause {
     Signalled(Signal),
     #[error("it closed its output")]
     Closed,
-    #[error("it used more than {0:?} of processor time in one turn (--time-limit)")]
-    Busy(Duration),
-    #[error(
-        "it was blocked for {0:?} by the wall clock and gave no command \
-         (read every line, flush each answer, and send `wait` to do nothing)"
-    )]
-    Blocked(Duration),
+    #[error("it {0} {advice}", advice = advice(.0))]
+    Overrun(#[from] Overrun),
     #[error("it flooded its output, with over {MAX_SURPLUS_LINES} lines more than it was sent")]
     Flood,
     #[error("it sent a line of more than {MAX_LINE_BYTES} bytes")]
@@ -42,6 +39,15 @@ impl Cause {
             (Some(code), _) => Self::Exited(code),
             (None, Some(signal)) if signal != Signal::SIGKILL => Self::Signalled(signal),
             _ => Self::Closed,
+        }
+    }
+}
+
+fn advice(overrun: &Overrun) -> &'static str {
+    match overrun {
+        Overrun::Busy(_) => "in one turn (--time-limit)",
+        Overrun::Blocked(_) => {
+            "and gave no command (read every line, flush each answer, and send `wait` to do nothing)"
         }
     }
 }

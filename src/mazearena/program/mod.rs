@@ -1,6 +1,5 @@
 //! One game's conversation with somebody's program.
 
-mod clock;
 mod forfeit;
 mod log;
 mod process;
@@ -14,8 +13,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use clock::TimeLimit;
-use clock::TurnClock;
 use forfeit::MAX_SURPLUS_LINES;
 pub use forfeit::{Cause, Forfeit};
 pub use log::Log;
@@ -23,7 +20,10 @@ use log::Stream;
 use process::Pipes;
 pub use process::Process;
 
-use crate::{confinement::Sandbox, plain_text::printable};
+use crate::{
+    confinement::{ProgramClock, Sandbox, TimeLimit},
+    plain_text::printable,
+};
 
 /// For reading the last lines of a game and exiting.
 const EXIT_LIMIT: TimeLimit =
@@ -164,10 +164,11 @@ impl<'game> Program<'game> {
 
     fn take_turn(&mut self, counts: fn(&str) -> bool) -> Result<String, Cause> {
         self.process.set_paused(false);
-        let new_clock =
-            if self.conduct.answers == 0 { TurnClock::for_first_turn } else { TurnClock::new };
-        let mut clock =
-            new_clock(self.handling.time_limit.unwrap_or(TimeLimit::NONE), Instant::now());
+        let limit = self.handling.time_limit.unwrap_or(TimeLimit::NONE);
+        let mut clock = match self.conduct.answers {
+            0 => ProgramClock::from_start(limit.for_first_turn(), Instant::now()),
+            _ => ProgramClock::new(limit, Instant::now()),
+        };
         let mut answer = self.next_answer(counts)?;
         while answer.is_none() {
             self.wait(clock.next_reading())?;
@@ -234,7 +235,7 @@ impl<'game> Program<'game> {
 
     /// Gives it a little time. It loses nothing by overrunning that, since its game is over.
     fn await_exit(&mut self, has_exited: fn(&Self) -> bool) {
-        let mut clock = TurnClock::new(EXIT_LIMIT, Instant::now());
+        let mut clock = ProgramClock::new(EXIT_LIMIT, Instant::now());
         while !has_exited(self) && !self.is_flooding() && clock.verdict(false).is_ok() {
             self.pipes.send_and_close();
             if self.wait(clock.next_reading()).is_err() {

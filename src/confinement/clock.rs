@@ -1,12 +1,11 @@
-//! Times one turn of a program, in a way that rivals and the machine's load cannot affect.
+//! Times a bot's turn or a build, in a way that rivals and the machine's load cannot affect.
 //!
 //! It is held to its own processor time. One that sleeps or waits uses none, so the time for which
 //! it is blocked has a limit too. Time spent waiting for a core counts against neither.
 
 use std::time::{Duration, Instant};
 
-use super::Cause;
-use crate::confinement::Usage;
+use super::Usage;
 
 /// The first turn may use this many times as much, since it includes starting up.
 const START_FACTOR: u32 = 5;
@@ -31,12 +30,25 @@ impl TimeLimit {
         Self { processor, blocked: (processor * BLOCKED_FACTOR).max(MIN_BLOCKED) }
     }
 
+    pub fn for_first_turn(self) -> Self {
+        Self { processor: self.processor.saturating_mul(START_FACTOR), ..self }
+    }
+
     fn interval(self) -> Duration {
         (self.processor / 50).clamp(Duration::from_millis(1), MAX_INTERVAL)
     }
 }
 
-pub struct TurnClock {
+/// The limit that a program has passed.
+#[derive(Debug, thiserror::Error)]
+pub enum Overrun {
+    #[error("used more than {0:?} of processor time")]
+    Busy(Duration),
+    #[error("was blocked for {0:?} by the wall clock")]
+    Blocked(Duration),
+}
+
+pub struct ProgramClock {
     limit: TimeLimit,
     /// When the turn began, or the usage was last read.
     read_at: Instant,
@@ -48,15 +60,14 @@ pub struct TurnClock {
     is_doubtful: bool,
 }
 
-impl TurnClock {
+impl ProgramClock {
     pub fn new(limit: TimeLimit, now: Instant) -> Self {
         let zero = Duration::ZERO;
         Self { limit, read_at: now, total: None, used: zero, blocked: zero, is_doubtful: false }
     }
 
-    /// It counts from the program's start.
-    pub fn for_first_turn(limit: TimeLimit, now: Instant) -> Self {
-        let limit = TimeLimit { processor: limit.processor.saturating_mul(START_FACTOR), ..limit };
+    /// Also counts the processor time that the program has used before the first reading.
+    pub fn from_start(limit: TimeLimit, now: Instant) -> Self {
         Self { total: Some(Duration::ZERO), ..Self::new(limit, now) }
     }
 
@@ -90,12 +101,12 @@ impl TurnClock {
         self.read_at = now;
     }
 
-    /// The limit that the program has passed, given whether its answer is now there.
-    pub fn verdict(&self, has_answered: bool) -> Result<(), Cause> {
+    /// Fails if the program has passed a limit. One that has answered gets the benefit of any doubt.
+    pub fn verdict(&self, has_answered: bool) -> Result<(), Overrun> {
         if self.used > self.limit.processor && !(has_answered && self.is_doubtful) {
-            Err(Cause::Busy(self.limit.processor))
+            Err(Overrun::Busy(self.limit.processor))
         } else if self.blocked > self.limit.blocked && !has_answered {
-            Err(Cause::Blocked(self.limit.blocked))
+            Err(Overrun::Blocked(self.limit.blocked))
         } else {
             Ok(())
         }
@@ -108,9 +119,9 @@ mod tests {
 
     /// Each reading has the milliseconds since the last, the processor time in all, and whether the
     /// program is runnable. The limit is a second.
-    fn after(readings: impl IntoIterator<Item = (u64, u64, bool)>) -> TurnClock {
+    fn after(readings: impl IntoIterator<Item = (u64, u64, bool)>) -> ProgramClock {
         let mut now = Instant::now();
-        let mut clock = TurnClock::new(TimeLimit::for_turn(Duration::from_secs(1)), now);
+        let mut clock = ProgramClock::new(TimeLimit::for_turn(Duration::from_secs(1)), now);
         for (gap, total, is_runnable) in readings {
             now += Duration::from_millis(gap);
             clock.read(now, || Usage { processor_time: Duration::from_millis(total), is_runnable });
@@ -122,14 +133,14 @@ mod tests {
     fn only_this_turns_processor_time_counts_however_long_it_waits_for_a_core() {
         let starved = |used| after((0..=used).map(|step| (500, 60_000 + step, true)));
         assert!(starved(1000).verdict(false).is_ok());
-        assert!(matches!(starved(1001).verdict(false), Err(Cause::Busy(_))));
+        assert!(matches!(starved(1001).verdict(false), Err(Overrun::Busy(_))));
     }
 
     #[test]
     fn a_blocked_program_has_ten_times_as_long_even_if_it_wakes_now_and_then() {
         let asleep = |readings| after((0..readings).map(|step| (20, step / 10, step % 100 == 0)));
         assert!(asleep(500).verdict(false).is_ok());
-        assert!(matches!(asleep(510).verdict(false), Err(Cause::Blocked(_))));
+        assert!(matches!(asleep(510).verdict(false), Err(Overrun::Blocked(_))));
     }
 
     #[test]
