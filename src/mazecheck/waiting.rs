@@ -83,7 +83,7 @@ fn when_asleep(condition: &mut impl FnMut() -> bool) -> bool {
         if used.saturating_sub(start) > SPIN_LIMIT / (1 << SPINS.get()) {
             SPINS.set((SPINS.get() + 1).min(5));
             break condition();
-        } else if awake.as_deref().is_some_and(is_awake) {
+        } else if pause < LONGEST_PAUSE / 4 && awake.as_deref().is_some_and(is_awake) {
             continue;
         }
         let holds = condition();

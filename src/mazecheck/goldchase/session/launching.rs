@@ -74,12 +74,15 @@ impl Session<'_> {
             let program = self.program(who);
             let is_over =
                 || program.status().is_some() || screen::has_started(program) || is_far_enough();
-            let is_flooding = || program.output().len() > MAX_OPENING_BYTES;
-            let has_stopped = waiting::until(|| is_over() || is_asking(program) || is_flooding());
-            if !is_over() && is_flooding() {
+            let has_stopped = waiting::until(|| {
+                // At once, since reading a flood costs us more than writing it costs the process.
+                if !is_over() && program.output().len() > MAX_OPENING_BYTES {
+                    program.signal(Signal::SIGKILL);
+                }
+                is_over() || is_asking(program)
+            });
+            if self.has_ended(who) && program.output().len() > MAX_OPENING_BYTES {
                 self.trial.step("Killed it, because it printed without end.");
-                program.signal(Signal::SIGKILL);
-                waiting::until(is_over);
             }
             if !has_stopped || is_over() {
                 break;
