@@ -28,12 +28,12 @@ Examples:
 /// The exit status is 0 if no check failed.
 #[derive(Debug, Parser)]
 #[command(name = "mazecheck", version, after_help = EXAMPLES)]
-#[command(mut_arg("jobs", |jobs| jobs.requires("class")))]
 pub struct Cli {
     /// The assignment. Options come before it
     pub game: Game,
     /// What starts the solution. For Gold Chase it may hold {map} and {player}
-    #[arg(required_unless_present = "class", conflicts_with = "class", trailing_var_arg = true)]
+    #[arg(required_unless_present = "class", trailing_var_arg = true)]
+    #[arg(conflicts_with_all = ["class", "build", "run", "csv", "reports", "jobs"])]
     command: Vec<String>,
 
     /// Run only this check or rule, such as 18.2 or 18, and what it rests on
@@ -46,10 +46,10 @@ pub struct Cli {
     #[command(flatten)]
     pub class: ClassOptions,
     /// Print the marks as a spreadsheet
-    #[arg(long, requires = "class", conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json")]
     pub csv: bool,
     /// Save each student's full report in this folder
-    #[arg(long, value_name = "FOLDER", requires = "class")]
+    #[arg(long, value_name = "FOLDER")]
     pub reports: Option<PathBuf>,
     #[command(flatten)]
     jobs: Jobs,

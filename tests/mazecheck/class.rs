@@ -95,3 +95,13 @@ fn ctrl_c_in_a_build_prints_no_marks_and_leaves_nothing() {
     kill(Pid::from_raw(checker.id() as i32), Signal::SIGINT).unwrap();
     assert_eq!(printed(&course, checker.wait_with_output().unwrap(), 130), "");
 }
+
+#[test]
+fn an_option_for_a_class_is_refused_with_one_solution() {
+    for option in ["--build=make", "--run=true", "--csv", "--reports=out", "--jobs=2"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mazecheck"));
+        let output = command.args([option, "goldchase", "true"]).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{option}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("cannot be used with"));
+    }
+}
