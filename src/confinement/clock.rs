@@ -83,8 +83,8 @@ impl ProgramClock {
         let mut usage = measure();
         let before = self.total.unwrap_or(usage.processor_time);
         let has_fallen = |usage: &Usage| usage.processor_time + ROUNDING < before;
-        // A reading misses a child that is being reaped. If the fall lasts, the child's parent has
-        // let the kernel discard its time, and that must not pay for further thinking.
+        // A reading can miss a child that is being reaped, so read again. If the total stays lower,
+        // the kernel has discarded that child's time, and we count on from the lower total.
         if has_fallen(&usage) {
             usage = measure();
         }

@@ -19,7 +19,7 @@ const SYSTEM: [&str; 11] = [
     "/sys/kernel/mm",
 ];
 
-/// How the names begin of what languages read in /etc. The rest of it may hold secrets.
+/// Prefixes of the names in /etc that languages need. The rest of /etc may hold secrets.
 #[rustfmt::skip]
 const SETTINGS: [&str; 16] = [
     "alternatives", "gai.conf", "group", "host.conf", "hostname", "hosts", "java", "ld-musl", "ld.so",

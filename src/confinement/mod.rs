@@ -108,8 +108,8 @@ pub fn shortfall() -> Option<String> {
     (!gaps.is_empty()).then(|| format!("this kernel cannot restrict {}", gaps.join(", or ")))
 }
 
-/// Leaves root only its way past file permissions, where Landlock still binds it. Without that,
-/// `sudo` could not run a program in somebody's home folder.
+/// Drops every capability but the one that overrides file permissions, without which `sudo` could
+/// not run a program in somebody's home folder. Landlock still limits the files that it reaches.
 #[allow(unsafe_code)]
 fn drop_capabilities() -> nix::Result<()> {
     const VERSION_3: u32 = 0x2008_0522;

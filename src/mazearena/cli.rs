@@ -33,7 +33,8 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(name = "mazearena", version, after_help = EXAMPLES, disable_help_subcommand = true)]
 #[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games")]
-// So that options may follow the game too. A global list would keep only those that follow it.
+// Global options may follow the game too. The lists are not global, since clap would then drop
+// the values that come before the game.
 #[command(mut_args = |arg| { let is_list = LISTS.contains(&arg.get_id().as_str()); arg.global(!is_list) })]
 pub struct Cli {
     #[command(flatten)]

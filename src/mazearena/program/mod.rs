@@ -189,7 +189,7 @@ impl<'game> Program<'game> {
         Ok(answer.unwrap_or_default())
     }
 
-    /// Never waits, but a program that shares our core has often answered when our write returns.
+    /// Never waits. It reads straight after writing, since a program on our core has often answered.
     fn next_answer(&mut self, counts: fn(&str) -> bool) -> Result<Option<String>, Cause> {
         self.pipes.send();
         if self.pipes.output_lines.waiting() == 0 {
@@ -220,8 +220,8 @@ impl<'game> Program<'game> {
         self.lines_taken + self.pipes.output_lines.waiting() > self.lines_told + MAX_SURPLUS_LINES
     }
 
-    /// Until their own turns, so that thinking out of turn neither gains them time nor slows this
-    /// one. It costs more than a quick turn does, so only a slow one calls for it.
+    /// Pauses each until its own turn, so that it can neither think for free nor slow this program.
+    /// Pausing costs more than a quick turn does, so it is done only in a slow one.
     fn pause_rivals(&self) {
         let rivals = self.processes.iter().flatten().filter(|it| !ptr::eq(*it, self.process));
         rivals.filter(|_| self.handling.time_limit.is_some()).for_each(|it| it.set_paused(true));

@@ -41,7 +41,7 @@ struct PasswordList {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Admission {
     Anybody,
-    /// By an earlier password, which lets a guest come back but not bring a namesake.
+    /// By an earlier password. It lets a guest come back, but not log in twice at once.
     Returning,
 }
 

@@ -78,7 +78,7 @@ impl MatchResult {
         }
     }
 
-    /// So many of the best scores, such as "ann 22 (red, +2), bot1 -3 (blue)".
+    /// The best `count` scores, such as "ann 22 (red, +2), bot1 -3 (blue)".
     pub fn list(&self, count: usize, has_points: bool) -> String {
         let entry = |it: &Score| {
             let points = Some(self.points(it)).filter(|&points| has_points && points > 0);
@@ -98,7 +98,7 @@ impl MatchResult {
         if player.is_person { usize::from(self.has_won(player)) + beaten.count() } else { 0 }
     }
 
-    /// A win takes a rival, and a tie for the lead is no win.
+    /// Nobody wins by playing alone, or by tying for the lead.
     fn has_won(&self, player: &Score) -> bool {
         self.rivals(player).count() > 0 && self.rivals(player).all(|it| self.beats(player, it))
     }
@@ -170,7 +170,7 @@ impl Standings {
         Some(format!("{who} {verb}{ending} the evening with {}.", count(most, "point", "points")))
     }
 
-    /// What is left on a guest's terminal.
+    /// The parting words that stay on a guest's terminal.
     pub fn summary(&self, name: &Name, is_final: bool) -> String {
         let own = self.position(name).map(|index| {
             let Standing { points, wins, matches, .. } = self.0[index];

@@ -93,7 +93,7 @@ pub struct Greeting {
 pub enum Request {
     Say(String),
     Go(Whereabouts),
-    /// Wherever there is a seat, which only the server can tell when a class all ask at once.
+    /// Sit at any table with a free seat. The server chooses, since many may ask at once.
     Play(Game),
     /// Open a table, and sit down there.
     Open(TableSettings),

@@ -72,14 +72,14 @@ async fn run_once(
 ) -> io::Result<u8> {
     let recording = state.launcher.recordings.as_ref().and_then(|it| it.new_file(table.id));
     let mut command = state.launcher.for_game(table, Role::Scorekeeper(recording.as_deref()));
-    // Every move wakes it, just when the player's own frame is being drawn.
+    // Every move wakes it, and it must not delay the frame of the player who moved.
     process::never_preempt(&mut command);
     let (mut game, Pipes { stdin, stdout, stderr }) = Process::spawn_piped(&mut command)?;
     drop(stdin);
     let reading = async {
         let mut stdout = BufReader::new(stdout);
         let has_started = stdout.fill_buf().await.is_ok_and(|first| !first.is_empty());
-        // That a Gold Chase is not running yet is no news.
+        // Gold Chase prints an error if its game does not exist yet, which is not worth logging.
         if has_started || table.id.game == Game::Mazewar {
             join!(keep_score(state, table.id, stdout), log_lines(stderr));
         }
@@ -109,7 +109,7 @@ async fn keep_score(state: &ServerState, table: TableId, stdout: BufReader<Child
         let settling = scores.finished.as_ref();
         settled_at =
             settling.map(|_| settled_at.unwrap_or_else(|| Instant::now() + TIME_TO_SETTLE));
-        // The pause between two matches must show, since the last call waits for it.
+        // Publish a gap even if the next match starts at once, since the last call waits for one.
         publish(state, table, scores.current.clone().filter(|_| settling.is_none()));
     }
     report(state, table, scores.finished);

@@ -106,7 +106,8 @@ impl ScoreReader {
         let Ok(MazewarLine { r#match }) = serde_json::from_str(line) else { return };
         let before = self.current.take();
         let Some(MazewarMatch { phase, standings }) = r#match else { return };
-        // As on the podium, a place takes a tag, and a score that nobody has passed without one.
+        // As on the podium, a rat gets a place only if it has tagged somebody, and has scored at
+        // least as much as every rat that has not.
         let bar = standings.iter().filter(|it| it.tags == 0).map(|it| it.score).max();
         let score = |MazewarStanding { name, id, score, tags, team }| {
             let has_result = team.is_some() || tags > 0 && Some(score) >= bar;

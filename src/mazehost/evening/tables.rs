@@ -23,7 +23,7 @@ const MAX_TIME_EMPTY: Duration = Duration::from_secs(30);
 /// Long enough to read the last call, or a podium.
 pub const TIME_TO_READ: Duration = Duration::from_secs(5);
 
-/// With a lobby, somebody must sit down there at once, or it closes again.
+/// On a server with a lobby an empty table closes, so the caller must seat a guest at once.
 pub fn open(state: &'static ServerState, settings: TableSettings) -> Result<TableId, String> {
     let (game, room) = (settings.game, state.room.borrow());
     if room.tables.len() >= MAX_TABLES {

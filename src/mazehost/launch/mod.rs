@@ -57,8 +57,8 @@ pub struct Launcher {
     game_name: String,
     /// Whether the server has to keep Mazewar from those who have not logged in.
     is_private: bool,
-    /// A random passphrase for a private Mazewar. It owes nothing to the password, since anybody
-    /// who hears one datagram can try passphrases offline.
+    /// A random passphrase for a private Mazewar. It is not derived from the password, since
+    /// anybody who hears one datagram can try passphrases offline.
     secret: Option<String>,
     guest_ids: RandomState,
 }

@@ -34,10 +34,10 @@ const INTERRUPTED: u8 = 130;
 const MAX_REQUEST_BYTES: u64 = 2048;
 /// A lobby is told of changes no more often than this, however busy the chat is.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
-/// What a game has written before it exits can be read at once, so this is hardly ever waited out.
+/// The wait for a failed game's error message, which is almost always in the pipe already.
 const COMPLAINT_PATIENCE: Duration = Duration::from_millis(100);
 
-/// Gives the exit status of the last. For a guest who began in a game, quitting it ends the visit.
+/// Gives the last process's exit status. A guest who skipped the lobby leaves when their game ends.
 pub async fn run(guest: &Guest, terminal: &GuestTerminal) -> io::Result<u8> {
     let began_in_lobby = guest.whereabouts() == Whereabouts::Lobby;
     let mut complaint = None;
@@ -57,7 +57,7 @@ pub async fn run(guest: &Guest, terminal: &GuestTerminal) -> io::Result<u8> {
             }
             Some(table) => (run_game(guest, terminal, &table, None).await?, None),
         };
-        // Between two processes there is no seat to keep for one who is away.
+        // A guest who is away when their process ends has no seat to come back to.
         if guest.stop.is_cancelled() || guest.is_away() {
             return Ok(status);
         }

@@ -74,7 +74,7 @@ impl<'visit> Attendance<'visit> {
             if let Some(request) = &connection.terminal {
                 let _ = self.master.resize(self.size.change_to(request.size));
             }
-            // Half a frame for the old terminal would be litter on the new one.
+            // Discard unsent output, since part of an old frame would garble the new terminal.
             let _ = tcflush(&self.master, FlushArg::TCIFLUSH);
             self.mark_back();
             let present = self.guest.whereabouts().table().map(|table| table.game);
@@ -93,8 +93,8 @@ impl<'visit> Attendance<'visit> {
         let mut successor = self.guest.state.returns.expect(&self.guest.login, &connection);
         let Connection { input, output, closed, .. } = &mut connection;
         loop {
-            // Only output that waits for a lost link can be dropped by starting this anew, and
-            // coming back repaints everything.
+            // Restarting the relay drops only output that was waiting for a lost link. That does no
+            // harm, since the whole screen is redrawn when the guest comes back.
             let relaying =
                 relay::terminal(&mut self.master, &mut self.size, &self.terminal, input, output);
             let deadline = self.deadline;

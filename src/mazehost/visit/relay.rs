@@ -84,8 +84,8 @@ async fn send_commands<Never>(input: &mut ChannelReadHalf, mut stdin: ChildStdin
     pending().await
 }
 
-/// Never returns. A game skips frames while its terminal takes no output, so stopping the terminal
-/// leaves none to grow old in the kernel, as merely not reading it would.
+/// Never returns. Stops the terminal's output while the link is congested, so the game skips frames.
+/// If we only stopped reading, stale frames would queue up in the kernel.
 async fn pause_while_behind<Never>(terminal: &Weak<GuestTerminal>, link: &Link) -> Never {
     let set_flow = |flow| terminal.upgrade().map(|terminal| tcflow(terminal.slave(), flow));
     loop {
@@ -97,7 +97,7 @@ async fn pause_while_behind<Never>(terminal: &Weak<GuestTerminal>, link: &Link) 
     }
 }
 
-/// What has been drawn is sent at once, even to a link that is behind: waiting would only age it.
+/// A frame that has been drawn is sent at once, even on a congested link, before it goes stale.
 async fn send_frames(mut screen: impl AsyncRead + Unpin, output: &Output) {
     let mut buffer = [0; CHUNK];
     while let Ok(length @ 1..) = screen.read(&mut buffer).await {

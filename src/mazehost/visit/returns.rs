@@ -1,4 +1,4 @@
-//! Finds the visit that a new login continues: a namesake's, whose link is lost.
+//! Lets a new login continue the visit of a guest with the same name whose link is lost.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -28,7 +28,7 @@ impl Returns {
         receiver
     }
 
-    /// Gives the connection back if every namesake is alive.
+    /// Fails, and gives the connection back, if no guest of that name has lost their link.
     pub async fn hand_over(&self, name: &Name, connection: Connection) -> Result<(), Connection> {
         let mut checks = JoinSet::new();
         for link in self.list().iter().filter(|it| it.name.matches(name)).map(|it| it.link.clone())
