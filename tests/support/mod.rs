@@ -3,6 +3,7 @@
 
 #[path = "../../src/mazecheck/terminal/mod.rs"]
 mod harness;
+#[cfg(feature = "games")]
 pub mod namespaces;
 pub mod solutions;
 pub mod terminal;
