@@ -53,7 +53,10 @@ fn main() {
         "a class of 16: {usual:.0?} a student, and {growth:.2} times that with 160 (target 1)"
     );
 
-    let example = "--entry=ann=python3 examples/goldchase_bot.py";
+    // A version manager's `python3` is a script, which takes longer to start than the bot to play.
+    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+    let python = String::from_utf8(python.unwrap().stdout).unwrap();
+    let example = &*format!("--entry=ann={} examples/goldchase_bot.py", python.trim());
     let others = "--entry=hard --games=50 --jobs=1 goldchase --chase".split(' ');
     let arguments = [example].into_iter().chain(others).map(String::from);
     let chase = time_arena(env!("CARGO_MANIFEST_DIR").as_ref(), arguments).0 / 50;
