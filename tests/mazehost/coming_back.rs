@@ -25,7 +25,9 @@ fn assert_steers(guest: &Terminal, observer: &Process, rat: &mut Value) {
     guest.wait_for("observer");
     guest.send("a");
     let rats = wait_for_rats(observer, |rats| rats.iter().any(|it| it["dir"] != rat["dir"]));
-    assert_eq!((rats.len(), &rats[0]["id"], &rats[0]["score"]), (1, &rat["id"], &rat["score"]));
+    assert_eq!((rats.len(), &rats[0]["id"]), (1, &rat["id"]));
+    // The rats start anywhere, so her one shot may go on to tag the observer.
+    assert!([-1, 10].contains(&rats[0]["score"].as_i64().unwrap()), "{rats:?}");
     rat.clone_from(&rats[0]);
 }
 
