@@ -149,9 +149,10 @@ impl Fit {
         let mut scatter = self.prior_scatter();
         let mut by_cycle = Vec::from_iter((0..size).map(|entry| scatter[entry][entry]));
         let games = Vec::from_iter(outcomes);
-        let cycles =
-            games.chunk_by(|one, other| schedule.cycle(*one.0) == schedule.cycle(*other.0));
-        let bessel = 1.0 + 1.0 / (cycles.clone().count().max(2) - 1) as f64;
+        let cycles = Vec::from_iter(
+            games.chunk_by(|one, other| schedule.cycle(*one.0) == schedule.cycle(*other.0)),
+        );
+        let bessel = 1.0 + 1.0 / (cycles.len().max(2) - 1) as f64;
         for cycle in cycles {
             let mut totals = vec![0.0_f64; size];
             for (_, outcome) in cycle {
