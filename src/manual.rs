@@ -1,4 +1,4 @@
-//! Man pages and shell completions, made from the same definitions as `--help`.
+//! `--help`, `--help-all`, man pages and shell completions, all made from one set of definitions.
 
 use std::{
     ffi::OsString,
@@ -7,8 +7,8 @@ use std::{
 };
 
 use clap::{
-    Arg, Command, Parser,
-    error::{ContextKind, ContextValue},
+    Arg, ArgAction, ArgMatches, Command, Parser,
+    error::{ContextKind, ContextValue, ErrorKind},
 };
 use clap_complete::Shell;
 use clap_mangen::{
@@ -16,20 +16,71 @@ use clap_mangen::{
     roff::{Roff, roman},
 };
 
-const FLAG: &str = "print-manual";
+use crate::ui::wrap;
 
-/// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
-pub fn parse_or_exit<Cli: Parser>(arguments: impl Iterator<Item = OsString>) -> Cli {
+const FLAG: &str = "print-manual";
+const HELP_COLUMNS: usize = 80;
+
+/// One program's arguments.
+pub trait CommandLine: Parser {
+    /// The arguments that `--help` explains, by the names of their fields. It only lists the
+    /// others, so that it fits on one screen.
+    const EVERYDAY: &[&str];
+}
+
+fn command<Cli: CommandLine>() -> Command {
+    let help_all = Arg::new("help-all").long("help-all").action(ArgAction::HelpShort);
+    Cli::command().arg(help_all.help("Explain every option").help_heading(None::<&str>))
+}
+
+/// As in clap, a request for help comes back as an error that holds the text.
+pub fn try_matches<Cli: CommandLine>(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
     let kinds = ["man", "bash", "zsh", "fish"];
     let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
-    let (arguments, mut command) = (Vec::from_iter(arguments), Cli::command().arg(flag));
+    let mut parser = command::<Cli>().arg(flag);
     // An exclusive flag excuses required options, but not a required subcommand.
     if arguments.get(1).is_some_and(|first| *first == *format!("--{FLAG}")) {
-        command = command.subcommand_required(false);
+        parser = parser.subcommand_required(false);
     }
-    let matches = command.try_get_matches_from(arguments).unwrap_or_else(|error| exit(error));
+    let wants_all = arguments.iter().any(|it| it == "--help-all");
+    match parser.try_get_matches_from(arguments) {
+        Err(help) if help.kind() == ErrorKind::DisplayHelp && !wants_all => {
+            with_short_help(Cli::command(), Cli::EVERYDAY).try_get_matches_from(arguments)
+        }
+        outcome => outcome,
+    }
+}
+
+fn with_short_help(command: Command, everyday: &[&str]) -> Command {
+    let is_rare = |arg: &Arg| !everyday.contains(&arg.get_id().as_str());
+    let rare = command.get_arguments().filter(|arg| is_rare(arg) && !arg.is_hide_set());
+    let rare = Vec::from_iter(rare.filter_map(|arg| Some(format!("--{}", arg.get_long()?))));
+    let mut closing = command.get_after_help().cloned().unwrap_or_default().to_string();
+    if !rare.is_empty() {
+        let list = format!("--help-all explains the rest: {}", rare.join(" "));
+        closing += &format!("\n\n{}", Vec::from_iter(wrap(&list, HELP_COLUMNS)).join("\n"));
+    }
+    let help = Arg::new("help").short('h').long("help").action(ArgAction::HelpShort);
+    let subcommands = if command.has_subcommands() { "{subcommands}\n\n" } else { "" };
+    let positionals =
+        if command.get_positionals().next().is_some() { "{positionals}\n" } else { "" };
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{subcommands}{positionals}{{options}}{{after-help}}"
+    );
+    command
+        .mut_args(|arg| if is_rare(&arg) { arg.hide(true) } else { arg })
+        .disable_version_flag(true)
+        .disable_help_flag(true)
+        .arg(help.global(true).hide(true))
+        .help_template(template)
+        .after_help(closing)
+}
+
+/// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
+pub fn parse_or_exit<Cli: CommandLine>(arguments: impl Iterator<Item = OsString>) -> Cli {
+    let matches = try_matches::<Cli>(&Vec::from_iter(arguments)).unwrap_or_else(|why| exit(why));
     if let Some(kind) = matches.get_one::<String>(FLAG) {
-        let printed = render(kind, Cli::command()).and_then(|text| io::stdout().write_all(&text));
+        let printed = render(kind, command::<Cli>()).and_then(|text| io::stdout().write_all(&text));
         printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))
     } else {
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())

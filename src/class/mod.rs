@@ -26,7 +26,7 @@ const ARCHIVES: [&str; 7] = ["7z", "bz2", "gz", "rar", "tar", "tgz", "zip"];
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "A class")]
 pub struct ClassOptions {
-    /// Take every submission in this folder, which has a folder for each student
+    /// Take every student's subfolder of this folder
     #[arg(long, value_name = "FOLDER")]
     pub class: Option<PathBuf>,
     /// Build each with this command [default: make, if it has a Makefile]

@@ -32,18 +32,15 @@ How to play:
 
 Examples:
   goldchase                       Play; run it in more terminals to join
-  goldchase --chase --bots 3      Steal the gold from three bots
-  goldchase --shared --game lab   Play with other users of this machine
-  goldchase --watch --bots 4      Watch four bots race";
+  goldchase --chase --bots 3      Steal the gold from three bots";
 
-/// Up to five players race through one maze to find the real gold and escape with it.
-/// The first to start creates the game, and the others join it.
+/// Up to five players race through a maze to find the real gold and escape.
 #[derive(Debug, Parser)]
 #[command(name = "goldchase", version, after_help = HOW_TO_PLAY)]
 #[command(group = ArgGroup::new("mode"), group = ArgGroup::new("robots"))]
 #[command(group = ArgGroup::new("playing").multiple(true))]
 pub struct Cli {
-    /// A map file, or mine, castle or caverns [default: mymap.txt, else mine]
+    /// A file, or mine, castle or caverns [default: mymap.txt, else mine]
     #[arg(conflicts_with_all = ["status", "generate"])]
     map: Option<PathBuf>,
 
@@ -63,10 +60,10 @@ pub struct Cli {
     /// Play on after a win, and keep score
     #[arg(long, group = "playing", help_heading = "A new game")]
     rounds: bool,
-    /// Rounds in which the real gold can be stolen
+    /// Play rounds in which the real gold can be stolen
     #[arg(long, group = "playing", help_heading = "A new game")]
     chase: bool,
-    /// Rounds in matches, each ending at N wins
+    /// Play matches that end when somebody has won N rounds
     #[arg(long, value_name = "N", group = "playing", help_heading = "A new game")]
     #[arg(value_parser = value_parser!(u32).range(1..=999))]
     first_to: Option<u32>,
@@ -138,6 +135,10 @@ pub struct Cli {
     /// For `mazehost`: check the options and the map, and exit
     #[arg(long, hide = true, group = "playing")]
     dry_run: bool,
+}
+
+impl manual::CommandLine for Cli {
+    const EVERYDAY: &[&str] = &["map", "shared", "chase", "first_to", "bots", "watch"];
 }
 
 impl Cli {

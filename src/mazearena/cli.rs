@@ -118,6 +118,10 @@ enum GameCommand {
     },
 }
 
+impl manual::CommandLine for Cli {
+    const EVERYDAY: &[&str] = &["entry", "games", "csv", "record", "class"];
+}
+
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {

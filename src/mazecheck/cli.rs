@@ -19,8 +19,7 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   mazecheck goldchase ./a.out
-  mazecheck goldchase ./a.out --map {map} --player {player}
-  mazecheck --only 18 goldchase ./a.out
+  mazecheck --only 18 goldchase ./a.out --map {map} --player {player}
   mazecheck mazewar python3 player.py
   mazecheck --class submissions --csv goldchase > marks.csv";
 
@@ -29,14 +28,15 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(name = "mazecheck", version, after_help = EXAMPLES)]
 pub struct Cli {
-    /// The assignment. Options come before it
+    /// goldchase or mazewar. Options come before it
+    #[arg(hide_possible_values = true)]
     pub game: Game,
-    /// What starts the solution. For Gold Chase it may hold {map} and {player}
+    /// What starts the solution; it may hold {map} and {player}
     #[arg(required_unless_present = "class", trailing_var_arg = true)]
     #[arg(conflicts_with_all = ["class", "build", "run", "csv", "reports", "jobs"])]
     command: Vec<String>,
 
-    /// Run only this check or rule, such as 18.2 or 18, and what it rests on
+    /// Run only this check or rule, such as 18.2 or 18
     #[arg(long, value_name = "NUMBER", value_delimiter = ',')]
     pub only: Vec<String>,
     /// Print Gradescope's results file
@@ -56,6 +56,10 @@ pub struct Cli {
 
     #[command(flatten)]
     pub sandbox: SandboxOptions,
+}
+
+impl manual::CommandLine for Cli {
+    const EVERYDAY: &[&str] = &["game", "command", "only", "json", "class", "csv"];
 }
 
 impl Cli {

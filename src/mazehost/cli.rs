@@ -2,10 +2,10 @@
 
 use std::{env, ffi::OsString, net::SocketAddr, path::PathBuf};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, error::ErrorKind};
 
 use super::evening::settings::Game;
-use crate::{address, manual};
+use crate::{address, manual, mazewar};
 
 pub const DEFAULT_PORT: u16 = 2222;
 
@@ -17,19 +17,16 @@ While it runs, you can type:
   password    Make a new password for newcomers
   end         Let the matches finish, and show the winner
 
-Environment:
-  MAZEHOST_PASSWORD   The password, in place of a random one
-
 Examples:
-  mazehost                              A lobby with both games
-  mazehost goldchase --chase --bots 1   Straight to one game";
+  MAZEHOST_PASSWORD=... mazehost        Choose the password yourself
+  mazehost goldchase --chase --bots 1   Skip the lobby, and offer one game";
 
 /// Let friends play Gold Chase and Mazewar from any computer that has ssh
 #[derive(Debug, Parser)]
 #[command(name = "mazehost", version, after_help = DETAILS)]
 #[command(override_usage = "mazehost [--listen [HOST:]PORT] [OPTIONS] [GAME [GAME_OPTIONS]...]")]
 pub struct Cli {
-    /// Where to listen [default: 2222, on every address]
+    /// Where others join [default: port 2222]
     #[arg(long, value_name = "[HOST:]PORT")]
     #[arg(value_parser = |text: &str| address::parse_listen(text, DEFAULT_PORT))]
     pub listen: Option<SocketAddr>,
@@ -57,6 +54,10 @@ pub struct Cli {
     pub options: Vec<OsString>,
 }
 
+impl manual::CommandLine for Cli {
+    const EVERYDAY: &[&str] = &["game", "options", "listen", "open", "maps", "record"];
+}
+
 impl Cli {
     /// Parses the process's arguments, or exits.
     pub fn from_env() -> Self {
@@ -67,6 +68,16 @@ impl Cli {
             !is_folder && Game::ALL.iter().any(|game| pair[1] == game.program())
         };
         if let Some(before) = args.windows(2).position(is_game) {
+            // Taken for Mazewar's by mistake, it would leave ssh open on every address.
+            if let Some((_, address)) = mazewar::Cli::detached_listen_value(&args[before + 2..])
+                && args[before + 1] == Game::Mazewar.program()
+            {
+                let advice = format!(
+                    "for ssh, put --listen before the game's name; \
+                     for players who have Mazewar, write --listen={address}"
+                );
+                Self::command().error(ErrorKind::NoEquals, advice).exit();
+            }
             args.insert(before + 2, "--".into());
         }
         manual::parse_or_exit(args.into_iter())

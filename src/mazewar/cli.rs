@@ -2,7 +2,7 @@
 
 use std::{env, ffi::OsString, net::IpAddr, path::PathBuf, time::Duration};
 
-use clap::{ArgGroup, Args, CommandFactory, Parser, error::ErrorKind, value_parser};
+use clap::{ArgGroup, Args, Parser, value_parser};
 
 use super::{
     drivers::local_players::Lineup,
@@ -86,7 +86,7 @@ pub struct PlayerOptions {
     #[arg(value_parser = direction)]
     dir: Option<Dir>,
 
-    /// Call a match of 90s, 5m..., or join the one that is on
+    /// Call a match, such as 90s or 5m, or join one
     #[arg(long = "match", value_name = "DURATION", help_heading = "Game")]
     match_length: Option<MatchLength>,
     /// Play that match in two teams
@@ -139,6 +139,11 @@ pub enum BadStart {
     NoCaller,
 }
 
+impl manual::CommandLine for Cli {
+    const EVERYDAY: &[&str] =
+        &["name", "match_length", "bots", "strength", "watch", "listen", "join"];
+}
+
 impl Cli {
     /// Parses the process's arguments, or exits. Unlike [`Parser::parse`], it also takes `-robot`
     /// and `-time_interval` with one dash, as the course's framework spells them.
@@ -146,14 +151,25 @@ impl Cli {
         manual::parse_or_exit(Self::prepare(env::args_os()).into_iter())
     }
 
-    /// Does what clap cannot do to the arguments, and exits if they are wrong.
+    /// Rewrites the spellings that clap does not understand.
     pub(crate) fn prepare(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
-        let args: Vec<_> = with_second_dashes(args).collect();
-        if let Some(value) = detached_listen_value(&args) {
-            let advice = format!("write --listen={value}, with the equals sign");
-            Self::command().error(ErrorKind::NoEquals, advice).exit();
+        let mut args: Vec<_> = with_second_dashes(args).collect();
+        if let Some((index, address)) = Self::detached_listen_value(&args) {
+            let joined = format!("--listen={address}").into();
+            args.splice(index..index + 2, [joined]);
         }
         args
+    }
+
+    /// Where `--listen 6000` begins, and its address. The address is optional, so clap would take it
+    /// for the rat's name.
+    pub(crate) fn detached_listen_value(args: &[OsString]) -> Option<(usize, &str)> {
+        let mut options = args.iter().take_while(|&arg| arg != "--");
+        let index = options.position(|arg| arg == "--listen")?;
+        let next = options.next()?.to_str()?.trim();
+        let ends_in_port = next.rsplit(':').next()?.parse::<u16>().is_ok();
+        let is_host = next == "localhost" || next.parse::<IpAddr>().is_ok();
+        (!next.starts_with('-') && (ends_in_port || is_host)).then_some((index, next))
     }
 
     pub(super) fn mode(&self) -> Mode {
@@ -229,16 +245,6 @@ fn with_second_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Ite
             _ => arg,
         }
     })
-}
-
-/// The address in `--listen 6000`. Its value is optional, so clap would take this for the rat's name.
-fn detached_listen_value(args: &[OsString]) -> Option<&str> {
-    let mut options = args.iter().take_while(|&arg| arg != "--");
-    options.find(|&arg| arg == "--listen")?;
-    let next = options.next()?.to_str()?.trim();
-    let ends_in_port = next.rsplit(':').next()?.parse::<u16>().is_ok();
-    let is_host = next == "localhost" || next.parse::<IpAddr>().is_ok();
-    (!next.starts_with('-') && (ends_in_port || is_host)).then_some(next)
 }
 
 fn direction(text: &str) -> Result<Dir, &'static str> {

@@ -10,7 +10,7 @@ fn run(arguments: &str) -> Output {
 
 #[test]
 fn help_teaches_the_game() {
-    let output = run("--help");
+    let output = run("--help-all");
     assert!(output.status.success());
     for lesson in ["h j k l", "only one is real", "Joining:", "Bots:"] {
         assert!(text(&output.stdout).contains(lesson), "no {lesson:?}");

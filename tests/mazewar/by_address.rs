@@ -180,7 +180,7 @@ fn a_joiner_says_when_it_has_lost_contact_and_finds_a_restarted_listener() {
     bob.process.wait_for_warning("the game there now is in another maze");
     drop(stranger);
 
-    let mut cat = lans[0].join(&format!("cat --listen={address}"));
+    let mut cat = lans[0].join(&format!("--listen {address} cat"));
     wait_for_agreement([&mut bob, &mut cat]);
 }
 
@@ -202,10 +202,10 @@ fn bad_addresses_and_a_busy_port_are_refused() {
         ("--listen=0".into(), "from 1 to 65535"),
         ("--listen=65536".into(), "from 1 to 65535"),
         ("--listen=ann/bob".into(), "name or address"),
-        ("--listen localhost:6000".into(), "write --listen=localhost:6000"),
         ("--listen=192.0.2.99:5245".into(), "cannot listen on 192.0.2.99"),
-        ("--listen 6000".into(), "write --listen=6000"),
-        ("ann --listen 127.0.0.1:6000".into(), "write --listen=127.0.0.1:6000"),
+        ("--listen 0".into(), "from 1 to 65535"),
+        ("--listen 192.0.2.99 ann".into(), "cannot listen on 192.0.2.99"),
+        (format!("ann --listen {taken}"), "another program has it"),
         (format!("--listen={taken}"), "another program has it"),
         ("--join ann:port".into(), "from 1 to 65535"),
         ("--join [::1".into(), "name or address"),

@@ -21,7 +21,7 @@ fn the_compass_is_the_frameworks_and_the_help_says_so() {
         ann.send("forward");
         ann.wait_until("her step", |view| view.pose() == (x, y, dir));
     }
-    let help = mazewar("--help").output().unwrap().stdout;
+    let help = mazewar("--help-all").output().unwrap().stdout;
     let words: Vec<_> = str::from_utf8(&help).unwrap().split_whitespace().collect();
     assert!(words.join(" ").contains("n is +x (right on the map), e is +y"));
 }
@@ -29,7 +29,7 @@ fn the_compass_is_the_frameworks_and_the_help_says_so() {
 #[test]
 fn the_help_is_grouped_names_the_main_keys_and_fits_80_columns() {
     let help = |columns| {
-        let output = mazewar("--help").env("COLUMNS", columns).output().unwrap();
+        let output = mazewar("--help-all").env("COLUMNS", columns).output().unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
     let narrow = help("80");

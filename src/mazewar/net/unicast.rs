@@ -38,7 +38,7 @@ const MAX_FAILURES: usize = 1024;
 #[command(next_help_heading = "With friends elsewhere")]
 pub struct UnicastArgs {
     /// Let others join by address [default port: 5245]
-    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]
+    #[arg(long, value_name = "[HOST:]PORT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "5245")]
     #[arg(value_parser = |text: &str| address::parse_listen(text, DEFAULT_PORT))]
     listen: Option<SocketAddr>,
