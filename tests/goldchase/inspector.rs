@@ -18,7 +18,7 @@ fn it_shows_the_bits_and_writes_nothing() {
     inspector.send("2");
     inspector.wait_for(&format!("x {x} y {y} = 0x02 = 00000010  G_PLR1"));
     inspector.send("k".repeat(8));
-    inspector.wait_until("a wall", |it| it.shows("G_WALL") && it.shows("Joined    2"));
+    inspector.wait_until("a wall", |it| it.shows("G_WALL") && it.shows("joined number:2 name:bob"));
     inspector.send("q");
     assert!(inspector.wait_for_exit().success());
     assert!(std::fs::read(game.segment()).unwrap() == before);

@@ -41,7 +41,7 @@ impl Picture {
         match line {
             Line::Start { board, .. } | Line::Board(board) => {
                 (self.board, self.board_ms) = (board, now);
-                None
+                Some(Event::Missed)
             }
             Line::Joined(player) => {
                 let (who, at, is_bot) = (player.who()?, Pos::new(player.x, player.y), player.bot);
@@ -49,56 +49,53 @@ impl Picture {
                 self.board.players.push(player);
                 Some(Event::Joined { who, at, is_bot })
             }
-            Line::Moved { number, x, y } => self.place(number, [x, y]).and(None),
-            Line::Left { number, dropped, .. } => {
-                let who = self.player(number)?.who();
-                self.board.players.retain(|player| player.number != number);
-                self.board.gold.extend(dropped);
-                self.board.carrier.take_if(|carrier| *carrier == number);
-                let dropped = dropped.map(|[x, y]| Pos::new(x, y));
-                Some(Event::Left { who: who?, dropped, makes_way: false })
+            Line::Moved { number, x, y } => {
+                self.place(Seat::from_number(number)?, Pos { x, y });
+                None
             }
-            Line::Found { number, x, y, gold } => {
-                self.board.gold.retain(|&spot| spot != [x, y]);
-                if gold == Some(Gold::Real) {
-                    (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
-                    self.board.players.iter_mut().for_each(|player| player.offside = false);
-                }
-                Some(Event::Found { who: self.place(number, [x, y])?, at: Pos::new(x, y), gold })
-            }
-            Line::Stole { number, from } => {
-                (self.board.carrier, self.taken_ms) = (Some(number), Some(now));
-                let [who, from] = [number, from].map(|it| self.player(it)?.who());
-                Some(Event::Stole { who: who?, from: from? })
-            }
-            Line::Offside { number } => {
-                let player = self.player(number)?;
-                player.offside = true;
-                Some(Event::Offside { who: player.who()? })
-            }
-            Line::Won { number, round, ends_match } => {
-                self.wins_seen = self.wins_seen.saturating_add(1);
-                let winner = self.player(number)?;
-                winner.wins = winner.wins.saturating_add(1);
-                let who = winner.who()?;
-                self.podium = ends_match.then(|| (now, self.board.players.clone()));
-                Some(Event::Won { who, round, ends_match })
-            }
-            Line::Away { number, away } => {
-                let player = self.player(number)?;
-                player.away = away;
-                Some(Event::Away { who: player.who()?, is_away: away })
-            }
-            Line::Dropped { number, dropped } => {
-                let at = dropped.map(|[x, y]| Pos::new(x, y));
-                Some(Event::Dropped { who: self.player(number)?.who()?, at })
+            Line::Event(event) => {
+                self.apply_event(now, &event)?;
+                Some(event)
             }
             Line::Said { number, name, text, .. } => {
                 let from = Speaker { seat: Seat::from_number(number), name: name.parse().ok()? };
                 Some(Event::Said { from, text: text.chars().take(MAX_MESSAGE_CHARS).collect() })
             }
-            Line::Reply { .. } | Line::Unknown => None,
+            Line::Reply { .. } | Line::Other => None,
         }
+    }
+
+    /// `None` if it is about a seat that is empty.
+    fn apply_event(&mut self, now: u64, event: &Event) -> Option<()> {
+        match *event {
+            Event::Left { ref who, dropped, .. } => {
+                let number = self.player(who.seat)?.number;
+                self.board.players.retain(|player| player.number != number);
+                self.board.gold.extend(dropped.map(|Pos { x, y }| [x, y]));
+                self.board.carrier.take_if(|carrier| *carrier == number);
+            }
+            Event::Found { number, at, gold } => {
+                self.board.gold.retain(|&spot| spot != [at.x, at.y]);
+                if gold == Some(Gold::Real) {
+                    (self.board.carrier, self.taken_ms) = (Some(number.into()), Some(now));
+                    self.board.players.iter_mut().for_each(|player| player.offside = false);
+                }
+                self.place(number, at);
+            }
+            Event::Stole { number, .. } => {
+                (self.board.carrier, self.taken_ms) = (Some(number.into()), Some(now));
+            }
+            Event::Offside { number } => self.player(number)?.offside = true,
+            Event::Away { number, away } => self.player(number)?.away = away,
+            Event::Won { number, ends_match, .. } => {
+                self.wins_seen = self.wins_seen.saturating_add(1);
+                let winner = self.player(number)?;
+                winner.wins = winner.wins.saturating_add(1);
+                self.podium = ends_match.then(|| (now, self.board.players.clone()));
+            }
+            _ => {}
+        }
+        Some(())
     }
 
     /// Whatever has no seat or lies off the map is left out.
@@ -168,13 +165,13 @@ impl Picture {
         }
     }
 
-    fn player(&mut self, number: u8) -> Option<&mut PlayerEntry> {
-        self.board.players.iter_mut().find(|player| player.number == number)
+    fn player(&mut self, seat: Seat) -> Option<&mut PlayerEntry> {
+        self.board.players.iter_mut().find(|player| player.number == seat.number())
     }
 
-    fn place(&mut self, number: u8, [x, y]: [usize; 2]) -> Option<Who> {
-        let player = self.player(number)?;
-        (player.x, player.y) = (x, y);
-        player.who()
+    fn place(&mut self, seat: Seat, at: Pos) {
+        if let Some(player) = self.player(seat) {
+            (player.x, player.y) = (at.x, at.y);
+        }
     }
 }

@@ -44,37 +44,6 @@ pub enum Line {
         x: usize,
         y: usize,
     },
-    Left {
-        number: u8,
-        name: String,
-        dropped: Option<[usize; 2]>,
-    },
-    Found {
-        number: u8,
-        x: usize,
-        y: usize,
-        gold: Option<Gold>,
-    },
-    Stole {
-        number: u8,
-        from: u8,
-    },
-    Offside {
-        number: u8,
-    },
-    Won {
-        number: u8,
-        round: u32,
-        ends_match: bool,
-    },
-    Away {
-        number: u8,
-        away: bool,
-    },
-    Dropped {
-        number: u8,
-        dropped: Option<[usize; 2]>,
-    },
     Said {
         /// 0 for a watcher.
         number: u8,
@@ -82,9 +51,12 @@ pub enum Line {
         text: String,
         private: bool,
     },
-    /// In a recording, a line that a later version knows.
+    /// Any other event is a line as it stands.
+    #[serde(skip)]
+    Event(Event),
+    /// What [`Line::parse`] has yet to read as an event.
     #[serde(other, skip_serializing)]
-    Unknown,
+    Other,
 }
 
 /// Everything that can change.
@@ -158,11 +130,22 @@ impl Board {
 
 impl fmt::Display for Line {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&serde_json::to_string(self).expect("a line is plain data"))
+        let json = match self {
+            Self::Event(event) => serde_json::to_string(event),
+            line => serde_json::to_string(line),
+        };
+        out.write_str(&json.expect("a line is plain data"))
     }
 }
 
 impl Line {
+    pub fn parse(json: &str) -> serde_json::Result<Self> {
+        match serde_json::from_str(json)? {
+            Self::Other => serde_json::from_str(json).map(Self::Event),
+            line => Ok(line),
+        }
+    }
+
     pub fn start(snapshot: &Snapshot) -> Self {
         Self::Start {
             me: snapshot.me.map(Seat::number),
@@ -218,27 +201,9 @@ impl Line {
                 let wins = seated.map_or(0, |player| PlayerEntry::of(player, snapshot).wins);
                 Self::Joined(PlayerEntry { wins, ..PlayerEntry::new(&who, at, is_bot) })
             }
-            Event::Left { who, dropped, .. } => Self::Left {
-                number: who.seat.number(),
-                name: who.name.to_string(),
-                dropped: dropped.map(|Pos { x, y }| [x, y]),
-            },
-            Event::Found { who, at: Pos { x, y }, gold } => {
-                Self::Found { number: who.seat.number(), x, y, gold }
-            }
-            Event::Stole { who, from } => {
-                Self::Stole { number: who.seat.number(), from: from.seat.number() }
-            }
-            Event::Offside { who } => Self::Offside { number: who.seat.number() },
-            Event::Won { who, round, ends_match } => {
-                Self::Won { number: who.seat.number(), round, ends_match }
-            }
-            Event::Away { who, is_away } => Self::Away { number: who.seat.number(), away: is_away },
-            Event::Dropped { who, at } => {
-                Self::Dropped { number: who.seat.number(), dropped: at.map(|Pos { x, y }| [x, y]) }
-            }
             Event::Said { from, text } => Self::message(Message { from, text, is_private: false }),
             Event::NewRound { .. } | Event::Missed => Self::board(snapshot),
+            event => Self::Event(event),
         })
     }
 

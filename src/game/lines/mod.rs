@@ -81,8 +81,8 @@ impl Protocol {
                 return self.tell(Line::reply(reply, self.here()));
             }
             // The reply has told the program of these.
-            Event::Found { who, .. } if Some(who.seat) == self.me => return,
-            Event::Stole { who, .. } if Some(who.seat) == self.me => {
+            Event::Found { number, .. } if Some(*number) == self.me => return,
+            Event::Stole { number, .. } if Some(*number) == self.me => {
                 if !mem::take(&mut self.knows_of_steal) {
                     // The carrier ran into it. The board is for a program that takes every `stole`
                     // to be a rival's.

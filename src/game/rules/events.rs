@@ -1,6 +1,8 @@
 //! What a player can ask for, and what players and spectators are told.
 
-use serde::{Deserialize, Serialize};
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{PersonId, Seat};
 use crate::{
@@ -56,7 +58,12 @@ pub enum Gold {
 }
 
 /// Something that happened. A plain step is not an event: positions are in the snapshot.
+///
+/// Its JSON is what the segment holds, what the inspector shows and, but for a few that
+/// `Line::event` names, what programs are told and recordings keep. So a new one needs only a rule
+/// that publishes it, and words in the screen's `News`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     /// The answer to one of the reader's own commands. Nobody else gets it.
     #[serde(skip)]
@@ -66,47 +73,54 @@ pub enum Event {
         name: Name,
         wants_seat: bool,
     },
-    /// Somebody has taken a seat.
+    /// Somebody has taken a seat. Later events give only its number.
     Joined {
+        #[serde(flatten)]
         who: Who,
+        #[serde(flatten)]
         at: Pos,
         is_bot: bool,
     },
     /// Somebody has given up their seat.
     Left {
+        #[serde(flatten)]
         who: Who,
         /// Where the real gold now lies, if they carried it.
+        #[serde(serialize_with = "as_pair")]
         dropped: Option<Pos>,
         /// It was for somebody who waits.
+        #[serde(default, skip_serializing_if = "Not::not")]
         makes_way: bool,
     },
     Away {
-        who: Who,
-        is_away: bool,
+        number: Seat,
+        away: bool,
     },
     /// A carrier who keeps their seat has lost the gold, by being away or by taking too long.
     Dropped {
-        who: Who,
+        number: Seat,
         /// Where it lies. With `None`, all the gold has been hidden afresh.
-        at: Option<Pos>,
+        #[serde(serialize_with = "as_pair")]
+        dropped: Option<Pos>,
     },
     Found {
-        who: Who,
+        number: Seat,
+        #[serde(flatten)]
         at: Pos,
         /// `None` in a plain game, where only the finder learns which kind it was.
         gold: Option<Gold>,
     },
     Stole {
-        who: Who,
-        from: Who,
+        number: Seat,
+        from: Seat,
     },
     /// They were near an exit when the real gold was found, and cannot steal it.
     Offside {
-        who: Who,
+        number: Seat,
     },
     /// Only in a game with rounds. The handout tells nobody of a win.
     Won {
-        who: Who,
+        number: Seat,
         round: u32,
         ends_match: bool,
     },
@@ -119,8 +133,15 @@ pub enum Event {
         from: Speaker,
         text: String,
     },
-    /// Some events were lost, because the reader fell behind or a writer died. Trust the snapshot.
+    /// Some events were lost, because the reader fell behind or a writer died, or this one is from
+    /// a later version. Trust the snapshot.
+    #[serde(other)]
     Missed,
+}
+
+/// As `[x,y]`, from which a `Pos` can also be read.
+fn as_pair<S: Serializer>(pos: &Option<Pos>, serializer: S) -> Result<S::Ok, S::Error> {
+    pos.map(|Pos { x, y }| [x, y]).serialize(serializer)
 }
 
 impl Event {
@@ -128,7 +149,7 @@ impl Event {
     pub(super) fn place(&self) -> Option<Pos> {
         match *self {
             Self::Joined { at, .. } | Self::Found { at, .. } => Some(at),
-            Self::Left { dropped: at, .. } | Self::Dropped { at, .. } => at,
+            Self::Left { dropped, .. } | Self::Dropped { dropped, .. } => dropped,
             _ => None,
         }
     }
@@ -137,6 +158,7 @@ impl Event {
 /// A player as they were named at the time. Their seat may have changed hands since.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Who {
+    #[serde(rename = "number")]
     pub seat: Seat,
     pub name: Name,
 }

@@ -108,7 +108,7 @@ impl Rules<'_> {
 
     fn announce_find(&mut self, player: Player, at: Pos, gold: Gold) -> Reply {
         let told = self.format().has_rounds().then_some(gold);
-        self.event(Event::Found { who: self.state.who(player), at, gold: told });
+        self.event(Event::Found { number: player.seat, at, gold: told });
         Reply::Found(at, gold)
     }
 }

@@ -65,7 +65,7 @@ impl Rules<'_> {
         let matches_won = matches_won.saturating_add(ends_match.into());
         let score = Score { wins, match_number, rounds_won, matches_won };
         self.effect(Effect::Score(winner.person.slot, score));
-        self.event(Event::Won { who: self.state.who(winner), round: number, ends_match });
+        self.event(Event::Won { number: winner.seat, round: number, ends_match });
 
         let mut losers: Vec<_> = self.state.players().filter(|it| it.seat != winner.seat).collect();
         for &loser in losers.iter().filter(|it| it.person.is_present()) {

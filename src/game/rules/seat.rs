@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell::G_PLR0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "u8")]
+#[serde(try_from = "u8", into = "u8")]
 pub struct Seat(u8);
 
 impl Seat {
@@ -52,8 +52,14 @@ impl Seat {
 impl TryFrom<u8> for Seat {
     type Error = &'static str;
 
-    fn try_from(index: u8) -> Result<Self, Self::Error> {
-        Self::from_index(index.into()).ok_or("no such seat")
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        Self::from_number(number).ok_or("no such seat")
+    }
+}
+
+impl From<Seat> for u8 {
+    fn from(seat: Seat) -> Self {
+        seat.number()
     }
 }
 

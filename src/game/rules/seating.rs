@@ -141,12 +141,12 @@ impl Rules<'_> {
         let attendance = if is_away { Attendance::Away } else { Attendance::Present };
         self.effect(Effect::Attendance(person.slot, attendance));
         let Some(player) = self.seated(person) else { return };
-        self.event(Event::Away { who: self.state.who(player), is_away });
+        self.event(Event::Away { number: player.seat, away: is_away });
         if !is_away {
             // Being away does not count as standing idle.
             self.effect(Effect::ReadyAt(player.seat, self.now));
-        } else if let at @ Some(_) = self.drop_gold(player) {
-            self.event(Event::Dropped { who: self.state.who(player), at });
+        } else if let dropped @ Some(_) = self.drop_gold(player) {
+            self.event(Event::Dropped { number: player.seat, dropped });
         }
     }
 

@@ -69,7 +69,7 @@ impl Rules<'_> {
             self.start_carry_limit(thief.pos, renewals + 1);
         }
         self.give_real_gold(thief);
-        self.event(Event::Stole { who: self.state.who(thief), from: self.state.who(victim) });
+        self.event(Event::Stole { number: thief.seat, from: victim.seat });
     }
 
     /// Decides who is offside for as long as the gold that was found here is carried. Returns
@@ -82,7 +82,7 @@ impl Rules<'_> {
             // Everybody may go after gold that was dropped inside the line.
             let is_offside = is_inside(player.pos) && !is_inside(found_at) && player.seat != finder;
             self.effect(Effect::Offside(player.seat, is_offside));
-            calls.extend(is_offside.then(|| Event::Offside { who: state.who(player) }));
+            calls.extend(is_offside.then_some(Event::Offside { number: player.seat }));
         }
         calls
     }

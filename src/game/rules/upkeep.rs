@@ -114,7 +114,7 @@ impl Rules<'_> {
                 // Gone first, so that a death here leads to a new round.
                 self.effect(Effect::RealGold(RealGold::Gone));
                 self.hide_gold(&Vec::from_iter(state.players().map(|player| player.pos)));
-                self.event(Event::Dropped { who: state.who(carrier), at: None });
+                self.event(Event::Dropped { number: carrier.seat, dropped: None });
             }
             Task::MakeWay(player) => self.rotate(vec![player]),
         }

@@ -48,7 +48,7 @@ fn show(Arrival { client, warnings, notes }: Arrival, terminal: Terminal) -> Out
     let mut look: Box<dyn Application<Client>> =
         match map_screen.take_if(|_| has_seat || is_spectator) {
             Some(screen) => Box::new(Plain::new(screen, game, client.me())),
-            None => Box::new(Rounds::new(Theme::of(terminal.surface()))),
+            None => Box::new(Rounds::new(Theme::of(terminal.surface()), &client.snapshot())),
         };
     for note in notes {
         look.note(note);

@@ -1,10 +1,14 @@
 //! Puts the game's events into words, for the feed.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use super::{Theme, messages, scores::label};
 use crate::{
-    game::rules::{Event, Gold, Message, Reply, Snapshot, Speaker, Who},
+    game::rules::{Event, Gold, Message, Reply, Seat, Snapshot, Speaker, Who},
+    name::Name,
     ui::{
         Feed, Style,
         frame::{self, Row},
@@ -24,12 +28,20 @@ pub struct News {
     chat_read_by: Option<Instant>,
     /// The latest win in words, and the round that it ended.
     last_win: Option<(String, u32)>,
+    /// Who had each seat at the latest event. The snapshot is later, and may have others there.
+    names: BTreeMap<Seat, Name>,
     theme: Theme,
 }
 
 impl News {
     pub fn new(theme: Theme) -> Self {
-        Self { feed: Feed::default(), chat_read_by: None, last_win: None, theme }
+        Self {
+            feed: Feed::default(),
+            chat_read_by: None,
+            last_win: None,
+            names: BTreeMap::new(),
+            theme,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -76,46 +88,59 @@ impl News {
         self.push_chat([heading, self.name(to, snapshot, "you"), text].concat(), now);
     }
 
+    /// Learns who has each seat. From then on the events tell.
+    pub fn learn_names(&mut self, snapshot: &Snapshot) {
+        self.names = snapshot.players.iter().map(|it| (it.who.seat, it.who.name.clone())).collect();
+    }
+
     pub fn report(&mut self, event: &Event, snapshot: &Snapshot, now: Instant) {
+        if let Event::Joined { who, .. } | Event::Left { who, .. } = event {
+            self.names.insert(who.seat, who.name.clone());
+        }
         let (plain, gold) = (Style::PLAIN, self.theme.gold());
-        let line = |who: &Who, deed: &str, style| {
-            [self.name(who, snapshot, "You"), frame::row([(deed, style)])].concat()
+        let name = |seat: Seat, you| {
+            let name = self.names.get(&seat).cloned();
+            let name = name.unwrap_or_else(|| Name::numbered("player", seat.number().into()));
+            self.name(&Who { seat, name }, snapshot, you)
         };
+        let line =
+            |seat, deed: &str, style| [name(seat, "You"), frame::row([(deed, style)])].concat();
         let line = match event.clone() {
             Event::Joined { who, .. } if Some(who.seat) == snapshot.me => {
                 return self.note("It is your turn to play", now);
             }
-            Event::Joined { who, .. } => line(&who, " joined", plain),
+            Event::Joined { who, .. } => line(who.seat, " joined", plain),
             Event::Left { who, dropped: Some(_), .. } => {
-                line(&who, " left and dropped the gold", gold)
+                line(who.seat, " left and dropped the gold", gold)
             }
-            Event::Left { who, makes_way: true, .. } => line(&who, " made way", plain),
-            Event::Left { who, .. } => line(&who, " left", plain),
-            Event::Found { who, gold: Some(Gold::Real), .. } => {
-                line(&who, " found the real gold!", gold)
+            Event::Left { who, makes_way: true, .. } => line(who.seat, " made way", plain),
+            Event::Left { who, .. } => line(who.seat, " left", plain),
+            Event::Found { number, gold: Some(Gold::Real), .. } => {
+                line(number, " found the real gold!", gold)
             }
-            Event::Found { who, gold: None, .. } => line(&who, " took a piece of gold", plain),
-            Event::Found { who, .. } => line(&who, " found fool's gold", plain),
+            Event::Found { number, gold: None, .. } => line(number, " took a piece of gold", plain),
+            Event::Found { number, .. } => line(number, " found fool's gold", plain),
             Event::Arrived { name, wants_seat } => {
                 let deed = if wants_seat { " is waiting for a seat" } else { " is watching" };
                 frame::row([(name.as_str(), plain.bold()), (deed, plain)])
             }
-            Event::Away { who, .. } if Some(who.seat) == snapshot.me => return,
-            Event::Away { who, is_away } => {
-                line(&who, if is_away { " is away" } else { " is back" }, plain)
+            Event::Away { number, .. } if Some(number) == snapshot.me => return,
+            Event::Away { number, away } => {
+                line(number, if away { " is away" } else { " is back" }, plain)
             }
-            Event::Dropped { who, at: Some(_) } => line(&who, " dropped the gold", gold),
-            Event::Dropped { who, at: None } => {
-                line(&who, " took too long: the gold is hidden again", gold)
+            Event::Dropped { number, dropped: Some(_) } => line(number, " dropped the gold", gold),
+            Event::Dropped { number, dropped: None } => {
+                line(number, " took too long: the gold is hidden again", gold)
             }
-            Event::Offside { who } => line(&who, " cannot steal: offside, too near an exit", plain),
-            Event::Stole { who, from } => {
-                [line(&who, " stole the gold from ", gold), self.name(&from, snapshot, "you")]
-                    .concat()
+            Event::Offside { number } => {
+                line(number, " cannot steal: offside, too near an exit", plain)
             }
-            Event::Won { who, round, ends_match } => {
+            Event::Stole { number, from } => {
+                [line(number, " stole the gold from ", gold), name(from, "you")].concat()
+            }
+            Event::Won { number, round, ends_match } => {
                 let and_match = if ends_match { " and the match" } else { "" };
-                let line = line(&who, &format!(" won round {round}{and_match}!"), gold);
+                let line = line(number, &format!(" won round {round}{and_match}!"), gold);
                 self.last_win = Some((frame::text(&line), round));
                 self.feed.push(line, now, WIN_TIME);
                 return;
@@ -130,9 +155,8 @@ impl News {
                 }
                 return;
             }
-            Event::Reply(_) | Event::NewRound { .. } | Event::Missed => {
-                return;
-            }
+            Event::Missed => return self.learn_names(snapshot),
+            Event::Reply(_) | Event::NewRound { .. } => return,
         };
         self.feed.push(line, now, SMALL_NEWS_TIME);
     }

@@ -25,12 +25,13 @@ pub fn run(path: &Path, output: ReplayOutput) -> Outcome {
         let (settings, field, picture) = read_start(first_line)?;
         let mut viewer = Viewer::new(Theme::of(surface));
         viewer.shows_hints = false;
+        viewer.news.learn_names(&picture.snapshot(Duration::ZERO, settings, &field));
         Ok(Replay { settings, field, picture, viewer, origin: Instant::now() })
     })
 }
 
 fn read_start(json: &str) -> Result<(Settings, Arc<Field>, Picture), BadLine> {
-    let line = serde_json::from_str(json)?;
+    let line = Line::parse(json)?;
     let Line::Start { ref walls, rounds, chase, first_to, .. } = line else {
         return Err("it does not begin with the map".into());
     };
@@ -70,16 +71,17 @@ impl State for Replay {
     const MEMORY: Duration = Duration::from_secs(30);
 
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
-        if let Some(event) = self.picture.apply(time, serde_json::from_str(line)?) {
+        if let Some(event) = self.picture.apply(time, Line::parse(line)?) {
             let snapshot = self.snapshot(time);
             self.viewer.news.report(&event, &snapshot, self.origin + time);
         }
         Ok(())
     }
 
-    fn restore(&mut self, _: Duration, snapshot: &str) -> Result<(), BadLine> {
+    fn restore(&mut self, time: Duration, snapshot: &str) -> Result<(), BadLine> {
         self.picture = serde_json::from_str(snapshot)?;
         self.viewer.news.clear();
+        self.viewer.news.learn_names(&self.snapshot(time));
         Ok(())
     }
 }

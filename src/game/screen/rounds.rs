@@ -20,8 +20,10 @@ pub struct Rounds {
 }
 
 impl Rounds {
-    pub fn new(theme: Theme) -> Self {
-        Self { viewer: Viewer::new(theme), steering: Steering::default(), snapshot: None }
+    pub fn new(theme: Theme, snapshot: &Snapshot) -> Self {
+        let mut viewer = Viewer::new(theme);
+        viewer.news.learn_names(snapshot);
+        Self { viewer, steering: Steering::default(), snapshot: None }
     }
 
     fn take_events(&mut self, client: &mut Client, cx: &mut Context) {

@@ -68,13 +68,32 @@ fn the_parting_standings_rank_by_matches_once_one_is_won() {
 fn equal_names_are_told_apart_and_we_are_you() {
     let game = game(None, &["ann", "ann", "ann"]);
     let (snapshot, mut news) = (game.snapshot(Some(PersonId(1))), News::new(theme()));
+    news.learn_names(&snapshot);
     for (thief, victim) in [(2, 3), (3, 1), (1, 2)] {
-        let [who, from] =
-            [thief, victim].map(|number| snapshot.player(seat(number)).unwrap().who.clone());
-        news.report(&Event::Stole { who, from }, &snapshot, Instant::now());
+        let steal = Event::Stole { number: seat(thief), from: seat(victim) };
+        news.report(&steal, &snapshot, Instant::now());
     }
     let expected = "ann (2) stole the gold from ann (3)\nann (3) stole the gold from you\n\
                     You stole the gold from ann (2)\n";
+    assert_eq!(news.feed.frame(Size::new(78, 8)).to_string(), expected);
+}
+
+#[test]
+fn news_names_whoever_had_the_seat_then_though_it_has_changed_hands() {
+    let (before, after) =
+        (game(None, &["ann"]).snapshot(None), game(None, &["bob"]).snapshot(None));
+    let [ann, bob] = [&before, &after].map(|it| it.players[0].who.clone());
+    let mut news = News::new(theme());
+    news.learn_names(&before);
+    for event in [
+        Event::Won { number: seat(1), round: 1, ends_match: false },
+        Event::Left { who: ann, dropped: None, makes_way: false },
+        Event::Joined { who: bob, at: Pos::default(), is_bot: false },
+        Event::Away { number: seat(1), away: true },
+    ] {
+        news.report(&event, &after, Instant::now());
+    }
+    let expected = "ann won round 1!\nann left\nbob joined\nbob is away\n";
     assert_eq!(news.feed.frame(Size::new(78, 8)).to_string(), expected);
 }
 

@@ -132,8 +132,8 @@ impl LiveBot {
                 Event::NewRound { .. } => client.cancel_moves(),
                 _ if self.is_opponent && snapshot.format().has_rounds() => {}
                 Event::Reply(Reply::Won) => return Some(Ending::Won { moves: self.moves }),
-                Event::Won { who, .. } => {
-                    return Some(Ending::Lost(format!("player {} won the round", who.seat)));
+                Event::Won { number, .. } => {
+                    return Some(Ending::Lost(format!("player {number} won the round")));
                 }
                 Event::Missed if snapshot.round != self.round => {
                     return Some(Ending::Lost("another player won the round".into()));

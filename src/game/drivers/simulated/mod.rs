@@ -97,8 +97,8 @@ impl<'agents> Simulation<'agents> {
             for Driven { id, agent, .. } in &mut self.players {
                 agent.handle_event(event, &self.game.snapshot(Some(*id)));
             }
-            if let Event::Won { who, .. } = event {
-                self.winner = Some(who.seat);
+            if let Event::Won { number, .. } = *event {
+                self.winner = Some(number);
             }
         }
         Some(events)

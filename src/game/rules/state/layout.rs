@@ -17,8 +17,9 @@ use crate::{
 };
 
 pub const MAGIC: [u8; 8] = *b"GOLDCHAS";
-/// Raise this with any change to the structures below. `magic` and `version` never move.
-pub const VERSION: u32 = 4;
+/// Raise this with any change to the structures below or to the JSON of an event.
+/// `magic` and `version` never move.
+pub const VERSION: u32 = 5;
 
 #[repr(C)]
 pub struct Header {
@@ -142,6 +143,6 @@ mod tests {
             offset_of!(Header, inboxes),
             size_of::<Header>(),
         ];
-        assert_eq!((VERSION, offsets), (4, [80, 144, 264, 11_528, 276_800, 300_520]));
+        assert_eq!((VERSION, offsets), (5, [80, 144, 264, 11_528, 276_800, 300_520]));
     }
 }

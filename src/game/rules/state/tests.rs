@@ -48,14 +48,14 @@ fn every_kind_of_event_reads_back_from_the_ring() {
         Event::Joined { who: ann.clone(), at: Pos::new(1, 1), is_bot: true },
         Event::Left { who: bob.clone(), dropped: Some(at), makes_way: true },
         Event::Left { who: bob.clone(), dropped: None, makes_way: false },
-        Event::Found { who: ann.clone(), at, gold: None },
-        Event::Found { who: ann.clone(), at, gold: Some(Gold::Fools) },
-        Event::Stole { who: bob.clone(), from: ann.clone() },
-        Event::Won { who: ann, round: 7, ends_match: true },
+        Event::Found { number: ann.seat, at, gold: None },
+        Event::Found { number: ann.seat, at, gold: Some(Gold::Fools) },
+        Event::Stole { number: bob.seat, from: ann.seat },
+        Event::Won { number: ann.seat, round: 7, ends_match: true },
         Event::NewRound { round: 8 },
         Event::Arrived { name: bob.name.clone(), wants_seat: true },
-        Event::Away { who: bob.clone(), is_away: true },
-        Event::Dropped { who: bob.clone(), at: Some(at) },
+        Event::Away { number: bob.seat, away: true },
+        Event::Dropped { number: bob.seat, dropped: Some(at) },
         Event::Said { from: Speaker { seat: None, name: bob.name.clone() }, text: "hi".into() },
         Event::Said {
             from: Speaker { seat: Some(bob.seat), name: bob.name },
@@ -95,6 +95,6 @@ fn an_event_that_names_a_cell_off_the_map_counts_as_lost() {
     let game = new_game();
     let mut reader = game.event_reader();
     let who = Who { seat: Seat::from_number(1).unwrap(), name: "ann".parse().unwrap() };
-    game.header().events.push(&Event::Found { who, at: Pos::new(7, 0), gold: None });
+    game.header().events.push(&Event::Found { number: who.seat, at: Pos::new(7, 0), gold: None });
     assert_eq!(game.read_event(&mut reader), Some(Event::Missed));
 }

@@ -46,7 +46,7 @@ fn a_carrier_who_steps_onto_a_rival_is_robbed_and_runs_at_full_speed_again() {
     assert_eq!((carrier(&game), game.movable_at(ann)), (Some(bob), Some(game.now + STEP)));
     let (thief, victim) = (seat(&game, bob), seat(&game, ann));
     assert!(
-        matches!(game.events.last(), Some(Event::Stole { who, from }) if (who.seat, from.seat) == (thief, victim))
+        matches!(game.events.last(), Some(Event::Stole { number, from }) if (*number, *from) == (thief, victim))
     );
 }
 

@@ -159,7 +159,7 @@ fn a_carrier_who_stands_still_or_goes_to_and_fro_loses_the_gold() {
         }
         assert_eq!(game.upkeep_due(), Some(found + CARRY_LIMIT));
         pass(&mut game, CARRY_LIMIT);
-        assert!(matches!(game.events.last(), Some(Event::Dropped { at: None, .. })));
+        assert!(matches!(game.events.last(), Some(Event::Dropped { dropped: None, .. })));
         assert_eq!((game.snapshot(None).carrier, game.gold().len()), (None, 3));
     }
 }
@@ -179,7 +179,7 @@ fn two_players_who_rob_each_other_lose_the_gold_in_the_end() {
     let left = game.upkeep_due().unwrap() - game.now;
     assert!(left < CARRY_LIMIT - PROTECTION);
     pass(&mut game, left);
-    assert!(matches!(game.events.last(), Some(Event::Dropped { at: None, .. })));
+    assert!(matches!(game.events.last(), Some(Event::Dropped { dropped: None, .. })));
 }
 
 #[test]

@@ -151,23 +151,11 @@ fn fact(heading: &str, text: &str, style: Style) -> Row {
     frame::row([(&*format!("{heading:10}"), KEY), (text, style)])
 }
 
-/// By the names in the source.
+/// The JSON that the segment holds, without its punctuation.
 fn describe(event: &Event) -> String {
-    match event {
-        Event::Arrived { name, .. } => format!("Arrived   {name}"),
-        Event::Joined { who, at, .. } => format!("Joined    {} at x {} y {}", who.seat, at.x, at.y),
-        Event::Left { who, dropped: Some(_), .. } => {
-            format!("Left      {}, dropping the gold", who.seat)
-        }
-        Event::Left { who, .. } => format!("Left      {}", who.seat),
-        Event::Away { who, is_away } => format!("Away      {} {is_away}", who.seat),
-        Event::Dropped { who, .. } => format!("Dropped   {}", who.seat),
-        Event::Found { who, at, .. } => format!("Found     {} at x {} y {}", who.seat, at.x, at.y),
-        Event::Stole { who, from } => format!("Stole     {} from {}", who.seat, from.seat),
-        Event::Offside { who } => format!("Offside   {}", who.seat),
-        Event::Won { who, round, .. } => format!("Won       {}, round {round}", who.seat),
-        Event::NewRound { round } => format!("NewRound  {round}"),
-        Event::Said { from, .. } => format!("Said      {}", from.name),
-        Event::Missed | Event::Reply(_) => "Missed    a repair, or lost events".into(),
+    if *event == Event::Missed {
+        return "missed: a repair, or lost events".into();
     }
+    let json = serde_json::to_string(event).unwrap_or_default();
+    json.replacen("\"event\":", "", 1).replace(['{', '}', '"'], "").replace(',', " ")
 }

@@ -37,8 +37,8 @@ impl Contestant {
 /// The first three are percentages of the rounds.
 #[derive(Debug, Default)]
 struct Figures {
-    /// By the one in the first seat.
-    won: f64,
+    /// By seat. The one contestant has the first.
+    won: [f64; 4],
     won_by_the_finder: f64,
     with_a_steal: f64,
     mean_time: Duration,
@@ -64,10 +64,10 @@ fn play(
         let events = Vec::from_iter(iter::from_fn(|| round.advance()).flatten());
         let winner = round.winner().unwrap_or_else(|| panic!("seed {seed} has no winner on {map}"));
         let finder = events.iter().find_map(|event| match event {
-            Event::Found { who, gold: Some(Gold::Real), .. } => Some(who.seat),
+            Event::Found { number, gold: Some(Gold::Real), .. } => Some(*number),
             _ => None,
         });
-        figures.won += percent(winner.index() == 0);
+        figures.won[winner.index()] += percent(true);
         figures.won_by_the_finder += percent(finder == Some(winner));
         figures.with_a_steal += percent(events.iter().any(|it| matches!(it, Event::Stole { .. })));
         figures.mean_time += (round.now() - start) / rounds;
@@ -81,7 +81,8 @@ fn a_chase_is_open_to_the_finder_and_the_pursuers() {
     let medium = Contestant::BuiltIn(Strength::Medium);
     let figures = play("mine", Format::Chase, medium, (3, medium), 60);
     assert!((30.0..=65.0).contains(&figures.won_by_the_finder), "{figures:?}");
-    assert!(figures.with_a_steal > 50.0 && (12.0..40.0).contains(&figures.won), "{figures:?}");
+    assert!(figures.with_a_steal > 50.0, "{figures:?}");
+    assert!(figures.won.iter().all(|won| (12.0..40.0).contains(won)), "{figures:?}");
 }
 
 #[test]
@@ -98,7 +99,7 @@ fn a_chase_ends_at_every_strength_on_every_map() {
 fn each_strength_beats_the_one_below() {
     for pair in Strength::ALL.map(Contestant::BuiltIn).windows(2) {
         let figures = play("mine", Format::Chase, pair[1], (1, pair[0]), 30);
-        assert!(figures.won > 60.0, "{pair:?}: {figures:?}");
+        assert!(figures.won[0] > 60.0, "{pair:?}: {figures:?}");
     }
 }
 
@@ -106,14 +107,14 @@ fn each_strength_beats_the_one_below() {
 fn an_expert_beats_a_simple_seeker_and_camping_does_not_pay() {
     let duels = play("mine", Format::Chase, EXPERT, (1, SEEKER), 30);
     let camping = play("mine", Format::Chase, CAMPER, (3, SEEKER), 20);
-    assert!(duels.won > 65.0 && camping.won < 12.0, "{duels:?}, {camping:?}");
+    assert!(duels.won[0] > 65.0 && camping.won[0] < 12.0, "{duels:?}, {camping:?}");
 }
 
 #[test]
 #[ignore = "a benchmark: 1,000 rounds for each map and kind of player"]
 fn the_chase_is_balanced_on_every_map() {
     println!(
-        "\nmap      four of          finder wins  with a steal  seat 1 wins  mean s  longest s"
+        "\nmap      four of          finder wins  with a steal  mean s  longest s  wins by seat"
     );
     let mut misses = Vec::new();
     for map in MAPS {
@@ -123,12 +124,12 @@ fn the_chase_is_balanced_on_every_map() {
             let (name, mean, longest) =
                 (format!("{bot:?}"), mean_time.as_secs_f64(), longest.as_secs_f64());
             println!(
-                "{map:8} {name:15} {won_by_the_finder:11.1}% {with_a_steal:12.1}% {won:11.1}% {mean:7.1} {longest:10.1}"
+                "{map:8} {name:15} {won_by_the_finder:11.1}% {with_a_steal:12.1}% {mean:7.1} {longest:10.1}  {won:.1?}"
             );
             // The rules are tuned for the bots that play as people do.
             let is_humanlike = matches!(bot, Contestant::BuiltIn(it) if it != Strength::Expert);
             let is_balanced = (40.0..=60.0).contains(&won_by_the_finder) && with_a_steal > 50.0;
-            if is_humanlike && !is_balanced || !(20.0..=30.0).contains(&won) {
+            if is_humanlike && !is_balanced || !won.iter().all(|it| (20.0..=30.0).contains(it)) {
                 misses.push((map, bot));
             }
         }
@@ -139,7 +140,7 @@ fn the_chase_is_balanced_on_every_map() {
 /// Prints the percentage of chases that one contestant wins on each map, and returns their mean.
 fn print_wins(one: Contestant, others: (usize, Contestant)) -> f64 {
     let wins @ [mine, castle, caverns] =
-        MAPS.map(|map| play(map, Format::Chase, one, others, 1000).won);
+        MAPS.map(|map| play(map, Format::Chase, one, others, 1000).won[0]);
     let title = format!("{one:?} against {} of {:?}", others.0, others.1);
     println!("{title:48} {mine:5.1}% {castle:5.1}% {caverns:6.1}%");
     wins.iter().sum::<f64>() / MAPS.len() as f64
