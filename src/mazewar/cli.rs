@@ -9,11 +9,7 @@ use super::{
     net,
     protocol::node::SEATS,
     robot::RobotSettings,
-    rules::{
-        MatchLength, MatchTerms, Pose,
-        maze::{Maze, from_compass},
-        player::{Id, Name},
-    },
+    rules::{Id, MatchLength, MatchTerms, Maze, Name, Pose, from_compass},
     screen::prompt,
 };
 use crate::{grid::Dir, manual, run::ReplayOutput, strength::Strength};

@@ -28,34 +28,29 @@ mod tests;
 mod view;
 
 use std::{
-    error::Error,
     io::{self, IsTerminal},
     ops::ControlFlow,
     path::Path,
     process::ExitCode,
 };
 
+use self::{cli::Mode, drivers::live::Session, net::Endpoint};
+use crate::{
+    io::warn,
+    recording::{Game, Recorder},
+    run::Outcome,
+};
 pub use cli::Cli;
 pub use drivers::simulated;
 #[cfg(feature = "mazehost")]
 pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
 
 // What `mazecheck` needs to play the part of a student's peers.
-use self::{
-    cli::{BadStart, Mode, PlayerOptions},
-    drivers::live::Session,
-    net::Endpoint,
-};
 pub(crate) use self::{
-    lines::inspect::explain,
+    lines::explain,
     net::{clock, udp},
     protocol::{node, wire},
-    rules::{Command, Pose, maze::Maze, player::Id},
-};
-use crate::{
-    io::warn,
-    recording::{Game, Recorder},
-    run::Outcome,
+    rules::{Command, Id, Maze, Pose},
 };
 
 const PROGRAM: &str = "mazewar";
@@ -63,70 +58,53 @@ const PROGRAM: &str = "mazewar";
 /// Does what the command line asks, and returns the exit status.
 pub fn run(cli: Cli) -> Outcome {
     let mode = cli.mode();
+    if let Mode::Replay(path, output) = mode {
+        return screen::replay(&path, output);
+    }
     let Cli { maze, mut players, record, network, .. } = cli;
     let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
-    let (first_match, fixed_terms) = (players.first_match(), players.fixed_terms());
-    let join = |players: &PlayerOptions, has_seat, first_match| -> Result<_, Box<dyn Error>> {
-        let recorder =
-            record.as_deref().map(|it| Recorder::create(it, Game::Mazewar)).transpose()?;
-        let (endpoint, maze) = connect(&network, &maze)?;
-        match players.lineup(&maze, has_seat) {
-            Ok(lineup) => Ok(Session::join(endpoint, &maze, lineup, first_match, recorder)),
-            Err(bad_start) => {
-                endpoint.leave();
-                Err(bad_start.into())
-            }
-        }
-    };
-    match mode {
-        Mode::Screen => {
-            // A bad start is refused before the player is asked anything.
-            check_start(&players, &network, &maze)?;
-            if players.name.is_none() && io::stdin().is_terminal() {
-                match screen::prompt::ask_name()? {
-                    ControlFlow::Continue(name) => players.name = Some(name),
-                    ControlFlow::Break(status) => return Ok(status),
-                }
-            }
-            // A person reads the keys before the clock starts. A robot has no need to.
-            let (at_once, on_enter) =
-                if players.robot { (first_match, None) } else { (None, first_match) };
-            screen::show(join(&players, true, at_once)?, fixed_terms, on_enter)
-        }
-        Mode::Headless => {
-            lines::play(join(&players, true, first_match)?, fixed_terms, !players.robot)
-        }
-        Mode::DryRun => {
-            check_start(&players, &network, &maze)?;
-            connect(&network, &maze)?.0.leave();
-            Ok(ExitCode::SUCCESS)
-        }
-        Mode::Watch => screen::show(join(&players, false, first_match)?, None, None),
-        Mode::WatchHeadless => lines::watch(join(&players, false, first_match)?),
-        Mode::Replay(path, output) => screen::replay(&path, output),
-        Mode::List => lines::inspect::list(join(&players, false, None)?),
-        Mode::Sniff => {
-            let (endpoint, maze) = connect(&network, &maze)?;
-            lines::inspect::sniff(endpoint, maze)
+    // A bad start is refused before the player is asked anything, if the maze is already known.
+    if !network.joins_by_address() {
+        players.start(&maze)?;
+    }
+    if matches!(mode, Mode::Screen) && players.name.is_none() && io::stdin().is_terminal() {
+        match screen::prompt::ask_name()? {
+            ControlFlow::Continue(name) => players.name = Some(name),
+            ControlFlow::Break(status) => return Ok(status),
         }
     }
-}
+    let record = record.filter(|_| !matches!(mode, Mode::DryRun));
+    let recorder = record.map(|path| Recorder::create(&path, Game::Mazewar)).transpose()?;
+    let mut endpoint = Endpoint::open(&network, &maze)?;
+    if let ControlFlow::Break(status) = lines::wait_until_joined(&mut endpoint)? {
+        return Ok(status);
+    }
+    // With `--join`, the maze is that of the game that answered.
+    let maze = endpoint.links.maze().cloned().unwrap_or(maze);
 
-/// With `--join` the maze is not yet known, so the check must wait.
-fn check_start(
-    players: &PlayerOptions,
-    network: &net::NetworkArgs,
-    maze: &Maze,
-) -> Result<(), BadStart> {
-    if network.joins_by_address() { Ok(()) } else { players.start(maze).map(drop) }
-}
-
-/// Returns the maze to play in too, which with `--join` is that of the game that answers.
-fn connect(network: &net::NetworkArgs, maze: &Maze) -> Result<(Endpoint, Maze), Box<dyn Error>> {
-    let mut endpoint = Endpoint::open(network, maze)?;
-    endpoint.wait_until_joined()?;
-    let maze = endpoint.links.maze().unwrap_or(maze).clone();
-    Ok((endpoint, maze))
+    let join = |mut endpoint: Endpoint, has_seat, first_match| {
+        let lineup = players.lineup(&maze, has_seat).inspect_err(|_| endpoint.leave());
+        lineup.map(|lineup| Session::join(endpoint, &maze, lineup, first_match, recorder))
+    };
+    let (first_match, fixed_terms) = (players.first_match(), players.fixed_terms());
+    match mode {
+        Mode::Screen if players.robot => {
+            screen::show(join(endpoint, true, first_match)?, fixed_terms, None)
+        }
+        // A person reads the keys before the clock starts.
+        Mode::Screen => screen::show(join(endpoint, true, None)?, fixed_terms, first_match),
+        Mode::Headless => {
+            lines::play(join(endpoint, true, first_match)?, fixed_terms, !players.robot)
+        }
+        Mode::Watch => screen::show(join(endpoint, false, first_match)?, None, None),
+        Mode::WatchHeadless => lines::watch(join(endpoint, false, first_match)?),
+        Mode::List => lines::list(join(endpoint, false, None)?),
+        Mode::Sniff => lines::sniff(endpoint, &maze),
+        Mode::DryRun | Mode::Replay(..) => {
+            endpoint.leave();
+            Ok(ExitCode::SUCCESS)
+        }
+    }
 }
 
 fn load_maze(path: &Path) -> Result<Maze, String> {

@@ -10,7 +10,10 @@ use std::{
 use nix::sys::signal::Signal;
 use tempfile::NamedTempFile;
 
-use crate::harness::{Game, LISTEN, Player, Process, corridor, state, wait_for_agreement};
+use crate::{
+    harness::{Game, LISTEN, Player, Process, corridor, state, wait_for_agreement},
+    support::PATIENCE,
+};
 
 fn join_through(listener: &Player) -> String {
     listener.process.join_options()
@@ -193,6 +196,20 @@ fn an_address_that_does_not_answer_gets_a_few_small_datagrams_and_the_user_an_ex
     socket.set_nonblocking(true).unwrap();
     let sizes: Vec<_> = (0..100).map_while(|_| socket.recv(&mut [0; 2000]).ok()).collect();
     assert_eq!(sizes, [89; 12]);
+}
+
+#[test]
+fn a_signal_while_joining_gives_its_status_and_leaves_no_recording() {
+    let (game, (socket, address)) = (Game::new(), silent_socket());
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("game.rec");
+    let mut command = game.command(&format!("ann --headless {LISTEN} --join {address} --record"));
+    let mut process = Process::spawn(command.arg(&file));
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.recv(&mut [0; 2000]).unwrap();
+    process.signal(Signal::SIGINT);
+    assert_eq!(process.finish(), (130, vec![]));
+    assert!(!file.exists(), "the next try would be refused");
 }
 
 #[test]

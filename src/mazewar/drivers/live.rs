@@ -13,16 +13,13 @@ use super::{
 use crate::{
     io::Ready,
     mazewar::{
-        net::{
-            Endpoint, Sockets, clock,
-            notice::{Notice, Place},
-        },
+        net::{Endpoint, Sockets, clock},
         protocol::{
-            node::{ChatBacklog, Spectator},
+            node::{ChatBacklog, Node},
             wire::Ticket,
         },
-        rules::{MatchTerms, maze::Maze},
-        view::{Moment, Request, View},
+        rules::{MatchTerms, Maze},
+        view::{Moment, Request},
     },
     recording::{RecordError, Recorder},
     run::{Context, Driver, Step},
@@ -30,10 +27,8 @@ use crate::{
 
 /// Dropping it leaves the game, bots and all.
 pub struct Session {
-    sockets: Sockets,
+    pub sockets: Sockets,
     players: LocalPlayers,
-    maze: Maze,
-    has_seat: bool,
     started: Instant,
     recorder: Option<GameRecorder>,
     recording_failure: Option<RecordError>,
@@ -42,7 +37,7 @@ pub struct Session {
 impl Session {
     /// Nothing is sent until the first [`Self::refresh`], which is due at once.
     pub fn join(
-        Endpoint { sockets, mut links }: Endpoint,
+        Endpoint { sockets, mut links, is_user_away, .. }: Endpoint,
         maze: &Maze,
         lineup: Lineup,
         first_match: Option<MatchTerms>,
@@ -55,17 +50,16 @@ impl Session {
             links.become_spectator();
         }
         let mut players = LocalPlayers::new(maze, lineup, links, (ticket, rand::random()), started);
-        // A player records through a spectator too, and so keeps nothing that only they are told.
+        // A player records through a spectator too, so that a recording is the same whoever makes it.
         if !has_seat || recorder.is_some() {
-            players.add_spectator(Spectator::new(maze.clone(), started));
+            players.local.add_spectator(started);
         }
-        if let Some(terms) = first_match {
-            players
-                .handle_request(started, Request::CallMatch(terms))
-                .expect("only chat is refused");
+        let away = (has_seat && is_user_away).then_some(Request::SetAway(true));
+        for request in away.into_iter().chain(first_match.map(Request::CallMatch)) {
+            players.handle_request(started, request).expect("only chat is refused");
         }
-        let (maze, recorder) = (maze.clone(), recorder.map(GameRecorder::new));
-        Self { sockets, players, maze, has_seat, started, recorder, recording_failure: None }
+        let recorder = recorder.map(GameRecorder::new);
+        Self { sockets, players, started, recorder, recording_failure: None }
     }
 
     /// Applies what the player asks for, and tells the others.
@@ -76,67 +70,49 @@ impl Session {
     }
 
     pub fn maze(&self) -> &Maze {
-        &self.maze
-    }
-
-    /// The game as the player sees it. Only a session with a seat has one.
-    pub fn view(&self) -> View {
-        self.players.node().view()
+        &self.players.local.maze
     }
 
     pub fn has_seat(&self) -> bool {
-        self.has_seat
+        self.players.player().is_some()
     }
 
     /// What the user sees, and has seen happen since the last call. A session without a seat
     /// records only when it is asked for this.
     pub fn moment(&mut self) -> Moment {
-        if !self.has_seat {
-            return self.spectate();
-        }
+        let Some(view) = self.players.player().map(Node::view) else { return self.spectate() };
         let events = iter::from_fn(|| self.players.poll_event()).collect();
-        Moment { time: clock::now() - self.started, view: self.view(), events }
-    }
-
-    pub fn place(&self) -> Place {
-        self.sockets.place()
+        Moment { time: clock::now() - self.started, view, events }
     }
 
     /// What is wrong right now, causes before their effects.
-    pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = self.sockets.notices(self.players.links());
-        if !self.players.expects_others() {
-            notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
-        }
-        notices.extend(self.players.unheard_by().cloned().map(Notice::NotHeardBy));
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices = self.network_notices(self.players.expects_others());
+        let deaf = self.players.player().into_iter().flat_map(Node::unheard_by);
+        notices.extend(deaf.map(|name| format!("{name} cannot hear you")));
+        notices.extend(self.recording_failure.as_ref().map(RecordError::to_string));
         notices
-            .extend(self.recording_failure.iter().map(|it| Notice::RecordingEnded(it.to_string())));
-        notices
+    }
+
+    pub fn network_notices(&self, expects_others: bool) -> Vec<String> {
+        self.sockets.notices(&self.players.links, expects_others)
     }
 
     /// The spectator's moment, which is recorded if the game is.
     fn spectate(&mut self) -> Moment {
-        let moment = self.players.spectator().expect("it has one").poll_moment(self.started);
+        let moment = self.players.local.spectator.as_mut().expect("it has one").poll_moment();
         if let Some(recorder) = &mut self.recorder {
-            recorder.record(&self.maze, &moment);
-            if let Some(failure) = recorder.file.take_failure() {
-                self.recording_failure = Some(failure);
-            }
+            recorder.record(&self.players.local.maze, &moment);
+            self.recording_failure = recorder.file.take_failure().or(self.recording_failure.take());
         }
         moment
     }
 
     /// Sends what is due, and records what a player has changed.
     fn flush(&mut self) {
-        self.send();
-        if self.has_seat && self.recorder.is_some() {
+        self.sockets.flush(&mut self.players.links);
+        if self.has_seat() && self.recorder.is_some() {
             self.spectate();
-        }
-    }
-
-    fn send(&mut self) {
-        while let Some(transmit) = self.players.poll_transmit() {
-            self.sockets.send(&transmit);
         }
     }
 }
@@ -148,14 +124,12 @@ impl Driver for Session {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let deadlines = [self.sockets.next_deadline(), self.players.next_deadline()];
-        deadlines.into_iter().flatten().min().map(clock::to_monotonic)
+        self.sockets.deadline(self.players.next_deadline())
     }
 
     /// It fails only in the first half second, if the game is full.
     fn refresh(&mut self, _: &Ready) -> Step {
-        let datagrams = self.sockets.receive();
-        let now = clock::now();
+        let (datagrams, now) = (self.sockets.receive(&self.players.links), clock::now());
         for datagram in &datagrams {
             self.players.handle_datagram(now, datagram);
         }
@@ -165,7 +139,7 @@ impl Driver for Session {
     }
 
     fn set_away(&mut self, is_away: bool, cx: &mut Context) -> Step {
-        if self.has_seat {
+        if self.has_seat() {
             self.request(Request::SetAway(is_away))?;
         } else if is_away {
             cx.quit();
@@ -186,22 +160,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.players.leave(clock::now());
         // Nothing is recorded here, so that a game that never began leaves no file.
-        self.send();
-    }
-}
-
-/// For a front end that takes the datagrams itself, with [`Endpoint::pump`].
-impl Driver for Endpoint {
-    fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.sockets.fds()
-    }
-
-    fn deadline(&self) -> Option<Instant> {
-        self.next_deadline()
-    }
-
-    fn close(self) -> Step {
-        self.leave();
-        Ok(())
+        self.sockets.flush(&mut self.players.links);
     }
 }

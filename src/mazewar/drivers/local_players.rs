@@ -2,25 +2,22 @@
 //!
 //! Like a node, this does no I/O and reads no clock, so the real loop and the simulator drive the
 //! same code. Each wake-up is [`LocalPlayers::handle_datagram`] for all that has arrived, then
-//! [`LocalPlayers::handle_timeout`], then [`LocalPlayers::poll_transmit`] until nothing is left.
+//! [`LocalPlayers::handle_timeout`], then [`Links::poll_transmit`] until nothing is left.
 
 use std::time::Instant;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{local_rats::LocalRats, throttle::Throttle};
+use crate::mazewar::protocol::node;
 use crate::mazewar::{
     protocol::{
-        links::{Links, Received, Transmit},
+        links::{Links, Received},
         node::{ChatBacklog, Newcomer, Node, Spectator},
         wire::Ticket,
     },
     robot::{Robot, RobotSettings},
-    rules::{
-        Pose,
-        maze::Maze,
-        player::{Id, Name, bot_name},
-    },
+    rules::{Id, Maze, Name, Pose, bot_name},
     view::{Event, Request},
 };
 
@@ -47,11 +44,11 @@ pub struct GameFull(usize);
 #[derive(Debug)]
 pub struct LocalPlayers {
     /// The player's rat if there is one, and then the bots.
-    local: LocalRats,
+    pub local: LocalRats,
     first_bot: usize,
     /// The bots that have given way to people, or `None` if they never do.
     displaced: Option<Vec<usize>>,
-    links: Links,
+    pub links: Links,
     throttle: Throttle,
 }
 
@@ -82,31 +79,14 @@ impl LocalPlayers {
         Self { local, first_bot, displaced: lineup.bots_give_way.then(Vec::new), links, throttle }
     }
 
-    pub fn add_spectator(&mut self, spectator: Spectator) {
-        self.local.spectator = Some(spectator);
-    }
-
-    pub fn spectator(&mut self) -> Option<&mut Spectator> {
-        self.local.spectator.as_mut()
-    }
-
-    /// The player's node. It panics if the lineup had no name.
-    pub fn node(&self) -> &Node {
-        self.player().expect("the user has a seat")
-    }
-
-    pub fn links(&self) -> &Links {
-        &self.links
+    /// The user's node, if they have a seat.
+    pub fn player(&self) -> Option<&Node> {
+        self.local.rats[..self.first_bot].first().map(|rat| &rat.node)
     }
 
     /// Whether the user expects other people, and so should be told if none is heard.
     pub fn expects_others(&self) -> bool {
         self.local.rats.len() == self.first_bot
-    }
-
-    /// Those whom the player hears, and who do not hear the player.
-    pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
-        self.player().into_iter().flat_map(Node::unheard_by)
     }
 
     /// It goes to the player's rat, or with no player to the first bot.
@@ -120,12 +100,6 @@ impl LocalPlayers {
             self.send(now);
         }
         Ok(())
-    }
-
-    /// Hands the player's rat to a robot, or takes it back.
-    #[cfg(test)]
-    pub fn set_robot(&mut self, robot: Option<Robot>) {
-        self.local.rats[0].robot = robot;
     }
 
     pub fn handle_datagram(&mut self, now: Instant, datagram: &Received) {
@@ -142,7 +116,7 @@ impl LocalPlayers {
         self.throttle.handle_timeout(now);
         self.links.handle_timeout(now);
         if let Some(player) = self.player().filter(|player| player.is_turned_away()) {
-            return Err(GameFull(player.seats()));
+            return Err(GameFull(node::seats(player.maze())));
         }
         // The user goes last, so that after a suspension they hear their bots before missing them.
         for index in (self.first_bot..self.local.rats.len()).chain(0..self.first_bot) {
@@ -162,17 +136,13 @@ impl LocalPlayers {
         Ok(())
     }
 
-    /// Queues everybody's farewells. Nothing but [`Self::poll_transmit`] may follow.
+    /// Queues everybody's farewells. Nothing but [`Links::poll_transmit`] may follow.
     pub fn leave(&mut self, now: Instant) {
         for index in 0..self.local.rats.len() {
             self.local.leave(index, now);
         }
         self.send(now);
         self.links.leave(now);
-    }
-
-    pub fn poll_transmit(&mut self) -> Option<Transmit> {
-        self.links.poll_transmit()
     }
 
     /// The next thing that has happened to the player.
@@ -196,12 +166,8 @@ impl LocalPlayers {
         robots.map(Robot::next_turn).chain(protocol).min()
     }
 
-    fn player(&self) -> Option<&Node> {
-        self.local.rats[..self.first_bot].first().map(|rat| &rat.node)
-    }
-
     /// Keeps one bot out of the game for each person after the first. With teams, a bot of the
-    /// larger side goes, and one of the smaller comes back. It then has its score again.
+    /// larger side goes, and one of the smaller side comes back, with the score that it had.
     fn give_way_to_people(&mut self, now: Instant) {
         let (Some(displaced), Some(spectator)) = (&mut self.displaced, &self.local.spectator)
         else {
@@ -230,7 +196,7 @@ impl LocalPlayers {
     }
 
     fn send(&mut self, now: Instant) {
-        while let Some(state) = self.local.poll_datagram() {
+        for state in self.local.outgoing.drain(..) {
             self.links.send(now, &state);
             self.throttle.count_datagram(now);
         }

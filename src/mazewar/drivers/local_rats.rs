@@ -1,7 +1,7 @@
 //! The rats of one process, which hand their states straight to each other. A live game and a
 //! simulated one both play through these, so this is the one place where robots take their turns.
 
-use std::{collections::VecDeque, time::Instant};
+use std::time::Instant;
 
 use crate::mazewar::{
     protocol::{
@@ -9,19 +9,19 @@ use crate::mazewar::{
         wire::State,
     },
     robot::Robot,
-    rules::{Command, maze::Maze},
+    rules::{Command, Maze},
     view::Request,
 };
 
 #[derive(Debug)]
 pub struct LocalRats {
-    maze: Maze,
+    pub maze: Maze,
     /// A rat keeps its index when others leave.
     pub rats: Vec<LocalRat>,
     /// It hears all that the rats hear and say.
     pub spectator: Option<Spectator>,
     /// The states that have been handed round here, and have yet to go to other processes.
-    outgoing: VecDeque<Vec<u8>>,
+    pub outgoing: Vec<Vec<u8>>,
 }
 
 /// A rat's node, and the robot that steers it unless a person or a program does.
@@ -34,11 +34,11 @@ pub struct LocalRat {
 
 impl LocalRats {
     pub fn new(maze: &Maze) -> Self {
-        Self { maze: maze.clone(), rats: Vec::new(), spectator: None, outgoing: VecDeque::new() }
+        Self { maze: maze.clone(), rats: Vec::new(), spectator: None, outgoing: Vec::new() }
     }
 
-    pub fn maze(&self) -> &Maze {
-        &self.maze
+    pub fn add_spectator(&mut self, now: Instant) {
+        self.spectator = Some(Spectator::new(self.maze.clone(), now));
     }
 
     pub fn add(&mut self, newcomer: Newcomer, robot: Option<Robot>, now: Instant) {
@@ -105,11 +105,6 @@ impl LocalRats {
         }
     }
 
-    /// The next state for other processes.
-    pub fn poll_datagram(&mut self) -> Option<Vec<u8>> {
-        self.outgoing.pop_front()
-    }
-
     fn send_if_due(&mut self, index: usize, now: Instant) {
         if let Some(state) = self.rats[index].node.poll_datagram() {
             self.send(now, state);
@@ -118,6 +113,6 @@ impl LocalRats {
 
     fn send(&mut self, now: Instant, state: Vec<u8>) {
         self.handle_datagram(now, now, &state);
-        self.outgoing.push_back(state);
+        self.outgoing.push(state);
     }
 }

@@ -24,25 +24,23 @@ use std::time::{Duration, Instant};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
 use super::{local_rats::LocalRats, record::GameRecorder};
-pub use crate::{
-    mazewar::{
-        lines::BadOrder,
-        rules::{MatchLength, maze::Maze},
-    },
-    strength::Strength,
-};
 use crate::{
     mazewar::{
-        lines::{ProgramSeat, WAIT_TIME},
+        lines::{BadOrder, ProgramSeat, WAIT_TIME},
         protocol::{
-            node::{JOINING_FOR, Newcomer, SEATS, Spectator},
+            node::{self, JOINING_FOR, Newcomer},
             wire::Ticket,
         },
         robot::{Robot, RobotSettings},
-        rules::{Command, Schedule, player::Name},
+        rules::{Command, Name, Schedule},
         view::Request,
     },
     recording::{Game, RecordError, Recorder},
+};
+
+pub use crate::{
+    mazewar::rules::{MatchLength, Maze},
+    strength::Strength,
 };
 
 /// The time between two questions to a program.
@@ -65,15 +63,13 @@ pub struct Simulation {
     /// Decides between moves that are due together, so that no seat always moves first.
     rng: Xoshiro256PlusPlus,
     now: Instant,
-    /// When the rats joined, which is when a recording begins.
-    joined: Instant,
     schedule: Schedule,
 }
 
 impl Simulation {
     /// How many entrants a match in this maze can have.
     pub fn seats(maze: &Maze) -> usize {
-        maze.spawn_cells().take(SEATS).count()
+        node::seats(maze)
     }
 
     /// Seat N goes to the Nth entrant. A seed and a seat decide a rat's first place, whoever has it.
@@ -92,12 +88,12 @@ impl Simulation {
             let call = Request::CallMatch(length.into());
             local.rats[seat].node.handle_request(now, call).expect("it is no chat");
         }
-        Self { local, programs, recorder: None, rng, now, joined: now, schedule }
+        Self { local, programs, recorder: None, rng, now, schedule }
     }
 
     /// Keeps all that a spectator sees. Call it before [`Self::advance`].
     pub fn record(&mut self) {
-        self.local.spectator = Some(Spectator::new(self.local.maze().clone(), self.now));
+        self.local.add_spectator(self.now);
         self.recorder = Some(GameRecorder::new(Recorder::in_memory(Game::Mazewar)));
     }
 
@@ -127,7 +123,7 @@ impl Simulation {
     /// The seats whose programs must now answer, each with its line of JSON. Once the match is
     /// over these are the last lines, with the final scores, and they need no answer.
     pub fn questions(&self) -> Vec<(usize, String)> {
-        let (maze, is_over) = (self.local.maze(), self.schedule.end() <= self.now);
+        let (maze, is_over) = (&self.local.maze, self.schedule.end() <= self.now);
         let questions = self.local.playing().filter_map(|(seat, rat)| {
             let program =
                 self.programs[seat].as_ref().filter(|it| is_over || it.due().is_none())?;
@@ -194,13 +190,12 @@ impl Simulation {
                 }
             }
             // There is no other process to send to.
-            while self.local.poll_datagram().is_some() {}
+            self.local.outgoing.clear();
             if let Some((spectator, recorder)) =
                 self.local.spectator.as_mut().zip(self.recorder.as_mut())
             {
                 spectator.handle_timeout(self.now);
-                let moment = spectator.poll_moment(self.joined);
-                recorder.record(self.local.maze(), &moment);
+                recorder.record(&self.local.maze, &spectator.poll_moment());
             }
             if self.now == end {
                 return;
@@ -263,9 +258,8 @@ mod tests {
         let cell = |it: &Value| Pos::new(number(&it["x"]), number(&it["y"]));
         let mut sightings = 0;
         for line in &lines {
-            let facing = |dir: &_| {
-                line["me"]["dir"] == crate::mazewar::rules::maze::compass(*dir).to_string()
-            };
+            let facing =
+                |dir: &_| line["me"]["dir"] == crate::mazewar::rules::compass(*dir).to_string();
             let dir = crate::grid::Dir::ALL.into_iter().find(facing).unwrap();
             let eye = rules::Pose { pos: cell(&line["me"]), dir };
             for seen in ["others", "missiles"].iter().flat_map(|it| line[it].as_array().unwrap()) {

@@ -2,20 +2,18 @@
 
 use std::time::Instant;
 
+use super::live::Reporter;
 use crate::{
     io::warn,
     mazewar::{
         PROGRAM,
         drivers::live::Session,
-        net::{
-            Endpoint, HEARD_WITHIN, clock,
-            notice::{Notice, Reporter},
-        },
+        net::{Endpoint, HEARD_WITHIN, clock},
         protocol::{
             links::{Received, is_sealed},
             wire::{DecodeError, State},
         },
-        rules::maze::Maze,
+        rules::Maze,
         view::{Rat, View},
     },
     run::{self, Context, LineApplication, Lines, Outcome, Step},
@@ -33,10 +31,13 @@ pub fn list(session: Session) -> Outcome {
 
 /// Prints a line for each datagram that a node would be given: the time in seconds, the sender, the
 /// size and the meaning.
-pub fn sniff(mut endpoint: Endpoint, maze: Maze) -> Outcome {
+pub fn sniff(mut endpoint: Endpoint, maze: &Maze) -> Outcome {
     endpoint.links.become_spectator();
-    let (reporter, queued, skipped) = Default::default();
-    run::on_lines(PROGRAM, endpoint, Sniffer { maze, started: None, reporter, queued, skipped })
+    let (started, reporter, queued, skipped) = Default::default();
+    let sniffer = Sniffer { maze, started, reporter, queued, skipped };
+    let outcome = run::on_lines(PROGRAM, &mut endpoint, sniffer);
+    endpoint.leave();
+    outcome
 }
 
 struct Lister {
@@ -54,19 +55,17 @@ impl LineApplication<Session> for Lister {
         for Rat { score, name, id, .. } in &rats {
             lines.print(&format!("{score:>6}  {id}  {name}"));
         }
-        let mut notices = session.notices();
-        notices.retain(|notice| !matches!(notice, Notice::NobodyHeard(_)));
-        Reporter::default().report(notices, &strangers);
+        Reporter::default().report(session.network_notices(false), &strangers);
         if rats.is_empty() {
-            warn(PROGRAM, format_args!("nobody is playing on {}", session.place()));
+            warn(PROGRAM, format_args!("nobody is playing on {}", session.sockets.place()));
         }
         cx.quit();
         Ok(())
     }
 }
 
-struct Sniffer {
-    maze: Maze,
+struct Sniffer<'a> {
+    maze: &'a Maze,
     started: Option<Instant>,
     reporter: Reporter,
     /// Both count the datagrams since the reader last took all the lines.
@@ -74,32 +73,29 @@ struct Sniffer {
     skipped: u64,
 }
 
-impl LineApplication<Endpoint> for Sniffer {
-    fn update(&mut self, endpoint: &mut Endpoint, lines: &mut Lines, _: &mut Context) -> Step {
+impl LineApplication<&mut Endpoint> for Sniffer<'_> {
+    fn update(&mut self, endpoint: &mut &mut Endpoint, lines: &mut Lines, _: &mut Context) -> Step {
         let started = *self.started.get_or_insert_with(|| {
             warn(PROGRAM, format_args!("listening, for maze {:08x}", self.maze.fingerprint()));
             clock::now()
         });
         if lines.is_drained() {
-            if self.skipped > 0 {
-                warn(
-                    PROGRAM,
-                    format_args!("the reader fell behind, and missed {} lines", self.skipped),
-                );
+            if let skipped @ 1.. = self.skipped {
+                warn(PROGRAM, format_args!("the reader fell behind, and missed {skipped} lines"));
             }
             (self.queued, self.skipped) = (0, 0);
         }
-        for Received { sender, arrived, bytes, .. } in endpoint.pump() {
+        for Received { sender, arrived, bytes, .. } in endpoint.take_states() {
             if self.queued == MAX_BACKLOG {
                 self.skipped += 1;
                 continue;
             }
             let (seconds, size) = ((arrived - started).as_secs_f64(), bytes.len());
-            let meaning = explain(&self.maze, &bytes);
+            let meaning = explain(self.maze, &bytes);
             lines.print(&format!("{seconds:8.3} {sender} {size:4} B  {meaning}"));
             self.queued += 1;
         }
-        self.reporter.report(endpoint.notices(), &[]);
+        self.reporter.report(endpoint.sockets.notices(&endpoint.links, true), &[]);
         Ok(())
     }
 }

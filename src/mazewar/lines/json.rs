@@ -7,15 +7,12 @@ use std::{error::Error, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+use super::text::{read_dir, write_dir};
 use crate::{
-    grid::Dir,
+    grid::{Dir, Pos},
     mazewar::{
-        rules::{
-            MatchLength, Phase, Pose, Side, Tally, Team,
-            maze::Maze,
-            player::{Coat, Id, Name},
-        },
-        view::{self, ChatText, Event, MissileInFlight, View},
+        rules::{Coat, Id, MatchLength, Maze, Name, Phase, Pose, Side, Tally, Team},
+        view::{self, ChatText, Event, MissileInFlight, Moment, View},
     },
 };
 
@@ -41,9 +38,9 @@ pub struct Line {
 #[derive(PartialEq, Serialize)]
 struct Player {
     me: Me,
-    missile: Option<Cell>,
+    missile: Option<Pos>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    peek: Option<&'static str>,
+    peek: Option<Side>,
     commands: u64,
 }
 
@@ -62,7 +59,7 @@ struct Rat {
     name: Name,
     x: usize,
     y: usize,
-    #[serde(with = "super::text::compass")]
+    #[serde(serialize_with = "write_dir", deserialize_with = "read_dir")]
     dir: Dir,
     score: i32,
     id: Id,
@@ -81,17 +78,11 @@ struct Shooter {
     id: Id,
 }
 
-#[derive(PartialEq, Serialize)]
-struct Cell {
-    x: usize,
-    y: usize,
-}
-
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Missile {
     x: usize,
     y: usize,
-    #[serde(with = "super::text::compass")]
+    #[serde(serialize_with = "write_dir", deserialize_with = "read_dir")]
     dir: Dir,
     owner: Id,
 }
@@ -141,14 +132,14 @@ impl Line {
         let tagged_by = shooter.map(|it| Shooter { name: it.name.clone(), id: it.id });
         let player = Player {
             me: Me { rat: Rat::from(view.my_rat()), counts: view.my_tally(), tagged_by },
-            missile: view.my_missile().map(|pose| Cell { x: pose.pos.x, y: pose.pos.y }),
-            peek: peek.map(|side| if side == Side::Left { "left" } else { "right" }),
+            missile: view.my_missile().map(|pose| pose.pos),
+            peek,
             commands,
         };
         Self { player: Some(player), ..Self::new(view, view.opponents().map(Rat::from).collect()) }
     }
 
-    pub fn for_spectator(view: &View, events: &[Event]) -> Self {
+    pub fn for_spectator(Moment { view, events, .. }: &Moment) -> Self {
         let in_full = |rat: &view::Rat| Rat {
             away: Some(rat.away),
             coat: Some(rat.coat),
@@ -156,7 +147,7 @@ impl Line {
             ..Rat::from(rat)
         };
         let others = view.others.iter().map(in_full).collect();
-        Self { events: Some(events.to_vec()), ..Self::new(view, others) }
+        Self { events: Some(events.clone()), ..Self::new(view, others) }
     }
 
     fn new(view: &View, others: Vec<Rat>) -> Self {
@@ -210,24 +201,23 @@ impl Line {
     }
 }
 
-/// Picks the lines that a spectator prints: one at the start, which alone has the maze, and one for
-/// each change.
+/// Picks the lines that are worth printing: the first, which alone has the maze, and each that
+/// says something new.
 #[derive(Default)]
-pub struct SpectatorLines {
-    /// The last line, without its events and maze.
+pub struct ChangedLines {
+    /// Without its maze, and with no events.
     last: Option<Line>,
 }
 
-impl SpectatorLines {
-    pub fn next_line(&mut self, maze: &Maze, moment: &view::Moment) -> Option<String> {
-        let mut line = Line::for_spectator(&moment.view, &moment.events);
-        match &self.last {
+impl ChangedLines {
+    pub fn next(&mut self, maze: &Maze, line: Line) -> Option<String> {
+        let line = match &self.last {
             Some(last) if *last == line => return None,
-            Some(_) => {}
-            None => line = line.with_maze(maze),
-        }
+            Some(_) => line,
+            None => line.with_maze(maze),
+        };
         let json = line.to_json();
-        self.last = Some(Line { events: Some(Vec::new()), maze: None, ..line });
+        self.last = Some(Line { events: line.events.map(|_| Vec::new()), maze: None, ..line });
         Some(json)
     }
 }

@@ -3,14 +3,15 @@
 //! `program` and `json` are the protocol, and know of no driver. The rest put it on standard input
 //! and output.
 
-pub mod inspect;
+mod inspect;
 mod json;
 mod live;
 mod program;
 mod text;
 
 pub use self::{
-    json::{Line, SpectatorLines},
-    live::{play, watch},
+    inspect::{explain, list, sniff},
+    json::{ChangedLines, Line},
+    live::{play, wait_until_joined, watch},
     program::{BadOrder, ProgramSeat, WAIT_TIME},
 };

@@ -8,7 +8,7 @@ use crate::{
     io::split_command,
     mazewar::{
         protocol::node::ChatBacklog,
-        rules::{self, Command, MatchTerms, Pose, Side, maze::Maze},
+        rules::{self, Command, MatchTerms, Maze, Pose, Side},
         view::{ChatTextError, Request, View},
     },
 };
@@ -57,6 +57,7 @@ impl ProgramSeat {
         let (word, rest) = split_command(line);
         let command = |command| Order::Request(Request::Command(command));
         let peek = |side| Order::Peek(side, view.my_rat().pose);
+        let call = |terms| Order::Request(Request::CallMatch(terms));
         let order = match (word.as_str(), rest.to_ascii_lowercase().as_str()) {
             ("", _) => return Ok(false),
             ("forward", "") => command(Command::Forward),
@@ -68,9 +69,7 @@ impl ProgramSeat {
             ("peek", "left") => peek(Side::Left),
             ("peek", "right") => peek(Side::Right),
             ("wait", "") => Order::Wait,
-            ("match", "") => {
-                Order::Request(Request::CallMatch(view.next_match_terms(self.fixed_terms)))
-            }
+            ("match", "") => call(view.next_match_terms(self.fixed_terms)),
             ("say", _) => Order::Request(Request::Say(rest.parse()?)),
             ("quit", "") => Order::Quit,
             _ => return Err(BadOrder::Unknown(format!("{word} {rest}").trim_end().into())),
@@ -137,7 +136,7 @@ mod tests {
     use crate::{
         grid::Dir,
         mazewar::{
-            rules::player::{Coat, Id},
+            rules::{Coat, Id},
             view::Rat,
         },
     };

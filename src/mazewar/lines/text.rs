@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use crate::mazewar::{
-    rules::{
-        MatchLength,
-        player::{Coat, Id},
+use crate::mazewar::rules::{compass, from_compass};
+use crate::{
+    grid::Dir,
+    mazewar::{
+        rules::{Coat, Id, MatchLength},
+        view::ChatText,
     },
-    view::ChatText,
 };
 
 /// As `--list` and `--sniff` print it.
@@ -20,12 +21,6 @@ impl Serialize for Id {
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         u32::from_str_radix(<&str>::deserialize(deserializer)?, 16).map(Self).map_err(Error::custom)
-    }
-}
-
-impl Serialize for Coat {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u8(self.number())
     }
 }
 
@@ -48,12 +43,6 @@ impl<'de> Deserialize<'de> for ChatText {
 }
 
 /// In seconds.
-impl Serialize for MatchLength {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u16(self.seconds())
-    }
-}
-
 impl<'de> Deserialize<'de> for MatchLength {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let seconds = u16::deserialize(deserializer)?;
@@ -62,16 +51,10 @@ impl<'de> Deserialize<'de> for MatchLength {
 }
 
 /// A direction as `n`, `e`, `s` or `w`.
-pub mod compass {
-    use super::{Deserialize, Deserializer, Error, Serializer};
-    use crate::{grid::Dir, mazewar::rules::maze};
+pub fn write_dir<S: Serializer>(dir: &Dir, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_char(compass(*dir))
+}
 
-    pub fn serialize<S: Serializer>(dir: &Dir, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_char(maze::compass(*dir))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dir, D::Error> {
-        let letter = char::deserialize(deserializer)?;
-        maze::from_compass(letter).ok_or_else(|| Error::custom("no such direction"))
-    }
+pub fn read_dir<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dir, D::Error> {
+    from_compass(char::deserialize(deserializer)?).ok_or_else(|| Error::custom("no such direction"))
 }

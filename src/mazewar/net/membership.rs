@@ -18,18 +18,17 @@ use nix::{
 use socket2::{Domain, InterfaceIndexOrAddress, Socket, Type};
 
 use super::{
+    clock,
     interfaces::Interface,
-    udp::{Datagram, StampedSocket},
+    udp::{Datagram, StampedSocket, errno, send_failure},
 };
-use crate::mazewar::{
-    net::notice::{Notice, errno},
-    protocol::links::{LanId, Received, Route},
+use crate::mazewar::protocol::{
+    DROPPED_AFTER,
+    links::{LanId, Received, Route},
 };
 
 /// A failure to send is shown for this long, so that one which comes and goes does not flicker.
 const FAILURE_SHOWN_FOR: Duration = Duration::from_secs(2);
-/// How long a sender counts as being on this interface's network after its last datagram.
-const SENDER_MEMORY: Duration = Duration::from_secs(5);
 /// An interface that is this far behind another has missed a heartbeat that the other heard.
 const BEHIND: Duration = Duration::from_millis(900);
 const MAX_SENDERS: usize = 128;
@@ -91,7 +90,7 @@ impl Membership {
 
     pub fn note_sender(&mut self, sender: IpAddr, arrived: Instant) {
         if self.senders.len() == MAX_SENDERS {
-            self.senders.retain(|_, &mut heard| arrived < heard + SENDER_MEMORY);
+            self.senders.retain(|_, &mut heard| arrived < heard + DROPPED_AFTER);
         }
         if self.senders.len() < MAX_SENDERS || self.senders.contains_key(&sender) {
             self.senders.insert(sender, arrived);
@@ -106,7 +105,7 @@ impl Membership {
     pub fn is_covered_by(&self, used: &[&Self], now: Instant) -> bool {
         let in_subnet =
             || used.iter().filter(|it| it.interface.shares_subnet_with(&self.interface));
-        let mut recent = self.senders.iter().filter(|&(_, &heard)| now < heard + SENDER_MEMORY);
+        let mut recent = self.senders.iter().filter(|&(_, &heard)| now < heard + DROPPED_AFTER);
         in_subnet().next().is_some()
             && recent.all(|(sender, &heard)| in_subnet().any(|it| it.has_heard(sender, heard)))
     }
@@ -115,9 +114,9 @@ impl Membership {
         self.senders.get(sender).is_some_and(|&heard| at_about < heard + BEHIND)
     }
 
-    pub fn notice(&self, now: Instant) -> Option<Notice> {
-        let (cause, _) = self.failure.filter(|&(_, failed)| now < failed + FAILURE_SHOWN_FOR)?;
-        Some(Notice::CannotSend { interface: self.interface.name.clone(), cause })
+    pub fn notice(&self) -> Option<String> {
+        let (cause, _) = self.failure.filter(|&(_, at)| clock::now() < at + FAILURE_SHOWN_FOR)?;
+        Some(format!("cannot send on {}: {}", self.interface.name, send_failure(cause)))
     }
 }
 

@@ -10,19 +10,14 @@ use std::{
 use clap::value_parser;
 use nix::errno::Errno;
 
+use super::{clock, udp::errno};
 use super::{
     copies::{CopyFilter, DatagramKind},
     interfaces::{self, Interface, Kind},
     membership::Membership,
     netlink::NetlinkWatcher,
 };
-use crate::mazewar::{
-    net::{
-        clock,
-        notice::{Notice, Place, errno},
-    },
-    protocol::links::{LanId, Received},
-};
+use crate::mazewar::protocol::links::{LanId, Received};
 
 /// Each takes a descriptor, and a process often has only 1024.
 const MAX_INTERFACES: usize = 256;
@@ -72,8 +67,9 @@ pub struct Multicast {
     watcher: Option<NetlinkWatcher>,
     /// Loopback first, then the routed interface, then the rest.
     memberships: Vec<Membership>,
-    /// Why some interfaces have no membership. They are tried again at the next change.
-    refusals: Vec<Notice>,
+    /// The interfaces that have no membership, and why. They are tried again at the next change.
+    refusals: Vec<(String, Errno)>,
+    has_too_many: bool,
     own_addresses: BTreeSet<IpAddr>,
     copies: CopyFilter,
 }
@@ -93,14 +89,13 @@ impl Multicast {
             watcher: NetlinkWatcher::new().ok(),
             memberships: Vec::new(),
             refusals: Vec::new(),
+            has_too_many: false,
             own_addresses: BTreeSet::new(),
             copies: CopyFilter::default(),
         };
         multicast.update(interfaces::list(multicast.group).map_err(OpenError::ListInterfaces)?);
         match (multicast.memberships.as_slice(), multicast.refusals.as_slice()) {
-            ([], [Notice::CannotJoin { cause, .. }, ..]) => {
-                Err(OpenError::Join(multicast.group, *cause))
-            }
+            ([], [(_, cause), ..]) => Err(OpenError::Join(multicast.group, *cause)),
             _ => Ok(multicast),
         }
     }
@@ -116,11 +111,11 @@ impl Multicast {
 
     /// Joins and leaves as interfaces have come and gone. Says whether we are now somewhere else.
     pub fn follow_interfaces(&mut self) -> bool {
-        let before = self.place();
+        let before = self.outward_names();
         if let Ok(interfaces) = interfaces::list(self.group) {
             self.update(interfaces);
         }
-        self.place() != before
+        self.outward_names() != before
     }
 
     fn update(&mut self, mut interfaces: Vec<Interface>) {
@@ -129,10 +124,8 @@ impl Multicast {
         interfaces.retain(|interface| self.wants(interface) && indices.insert(interface.index));
 
         self.refusals.clear();
-        if interfaces.len() > MAX_INTERFACES {
-            interfaces.truncate(MAX_INTERFACES);
-            self.refusals.push(Notice::TooManyInterfaces(MAX_INTERFACES));
-        }
+        self.has_too_many = interfaces.len() > MAX_INTERFACES;
+        interfaces.truncate(MAX_INTERFACES);
         let mut old = mem::take(&mut self.memberships);
         for interface in interfaces {
             let is_same = |old: &Membership| {
@@ -150,9 +143,7 @@ impl Multicast {
                     membership.interface = interface;
                     self.memberships.push(membership);
                 }
-                Err(error) => self
-                    .refusals
-                    .push(Notice::CannotJoin { interface: interface.name, cause: errno(&error) }),
+                Err(error) => self.refusals.push((interface.name, errno(&error))),
             }
         }
     }
@@ -206,28 +197,65 @@ impl Multicast {
         datagrams
     }
 
-    /// The interfaces on which joining or sending fails.
-    pub fn failures(&self) -> Vec<Notice> {
-        let now = clock::now();
-        let sends = self.memberships.iter().filter_map(|membership| membership.notice(now));
-        sends.chain(self.refusals.iter().cloned()).collect()
+    /// Notices about the interfaces on which sending or joining fails.
+    pub fn failures(&self) -> impl Iterator<Item = String> {
+        let sends = self.memberships.iter().filter_map(Membership::notice);
+        let limit = || format!("using only {MAX_INTERFACES} of the interfaces");
+        let joins = self.refusals.iter().map(|(name, cause)| {
+            format!("cannot join the multicast group on {name}: {}", cause.desc())
+        });
+        sends.chain(self.has_too_many.then(limit)).chain(joins)
     }
 
-    /// Why no other machine can be reached, unless the user asked for just that.
-    pub fn outage(&self) -> Option<Notice> {
-        match (&self.chosen, self.memberships.as_slice()) {
-            (Some(name), []) => Some(Notice::InterfaceDown(name.clone())),
-            (None, []) => Some(Notice::NoInterface),
-            (None, [Membership { interface, .. }]) if interface.kind == Kind::Loopback => {
-                (self.ttl > 0 && !interface.is_routed).then_some(Notice::OnlyLoopback)
+    /// Why no other machine can be reached, unless the user asked for just that. With only a VPN
+    /// or IPv6, multicast is on loopback alone, and yet we `can_play_by_address`.
+    pub fn outage(&self, can_play_by_address: bool) -> Option<String> {
+        let is_cut_off = self.ttl > 0 && !can_play_by_address;
+        let is_bare_loopback = |it: &Interface| it.kind == Kind::Loopback && !it.is_routed;
+        let cause = match (&self.chosen, self.memberships.as_slice()) {
+            (Some(name), []) => &format!("{name} is down or has no IPv4 address"),
+            (None, []) => "even loopback is down",
+            (None, [only]) if is_cut_off && is_bare_loopback(&only.interface) => {
+                "playing on loopback"
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(format!("no network: {cause}"))
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> String {
+        format!("{}, port {}", alternatives(&self.outward_names()), self.group.port())
+    }
+
+    /// The interfaces that lead to other machines.
+    fn outward_names(&self) -> Vec<String> {
         let interfaces = self.memberships.iter().map(|membership| &membership.interface);
         let outward = interfaces.filter(|it| it.kind != Kind::Loopback && self.ttl > 0);
-        Place { interfaces: outward.map(|it| it.name.clone()).collect(), port: self.group.port() }
+        outward.map(|it| it.name.clone()).collect()
+    }
+}
+
+fn alternatives(interfaces: &[String]) -> String {
+    match interfaces {
+        [] => "loopback".into(),
+        [only] => only.clone(),
+        [first, second, rest @ ..] if rest.len() > 1 => {
+            format!("{first}, {second} or {} more", rest.len())
+        }
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_stays_short_however_many_interfaces_there_are() {
+        let place = |count| alternatives(&Vec::from_iter((0..count).map(|it| format!("eth{it}"))));
+        assert_eq!(
+            [0, 1, 2, 3, 40].map(place),
+            ["loopback", "eth0", "eth0 or eth1", "eth0, eth1 or eth2", "eth0, eth1 or 38 more"]
+        );
     }
 }

@@ -65,7 +65,7 @@ impl fmt::Display for Target {
 }
 
 /// What friends can give to `--join`, to reach a socket that is bound to this address.
-pub fn invitations(bound: SocketAddr) -> Vec<Target> {
+pub fn of_listener(bound: SocketAddr) -> Vec<Target> {
     let mut ips = reachable_ips(bound.ip());
     // IPv4 is shorter to type, and more friends have it.
     if ips.iter().any(IpAddr::is_ipv4) {
@@ -76,6 +76,17 @@ pub fn invitations(bound: SocketAddr) -> Vec<Target> {
         hosts.push("localhost".into());
     }
     hosts.into_iter().map(|host| Target { host, port: bound.port() }).collect()
+}
+
+/// It ends with a command that works as it stands, since a joiner needs only one target to answer.
+pub fn invitation(targets: &[Target], is_private: bool) -> String {
+    let who = if is_private { "friends who have the passphrase" } else { "friends" };
+    let options = targets.iter().map(Target::to_string).map(|target| {
+        // A shell would take the brackets of an IPv6 address for a pattern.
+        let quote = if target.starts_with('[') { "'" } else { "" };
+        format!(" --join {quote}{target}{quote}")
+    });
+    format!("{who} can join with: mazewar{}", String::from_iter(options))
 }
 
 #[cfg(test)]
@@ -101,6 +112,16 @@ mod tests {
         for text in ["", ":7", "ann:", "ann:0", "ann:65536", "[::1", "[]", "a b", "a\x1b[2J"] {
             assert!(text.parse::<Target>().is_err(), "{text:?}");
         }
+    }
+
+    #[test]
+    fn an_invitation_ends_with_a_command_and_mentions_a_passphrase() {
+        let targets = ["192.0.2.1:7", "[2001:db8::1]:7"].map(|text| text.parse().unwrap());
+        assert_eq!(
+            invitation(&targets, true),
+            "friends who have the passphrase can join with: \
+             mazewar --join 192.0.2.1:7 --join '[2001:db8::1]:7'"
+        );
     }
 
     #[test]

@@ -10,6 +10,7 @@ use std::{
 
 use nix::{
     cmsg_space,
+    errno::Errno,
     sys::{
         socket::{ControlMessageOwned, MsgFlags, SockaddrStorage, recvmsg, setsockopt, sockopt},
         time::{TimeVal, TimeValLike},
@@ -102,6 +103,17 @@ fn plausible(age: Option<Duration>, unread_for: Duration) -> Duration {
     // The kernel stamps a datagram a little before it queues it.
     const SLACK: Duration = Duration::from_millis(100);
     age.filter(|&age| age <= unread_for + SLACK).unwrap_or_default()
+}
+
+/// The error number of a failed system call.
+pub fn errno(error: &io::Error) -> Errno {
+    error.raw_os_error().map_or(Errno::UnknownErrno, Errno::from_raw)
+}
+
+/// Why a datagram could not be sent, for a notice.
+pub fn send_failure(cause: Errno) -> String {
+    let hint = if cause == Errno::EPERM { " (a firewall?)" } else { "" };
+    format!("{}{hint}", cause.desc())
 }
 
 fn socket_address(address: &SockaddrStorage) -> Option<SocketAddr> {

@@ -6,6 +6,7 @@ use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     os::fd::{AsFd, AsRawFd, BorrowedFd},
     path::PathBuf,
+    time::Duration,
 };
 
 use nix::{
@@ -15,22 +16,24 @@ use nix::{
 use socket2::{Domain, Socket, Type};
 
 use super::{
+    clock,
     target::{self, DEFAULT_PORT, ResolveError, Target},
-    udp::{Datagram, StampedSocket},
+    udp::{Datagram, StampedSocket, errno, send_failure},
 };
 use crate::{
     address,
     io::warn,
     mazewar::{
         PROGRAM,
-        net::notice::errno,
-        protocol::links::{Mismatch, MismatchedHost, Received, Route},
+        protocol::links::{Links, Mismatch, MismatchedHost, Received, Route},
     },
 };
 
 pub const MAX_TARGETS: usize = 16;
 const MAX_LOCAL_ADDRESSES: usize = 1024;
 const MAX_FAILURES: usize = 1024;
+/// How long a joiner says that one of the hosts that it named plays another game.
+const LEFT_OUT_FOR: Duration = Duration::from_secs(10);
 
 /// How to reach players beyond the LAN, and how to keep others out.
 #[derive(Debug, clap::Args)]
@@ -122,15 +125,29 @@ impl Unicast {
         self.named.keys().copied().collect()
     }
 
-    /// What friends can give to `--join`. There is nothing without `--listen`.
-    pub fn invitations(&self) -> Vec<String> {
-        let targets = if self.is_listening { target::invitations(self.bound) } else { Vec::new() };
-        targets.iter().map(Target::to_string).collect()
+    /// What to tell friends. There is nothing without `--listen`.
+    pub fn invitation(&self, is_private: bool) -> Option<String> {
+        self.is_listening.then(|| target::invitation(&target::of_listener(self.bound), is_private))
     }
 
-    /// Why the latest send to this address failed, if it did.
-    pub fn failure(&self, to: SocketAddr) -> Option<Errno> {
-        self.failures.get(&to).copied()
+    /// What is wrong with the links, causes before their effects.
+    pub fn notices(&self, links: &Links) -> Vec<String> {
+        let cannot_send =
+            |to| Some(format!("cannot send to {to}: {}", send_failure(*self.failures.get(&to)?)));
+        let mut notices = Vec::from_iter(links.addresses_in_use().find_map(cannot_send));
+        let lost = links.lost_contact();
+        notices.extend(lost.map(
+            |host| match links.mismatched_hosts().find(|it| it.address == host) {
+                Some(it) => format!("lost contact with {host}; the game there now {}", it.mismatch),
+                None => format!("lost contact with {host}; still trying"),
+            },
+        ));
+        for MismatchedHost { address, mismatch, since } in links.mismatched_hosts() {
+            if Some(address) != lost && clock::now() < since + LEFT_OUT_FOR {
+                notices.push(format!("not joined: the game at {address} {mismatch}"));
+            }
+        }
+        notices
     }
 
     pub fn join_error(&self, host: Option<MismatchedHost>) -> JoinError {
@@ -140,9 +157,10 @@ impl Unicast {
             return JoinError::Refused(self.targets[index].to_string(), mismatch);
         }
         let hosts = self.targets.iter().map(Target::to_string).collect::<Vec<_>>().join(" or ");
-        let all_failures: Option<Vec<_>> = self.named.keys().map(|&to| self.failure(to)).collect();
+        let all_failures: Option<Vec<_>> =
+            self.named.keys().map(|to| self.failures.get(to)).collect();
         match all_failures.as_deref() {
-            Some(&[cause, ..]) => JoinError::CannotSend(hosts, cause),
+            Some(&[&cause, ..]) => JoinError::CannotSend(hosts, cause),
             _ => JoinError::NoAnswer(hosts, self.targets[0].port),
         }
     }

@@ -6,7 +6,7 @@ use super::{
     pixel::{Fur, Material, Pixel},
 };
 use crate::{
-    mazewar::rules::{Team, player::Coat},
+    mazewar::rules::{Coat, Team},
     ui::{
         Charset, Colour, Style,
         frame::{Cell, Frame},

@@ -1,7 +1,7 @@
 //! A pixel says what is there and how dark it is. `Graphics` decides how that looks, so the same
 //! drawing serves every terminal.
 
-use crate::mazewar::rules::{Team, player::Coat};
+use crate::mazewar::rules::{Coat, Team};
 
 /// In order of importance: where one character must stand for two pixels, the later one shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,13 +1,11 @@
 //! Keeping out of the way of missiles, by a search over the next few turns.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
+use super::memory::Sighting;
 use crate::{
     grid::Pos,
-    mazewar::rules::{self, Command, Missile, Pose, STEP_TIME, distance_in_view, maze::Maze},
+    mazewar::rules::{self, Command, Maze, Missile, Pose, STEP_TIME, distance_in_view},
 };
 
 /// The most states that one search visits. A corridor of any length takes fewer.
@@ -29,14 +27,12 @@ impl Threat {
 
     /// The missile that a rat in this pose would fire at this time, unless it faces a wall.
     pub fn fired(maze: &Maze, shooter: Pose, at: Instant) -> Option<Self> {
-        Some(Self {
-            pose: Pose { pos: maze.corridor(shooter).next()?, ..shooter },
-            enters: (at, at),
-        })
+        let pose = Pose { pos: maze.corridor(shooter).next()?, ..shooter };
+        Some(Self { pose, enters: (at, at) })
     }
 
     pub fn is_over(&self, maze: &Maze, now: Instant) -> bool {
-        self.enters.1 + Missile::STEP * (maze.corridor(self.pose).count() as u32 + 1) <= now
+        self.enters.1 + Missile::STEP * (maze.range(self.pose) as u32 + 1) <= now
     }
 
     /// Whether a missile that is seen now can be this one.
@@ -53,69 +49,113 @@ impl Threat {
     }
 }
 
-/// A rat at the start of a turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Turn {
-    pub pose: Pose,
-    pub time: Instant,
-    /// When the top speed allows its next step.
-    pub can_step: Instant,
+/// A rat at the start of a turn. Turns are numbered from 0, which starts now.
+#[derive(Clone, Copy, Debug)]
+struct Turn {
+    pose: Pose,
+    number: u32,
+    /// The first turn in which the top speed allows a step.
+    can_step: u32,
 }
 
-pub struct Dodger<'world> {
-    pub maze: &'world Maze,
-    pub threats: Vec<Threat>,
-    /// The cells that other rats are in.
-    pub taken: Vec<Pos>,
-    /// The time between turns.
+pub struct Dodger<'a> {
+    maze: &'a Maze,
+    rats: &'a [Sighting],
+    now: Instant,
+    /// The time between turns. The search looks no more finely than half a step.
     pub interval: Duration,
+    start: Turn,
+    /// For each cell, a bit for each turn in which a missile can be there. Empty if none can.
+    dangers: Vec<u128>,
 }
 
-impl Dodger<'_> {
-    /// Whether a rat that does this now can still get out of every missile's way.
-    pub fn allows(&self, turn: Turn, command: Option<Command>) -> bool {
-        self.after(turn, command).is_some_and(|next| self.escape(next).is_some())
+impl<'a> Dodger<'a> {
+    /// For a rat in this pose that has a turn now and then one each `interval`.
+    pub fn new(
+        maze: &'a Maze,
+        rats: &'a [Sighting],
+        (pose, can_step): (Pose, Instant),
+        (now, interval): (Instant, Duration),
+    ) -> Self {
+        let interval = interval.max(STEP_TIME / 2);
+        let start = Turn { pose, number: 0, can_step: turns(can_step - now, interval) };
+        Self { maze, rats, now, interval, start, dangers: Vec::new() }
+    }
+
+    /// The wish if the rat can still get out of every threat's way afterwards, or else the first
+    /// move of an escape. `None` if there is no escape.
+    pub fn safe_move(
+        &mut self,
+        wish: Option<Command>,
+        threats: impl Iterator<Item = Threat>,
+    ) -> Option<Option<Command>> {
+        self.dangers.clear();
+        threats.for_each(|threat| self.mark(threat));
+        let is_safe = self.after(self.start, wish).is_some_and(|next| self.escape(next).is_some());
+        if is_safe { Some(wish) } else { self.escape(self.start) }
+    }
+
+    fn mark(&mut self, Threat { pose, enters: (earliest, latest) }: Threat) {
+        self.dangers.resize(Maze::SIZE.area(), 0);
+        let (mut enters, mut leaves) = (earliest, latest + Missile::STEP);
+        // The bits of the turns that have begun before this time.
+        let begun = |time: Instant| (1 << turns(time - self.now, self.interval)) - 1_u128;
+        for pos in (0..=self.maze.range(pose)).map(|steps| pose.ahead(steps)) {
+            self.dangers[Maze::SIZE.index(pos)] |= begun(leaves) & !(begun(enters) >> 1);
+            (enters, leaves) = (enters + Missile::STEP, leaves + Missile::STEP);
+        }
     }
 
     /// The first move of the quickest way to a cell that no missile will reach, if there is one.
-    pub fn escape(&self, start: Turn) -> Option<Option<Command>> {
+    fn escape(&self, start: Turn) -> Option<Option<Command>> {
         use Command::{Back, Forward, Left, Right};
-        let mut states = vec![start];
-        let mut queue = VecDeque::from([(start, None)]);
-        while let Some((turn, first)) = queue.pop_front().filter(|_| states.len() < MAX_STATES) {
-            if !self.is_hit(turn.pose.pos, turn.time, Duration::from_secs(60)) {
+        // Each with the first move of the way to it.
+        let mut states = vec![(start, None)];
+        let mut visited = 0;
+        while let Some(&(turn, first)) = states.get(visited).filter(|_| states.len() < MAX_STATES) {
+            if self.dangers_from(turn) == 0 {
                 return Some(first.flatten());
             }
             for command in [Some(Forward), Some(Back), Some(Left), Some(Right), None] {
-                // A state is no use if another has the same time and pose, and can step as soon.
+                // A state is no use if another has the same turn and pose, and can step as soon.
                 let is_new = |next: &Turn| {
-                    let mut same_time = states.iter().rev().take_while(|it| it.time == next.time);
-                    same_time.all(|it| it.pose != next.pose || it.can_step > next.can_step)
+                    let mut rivals =
+                        states.iter().rev().take_while(|it| it.0.number == next.number);
+                    rivals.all(|(it, _)| it.pose != next.pose || it.can_step > next.can_step)
                 };
                 if let Some(next) = self.after(turn, command).filter(is_new) {
-                    states.push(next);
-                    queue.push_back((next, first.or(Some(command))));
+                    states.push((next, first.or(Some(command))));
                 }
             }
+            visited += 1;
         }
         None
     }
 
     /// The next turn, unless the rat is hit before then or cannot do this.
     fn after(&self, turn: Turn, command: Option<Command>) -> Option<Turn> {
-        let moved = |it| rules::moved(self.maze, turn.pose, it, |pos| self.taken.contains(&pos));
-        let (pose, time) = (command.map_or(turn.pose, moved), turn.time + self.interval);
-        let is_step = command.is_some_and(Command::is_step);
-        let is_possible = !is_step || (turn.can_step <= turn.time && pose != turn.pose);
-        let can_step = time.max(if is_step { turn.time + STEP_TIME } else { turn.can_step });
-        (is_possible && !self.is_hit(pose.pos, turn.time, self.interval)).then_some(Turn {
+        let is_taken = |pos| self.rats.iter().any(|rat| rat.pose.pos == pos);
+        let pose = command.map_or(turn.pose, |it| rules::moved(self.maze, turn.pose, it, is_taken));
+        let (number, is_step) = (turn.number + 1, command.is_some_and(Command::is_step));
+        let can_step = match is_step {
+            true if turn.number < turn.can_step || pose == turn.pose => return None,
+            true if self.interval < STEP_TIME => number + 1,
+            _ => number.max(turn.can_step),
+        };
+        (self.dangers_from(Turn { pose, ..turn }) & 1 == 0).then_some(Turn {
             pose,
-            time,
+            number,
             can_step,
         })
     }
 
-    fn is_hit(&self, pos: Pos, from: Instant, stay: Duration) -> bool {
-        self.threats.iter().any(|threat| threat.hits(self.maze, pos, from, from + stay))
+    /// The bits of its cell, from this turn on.
+    fn dangers_from(&self, turn: Turn) -> u128 {
+        self.dangers.get(Maze::SIZE.index(turn.pose.pos)).map_or(0, |bits| bits >> turn.number)
     }
+}
+
+/// Rounded up. A missile flies for 6.2 s at most, so no threat lasts for as many as there are bits.
+fn turns(time: Duration, interval: Duration) -> u32 {
+    (time.as_nanos() as u64).div_ceil(interval.as_nanos() as u64) as u32
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     grid::{Dir, Grid, Pos, Search},
-    mazewar::rules::{Pose, STEP_TIME, distance_in_view, maze::Maze},
+    mazewar::rules::{Maze, Pose, STEP_TIME, distance_in_view},
 };
 
 /// A missile fired from this near arrives before its target can see it, turn and step aside.
@@ -43,10 +43,10 @@ pub fn would_hit(maze: &Maze, now: Instant, shooter: Pose, rat: &Sighting) -> bo
     let Some(missile) = Threat::fired(maze, shooter, now).filter(|_| rat.is_running()) else {
         return distance_in_view(maze, shooter, rat.pose.pos).is_some();
     };
-    let path: Vec<_> = [rat.pose.pos].into_iter().chain(maze.corridor(rat.pose)).collect();
-    path.iter().zip(0..).any(|(&pos, steps)| {
-        let from = rat.arrived + STEP_TIME * steps;
-        let stay = if Some(&pos) == path.last() { 3 * STEP_TIME } else { STEP_TIME / 2 };
+    let range = maze.range(rat.pose);
+    (0..=range).any(|steps| {
+        let (pos, from) = (rat.pose.ahead(steps), rat.arrived + STEP_TIME * steps as u32);
+        let stay = if steps == range { 3 * STEP_TIME } else { STEP_TIME / 2 };
         missile.hits(maze, pos, from, from + stay)
     })
 }
@@ -70,15 +70,13 @@ fn open_cells(
     memory: &Memory,
     is_feared: impl Fn(&Sighting, Dir) -> bool,
 ) -> Grid {
-    let mut is_avoided = [false; Maze::SIZE.area()];
+    let mut open = Grid::clone(maze);
     for rat in &memory.rats {
         let feared = Dir::ALL.into_iter().filter(|&dir| rat.is_enemy && is_feared(rat, dir));
         let near = feared.flat_map(|dir| maze.corridor(Pose { dir, ..rat.pose }).take(POINT_BLANK));
-        for pos in near.chain([rat.pose.pos]) {
-            is_avoided[Maze::SIZE.index(pos)] = pos != me;
-        }
+        near.chain([rat.pose.pos]).filter(|&pos| pos != me).for_each(|pos| open.add_wall(pos));
     }
-    Grid::from_fn(Maze::SIZE, |pos| !maze.is_floor(pos) || is_avoided[Maze::SIZE.index(pos)])
+    open
 }
 
 /// The cheapest way to get an enemy in its sights.

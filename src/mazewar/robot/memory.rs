@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{dodge::Threat, right_turns};
+use crate::mazewar::view::SeenRat;
 use crate::{
     grid::{Dir, Pos},
     mazewar::{
-        rules::{Pose, STEP_TIME, distance_in_view, maze::Maze, player::Id},
+        rules::{Id, Maze, Pose, STEP_TIME, distance_in_view},
         view::Perception,
     },
 };
@@ -112,12 +113,8 @@ impl Memory {
     }
 
     /// True if it is an enemy that was not expected.
-    fn see_rat(
-        &mut self,
-        now: Instant,
-        maze: &Maze,
-        (id, pose, is_enemy): (Id, Pose, bool),
-    ) -> bool {
+    fn see_rat(&mut self, now: Instant, maze: &Maze, rat: SeenRat) -> bool {
+        let SeenRat { id, pose, is_enemy } = rat;
         let index = self.rats.iter().position(|known| known.id == id);
         let earlier = index.map(|index| self.rats.swap_remove(index));
         let (arrived, has_advanced) = match earlier {
@@ -132,18 +129,10 @@ impl Memory {
         let spin = just_before
             .filter(|it| it.pose != pose && now < it.seen + STEP_TIME)
             .map(|it| (right_turns(it.pose.dir, pose.dir), now - it.seen));
-        let is_guess = false;
-        self.rats.push(Sighting {
-            id,
-            pose,
-            seen: now,
-            arrived,
-            watched,
-            has_advanced,
-            spin,
-            is_guess,
-            is_enemy,
-        });
+        let (seen, is_guess) = (now, false);
+        let sighting =
+            Sighting { id, pose, seen, arrived, watched, has_advanced, spin, is_guess, is_enemy };
+        self.rats.push(sighting);
         is_enemy && earlier.is_none_or(|it| it.seen + Duration::from_secs(2) < now)
     }
 }

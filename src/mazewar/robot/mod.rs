@@ -16,13 +16,13 @@ use std::time::{Duration, Instant};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
 use self::{
-    dodge::{Dodger, Threat, Turn},
+    dodge::{Dodger, Threat},
     hunt::{POINT_BLANK, PREDICTABLE_FOR, Plan},
     memory::{Memory, Sighting},
     skill::Skill,
 };
 use super::{
-    rules::{self, Command, Pose, STEP_TIME, Side, distance_in_view, maze::Maze},
+    rules::{self, Command, Maze, Pose, STEP_TIME, Side, distance_in_view},
     view::Perception,
 };
 use crate::{grid::Dir, strength::Strength};
@@ -113,14 +113,8 @@ impl Robot {
             true => peek.map_or(Action::Wait, Action::Peek),
             false => self.choose(now, maze, seen),
         };
-        let wish = match action {
-            Action::Do(command) => Some(command),
-            Action::Peek(side) => {
-                self.peek = Some(side);
-                None
-            }
-            Action::Wait => None,
-        };
+        self.peek = if let Action::Peek(side) = action { Some(side) } else { None };
+        let wish = if let Action::Do(command) = action { Some(command) } else { None };
         let mut command = self.make_safe(now, maze, me, wish);
         if self.rng.random_bool(self.skill.clumsiness) {
             let keys = [Command::Forward, Command::Left, Command::Right, Command::Fire];
@@ -164,9 +158,8 @@ impl Robot {
             let next = maze.step(me.pos, dir);
             next.zip(self.alarmed).is_some_and(|(pos, alarmed)| unseen_since(pos) < alarmed)
         };
-        if let Some(turn) =
-            ways.into_iter().find(may_hide_missile).and_then(|dir| turn_towards(me.dir, dir))
-        {
+        let suspect = ways.into_iter().find(may_hide_missile);
+        if let Some(turn) = suspect.and_then(|dir| turn_towards(me.dir, dir)) {
             return Action::Do(turn);
         }
         self.alarmed = None;
@@ -234,8 +227,9 @@ impl Robot {
     ) -> Option<Command> {
         let is_attentive = self.rng.random_bool(self.skill.attention);
         let missiles = if is_attentive { &self.memory.missiles[..] } else { &[] };
-        // The search looks no more finely than this, however quick the robot is.
-        let interval = self.skill.interval.max(STEP_TIME / 2);
+        let mut dodger =
+            Dodger::new(maze, &self.memory.rats, (me, self.can_step), (now, self.skill.interval));
+        let interval = dodger.interval;
         // It fears a shot from any near enemy that faces it, or is about to.
         let feared = self.memory.enemies().filter(|rat| {
             self.skill.anticipates
@@ -248,17 +242,11 @@ impl Robot {
             let times = times.take(if rat.spin.is_some() { 2 } else { 1 });
             times.filter_map(|time| Threat::fired(maze, rat.pose_at(time), time))
         });
-        let threats = missiles.iter().copied().chain(unfired).collect();
-        let taken = self.memory.rats.iter().map(|rat| rat.pose.pos).collect();
-        let mut dodger = Dodger { maze, threats, taken, interval };
-        let turn = Turn { pose: me, time: now, can_step: self.can_step };
         let wish = wish.filter(|command| !command.is_step() || self.can_step <= now);
-        let mut safe_move = |threats| {
-            dodger.threats.truncate(threats);
-            if dodger.allows(turn, wish) { Some(wish) } else { dodger.escape(turn) }
-        };
+        let fired = || missiles.iter().copied();
         // If it cannot escape the shots that it fears, it still tries to escape the real ones.
-        safe_move(usize::MAX).or_else(|| safe_move(missiles.len())).unwrap_or(wish)
+        let safest = dodger.safe_move(wish, fired().chain(unfired));
+        safest.or_else(|| dodger.safe_move(wish, fired())).unwrap_or(wish)
     }
 }
 

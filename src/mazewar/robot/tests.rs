@@ -1,9 +1,10 @@
 //! An expert's tactics, each against a rat that moves by a script.
 
 use super::*;
+use crate::mazewar::view::SeenRat;
 use crate::{
     grid::{Grid, Pos},
-    mazewar::rules::{Missile, player::Id},
+    mazewar::rules::{Id, Missile},
 };
 
 /// A corridor along row 5, with a side passage that joins it from below at column 10.
@@ -31,7 +32,11 @@ fn play(
             eye,
             reload: reloaded - now,
             step_delay: Duration::ZERO,
-            rats: Some(enemy).filter(is_seen).map(|pose| (Id(1), pose, true)).into_iter().collect(),
+            rats: Vec::from_iter(is_seen(&enemy).then_some(SeenRat {
+                id: Id(1),
+                pose: enemy,
+                is_enemy: true,
+            })),
             missiles: missile.filter(is_seen).into_iter().collect(),
             tags: 0,
             others: 1,

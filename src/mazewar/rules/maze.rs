@@ -33,6 +33,9 @@ pub enum MazeError {
 pub struct Maze {
     grid: Grid,
     fingerprint: u32,
+    /// For each cell and direction, how many cells lie before the wall. Robots and missiles ask
+    /// this far more often than anything else.
+    ranges: Vec<[u8; 4]>,
 }
 
 impl Maze {
@@ -78,7 +81,9 @@ impl Maze {
         if grid.size() != Self::SIZE {
             return Err(MazeError::WrongSize(grid.size()));
         }
-        let maze = Self { fingerprint: fnv1a(&grid.to_string()), grid };
+        let range = |pos, dir| iter::successors(Some(pos), |&at| grid.step(at, dir)).count() - 1;
+        let ranges = Self::SIZE.positions().map(|pos| Dir::ALL.map(|dir| range(pos, dir) as u8));
+        let maze = Self { fingerprint: fnv1a(&grid.to_string()), ranges: ranges.collect(), grid };
         if maze.spawn_cells().next().is_none() {
             return Err(MazeError::NoRoom);
         }
@@ -94,14 +99,21 @@ impl Maze {
         self.fingerprint
     }
 
-    /// The cells straight ahead, nearest first, up to the wall: the line of sight and of fire.
-    pub fn corridor(&self, Pose { pos, dir }: Pose) -> impl Iterator<Item = Pos> {
-        iter::successors(self.step(pos, dir), move |&pos| self.step(pos, dir))
+    /// How many cells lie straight ahead, up to the wall.
+    #[inline]
+    pub fn range(&self, Pose { pos, dir }: Pose) -> usize {
+        self.ranges[Self::SIZE.index(pos)][dir as usize].into()
+    }
+
+    /// Those cells, nearest first: the line of sight and of fire.
+    #[inline]
+    pub fn corridor(&self, pose: Pose) -> impl Iterator<Item = Pos> + use<> {
+        (0..self.range(pose)).map(move |index| pose.ahead(index + 1))
     }
 
     /// The directions in which a rat here does not face a wall.
     pub fn exits(&self, pos: Pos) -> impl Iterator<Item = Dir> {
-        Dir::ALL.into_iter().filter(move |&dir| self.step(pos, dir).is_some())
+        Dir::ALL.into_iter().filter(move |&dir| self.range(Pose { pos, dir }) > 0)
     }
 
     /// The floor, without any cell that is walled in on all four sides.
@@ -133,6 +145,14 @@ impl Pose {
     pub const fn new(x: usize, y: usize, dir: Dir) -> Self {
         Self { pos: Pos::new(x, y), dir }
     }
+
+    /// The cell so many steps straight ahead, whatever walls are in the way.
+    #[inline]
+    pub fn ahead(self, steps: usize) -> Pos {
+        let (across, down) = [(0, -1), (1, 0), (0, 1), (-1, 0)][self.dir as usize];
+        let moved = |from: usize, way: isize| from.wrapping_add_signed(way * steps as isize);
+        Pos::new(moved(self.pos.x, across), moved(self.pos.y, down))
+    }
 }
 
 /// As on the command line: `12 6 n`.
@@ -144,12 +164,7 @@ impl fmt::Display for Pose {
 
 /// The course framework's compass, which lies on its side: north is to the right of the map.
 pub fn compass(dir: Dir) -> char {
-    match dir {
-        Dir::Right => 'n',
-        Dir::Down => 'e',
-        Dir::Left => 's',
-        Dir::Up => 'w',
-    }
+    ['w', 'n', 'e', 's'][dir as usize]
 }
 
 pub fn from_compass(letter: char) -> Option<Dir> {

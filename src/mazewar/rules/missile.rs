@@ -1,11 +1,8 @@
 //! A missile's whole flight follows from where and when it was fired, so it is never "moved".
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use super::{Pose, distance_in_view, maze::Maze};
+use super::{Maze, Pose, distance_in_view};
 use crate::grid::Pos;
 
 /// It starts in the cell ahead of `origin`, and flies on until the wall.
@@ -23,7 +20,8 @@ impl Missile {
 
     /// Where it is, or `None` once it has met the wall.
     pub fn pose(&self, maze: &Maze, now: Instant) -> Option<Pose> {
-        Some(Pose { pos: self.path(maze, now).next()?, ..self.origin })
+        let (origin, steps) = (self.origin, self.steps(now));
+        (steps < maze.range(origin)).then(|| Pose { pos: origin.ahead(steps + 1), ..origin })
     }
 
     /// When it leaves the cell that it is in.
@@ -37,7 +35,7 @@ impl Missile {
     }
 
     pub fn meets_wall(&self, maze: &Maze) -> Instant {
-        self.after_steps(maze.corridor(self.origin).count())
+        self.after_steps(maze.range(self.origin))
     }
 
     /// Whether it ended too long ago to be announced, or to hit anybody.
@@ -50,13 +48,17 @@ impl Missile {
     /// Comparing whole visits, and not two positions now, means that neither late news of the
     /// missile nor an exchange of cells lets a rat slip through.
     pub fn has_touched(&self, maze: &Maze, trail: &Trail, now: Instant) -> bool {
-        trail.visits(now).any(|rat| {
-            distance_in_view(maze, self.origin, rat.pos).is_some_and(|distance| {
-                self.after_steps(distance - 1) <= rat.until
-                    && rat.from < self.after_steps(distance)
-                    && now <= rat.until + Trail::MEMORY
-            })
-        })
+        let mut until = now;
+        for &(pos, from) in &trail.0 {
+            if let Some(distance) = distance_in_view(maze, self.origin, pos)
+                && self.after_steps(distance - 1) <= until
+                && from < self.after_steps(distance)
+            {
+                return now <= until + Trail::MEMORY;
+            }
+            until = from;
+        }
+        false
     }
 
     /// How many cells it has left behind, if no wall were in its way.
@@ -69,42 +71,25 @@ impl Missile {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Visit {
-    pos: Pos,
-    from: Instant,
-    until: Instant,
-}
-
-/// The cell that a rat is in, and those that it has just left.
+/// The cell that a rat is in, and then those that it has just left, each with the time that it came.
 #[derive(Debug)]
-pub struct Trail {
-    pos: Pos,
-    since: Instant,
-    earlier: VecDeque<Visit>,
-}
+pub struct Trail(Vec<(Pos, Instant)>);
 
 impl Trail {
     /// How long after leaving a cell a rat can still learn that it was hit there.
     pub const MEMORY: Duration = Duration::from_secs(1);
-    const MAX_CELLS: usize = 64;
+    const MAX_EARLIER_CELLS: usize = 64;
 
     pub fn new(pos: Pos, now: Instant) -> Self {
-        Self { pos, since: now, earlier: VecDeque::new() }
+        Self(vec![(pos, now)])
     }
 
     pub fn move_to(&mut self, pos: Pos, now: Instant) {
-        if pos != self.pos {
-            self.earlier.retain(|left| now <= left.until + Self::MEMORY);
-            self.earlier.push_front(Visit { pos: self.pos, from: self.since, until: now });
-            self.earlier.truncate(Self::MAX_CELLS);
-            (self.pos, self.since) = (pos, now);
+        if pos != self.0[0].0 {
+            self.0.insert(0, (pos, now));
+            // Each recent arrival is also a recent departure, from the cell after it in the list.
+            let departures = self.0.partition_point(|&(_, came)| now <= came + Self::MEMORY);
+            self.0.truncate(1 + departures.min(Self::MAX_EARLIER_CELLS));
         }
-    }
-
-    /// Newest first.
-    fn visits(&self, now: Instant) -> impl Iterator<Item = Visit> {
-        let present = Visit { pos: self.pos, from: self.since, until: now };
-        [present].into_iter().chain(self.earlier.iter().copied())
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod maze;
 mod missile;
-pub mod player;
+mod player;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -13,12 +13,13 @@ use rand::{Rng, seq::IteratorRandom};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    maze::{Maze, Pose, compass, from_compass},
     missile::{Missile, Trail},
+    player::{Coat, Id, bot_name, is_bot_name},
     schedule::{MatchLength, MatchTerms, Phase, Schedule},
 };
-use super::rules::maze::Maze;
-pub use super::rules::maze::Pose;
 use crate::grid::Pos;
+pub use crate::name::{BadName, Name};
 
 /// The least time between two steps of a rat at the top speed, so that none overtakes a missile.
 pub const STEP_TIME: Duration = Missile::STEP;
@@ -40,7 +41,8 @@ impl Command {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Side {
     Left,
     Right,
@@ -109,9 +111,9 @@ pub fn peek(maze: &Maze, Pose { pos, dir }: Pose, side: Side) -> Option<Pose> {
 /// How many cells straight ahead `target` is, from 1 up, if no wall hides it.
 #[inline]
 pub fn distance_in_view(maze: &Maze, eye: Pose, target: Pos) -> Option<usize> {
-    // Most targets are in neither the eye's row nor its column, which is quick to tell.
-    let is_in_line = target.x == eye.pos.x || target.y == eye.pos.y;
-    is_in_line.then(|| maze.corridor(eye).position(|pos| pos == target))?.map(|index| index + 1)
+    let distance = eye.pos.x.abs_diff(target.x) + eye.pos.y.abs_diff(target.y);
+    (eye.ahead(distance) == target && distance > 0 && distance <= maze.range(eye))
+        .then_some(distance)
 }
 
 /// A random free cell, and a random direction that does not face a wall.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-pub use crate::name::{BadName, Name};
+use serde::Serialize;
+
+use super::Name;
 
 const BOT_STEM: &str = "bot";
 
@@ -32,7 +34,7 @@ impl fmt::Display for Id {
 }
 
 /// The colour of a rat's fur and of its name. Its owner chooses it, so it is the same on every screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Coat(u8);
 
 impl Coat {

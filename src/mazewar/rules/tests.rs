@@ -25,10 +25,7 @@ fn right_turns_go_north_east_south_west() {
     let turn = |&pose: &Pose| Some(moved(&Maze::built_in(), pose, Command::Right, |_| false));
     let poses = std::iter::successors(Some(at(5, Dir::Right)), turn);
     assert_eq!(
-        poses
-            .take(5)
-            .map(|pose| crate::mazewar::rules::maze::compass(pose.dir))
-            .collect::<String>(),
+        poses.take(5).map(|pose| crate::mazewar::rules::compass(pose.dir)).collect::<String>(),
         "neswn"
     );
 }

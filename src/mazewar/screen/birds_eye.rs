@@ -4,7 +4,7 @@ use crate::{
     grid::{Dir, Pos, Size},
     mazewar::{
         picture::{Graphics, Material},
-        rules::maze::{Maze, Pose},
+        rules::{Maze, Pose},
     },
     ui::{
         self, Colour, Style,
@@ -50,17 +50,13 @@ impl Mark {
     /// Fills the characters that stand for its cell.
     fn draw(&self, frame: &mut Frame, scale: Size, graphics: Graphics, is_lit: bool) {
         let is_ascii = graphics == Graphics::Plain;
-        let (arrows, missile) = if is_ascii {
-            (['^', '>', 'v', '<'], '*')
-        } else {
-            (['▲', '►', '▼', '◄'], '•')
-        };
+        let arrows = if is_ascii { ['^', '>', 'v', '<'] } else { ['▲', '►', '▼', '◄'] };
         // A bare symbol would be lost among ASCII walls or in a large cell, but not in a spotlight.
         let is_filled = !is_lit && (is_ascii || scale.height > 1 || !self.caption.is_empty());
         let (symbol, style) = match self.symbol {
             Symbol::Rat(dir) if is_filled => (arrows[dir as usize], self.style.standout()),
             Symbol::Rat(dir) => (arrows[dir as usize], self.style.bold()),
-            Symbol::Missile => (missile, self.style.bold()),
+            Symbol::Missile => (if is_ascii { '*' } else { '•' }, self.style.bold()),
             Symbol::Letter(letter) => (letter, self.style.bold()),
         };
         let mut put = |Pos { x, y }, character, style| {
@@ -118,11 +114,9 @@ pub fn view(
     let scale =
         Size::new((size.width / Maze::SIZE.width).max(1), (size.height / Maze::SIZE.height).max(1));
     let solid = |colour| Cell::new(' ', Style::new(colour, colour));
+    let hash = |style| Cell::new('#', style);
     let (wall, lit_wall) = match graphics {
-        Graphics::Plain => (
-            Cell::new('#', Style::PLAIN),
-            Cell::new('#', Style::new(MINE, Colour::BLACK).standout()),
-        ),
+        Graphics::Plain => (hash(Style::PLAIN), hash(Style::new(MINE, Colour::BLACK).standout())),
         _ => (solid(graphics.colour(Material::LeftWall.shaded(2))), solid(MINE)),
     };
     let is_lit = |pos: Pos| {

@@ -5,7 +5,6 @@ use super::{
     birds_eye::{self, MINE, Mark},
     keys,
     layout::{Layout, WatchLayout},
-    legend::Legend,
     news::NOTICE,
     pacer::{Peek, Until},
     rats_eye::Sight,
@@ -14,7 +13,6 @@ use super::{
 use crate::{
     grid::{Pos, Size},
     mazewar::{
-        net::notice::Notice,
         rules::{self, Missile, Phase, Side},
         view::{Rat, Stranger},
     },
@@ -28,7 +26,7 @@ use crate::{
 const LEAST_FEED_ROWS: usize = 2;
 /// The rows that the feed takes on the ceiling, unless a line of chat needs more.
 const USUAL_FEED_ROWS: usize = 3;
-/// Where there are at least so many rows for both, a crowd's scores leave a third to the feed.
+/// If the scores and the feed have at least so many rows, a third of them are kept for the feed.
 const SHARED_STATUS_ROWS: usize = 16;
 /// The clock turns red for a match's last seconds.
 const LAST_SECONDS: u64 = 10;
@@ -36,20 +34,16 @@ const LAST_SECONDS: u64 = 10;
 const NOTICE_ROWS: usize = 3;
 
 impl GameScreen {
-    /// `network` is what is amiss with it, the most urgent first.
-    pub(super) fn draw_game(&self, network: &[Notice], surface: &mut Surface) {
+    /// `network` has the notices about it, the most urgent first.
+    pub(super) fn draw_game(&self, network: &[String], surface: &mut Surface) {
         let Self { view, layers, charset, .. } = self;
         // The last row is the key bar's, unless it is the only one.
         let bar_y = surface.size().height.saturating_sub(1).max(1);
         let (room, bar) = (surface.area().above(bar_y), surface.area().below(bar_y));
 
-        let legend = Legend::new(self.graphics, view, self.shown_match());
-        let scores = match self.shown_match().filter(|it| it.phase != Phase::Countdown) {
-            Some(shown) => Scores::of_match(view, shown, legend),
-            None => Scores::running_totals(view, [].iter(), legend),
-        };
+        let scores = Scores::new(self.graphics, view, self.shown_match(), &[]);
         let strangers = view.strangers.iter().map(Stranger::to_string);
-        let notices: Vec<_> = network.iter().map(Notice::to_string).chain(strangers).collect();
+        let notices: Vec<_> = network.iter().cloned().chain(strangers).collect();
         let main_view = match &view.me {
             Some(me) => self.draw_for_player(me, &scores, &notices, room, surface),
             None => self.draw_for_spectator(&scores, &notices, room, surface),
@@ -63,11 +57,9 @@ impl GameScreen {
             surface.put(main_view.centre(digit.size()), digit);
         }
         let columns = bar.size.width;
-        let row =
-            layers.top().and_then(|layer| layer.bar(view, &scores, columns)).unwrap_or_else(|| {
-                let key_bar = || ui::key_bar(&keys::bindings(view.me.is_some()).hints(), columns);
-                frame::centred(self.steering.peek().map_or_else(key_bar, peek_bar), columns)
-            });
+        let key_bar = || ui::key_bar(&keys::bindings(view.me.is_some()).hints(), columns);
+        let usual = || frame::centred(self.steering.peek().map_or_else(key_bar, peek_bar), columns);
+        let row = layers.top().and_then(|it| it.bar(view, &scores, columns)).unwrap_or_else(usual);
         surface.put(bar, Frame { rows: vec![row] });
     }
 
@@ -149,15 +141,10 @@ impl GameScreen {
         map
     }
 
-    fn draw_map(
-        &self,
-        marks: Vec<Mark>,
-        spotlight: Option<Pos>,
-        area: Area,
-        surface: &mut Surface,
-    ) {
-        surface.put_picture(area, (marks.clone(), spotlight), |frame| {
-            *frame = birds_eye::view(&self.maze, &marks, spotlight, area.size, self.graphics);
+    /// The walls round the cell that is `lit` stand out.
+    fn draw_map(&self, marks: Vec<Mark>, lit: Option<Pos>, area: Area, surface: &mut Surface) {
+        surface.put_picture(area, (marks.clone(), lit), |frame| {
+            *frame = birds_eye::view(&self.maze, &marks, lit, area.size, self.graphics);
         });
     }
 

@@ -3,7 +3,7 @@
 use crate::{
     mazewar::{
         picture::{Fur, Graphics, Material},
-        rules::player::{Coat, Id, Name},
+        rules::{Coat, Id, Name},
         view::{Match, Rat, View},
     },
     ui::{Colour, Style},
@@ -21,15 +21,16 @@ pub struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    pub fn new(graphics: Graphics, view: &'a View, shown_match: Option<&'a Match>) -> Self {
-        let in_match = shown_match.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
-        let team_match = shown_match.filter(|it| it.has_teams);
-        Self { graphics, names: in_match.collect(), team_match }.with_rats(view.rats())
-    }
-
-    pub fn with_rats(mut self, rats: impl Iterator<Item = &'a Rat>) -> Self {
-        self.names.extend(rats.map(|rat| (rat.id, &rat.name)));
-        self
+    pub fn new(
+        graphics: Graphics,
+        view: &'a View,
+        shown: Option<&'a Match>,
+        gone: &'a [Rat],
+    ) -> Self {
+        let in_match = shown.iter().flat_map(|it| &it.standings).map(|it| (it.id, &it.name));
+        let names =
+            view.rats().chain(gone).map(|rat| (rat.id, &rat.name)).chain(in_match).collect();
+        Self { graphics, names, team_match: shown.filter(|it| it.has_teams) }
     }
 
     /// A player who has left, or has yet to choose, has no coat.

@@ -24,7 +24,7 @@ mod steering;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, mem, time::Instant};
+use std::{mem, time::Instant};
 
 use self::{
     keys::Intent,
@@ -37,11 +37,7 @@ use self::{
 pub use self::{live::show, replay::replay};
 use super::{
     picture::Graphics,
-    rules::{
-        self, Command, MatchTerms, Phase,
-        maze::Maze,
-        player::{Id, is_bot_name},
-    },
+    rules::{self, Command, MatchTerms, Maze, Phase, is_bot_name},
     view::{ChatText, Event, Match, Rat, Request, View},
 };
 use crate::ui::{Charset, ChatPrompt, Key, Keymap, LayerStack, Response, Surface};
@@ -66,7 +62,7 @@ struct GameScreen {
     fixed_terms: Option<MatchTerms>,
     view: View,
     /// Those who scored and have gone.
-    gone: BTreeMap<Id, Rat>,
+    gone: Vec<Rat>,
     news: News,
     layers: LayerStack<Layer>,
     steering: Steering,
@@ -152,34 +148,25 @@ impl GameScreen {
     /// What to print on leaving: the running totals, and then the latest match's standings.
     fn parting_text(&self) -> String {
         let table = |of_match| {
-            let legend =
-                Legend::new(self.graphics, &self.view, of_match).with_rats(self.gone.values());
-            let scores = match of_match {
-                Some(latest) => Scores::of_match(&self.view, latest, legend),
-                None => Scores::running_totals(&self.view, self.gone.values(), legend),
-            };
+            let scores = Scores::new(self.graphics, &self.view, of_match, &self.gone);
             let teams = scores.team_result().map(|result| result + "\n").unwrap_or_default();
             format!("{}{teams}", scores.standings())
         };
-        let text = match self.view.current_match.as_ref().filter(|it| it.phase != Phase::Countdown)
-        {
-            Some(latest) => {
+        let text = match &self.view.current_match {
+            Some(latest) if latest.phase != Phase::Countdown => {
                 let which = if latest.phase == Phase::Over { "last match" } else { "match so far" };
                 let (totals, in_match) = (table(None), table(Some(latest)));
                 format!("Running totals\n{totals}\nStandings in the {which}\n{in_match}")
             }
-            None if self.view.rats().chain(self.gone.values()).next().is_none() => String::new(),
-            None => format!("Standings\n{}", table(None)),
+            _ if self.view.rats().chain(&self.gone).next().is_none() => String::new(),
+            _ => format!("Standings\n{}", table(None)),
         };
         text.lines().map(|line| self.charset.render(line) + "\n").collect()
     }
 
     fn handle_event(&mut self, now: Instant, event: &Event) {
-        match event {
-            Event::MatchCalled { .. } | Event::MatchStarted | Event::MatchOver => {
-                self.layers.close(Layer::is_podium);
-            }
-            _ => {}
+        if matches!(event, Event::MatchCalled { .. } | Event::MatchStarted | Event::MatchOver) {
+            self.layers.close(Layer::is_podium);
         }
         match event {
             Event::MatchOver => self.layers.open_beneath(Layer::Podium { since: now }),
@@ -187,7 +174,8 @@ impl GameScreen {
             _ => {}
         }
         let in_match = self.view.current_match.as_ref().filter(|_| self.view.is_match_on());
-        self.news.record(now, event, &self.view, Legend::new(self.graphics, &self.view, in_match));
+        let legend = Legend::new(self.graphics, &self.view, in_match, &[]);
+        self.news.record(now, event, &self.view, legend);
     }
 
     fn remember_gone(&mut self, before: &View) {
@@ -197,8 +185,10 @@ impl GameScreen {
         let scorers = before.others.iter().filter(|rat| rat.score != 0);
         let room = MAX_GONE.saturating_sub(self.gone.len());
         let missing = scorers.filter(|rat| self.view.rat(rat.id).is_none()).take(room);
-        self.gone.extend(missing.map(|rat| (rat.id, rat.clone())));
-        self.gone.retain(|&id, _| self.view.rat(id).is_none());
+        self.gone.extend(missing.cloned());
+        self.gone.retain(|rat| self.view.rat(rat.id).is_none());
+        // So that equal scores are listed in the same order on every screen.
+        self.gone.sort_by_key(|rat| rat.id);
     }
 
     fn podium_ends(&self) -> Option<Instant> {
@@ -210,8 +200,9 @@ impl GameScreen {
 
     /// The match that is on, or that has just ended and whose podium is showing.
     fn shown_match(&self) -> Option<&Match> {
-        let is_shown =
-            |latest: &&Match| latest.phase != Phase::Over || self.podium_ends().is_some();
-        self.view.current_match.as_ref().filter(is_shown)
+        self.view
+            .current_match
+            .as_ref()
+            .filter(|_| self.view.is_match_on() || self.podium_ends().is_some())
     }
 }

@@ -1,12 +1,15 @@
 //! What has happened lately, which stays for a while in the feed, in banners and on the map.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use super::legend::Legend;
 use crate::{
     mazewar::{
         picture::Heading,
-        rules::player::Id,
+        rules::Id,
         view::{Event, Hit, Identity, View},
     },
     ui::{
@@ -17,20 +20,19 @@ use crate::{
 
 const NEWS_TIME: Duration = Duration::from_secs(10);
 const CHAT_TIME: Duration = Duration::from_secs(30);
-/// One player's lines beyond so many in [`NEWS_TIME`] stay only for [`CHATTER_TIME`].
-const CHATTER_LINES: usize = 2;
+/// For a player's third line within [`NEWS_TIME`], and any after it.
 const CHATTER_TIME: Duration = Duration::from_secs(6);
 const ANSWER_TIME: Duration = Duration::from_secs(4);
 const BANNER_TIME: Duration = Duration::from_millis(1500);
 /// How long a player is shown where it was tagged from, and where it is now.
 const RESPAWN_TIME: Duration = Duration::from_secs(3);
 
-/// Standing out swaps ink and paper, and still shows on a terminal with no colours.
+/// Reverse video shows even on a terminal with no colours.
 const GOOD: Style = Style::new(Colour::GREEN, Colour::BLACK).standout();
 const BAD: Style = Style::new(Colour::RED, Colour::WHITE).standout();
 pub const NOTICE: Style = Style::new(Colour::YELLOW, Colour::BLACK);
 
-/// Each field but the feed comes with the time at which it expires.
+/// The banners and the spotlight each come with the time at which they expire.
 #[derive(Debug, Default)]
 pub struct News {
     pub feed: Feed,
@@ -40,8 +42,8 @@ pub struct News {
     hit: Option<(Hit, Row, Instant)>,
     /// Our rat has been put in a new place, which the player must find on the map.
     spotlight: Option<Instant>,
-    /// The speakers of recent lines of chat.
-    speakers: Vec<(Id, Instant)>,
+    /// The times of each recent speaker's last line but one, and last line.
+    speakers: BTreeMap<Id, [Option<Instant>; 2]>,
 }
 
 impl News {
@@ -54,23 +56,22 @@ impl News {
         let my_name = || view.me.as_ref().map(|me| name(&me.identity())).unwrap_or_default();
         let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
         let notice = |text: &str| frame::row([(text, NOTICE)]);
+        let tag = |shooter, victim| [shooter, plain(" tagged "), victim].concat();
         let mut lifetime = NEWS_TIME;
         let line = match event {
             Event::Tagged(victim) => {
                 let banner = format!(" You tagged {} ", frame::text(&name(victim)));
                 self.tag = Some((frame::row([(&*banner, GOOD)]), now + BANNER_TIME));
-                [my_name(), plain(" tagged "), name(victim)].concat()
+                tag(my_name(), name(victim))
             }
             Event::TaggedBy(hit) => {
                 let shooter = name(&hit.shooter);
                 let banner = format!(" Tagged by {} from {} ", frame::text(&shooter), side_of(hit));
                 self.hit = Some((hit.clone(), frame::row([(&*banner, BAD)]), now + RESPAWN_TIME));
                 self.spotlight = Some(now + RESPAWN_TIME);
-                [shooter, plain(" tagged "), my_name()].concat()
+                tag(shooter, my_name())
             }
-            Event::Tag { shooter, victim } => {
-                [name(shooter), plain(" tagged "), name(victim)].concat()
-            }
+            Event::Tag { shooter, victim } => tag(name(shooter), name(victim)),
             Event::Joined(player) => [name(player), plain(" joined")].concat(),
             Event::Found(player) => [name(player), plain(" is here")].concat(),
             Event::Left(player) => [name(player), plain(" left")].concat(),
@@ -130,14 +131,11 @@ impl News {
 
     /// A full feed drops what expires first, so a player who keeps on talking cannot hide the news.
     fn chat_time(&mut self, now: Instant, speaker: Id) -> Duration {
-        self.speakers.retain(|&(_, until)| now < until);
-        let earlier = self.speakers.iter().rev().filter(|&&(id, _)| id == speaker);
-        let is_chatter = earlier.take(CHATTER_LINES).count() == CHATTER_LINES;
-        if let Some(oldest) = self.speakers.iter().position(|&(id, _)| is_chatter && id == speaker)
-        {
-            self.speakers.remove(oldest);
-        }
-        self.speakers.push((speaker, now + NEWS_TIME));
+        let is_recent = |time: Option<Instant>| time.is_some_and(|time| now < time + NEWS_TIME);
+        self.speakers.retain(|_, &mut [_, last]| is_recent(last));
+        let times = self.speakers.entry(speaker).or_default();
+        let is_chatter = is_recent(times[0]);
+        *times = [times[1], Some(now)];
         if is_chatter { CHATTER_TIME } else { CHAT_TIME }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A terminal reports no key release, and a link can bunch presses up, so nothing here depends on
 //! how a keyboard repeats. A press that comes too soon waits its turn. A key counts as held once
-//! its presses are more than one ahead of the rat, since the player is then no longer counting.
+//! its presses come so fast that the rat has fallen more than one behind.
 
 use std::{
     collections::VecDeque,
@@ -61,7 +61,7 @@ pub struct Pacer {
 struct Streak {
     command: Command,
     pressed: Instant,
-    /// When the rat would reach the latest press, if it acted on every one.
+    /// When the latest press would take effect, if every press were obeyed at the top speed.
     due: Instant,
     is_held: bool,
 }

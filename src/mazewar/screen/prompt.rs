@@ -3,7 +3,7 @@
 use std::{error::Error, ops::ControlFlow, process::ExitCode};
 
 use crate::{
-    mazewar::rules::player::Name,
+    mazewar::rules::Name,
     plain_text::trim,
     run::{Application, Context, Step, on_terminal},
     term::Terminal,
@@ -41,8 +41,8 @@ impl Application<()> for &mut NamePrompt {
             (Key::Enter, text) => match text.parse() {
                 Ok(name) => self.answer = Some(name),
                 Err(error) => {
-                    (self.complaint, self.line) =
-                        (format!("Sorry, {error}."), LineEditor::default())
+                    self.complaint = format!("Sorry, {error}.");
+                    self.line = LineEditor::default();
                 }
             },
             _ => self.line.press(key, |text| text.len() <= MAX_ANSWER_BYTES),
@@ -57,10 +57,8 @@ impl Application<()> for &mut NamePrompt {
         let (columns, plain) = (surface.size().width, |text| frame::row([(text, Style::PLAIN)]));
         let question = ui::input_row(&format!("Your name [{}]: ", self.login), &self.line, columns);
         let welcome = (surface.size().height > 1).then(|| plain("Welcome to Mazewar!"));
-        let rows = welcome
-            .into_iter()
-            .chain([question])
-            .chain(ui::wrap(&self.complaint, columns).map(plain));
-        surface.put(surface.area(), rows.collect());
+        let complaint = ui::wrap(&self.complaint, columns).map(plain);
+        surface
+            .put(surface.area(), welcome.into_iter().chain([question]).chain(complaint).collect());
     }
 }

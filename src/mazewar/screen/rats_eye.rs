@@ -7,7 +7,7 @@ use crate::{
     grid::{Grid, Size},
     mazewar::{
         picture::{Canvas, Graphics, Heading, Material, Sprite, corridor},
-        rules::{Pose, distance_in_view, maze::Maze},
+        rules::{Maze, Pose, distance_in_view},
         view::View,
     },
     ui::frame::Frame,

@@ -34,10 +34,10 @@ impl Replay {
 }
 
 impl State for Replay {
-    /// Chat stays for 30 seconds, unless the 10 seconds before it show it to be chatter.
+    /// A line of chat stays for up to 30 seconds, depending on the 10 seconds before it.
     const MEMORY: Duration = Duration::from_secs(40);
 
-    /// Every line has the whole view, so only its events outlast it.
+    /// Every line has the whole view, so the next one replaces all but its events.
     fn is_superseded(line: &str) -> bool {
         line.ends_with(r#""events":[]}"#)
     }

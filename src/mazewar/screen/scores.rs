@@ -3,14 +3,12 @@
 use std::cmp::Reverse;
 
 use super::legend::Legend;
+use crate::mazewar::picture::Graphics;
 use crate::{
     grid::Size,
     mazewar::{
         picture::Fur,
-        rules::{
-            Phase, Tally, Team,
-            player::{Coat, Id, Name},
-        },
+        rules::{Coat, Id, Name, Phase, Tally, Team},
         view::{Match, Rat, Standing, View},
     },
     ui::{
@@ -21,11 +19,14 @@ use crate::{
 
 /// A remark shrinks to a `*` if it would leave a name fewer columns than this.
 const LEAST_NAME_COLUMNS: usize = 6;
+const AWAY: &str = "(away)";
+const LEFT: &str = "(left)";
 
 pub struct Scores<'a> {
     pub legend: Legend<'a>,
     /// From the leader down, and then those who are outside the match.
     entries: Vec<Entry<'a>>,
+    view: &'a View,
     of_match: Option<&'a Match>,
 }
 
@@ -37,62 +38,44 @@ struct Entry<'a> {
     score: i32,
     /// A minimal player does not tell its counts.
     tally: Option<Tally>,
-    is_me: bool,
     /// False for a minimal player beside a match, since it knows nothing of matches.
     is_competing: bool,
-    remark: Option<Remark>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Remark {
-    Lagging,
-    Away,
-    Left,
-    NotInMatch,
+    remark: Option<&'static str>,
 }
 
 impl<'a> Scores<'a> {
-    pub fn running_totals(
+    /// Those of the match once its play has begun, and otherwise the running totals.
+    pub fn new(
+        graphics: Graphics,
         view: &'a View,
-        gone: impl Iterator<Item = &'a Rat>,
-        legend: Legend<'a>,
+        shown: Option<&'a Match>,
+        gone: &'a [Rat],
     ) -> Self {
-        let gone = gone.map(|rat| Entry { remark: Some(Remark::Left), ..Entry::new(view, rat) });
-        let mut entries: Vec<_> =
-            view.rats().map(|rat| Entry::new(view, rat)).chain(gone).collect();
-        entries.sort_by_key(|entry| Reverse(entry.score));
-        Self { legend, entries, of_match: None }
-    }
+        let of_match = shown.filter(|it| it.phase != Phase::Countdown);
+        let total = |&Rat { id, ref name, coat, score, tally, .. }: &'a Rat, remark| {
+            let (coat, is_competing) = (Some(coat), of_match.is_none());
+            Entry { id, name, coat, team: None, score, tally, is_competing, remark }
+        };
+        let remark = |rat: &Rat| match rat {
+            Rat { lagging: true, .. } => Some("(lagging)"),
+            _ => (rat.away && !view.is_me(rat.id)).then_some(AWAY),
+        };
+        let mut totals: Vec<_> = view.rats().map(|rat| total(rat, remark(rat))).collect();
+        totals.extend(gone.iter().map(|rat| total(rat, Some(LEFT))));
+        totals.sort_by_key(|entry| Reverse(entry.score));
 
-    pub fn of_match(view: &'a View, latest: &'a Match, legend: Legend<'a>) -> Self {
-        let mut outside = Self::running_totals(view, [].iter(), legend);
-        let in_match = |&Standing { id, ref name, tally, team, .. }: &'a Standing| {
-            let index = outside.entries.iter().position(|entry| entry.id == id);
-            let (coat, remark) = match index.map(|index| outside.entries.remove(index)) {
-                Some(present) => (present.coat, present.remark),
-                None => (None, Some(Remark::Left)),
-            };
+        let mut entries = Vec::new();
+        for &Standing { id, ref name, tally, team, .. } in
+            of_match.iter().flat_map(|it| &it.standings)
+        {
+            let total = totals.iter().position(|it| it.id == id).map(|index| totals.remove(index));
+            let (coat, remark) = total.map_or((None, Some(LEFT)), |it| (it.coat, it.remark));
             let (score, tally) = (tally.score(), Some(tally));
-            Entry {
-                id,
-                name,
-                coat,
-                team,
-                score,
-                tally,
-                is_me: view.is_me(id),
-                is_competing: true,
-                remark,
-            }
-        };
-        let mut entries: Vec<_> = latest.standings.iter().map(in_match).collect();
-        let mark = |entry: Entry<'a>| Entry {
-            is_competing: false,
-            remark: entry.remark.or(Some(Remark::NotInMatch)),
-            ..entry
-        };
-        entries.extend(outside.entries.into_iter().map(mark));
-        Self { legend: outside.legend, entries, of_match: Some(latest) }
+            entries.push(Entry { id, name, coat, team, score, tally, is_competing: true, remark });
+        }
+        let outside = of_match.map(|_| "(no match)");
+        entries.extend(totals.into_iter().map(|it| Entry { remark: it.remark.or(outside), ..it }));
+        Self { legend: Legend::new(graphics, view, shown, gone), entries, view, of_match }
     }
 
     pub fn title(&self) -> &'static str {
@@ -105,15 +88,12 @@ impl<'a> Scores<'a> {
         let count = self.entries.len();
         let listed =
             if count <= size.height { count } else { size.height.saturating_sub(1).max(1) };
-        let (me, others) = self.entries.iter().partition::<Vec<_>, _>(|entry| entry.is_me);
+        let (me, others) = self.entries.iter().partition::<Vec<_>, _>(|entry| self.is_me(entry));
         let entries = me.into_iter().chain(others).take(listed);
         let mut frame: Frame =
             entries.map(|it| self.row(it, size.width, is_in_view(it.id))).collect();
-        if listed < count {
-            frame
-                .rows
-                .push(frame::row([(&*format!(" and {} more", count - listed), Style::PLAIN)]));
-        }
+        let rest = || frame::row([(&*format!(" and {} more", count - listed), Style::PLAIN)]);
+        frame.rows.extend((listed < count).then(rest));
         frame
     }
 
@@ -126,7 +106,7 @@ impl<'a> Scores<'a> {
     pub fn standings(&self) -> Leaderboard {
         self.ranked(|entry| match entry.remark {
             _ if !entry.is_competing => false,
-            Some(Remark::Away) if self.of_match.is_some() => entry.tally != Some(Tally::default()),
+            Some(AWAY) if self.of_match.is_some() => entry.tally != Some(Tally::default()),
             _ => true,
         })
     }
@@ -143,7 +123,7 @@ impl<'a> Scores<'a> {
 
     /// Each team's name and total in its colour, with the player's own marked.
     pub fn team_row(&self) -> Option<Row> {
-        let mine = self.entries.iter().find(|entry| entry.is_me).and_then(|me| me.team);
+        let mine = self.entries.iter().find(|entry| self.is_me(entry)).and_then(|me| me.team);
         let piece = |(team, total)| {
             let you = if mine == Some(team) { " (you)" } else { "" };
             let style = self.legend.style_of_fur(Fur::Team(team)).standout();
@@ -173,35 +153,31 @@ impl<'a> Scores<'a> {
         self.of_match?.has_teams.then(|| Team::BOTH.map(total))
     }
 
-    /// Places go to those who have tagged somebody, but never to one who trails a player who has not.
+    /// A place takes a tag, and a score no lower than that of anybody who has no tag.
     fn ranked(&self, is_listed: impl Fn(&Entry) -> bool) -> Leaderboard {
         let listed = || self.entries.iter().filter(|entry| is_listed(entry));
         let tagless = listed().filter(|entry| entry.is_competing && !entry.has_tagged());
         let best_tagless = tagless.map(|entry| entry.score).max();
-        let contestant = |entry: &Entry| Contestant {
-            name: self.legend.name(entry.id, entry.name),
-            style: self.style(entry),
-            score: entry.score.into(),
-            has_result: entry.is_competing
-                && entry.has_tagged()
-                && Some(entry.score) >= best_tagless,
-            details: match entry.tally {
-                Some(it) => [it.tags, it.shots, it.tagged].map(|count| Some(count.into())).into(),
-                None => Vec::new(),
-            },
-            remark: entry.team_and_remark(),
-            is_me: entry.is_me,
+        let counts = |it: Tally| [it.tags, it.shots, it.tagged].map(|count| Some(count.into()));
+        let contestant = |it: &Entry| Contestant {
+            name: self.legend.name(it.id, it.name),
+            style: self.style(it),
+            score: it.score.into(),
+            has_result: it.is_competing && it.has_tagged() && Some(it.score) >= best_tagless,
+            details: it.tally.into_iter().flat_map(counts).collect(),
+            remark: Vec::from_iter(it.team.map(Team::name).into_iter().chain(it.remark)).join(" "),
+            is_me: self.is_me(it),
         };
         Leaderboard::new("score", listed().map(contestant))
     }
 
     /// A long name gives way to the score and the remark.
     fn row(&self, entry: &Entry, width: usize, is_in_view: bool) -> Row {
-        let remark = if entry.is_me { Some("(you)") } else { entry.remark.map(Remark::text) };
+        let remark = if self.is_me(entry) { Some("(you)") } else { entry.remark };
         let remark = remark.or(entry.team.map(Team::name)).unwrap_or("");
         let mut right = format!(" {remark} {:>4} ", entry.score);
         if width <= right.len() + LEAST_NAME_COLUMNS {
-            let mark = if entry.remark.is_some() && !entry.is_me { "*" } else { "" };
+            let mark = if entry.remark.is_some() && !self.is_me(entry) { "*" } else { "" };
             right = format!(" {:>4} ", format!("{mark}{}", entry.score));
         }
         let columns = width.saturating_sub(right.len() + 1);
@@ -212,48 +188,16 @@ impl<'a> Scores<'a> {
 
     fn style(&self, entry: &Entry) -> Style {
         let style = self.legend.style(entry.id, entry.coat);
-        if entry.is_me { style.bold() } else { style }
+        if self.is_me(entry) { style.bold() } else { style }
+    }
+
+    fn is_me(&self, entry: &Entry) -> bool {
+        self.view.is_me(entry.id)
     }
 }
 
-impl<'a> Entry<'a> {
-    fn new(
-        view: &View,
-        &Rat { id, ref name, coat, score, tally, lagging, away, .. }: &'a Rat,
-    ) -> Self {
-        let is_me = view.is_me(id);
-        let remark =
-            lagging.then_some(Remark::Lagging).or((away && !is_me).then_some(Remark::Away));
-        Self {
-            id,
-            name,
-            coat: Some(coat),
-            team: None,
-            score,
-            tally,
-            is_me,
-            is_competing: true,
-            remark,
-        }
-    }
-
-    fn team_and_remark(&self) -> String {
-        let parts = [self.team.map(Team::name), self.remark.map(Remark::text)];
-        Vec::from_iter(parts.into_iter().flatten()).join(" ")
-    }
-
+impl Entry<'_> {
     fn has_tagged(&self) -> bool {
         self.score > 0 || self.tally.is_some_and(|tally| tally.tags > 0)
-    }
-}
-
-impl Remark {
-    fn text(self) -> &'static str {
-        match self {
-            Self::Lagging => "(lagging)",
-            Self::Away => "(away)",
-            Self::Left => "(left)",
-            Self::NotInMatch => "(no match)",
-        }
     }
 }

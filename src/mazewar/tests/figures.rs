@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, time::Duration};
 use rand::RngExt;
 
 use super::{Lan, Life, NORTH, SOUTH, Who, at, ms, network::Conditions};
-use crate::mazewar::rules::{Command, player::Name};
+use crate::mazewar::rules::{Command, Name};
 
 const LOSS: f64 = 0.3;
 

@@ -15,7 +15,7 @@ use crate::{
                 MatchReport, Shot, StandingReport, State, Ticket, Verdict,
             },
         },
-        rules::{Command, MatchLength, Pose, Tally, Team, maze::Maze, player::Id},
+        rules::{Command, Id, MatchLength, Maze, Pose, Tally, Team},
         view::Stranger,
     },
 };

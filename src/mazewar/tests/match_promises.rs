@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Lan, Life, Who, ms};
 use crate::mazewar::{
     protocol::wire::{State, Ticket, Verdict},
-    rules::{Phase, Tally, player::Id},
+    rules::{Id, Phase, Tally},
     view::{Event, Match, View},
 };
 

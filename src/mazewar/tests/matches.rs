@@ -10,7 +10,7 @@ use super::{
 };
 use crate::mazewar::{
     protocol::wire::{Claim, Shot, State, Verdict},
-    rules::{Command, MatchTerms, Phase, Schedule, player::Id},
+    rules::{Command, Id, MatchTerms, Phase, Schedule},
     view::{Match, Request},
 };
 

@@ -42,7 +42,7 @@ use super::{
         wire::Ticket,
     },
     robot::{Robot, RobotSettings},
-    rules::{Command, Pose, maze::Maze},
+    rules::{Command, Maze, Pose},
     view::{Event, Rat, Request, View},
 };
 use crate::{
@@ -160,13 +160,13 @@ impl Lan {
             return;
         }
         let robot = Robot::new(robots, self.rng.random(), self.now);
-        self.hosts[who].host.set_robot(Some(robot));
+        self.hosts[who].host.local.rats[0].robot = Some(robot);
         self.wake(who);
     }
 
     fn stop_robots(&mut self) {
         for process in &mut self.hosts {
-            process.host.set_robot(None);
+            process.host.local.rats[0].robot = None;
             if let Some(joiner) = &mut process.joiner {
                 joiner.lineup.is_robot = false;
             }
@@ -222,7 +222,7 @@ impl Lan {
     }
 
     fn view(&self, who: Who) -> View {
-        self.hosts[who].host.node().view()
+        self.hosts[who].host.player().unwrap().view()
     }
 
     fn rat(&self, who: Who) -> Rat {

@@ -1,6 +1,6 @@
 //! What players and spectators are told: chat, the feed, tallies and one-way links.
 
-use std::{cell::RefCell, fmt, iter, rc::Rc};
+use std::{cell::RefCell, fmt, rc::Rc};
 
 use super::{
     Lan, NORTH, SOUTH, Who, at,
@@ -55,7 +55,7 @@ impl Lan {
     }
 
     fn is_unheard(&self, who: Who) -> bool {
-        self.hosts[who].host.node().unheard_by().next().is_some()
+        self.hosts[who].host.player().unwrap().unheard_by().next().is_some()
     }
 }
 
@@ -276,7 +276,7 @@ fn a_spectator_sees_what_the_players_see() {
     assert_eq!(seen.others, [lan.rat(ann), lan.rat(bob)]);
     assert_eq!((seen.missiles.len(), seen.missiles), (1, view.missiles));
     assert_eq!(seen.current_match.unwrap().standings, view.current_match.unwrap().standings);
-    let feed: Vec<_> = iter::from_fn(|| spectator.poll_event()).map(|it| it.to_string()).collect();
+    let feed: Vec<_> = spectator.poll_moment().events.iter().map(|it| it.to_string()).collect();
     assert_eq!(
         feed,
         ["bob is here", "ann is here", "ann tagged bob", "bob: ouch", "The match is on"]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Lan, NORTH, SOUTH, Who, at, ms, network::Conditions};
 use crate::mazewar::{
-    rules::{Command, STEP_TIME, player::Coat},
+    rules::{Coat, Command, STEP_TIME},
     view::Request,
 };
 

@@ -112,7 +112,7 @@ impl Lan {
         running.map(|(it, who)| (it.deadline, who)).chain(self.net.next_arrival()).min()
     }
 
-    /// What `Session::pump` does, with the inbox for a socket.
+    /// What `Session::refresh` does, with the inbox for a socket.
     pub(super) fn wake(&mut self, who: Who) {
         let (now, process) = (self.now, &mut self.hosts[who]);
         process.wake_ups += 1;
@@ -124,7 +124,7 @@ impl Lan {
         }
         self.flush(who);
         self.collect_events(who);
-        self.audit.check_step(self.hosts[who].host.node().maze(), &self.view(who));
+        self.audit.check_step(self.hosts[who].host.player().unwrap().maze(), &self.view(who));
         self.schedule(who);
     }
 
@@ -146,7 +146,7 @@ impl Lan {
     }
 
     pub(super) fn flush(&mut self, who: Who) {
-        while let Some(transmit) = self.hosts[who].host.poll_transmit() {
+        while let Some(transmit) = self.hosts[who].host.links.poll_transmit() {
             self.transmit(who, transmit);
         }
     }

@@ -6,8 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Lan, Life, Who, match_promises::MatchAudit};
 use crate::mazewar::{
     protocol::wire::State,
-    rules,
-    rules::{Command, maze::Maze, player::Id},
+    rules::{self, Command, Id, Maze},
     view::{Event, Rat, View},
 };
 

@@ -4,8 +4,7 @@ use super::{Lan, Lineup, NORTH, SOUTH, Who, at, lineup, maze_of, ms};
 use crate::{
     grid::Pos,
     mazewar::{
-        protocol::node::Spectator,
-        rules::{Command, Pose, player::Id},
+        rules::{Command, Id, Pose},
         view::Request,
     },
 };
@@ -54,7 +53,7 @@ fn bots_give_way_to_people_and_come_back_with_their_scores() {
     let mut lan = Lan::new(0);
     // The simulator looks at every process through a player, so the first person brings the bots.
     let ann = lan.add_process(Lineup { bots_give_way: true, ..lineup("ann", None, 3) });
-    lan.hosts[ann].host.add_spectator(Spectator::new(lan.maze.clone(), lan.now));
+    lan.hosts[ann].host.local.add_spectator(lan.now);
     lan.wake(ann);
     let bob = lan.join_as_guest("bob", 1);
     lan.start_team_match(ann, "5m");

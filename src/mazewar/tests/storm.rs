@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     grid::Pos,
-    mazewar::rules::{Command, MatchTerms, Phase, maze::Maze},
+    mazewar::rules::{Command, MatchTerms, Maze, Phase},
 };
 
 const QUICK_BATCH: Range<u64> = 0..24;
@@ -65,7 +65,7 @@ fn storms_heal_on_one_lan() {
 #[test]
 fn a_seed_replays_exactly() {
     let outcome = |lan: Lan| -> Vec<_> {
-        lan.hosts.iter().map(|it| (it.host.node().view(), it.bytes_sent)).collect()
+        lan.hosts.iter().map(|it| (it.host.player().unwrap().view(), it.bytes_sent)).collect()
     };
     assert_eq!(outcome(storm(1, false)), outcome(storm(1, false)));
 }

@@ -13,13 +13,11 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     chat::{ChatLine, ChatText, ChatTextError},
     event::{Event, Hit},
-    perception::Perception,
+    perception::{Perception, SeenRat},
     request::Request,
 };
 use super::rules::{
-    MatchLength, MatchTerms, Phase, Pose, Tally, Team, distance_in_view,
-    maze::Maze,
-    player::{Coat, Id, Name},
+    Coat, Id, MatchLength, MatchTerms, Maze, Name, Phase, Pose, Tally, Team, distance_in_view,
 };
 
 /// The game as a player or a spectator knows it. No two rats in its maze are ever in one cell.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::mazewar::rules::{Pose, player::Id};
+use crate::mazewar::rules::{Id, Pose};
 
 /// No more than a program in the arena is told, and much quicker to build than a whole view.
 #[derive(Clone, Debug)]
@@ -12,12 +12,19 @@ pub struct Perception {
     pub eye: Pose,
     pub reload: Duration,
     pub step_delay: Duration,
-    /// The rats straight ahead of the eye, each with whether it is an enemy.
-    pub rats: Vec<(Id, Pose, bool)>,
+    /// The rats straight ahead of the eye.
+    pub rats: Vec<SeenRat>,
     /// The enemies' missiles straight ahead of the eye.
     pub missiles: Vec<Pose>,
     /// From the scores: how many rats it has tagged, how many others play, and their shots so far.
     pub tags: u32,
     pub others: usize,
     pub shots_by_others: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SeenRat {
+    pub id: Id,
+    pub pose: Pose,
+    pub is_enemy: bool,
 }

@@ -12,12 +12,10 @@ use std::{
 
 use rand::{Rng, RngExt};
 
-use super::{LanId, is_after};
+use super::LanId;
+use crate::mazewar::protocol::{DROPPED_AFTER, is_after};
 
 const MAX_LANS: usize = 256;
-/// How long a player may be silent before it is dropped. A LAN or link that is silent for as long
-/// has nobody left to bridge for.
-const EMPTY_AFTER: Duration = Duration::from_secs(5);
 
 /// The wait for a player whom nobody has put on the LAN yet.
 const FIRST_WAIT: Range<Duration> = Duration::from_millis(10)..Duration::from_millis(40);
@@ -45,13 +43,13 @@ impl Audience {
         let has_room = self.lans.len() < MAX_LANS || self.lans.contains_key(&lan);
         if has_room {
             let until = self.lans.entry(lan).or_insert(heard);
-            *until = (*until).max(heard + EMPTY_AFTER);
+            *until = (*until).max(heard + DROPPED_AFTER);
         }
         has_room
     }
 
     pub fn note_linked(&mut self, now: Instant) {
-        self.linked_until = Some(now + EMPTY_AFTER);
+        self.linked_until = Some(now + DROPPED_AFTER);
     }
 
     pub fn lans(&self, now: Instant) -> impl Iterator<Item = LanId> {

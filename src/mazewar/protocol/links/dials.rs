@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::validation::{ATTEMPTS, RETRY};
-use crate::mazewar::rules::player::Id;
+use crate::mazewar::rules::Id;
 
 /// An introduced address gets this many HELLOs at once.
 pub const FIRST_ATTEMPTS: u32 = 8;

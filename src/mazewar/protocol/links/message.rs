@@ -9,7 +9,7 @@ use crate::{
     grid::{Grid, Pos},
     mazewar::{
         protocol::wire::Reader,
-        rules::{maze::Maze, player::Id},
+        rules::{Id, Maze},
     },
 };
 

@@ -10,6 +10,7 @@ mod mesh;
 mod message;
 mod neighbours;
 mod origins;
+mod route;
 mod seal;
 #[cfg(test)]
 mod tests;
@@ -27,61 +28,24 @@ use rand::{RngExt, rngs::StdRng};
 use self::{
     mesh::Mesh,
     message::{HELLO_BYTES, HelloRefusal, Message},
+    neighbours::Neighbour,
+    origins::Source,
 };
 pub use self::{
     mesh::{Joining, MismatchedHost},
+    route::{LanId, Received, Route, Transmit},
     seal::{GameKey, is_sealed},
 };
 use super::wire::{LinkFlag, State};
-use crate::mazewar::rules::maze::Maze;
+use crate::mazewar::{protocol::DROPPED_AFTER, rules::Maze};
 
 /// The most that this layer adds to a state.
 pub const MAX_OVERHEAD: usize = message::STATE_HEADER_BYTES + seal::OVERHEAD;
 
 /// Every host is heard at least once a second, so a route that is silent for this long has failed.
 const STALE_AFTER: Duration = Duration::from_millis(1500);
-/// A player, of our own game or of another, is taken to be there for this long after it was heard.
-const HEARD_FOR: Duration = Duration::from_secs(5);
 /// A player who is there answers a newcomer well within this time.
 const ANSWERED_WITHIN: Duration = Duration::from_secs(1);
-
-/// One of the networks on which this process multicasts. Loopback is one of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LanId(pub u32);
-
-impl LanId {
-    /// As a destination, every one of them.
-    pub const ALL: Self = Self(u32::MAX);
-
-    pub fn includes(self, lan: Self) -> bool {
-        self == Self::ALL || self == lan
-    }
-}
-
-/// A way to or from other players.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
-    /// The multicast group.
-    Lan(LanId),
-    Unicast(SocketAddr),
-}
-
-/// A datagram to send.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Transmit {
-    pub to: Route,
-    pub bytes: Vec<u8>,
-}
-
-/// A datagram from another process.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Received {
-    pub from: Route,
-    pub sender: SocketAddr,
-    /// When it reached this machine, which is long ago if the process was suspended.
-    pub arrived: Instant,
-    pub bytes: Vec<u8>,
-}
 
 /// The default is an open game on the LAN alone.
 #[derive(Clone, Debug, Default)]
@@ -128,31 +92,19 @@ pub struct Links {
     now: Instant,
     /// Another game on the LAN, and when we last heard it.
     other_game: Option<(Mismatch, Instant)>,
+    /// From then on we count as alone, unless we hear a player first.
     alone_from: Instant,
     /// When we may next ask to be bridged for. `None` unless we are a spectator.
     next_request: Option<Instant>,
 }
 
 impl Links {
-    pub fn new(
-        Config { key, unicast, is_local }: Config,
-        maze: &Maze,
-        mut rng: StdRng,
-        now: Instant,
-    ) -> Self {
+    pub fn new(config: Config, maze: &Maze, mut rng: StdRng, now: Instant) -> Self {
+        let Config { key, unicast, is_local } = config;
         let mesh = unicast.map(|named| Mesh::new(maze, named, rng.random(), now));
-        let (outbox, alone_from) = (VecDeque::new(), now + ANSWERED_WITHIN);
-        Self {
-            key,
-            rng,
-            mesh,
-            is_local,
-            outbox,
-            now,
-            other_game: None,
-            alone_from,
-            next_request: None,
-        }
+        let (outbox, other_game, next_request) = Default::default();
+        let alone_from = now + ANSWERED_WITHIN;
+        Self { key, rng, mesh, is_local, outbox, now, other_game, alone_from, next_request }
     }
 
     /// We have no player, so bridges on the LAN will know of us only if we tell them.
@@ -166,12 +118,12 @@ impl Links {
 
     /// No node may start until this is [`Joining::Done`], since the maze is not yet known.
     pub fn joining(&self) -> Joining {
-        self.mesh.as_ref().map_or(Joining::Done, Mesh::joining)
+        self.mesh.as_ref().map_or(Joining::Done, |mesh| mesh.joining)
     }
 
     /// The maze of the game that we play by unicast.
     pub fn maze(&self) -> Option<&Maze> {
-        self.mesh.as_ref().map(Mesh::maze)
+        self.mesh.as_ref().map(|mesh| &mesh.maze)
     }
 
     /// Returns the state that the datagram carries for the nodes, if any.
@@ -180,7 +132,7 @@ impl Links {
         let Received { from, arrived, ref bytes, .. } = *datagram;
         let state = match (from, self.open(bytes)) {
             (Route::Lan(lan), Some(plaintext)) if plaintext == bridge::SPECTATOR => {
-                self.mesh.as_mut()?.note_spectator(lan, arrived);
+                self.mesh.as_mut()?.audience.note_heard(lan, arrived);
                 return None;
             }
             (Route::Lan(_), Some(state)) if self.is_local && LinkFlag::Bridged.is_set(&state) => {
@@ -191,7 +143,9 @@ impl Links {
                 state
             }
             (Route::Lan(_), None) => {
-                self.note_other_game(arrived, bytes);
+                if is_sealed(bytes) || State::decode(bytes).is_ok() {
+                    self.other_game = Some((self.mismatch(is_sealed(bytes)), arrived));
+                }
                 // With no key, it is passed on for `--sniff` to explain, like any other stray.
                 return self.key.is_none().then(|| bytes.clone());
             }
@@ -203,7 +157,7 @@ impl Links {
                 self.mesh.as_mut()?.handle_message(now, arrived, sender, &message)?.to_vec()
             }
         };
-        self.alone_from = arrived + HEARD_FOR;
+        self.alone_from = arrived + DROPPED_AFTER;
         Some(state)
     }
 
@@ -219,7 +173,7 @@ impl Links {
     pub fn send(&mut self, now: Instant, state: &[u8]) {
         let mut bytes = state.to_vec();
         if let Some(mesh) = &mut self.mesh {
-            mesh.handle_local_state(now, state);
+            mesh.handle_state(now, Source::Local, state);
             if mesh.is_linked(now) {
                 LinkFlag::Linked.set(&mut bytes);
             }
@@ -257,7 +211,7 @@ impl Links {
     /// so that outsiders cannot put words on the screens of a private game.
     pub fn other_game(&self) -> Option<Mismatch> {
         let (mismatch, heard) = self.other_game?;
-        (self.alone_from <= self.now && self.now < heard + HEARD_FOR).then_some(mismatch)
+        (self.alone_from <= self.now && self.now < heard + DROPPED_AFTER).then_some(mismatch)
     }
 
     /// Whether we are in contact with any host by unicast.
@@ -267,7 +221,7 @@ impl Links {
 
     /// The host that we joined, if we have lost it and every other link.
     pub fn lost_contact(&self) -> Option<SocketAddr> {
-        self.mesh.as_ref()?.named_neighbour().filter(|_| !self.is_linked())
+        self.neighbours().find(|it| it.is_named && !self.is_linked()).map(Neighbour::address)
     }
 
     /// The hosts that `--join` named and that play another game.
@@ -278,8 +232,11 @@ impl Links {
     /// Where the links that are up lead, or if none is up, all those that we are trying to mend.
     pub fn addresses_in_use(&self) -> impl Iterator<Item = SocketAddr> {
         let is_linked = self.is_linked();
-        let all = self.mesh.iter().flat_map(|mesh| mesh.neighbours(self.now));
-        all.filter(move |&(_, is_up)| is_up || !is_linked).map(|(address, _)| address)
+        self.neighbours().filter(move |it| it.is_up(self.now) || !is_linked).map(Neighbour::address)
+    }
+
+    fn neighbours(&self) -> impl Iterator<Item = &Neighbour> {
+        self.mesh.iter().flat_map(|mesh| mesh.neighbours.iter())
     }
 
     /// `None` unless the datagram is sealed with our key, or neither side has one.
@@ -291,22 +248,14 @@ impl Links {
     }
 
     fn handle_lan_state(&mut self, now: Instant, arrived: Instant, lan: LanId, state: &[u8]) {
-        if let Some(mesh) = &mut self.mesh {
-            mesh.handle_lan_state(now, arrived, lan, state);
+        let is_to_forward = now < arrived + STALE_AFTER && !LinkFlag::Local.is_set(state);
+        if let Some(mesh) = self.mesh.as_mut().filter(|_| is_to_forward) {
+            mesh.handle_state(now, Source::Lan(lan), state);
         }
         if self.next_request.is_some_and(|next| next <= now) && LinkFlag::Linked.is_set(state) {
             self.next_request = Some(now + bridge::SPECTATOR_GAP);
-            self.outbox.push_back(Transmit {
-                to: Route::Lan(LanId::ALL),
-                bytes: bridge::SPECTATOR.to_vec(),
-            });
-        }
-    }
-
-    fn note_other_game(&mut self, heard: Instant, datagram: &[u8]) {
-        let is_private = is_sealed(datagram);
-        if is_private || State::decode(datagram).is_ok() {
-            self.other_game = Some((self.mismatch(is_private), heard));
+            let bytes = bridge::SPECTATOR.to_vec();
+            self.outbox.push_back(Transmit { to: Route::Lan(LanId::ALL), bytes });
         }
     }
 
@@ -332,9 +281,4 @@ impl Links {
             (true, true) => Mismatch::OtherPassphrase,
         }
     }
-}
-
-/// Compares sequence numbers, which wrap around.
-fn is_after(sequence: u32, other: u32) -> bool {
-    sequence.wrapping_sub(other) as i32 > 0
 }

@@ -11,14 +11,12 @@ use super::{
     message::{Cookie, HostId},
     validation,
 };
-use crate::mazewar::rules::player::Id;
+use crate::mazewar::{protocol::DROPPED_AFTER, rules::Id};
 
 pub const MAX_NEIGHBOURS: usize = 128;
 /// Enough for IPv4 and IPv6, before and after a move to another network.
 const MAX_ADDRESSES: usize = 4;
 
-/// A neighbour that is silent for this long is sent nothing but HELLOs.
-const DOWN_AFTER: Duration = Duration::from_secs(5);
 /// Longer than a player's heartbeat, so only a host with no player needs it.
 const KEEP_ALIVE: Duration = Duration::from_millis(1200);
 /// The least gap between two messages that repair the same disagreement.
@@ -31,15 +29,16 @@ const MAX_HELLOS: u32 = 240;
 #[derive(Debug)]
 pub struct Neighbour {
     /// All are validated. We send to the first, which is the one that we last heard from.
-    addresses: Vec<SocketAddr>,
+    pub addresses: Vec<SocketAddr>,
     /// The user named it with `--join`, so it is never forgotten.
     pub is_named: bool,
     /// From its last valid HELLO. Ours echo it, so that one alone can complete a handshake.
     pub cookie: Cookie,
+    /// From then on it is sent nothing but HELLOs.
     up_until: Instant,
     next_hello: Instant,
     unanswered_hellos: u32,
-    next_ping: Instant,
+    pub next_ping: Instant,
     /// The players whom it has asked us to relay.
     pub wants: BTreeSet<Id>,
     /// When to send it our roster.
@@ -68,10 +67,6 @@ impl Neighbour {
         self.addresses[0]
     }
 
-    pub fn addresses(&self) -> &[SocketAddr] {
-        &self.addresses
-    }
-
     pub fn is_up(&self, now: Instant) -> bool {
         now < self.up_until
     }
@@ -83,7 +78,7 @@ impl Neighbour {
             self.addresses.insert(0, from);
             self.addresses.truncate(MAX_ADDRESSES);
         }
-        self.up_until = now + DOWN_AFTER;
+        self.up_until = now + DROPPED_AFTER;
     }
 
     /// Notes a message other than HELLO, which shows that it has validated us too.
@@ -93,14 +88,6 @@ impl Neighbour {
 
     pub fn note_digest_sent(&mut self, now: Instant) {
         self.next_ping = now + KEEP_ALIVE;
-    }
-
-    pub fn ping_now(&mut self, now: Instant) {
-        self.next_ping = now;
-    }
-
-    pub fn is_ping_due(&self, now: Instant) -> bool {
-        self.next_ping <= now
     }
 
     /// The addresses to which a HELLO must go now, because it has fallen silent. It may have
@@ -224,7 +211,7 @@ impl Neighbours {
         }
     }
 
-    pub fn forget_the_long_silent(&mut self) {
+    pub fn forget_unanswering(&mut self) {
         self.0.retain(|_, other| other.is_named || other.unanswered_hellos < MAX_HELLOS);
     }
 

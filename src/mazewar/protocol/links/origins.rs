@@ -5,20 +5,22 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rand::Rng;
+
 use super::{
     LanId, STALE_AFTER,
     bridge::Standby,
-    is_after,
     message::{Digest, HostId},
 };
-use crate::mazewar::{protocol::wire::State, rules::player::Id};
+use crate::mazewar::{
+    protocol::{FORGOTTEN_AFTER, is_after, wire::State},
+    rules::Id,
+};
 
 pub const MAX_ORIGINS: usize = 256;
 const MAX_BACKLOG: usize = 16;
 /// Longer than a bridge ever holds a state back, and than two routes usually differ in delay.
 const BACKLOG_SPAN: Duration = Duration::from_millis(700);
-/// Long enough for any stray duplicate to have arrived, so that none is forwarded again.
-const FORGOTTEN_AFTER: Duration = Duration::from_secs(30);
 /// How long a relay has to deliver before another's offer is taken instead.
 const RELAY_PATIENCE: Duration = Duration::from_millis(500);
 /// A relay is dismissed once other routes have been faster for this long.
@@ -141,12 +143,7 @@ impl Origins {
     }
 
     /// Finds or adds a player. `None` if the table is full of live ones.
-    pub fn entry(
-        &mut self,
-        now: Instant,
-        id: Id,
-        standby: impl FnOnce() -> Standby,
-    ) -> Option<&mut Origin> {
+    pub fn entry(&mut self, now: Instant, id: Id, rng: &mut impl Rng) -> Option<&mut Origin> {
         if self.0.len() == MAX_ORIGINS && !self.0.contains_key(&id) {
             let absent = self.iter().filter(|(_, origin)| !origin.is_live);
             let (longest_absent, _) = absent.min_by_key(|(_, origin)| origin.heard)?;
@@ -161,7 +158,7 @@ impl Origins {
             backlog: VecDeque::new(),
             direct: None,
             relay: None,
-            standby: standby(),
+            standby: Standby::new(rng),
         }))
     }
 

@@ -15,9 +15,10 @@ const LONGEST_CALL: Duration = Duration::from_secs(30);
 const LOSS_MEMORY: Duration = Duration::from_secs(5);
 /// A round lasts this long after the LOSS flag was last set or heard.
 const FLAG_MEMORY: Duration = Duration::from_millis(1400);
-/// The time for a congested link's queue to empty once the repeats have stopped. Some routers queue for a second.
+/// The time for a congested link's queue to empty once the repeats have stopped. Some routers
+/// queue for a second.
 const DRAIN_TIME: Duration = Duration::from_millis(1200);
-/// Long enough for two players to notice 30% loss after the drain, 99 times in 100.
+/// Long enough for two players to notice 30% loss once the queue is empty, 99 times in 100.
 const PROBE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use std::{
 
 use crate::mazewar::{
     protocol::wire::Chat,
-    rules::player::Id,
+    rules::Id,
     view::{ChatLine, ChatText},
 };
 

@@ -8,9 +8,10 @@ use super::{
     peers::{Accepted, Peer, Peers},
     strangers::Strangers,
 };
+use crate::mazewar::protocol::wire::Chat;
 use crate::mazewar::{
-    protocol::wire::{DecodeError, State, Ticket},
-    rules::{Missile, Phase, maze::Maze, player::Id},
+    protocol::wire::{Decoded, State, Ticket},
+    rules::{Id, Maze, Missile, Phase},
     view::{ChatLine, Event},
 };
 
@@ -41,7 +42,7 @@ impl Knowledge {
         &mut self,
         now: Instant,
         arrived: Instant,
-        decoded: &Result<State, DecodeError>,
+        decoded: &Decoded,
         own_ticket: Option<Ticket>,
     ) -> Option<Accepted> {
         let state = decoded.as_ref().inspect_err(|why| self.strangers.note(why, arrived)).ok()?;
@@ -64,13 +65,9 @@ impl Knowledge {
             self.peers.mark_claimed(claim);
         }
         self.overhear_tags(state);
-        for chat in &state.extensions.chat {
-            if self.chat.is_new(state.id, chat.number) {
-                self.add_chat(ChatLine {
-                    from: sender(),
-                    number: chat.number,
-                    text: chat.text.clone(),
-                });
+        for &Chat { number, ref text } in &state.extensions.chat {
+            if self.chat.is_new(state.id, number) {
+                self.add_chat(ChatLine { from: sender(), number, text: text.clone() });
             }
         }
         if accepted.was_playing && !accepted.is_playing {
@@ -141,12 +138,12 @@ impl Knowledge {
     /// Reports the tags between other players, each once however often its verdict is repeated.
     fn overhear_tags(&mut self, state: &State) {
         for verdict in &state.verdicts {
-            if let Some(victim) = self.peers.known_mut(verdict.victim).map(|peer| peer.identity())
+            if let Some(victim) = self.peers.known_mut(verdict.victim).map(|peer| peer.who.clone())
                 && let Some(shooter) = self.peers.known_mut(state.id)
                 && shooter.last_award < verdict.number
             {
                 shooter.last_award = verdict.number;
-                let shooter = shooter.identity();
+                let shooter = shooter.who.clone();
                 self.report(Event::Tag { shooter, victim });
             }
         }

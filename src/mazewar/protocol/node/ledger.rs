@@ -13,7 +13,7 @@ use std::{
 
 use crate::mazewar::{
     protocol::wire::{Claim, MAX_CLAIMS, MAX_VERDICTS, Ticket, Verdict},
-    rules::{Tally, player::Id},
+    rules::{Id, Tally},
 };
 
 /// How many of our latest tags we can still give a verdict on.

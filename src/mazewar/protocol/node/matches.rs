@@ -6,11 +6,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::standings::{Row, Standings};
+use super::standings::Standings;
 use crate::mazewar::{
     protocol::wire::{Extensions, MatchReport, StandingReport, State, Ticket},
-    rules::{MatchTerms, Phase, Schedule, Tally, Team, player::Id},
-    view::{Identity, Match},
+    rules::{Id, MatchTerms, Phase, Schedule, Tally, Team},
+    view::{Identity, Match, Standing},
 };
 
 /// A match that is over is still reported for this long after the standings were last in doubt.
@@ -75,15 +75,10 @@ impl Matches {
         self.team_match(now)?.1.row(id)?.team
     }
 
-    pub fn call(
-        &mut self,
-        ticket: Ticket,
-        MatchTerms { length, has_teams }: MatchTerms,
-        now: Instant,
-    ) {
+    pub fn call(&mut self, ticket: Ticket, terms: MatchTerms, now: Instant) {
         self.make_room();
-        let schedule = Schedule { called: now, length };
-        self.known.push(KnownMatch { has_teams, ..KnownMatch::new(ticket, schedule) });
+        let called = KnownMatch::new(ticket, Schedule { called: now, length: terms.length });
+        self.known.push(KnownMatch { has_teams: terms.has_teams, ..called });
     }
 
     /// Takes in a peer's report. What it says of the player `me` is ignored.
@@ -109,8 +104,10 @@ impl Matches {
             heard.last_unsettled = now;
         }
 
-        let precedence = heard.precedence(now);
-        if !is_over && self.known.last().is_some_and(|it| precedence < it.precedence(now)) {
+        if let [heard, .., current] = &self.known[index..]
+            && !is_over
+            && heard.precedence(now) < current.precedence(now)
+        {
             self.known[index..].rotate_left(1);
         }
     }
@@ -138,7 +135,7 @@ impl Matches {
     }
 
     /// Puts us in the standings of the current match, and returns our row.
-    pub fn enter(&mut self, me: &Identity) -> Option<&mut Row> {
+    pub fn enter(&mut self, me: &Identity) -> Option<&mut Standing> {
         Some(self.known.last_mut()?.standings.own_row(me))
     }
 
@@ -182,12 +179,8 @@ impl Matches {
         let relayed = standings.poll_relayed(|id| is_countdown || id == me || reports(id, *ticket));
         let listed = [me].into_iter().chain(relayed.iter().map(|row| row.id));
         let teams = listed.filter_map(|id| Some((id, standings.row(id)?.team?))).collect();
-        Some(Extensions {
-            match_report: Some(report),
-            standings: relayed,
-            teams,
-            ..Extensions::default()
-        })
+        let (match_report, standings) = (Some(report), relayed);
+        Some(Extensions { match_report, standings, teams, ..Extensions::default() })
     }
 
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {

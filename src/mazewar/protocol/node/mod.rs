@@ -16,6 +16,7 @@ mod matches;
 mod movement;
 mod pace;
 mod peers;
+mod receive;
 mod send;
 mod snapshot;
 mod spectator;
@@ -34,23 +35,20 @@ use self::{
     knowledge::Knowledge,
     ledger::Ledger,
     pace::Pace,
-    peers::{Accepted, Peer, Rank},
+    peers::{Peer, Rank},
 };
-pub use self::{chat::ChatBacklog, peers::SEATS, spectator::Spectator};
-use super::wire::{DecodeError, State, Ticket, Verdict};
+pub use self::{
+    chat::ChatBacklog,
+    peers::{SEATS, seats},
+    spectator::Spectator,
+};
+use super::wire::{Ticket, Verdict};
 use crate::mazewar::{
-    rules,
-    rules::{
-        MatchTerms, Missile, Phase, Pose, Tally, Trail,
-        maze::Maze,
-        player::{Coat, Id, Name},
-    },
-    view::{ChatLine, ChatText, Event, Hit, Identity, Request},
+    rules::{self, Coat, Id, MatchTerms, Maze, Missile, Name, Phase, Pose, Tally, Trail},
+    view::{ChatLine, Event, Hit, Identity, Request},
 };
 
 pub const JOINING_FOR: Duration = Duration::from_millis(500);
-/// A datagram that has waited longer than this was queued while we were not running.
-const FRESH_FOR: Duration = Duration::from_millis(100);
 
 /// Who is joining.
 #[derive(Clone, Debug)]
@@ -144,13 +142,9 @@ impl Node {
         &self.knowledge.maze
     }
 
-    pub fn seats(&self) -> usize {
-        self.maze().spawn_cells().take(SEATS).count()
-    }
-
     /// True if we are a newcomer and every seat is taken. The caller must then [`Self::leave`].
     pub fn is_turned_away(&self) -> bool {
-        self.joining.is_some() && self.peers_ranked_ahead().count() >= self.seats()
+        self.joining.is_some() && self.peers_ranked_ahead().count() >= seats(self.maze())
     }
 
     /// It takes effect at once. The caller keeps to the top speed, by `View::step_delay`.
@@ -159,7 +153,9 @@ impl Node {
             Request::Command(command) => self.handle_command(now, command),
             Request::Say(text) => {
                 self.handle_timeout(now);
-                self.say(text)?;
+                let number = self.outbox.push(text.clone(), now)?;
+                self.knowledge.add_chat(ChatLine { from: self.me.clone(), number, text });
+                self.pace.note_change(now);
             }
             Request::CallMatch(terms) => {
                 self.wanted_match = Some(terms);
@@ -173,32 +169,6 @@ impl Node {
         Ok(())
     }
 
-    /// Takes in what [`State::decode_for`] made of a datagram, so that one decoding serves many nodes.
-    ///
-    /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
-    pub fn handle_state(
-        &mut self,
-        now: Instant,
-        arrived: Instant,
-        decoded: &Result<State, DecodeError>,
-    ) {
-        self.now = now;
-        let accepted = self.knowledge.handle_state(now, arrived, decoded, self.joining);
-        if let (Ok(state), Some(accepted)) = (decoded, accepted) {
-            self.follow_match();
-            self.react_to(state, accepted, arrived);
-            // An old state may be overruled by the next in the queue, so `handle_timeout` judges it.
-            if now < arrived + FRESH_FOR {
-                if state.pose.pos == self.pose.pos {
-                    self.give_way();
-                }
-                if !state.shots.is_empty() {
-                    self.take_hit_from(state.id);
-                }
-            }
-        }
-    }
-
     /// Call it after each batch of datagrams, and at [`Self::next_deadline`] if none comes.
     pub fn handle_timeout(&mut self, now: Instant) {
         self.now = now;
@@ -207,7 +177,7 @@ impl Node {
             self.backoff.note_loss(peer.heard, now);
         }
         if self.joining.is_some() {
-            let taken = self.peers_ranked_ahead().map(|peer| peer.coat);
+            let taken = self.peers_ranked_ahead().map(|peer| peer.who.coat);
             self.me.coat = Coat::least_used(taken, Coat::default_for(self.me.id));
         }
         if self.joining_ends().is_some_and(|end| end <= now) && !self.is_turned_away() {
@@ -237,52 +207,6 @@ impl Node {
             .into_iter()
             .flatten()
             .fold(self.next_send(), Instant::min)
-    }
-
-    fn say(&mut self, text: ChatText) -> Result<(), ChatBacklog> {
-        let number = self.outbox.push(text.clone(), self.now)?;
-        self.knowledge.add_chat(ChatLine { from: self.me.clone(), number, text });
-        self.pace.note_change(self.now);
-        Ok(())
-    }
-
-    /// Acts on the parts of a peer's state that concern us.
-    fn react_to(&mut self, state: &State, accepted: Accepted, arrived: Instant) {
-        if state.loss {
-            self.backoff.note_loss_flag(arrived);
-        }
-        if state.repeating {
-            self.backoff.note_repeats(arrived);
-        }
-        match accepted.gap_since {
-            Some(since) if accepted.was_playing => self.backoff.note_loss(since, arrived),
-            // A player who comes back has missed far more than repeats can explain.
-            Some(_) => self.backoff.call_round(arrived),
-            None => {}
-        }
-        if accepted.has_changed {
-            self.pace.note_peer_change();
-        }
-        if state.joining.is_some() {
-            self.pace.note_question();
-        }
-        if state.joining.is_some() || !accepted.was_playing {
-            self.tally_known_to_all = Tally::default();
-        }
-        for claim in &state.claims {
-            if claim.shooter == self.me.id {
-                self.judge(claim.number, state);
-            }
-        }
-        for &verdict in &state.verdicts {
-            self.accept_verdict(verdict, state);
-        }
-        if let Some(contact) = state.extensions.contacts.iter().find(|it| it.peer == self.me.id)
-            && let Some(peer) = self.knowledge.peers.known_mut(state.id)
-            && let Some(check) = &mut peer.contact
-        {
-            check.handle(contact.hearing, self.now);
-        }
     }
 
     fn call_wanted_match(&mut self) {
@@ -315,7 +239,7 @@ impl Node {
 
     fn peers_ranked_ahead(&self) -> impl Iterator<Item = &Peer> {
         let ours = Rank { joining: self.joining, id: self.me.id };
-        self.knowledge.peers.iter().filter(move |peer| peer.rank < ours)
+        self.knowledge.peers.iter().filter(move |peer| peer.rank() < ours)
     }
 
     /// Whether we are joining under an id that may have a tally in the match already.

@@ -7,7 +7,7 @@ use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 use super::{Node, knowledge::Knowledge};
 use crate::{
     grid::Pos,
-    mazewar::rules::{self, Command, Pose, Trail, maze::Maze},
+    mazewar::rules::{self, Command, Maze, Pose, Trail},
 };
 
 impl Node {

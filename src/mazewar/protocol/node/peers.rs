@@ -9,25 +9,26 @@ use super::contact::ContactCheck;
 use crate::{
     grid::Pos,
     mazewar::{
-        protocol::wire::{Claim, Contact, Shot, State, Ticket},
-        rules::{
-            Missile, Pose, Tally,
-            player::{Coat, Id, Name},
+        protocol::{
+            DROPPED_AFTER, FORGOTTEN_AFTER, is_after,
+            wire::{Claim, Contact, Shot, State, Ticket},
         },
+        rules::{Id, Maze, Missile, Pose, Tally},
         view::Identity,
     },
 };
 
 const LAGGING_AFTER: Duration = Duration::from_secs(2);
-pub const DROPPED_AFTER: Duration = Duration::from_secs(5);
-/// Long enough for any stray duplicate to have arrived.
-const FORGOTTEN_AFTER: Duration = Duration::from_secs(30);
 
 /// The most players that a game admits, if its maze has room for them.
 pub const SEATS: usize = 64;
 /// Twice the seats, less our own: two full games that were apart can merge and lose nobody.
 const MAX_PEERS: usize = 2 * SEATS - 1;
 const MAX_DEPARTED: usize = 256;
+
+pub fn seats(maze: &Maze) -> usize {
+    maze.spawn_cells().take(SEATS).count()
+}
 
 /// Of two players who want one cell or seat, the lesser rank keeps it. So a newcomer yields to
 /// those who play already and to earlier newcomers, and everybody agrees without asking.
@@ -39,9 +40,8 @@ pub struct Rank {
 
 #[derive(Debug)]
 pub struct Peer {
-    pub rank: Rank,
-    pub name: Name,
-    pub coat: Coat,
+    pub who: Identity,
+    pub joining: Option<Ticket>,
     pub pose: Pose,
     pub is_away: bool,
     pub score: i32,
@@ -71,9 +71,8 @@ impl Peer {
     /// A peer of whom nothing else is known. [`Self::update`] fills in the rest.
     fn new(state: &State, arrived: Instant) -> Self {
         Self {
-            rank: Rank { joining: state.joining, id: state.id },
-            name: state.name.clone(),
-            coat: state.coat(),
+            who: state.identity(),
+            joining: None,
             pose: state.pose,
             is_away: false,
             score: state.score,
@@ -88,20 +87,22 @@ impl Peer {
     }
 
     fn update(&mut self, state: &State, arrived: Instant) {
-        let missile = |&Shot { number, origin, age_ms }| {
-            let known = self.missiles.iter().find(|known| known.number == number);
+        self.missiles.retain(|known| state.shots.iter().any(|shot| shot.number == known.number));
+        for &Shot { number, origin, age_ms } in &state.shots {
             let fired = arrived - Duration::from_millis(age_ms.into());
-            // Delay only ever makes a missile look younger, so the earliest estimate is the best.
-            let fired = known.map_or(fired, |known| known.missile.fired.min(fired));
-            let is_claimed = known.is_some_and(|known| known.is_claimed);
-            PeerMissile { number, missile: Missile { origin, fired }, is_claimed }
-        };
-        self.missiles = state.shots.iter().map(missile).collect();
-        self.rank.joining = state.joining;
-        if self.name != state.name {
-            self.name = state.name.clone();
+            let (missile, is_claimed) = (Missile { origin, fired }, false);
+            match self.missiles.iter_mut().find(|known| known.number == number) {
+                // Delay only ever makes a missile look younger, so the earliest estimate is the best.
+                Some(known) => {
+                    known.missile = Missile { origin, fired: fired.min(known.missile.fired) }
+                }
+                None => self.missiles.push(PeerMissile { number, missile, is_claimed }),
+            }
         }
-        self.coat = state.coat();
+        if self.who.name != state.name {
+            self.who.name = state.name.clone();
+        }
+        (self.who.coat, self.joining) = (state.coat(), state.joining);
         self.is_away = state.extensions.away;
         (self.pose, self.score) = (state.pose, state.score);
         (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
@@ -111,8 +112,8 @@ impl Peer {
         self.in_match = state.extensions.match_report.map(|report| report.ticket);
     }
 
-    pub fn identity(&self) -> Identity {
-        Identity { id: self.rank.id, name: self.name.clone(), coat: self.coat }
+    pub fn rank(&self) -> Rank {
+        Rank { joining: self.joining, id: self.who.id }
     }
 
     pub fn occupies(&self, pos: Pos) -> bool {
@@ -131,7 +132,7 @@ impl Peer {
     /// The missiles that can still hit us, each with the claim that we would then make.
     pub fn missiles(&self) -> impl Iterator<Item = (Claim, Missile)> {
         let unclaimed = self.missiles.iter().filter(|it| !it.is_claimed);
-        unclaimed.map(|it| (Claim { shooter: self.rank.id, number: it.number }, it.missile))
+        unclaimed.map(|it| (Claim { shooter: self.who.id, number: it.number }, it.missile))
     }
 }
 
@@ -151,7 +152,7 @@ pub struct Accepted {
 pub struct Peers {
     /// In order of id. It is scanned far more often than it changes, so it is a plain list.
     playing: Vec<Peer>,
-    /// The ids of those, which are much quicker to search when they lie together.
+    /// Their ids, which are much quicker to search in a list of their own.
     ids: Vec<Id>,
     /// With the time at which each went, oldest first. A late duplicate must not bring one back.
     departed: VecDeque<(Instant, Peer)>,
@@ -170,7 +171,7 @@ impl Peers {
     pub fn known_mut(&mut self, id: Id) -> Option<&mut Peer> {
         match self.index(id) {
             Ok(index) => Some(&mut self.playing[index]),
-            Err(_) => self.departed.iter_mut().map(|(_, peer)| peer).find(|it| it.rank.id == id),
+            Err(_) => self.departed.iter_mut().map(|(_, peer)| peer).find(|it| it.who.id == id),
         }
     }
 
@@ -181,21 +182,20 @@ impl Peers {
     /// Returns `None` for a duplicate, a state that a later one overtook, or one player too many.
     pub fn update(&mut self, state: &State, arrived: Instant, now: Instant) -> Option<Accepted> {
         let id = state.id;
-        // Signed, so that the count may wrap around.
-        let advance = |peer: &Peer| state.sequence.wrapping_sub(peer.sequence) as i32;
         let place = self.index(id);
-        let advance = match place {
-            Ok(index) => advance(&self.playing[index]),
-            Err(_) => self.known_mut(id).map_or(1, |departed| advance(departed)),
-        };
         let was_playing = place.is_ok();
-        if advance <= 0 || (!was_playing && self.playing.len() == MAX_PEERS) {
+        let last = match place {
+            Ok(index) => Some(self.playing[index].sequence),
+            Err(_) if self.playing.len() == MAX_PEERS => return None,
+            Err(_) => self.known_mut(id).map(|departed| departed.sequence),
+        };
+        if last.is_some_and(|last| !is_after(state.sequence, last)) {
             return None;
         }
 
         let (Ok(place) | Err(place)) = place;
         if !was_playing {
-            let index = self.departed.iter().position(|(_, peer)| peer.rank.id == id);
+            let index = self.departed.iter().position(|(_, peer)| peer.who.id == id);
             let returning = index.and_then(|index| self.departed.remove(index));
             let peer = returning.map_or_else(|| Peer::new(state, arrived), |(_, peer)| peer);
             let contact = state.extensions.answers_contact.then(|| ContactCheck::new(now));
@@ -203,7 +203,7 @@ impl Peers {
             self.playing.insert(place, Peer { contact, ..peer });
         }
         let peer = &mut self.playing[place];
-        let gap_since = (advance > 1).then_some(peer.heard);
+        let gap_since = (state.sequence.wrapping_sub(peer.sequence) > 1).then_some(peer.heard);
         let has_changed = (peer.pose, peer.score) != (state.pose, state.score);
         let was_away = peer.is_away;
         peer.update(state, arrived);
@@ -227,7 +227,7 @@ impl Peers {
     pub fn poll_contacts(&mut self, now: Instant) -> Vec<Contact> {
         let contact = |peer: &mut Peer| {
             let is_lagging = peer.is_lagging(now);
-            Some(Contact { peer: peer.rank.id, hearing: peer.contact.as_mut()?.poll(is_lagging)? })
+            Some(Contact { peer: peer.who.id, hearing: peer.contact.as_mut()?.poll(is_lagging)? })
         };
         self.playing.iter_mut().filter_map(contact).collect()
     }
@@ -235,7 +235,7 @@ impl Peers {
     /// Drops the peers that have been silent for too long, and returns who they were.
     pub fn expire(&mut self, now: Instant) -> Vec<Identity> {
         let silent = self.iter().filter(|peer| peer.heard + DROPPED_AFTER <= now);
-        let dropped: Vec<_> = silent.map(Peer::identity).collect();
+        let dropped: Vec<_> = silent.map(|peer| peer.who.clone()).collect();
         for player in &dropped {
             self.depart(player.id, now);
         }

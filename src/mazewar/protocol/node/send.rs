@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use super::{Node, backoff::Mode, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
-    protocol::wire::{Claim, Extensions, Shot, State, Verdict},
-    rules::{Missile, Tally, player::Coat},
+    protocol::{
+        FAREWELL_COPIES,
+        wire::{Claim, Extensions, Shot, State, Verdict},
+    },
+    rules::{Coat, Missile, Tally},
 };
 
-/// Nobody answers a player that leaves, so its last state is sent several times.
-const LEAVING_COPIES: usize = 3;
 /// About how many datagrams a receiver's socket can hold.
 const MAX_BURST: usize = 128;
 
@@ -20,7 +21,7 @@ impl Node {
 
     /// The last datagrams to send. They hold any chat that is still waiting.
     pub fn leave(&mut self) -> Vec<Vec<u8>> {
-        let wanted = if self.outbox.needs_more_copies() { chat::COPIES } else { LEAVING_COPIES };
+        let wanted = if self.outbox.needs_more_copies() { chat::COPIES } else { FAREWELL_COPIES };
         let mut states = Vec::new();
         let mut is_last = false;
         while !is_last {
@@ -28,7 +29,7 @@ impl Node {
             is_last = !self.outbox.skip_window();
             states.push(State { leaving: is_last, ..state }.encode());
         }
-        let copies = wanted.min(MAX_BURST / states.len()).max(LEAVING_COPIES);
+        let copies = wanted.min(MAX_BURST / states.len()).max(FAREWELL_COPIES);
         states.into_iter().flat_map(|state| vec![state; copies]).collect()
     }
 

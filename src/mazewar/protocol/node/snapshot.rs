@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{Node, knowledge::Knowledge, peers::Peer};
+use crate::mazewar::view::SeenRat;
 use crate::{
     grid::Pos,
     mazewar::{
-        rules,
-        rules::{Pose, STEP_TIME, Side, maze::Maze, player::Name},
+        rules::{self, Maze, Name, Pose, STEP_TIME, Side},
         view::{MissileInFlight, Perception, Rat, View},
     },
 };
@@ -46,24 +46,25 @@ impl Node {
         let eye = peek.and_then(|side| rules::peek(maze, self.pose, side)).unwrap_or(self.pose);
         let is_seen = |pose: &Pose| rules::distance_in_view(maze, eye, pose.pos).is_some();
         let rats = peers.iter().filter(|peer| !peer.is_away && is_seen(&peer.pose));
-        let missiles = self.knowledge.missiles().filter(|&(owner, _)| !self.is_team_mate(owner));
+        let seen = |&Peer { ref who, pose, .. }| SeenRat {
+            id: who.id,
+            pose,
+            is_enemy: !self.is_team_mate(who.id),
+        };
+        let missiles = self.knowledge.missiles().filter_map(|(owner, missile)| {
+            missile.pose(maze, self.now).filter(|it| is_seen(it) && !self.is_team_mate(owner))
+        });
+        let shots = peers.iter().filter_map(|peer| peer.tally).map(|tally| u64::from(tally.shots));
         Perception {
             me: self.pose,
             eye,
             reload: self.reload(),
             step_delay: self.step_delay(self.now),
-            rats: rats.map(|it| (it.rank.id, it.pose, !self.is_team_mate(it.rank.id))).collect(),
-            missiles: missiles
-                .filter_map(|(_, it)| it.pose(maze, self.now))
-                .filter(is_seen)
-                .collect(),
+            rats: rats.map(seen).collect(),
+            missiles: missiles.collect(),
             tags: self.ledger.tally().tags,
             others: peers.iter().count(),
-            shots_by_others: peers
-                .iter()
-                .filter_map(|it| it.tally)
-                .map(|it| u64::from(it.shots))
-                .sum(),
+            shots_by_others: shots.sum(),
         }
     }
 
@@ -76,7 +77,7 @@ impl Node {
     /// The players whom we hear, and who do not hear us.
     pub fn unheard_by(&self) -> impl Iterator<Item = &Name> {
         let peers = self.knowledge.peers.iter();
-        peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.name)
+        peers.filter(|peer| peer.cannot_hear_us(self.now)).map(|peer| &peer.who.name)
     }
 }
 
@@ -99,17 +100,17 @@ impl Knowledge {
 
     fn rats(&self, my_cell: Option<Pos>, now: Instant) -> Vec<Rat> {
         let mut placed = self.place_peers(my_cell);
-        placed.sort_unstable_by_key(|&(peer, _)| (&peer.name, peer.rank.id));
+        placed.sort_unstable_by_key(|&(peer, _)| (&peer.who.name, peer.who.id));
         let rat = |(peer, pos): (&Peer, Pos)| Rat {
-            id: peer.rank.id,
-            name: peer.name.clone(),
-            coat: peer.coat,
+            id: peer.who.id,
+            name: peer.who.name.clone(),
+            coat: peer.who.coat,
             pose: Pose { pos, ..peer.pose },
             score: peer.score,
             tally: peer.tally,
             lagging: peer.is_lagging(now),
             away: peer.is_away,
-            team: self.matches.team(peer.rank.id, now),
+            team: self.matches.team(peer.who.id, now),
         };
         placed.into_iter().map(rat).collect()
     }
@@ -118,7 +119,7 @@ impl Knowledge {
     /// about to go.
     fn place_peers(&self, my_cell: Option<Pos>) -> Vec<(&Peer, Pos)> {
         let (away, mut peers): (Vec<_>, Vec<_>) = self.peers.iter().partition(|peer| peer.is_away);
-        peers.sort_by_key(|peer| peer.rank);
+        peers.sort_by_key(|peer| peer.rank());
 
         let cell = |pos| Maze::SIZE.index(pos);
         let [mut is_reported, mut is_shown] = [[false; Maze::SIZE.area()]; 2];

@@ -4,30 +4,26 @@ use std::{iter, time::Instant};
 
 use super::knowledge::Knowledge;
 use crate::mazewar::{
-    protocol::wire::{DecodeError, State},
-    rules::maze::Maze,
-    view::{Event, Moment, View},
+    protocol::wire::Decoded,
+    rules::Maze,
+    view::{Moment, View},
 };
 
 /// Driven as a [`Node`](super::Node) is.
 #[derive(Debug)]
 pub struct Spectator {
     knowledge: Knowledge,
+    started: Instant,
     /// The latest time that we were told.
     now: Instant,
 }
 
 impl Spectator {
     pub fn new(maze: Maze, now: Instant) -> Self {
-        Self { knowledge: Knowledge::new(maze, None), now }
+        Self { knowledge: Knowledge::new(maze, None), started: now, now }
     }
 
-    pub fn handle_state(
-        &mut self,
-        now: Instant,
-        arrived: Instant,
-        decoded: &Result<State, DecodeError>,
-    ) {
+    pub fn handle_state(&mut self, now: Instant, arrived: Instant, decoded: &Decoded) {
         self.now = now;
         self.knowledge.handle_state(now, arrived, decoded, None);
     }
@@ -43,10 +39,6 @@ impl Spectator {
         self.knowledge.poll_phase(now);
     }
 
-    pub fn poll_event(&mut self) -> Option<Event> {
-        self.knowledge.poll_event()
-    }
-
     pub fn next_deadline(&self) -> Option<Instant> {
         self.knowledge.next_deadline(self.now)
     }
@@ -56,9 +48,9 @@ impl Spectator {
         self.knowledge.view(None, self.now)
     }
 
-    /// The view, with the events that have yet to be polled and the time since `start`.
-    pub fn poll_moment(&mut self, start: Instant) -> Moment {
-        let events = iter::from_fn(|| self.poll_event()).collect();
-        Moment { time: self.now - start, view: self.view(), events }
+    /// The view, with the events since the last call.
+    pub fn poll_moment(&mut self) -> Moment {
+        let events = iter::from_fn(|| self.knowledge.poll_event()).collect();
+        Moment { time: self.now - self.started, view: self.view(), events }
     }
 }

@@ -7,10 +7,7 @@ use std::{cmp::Reverse, collections::BTreeMap, mem};
 
 use crate::mazewar::{
     protocol::wire::{StandingReport, State},
-    rules::{
-        Tally, Team,
-        player::{Id, Name},
-    },
+    rules::{Id, Name, Tally, Team},
     view::{Identity, Standing},
 };
 
@@ -19,28 +16,20 @@ const MAX_RELAYED_IN_STATE: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Standings {
-    rows: BTreeMap<Id, Row>,
+    rows: BTreeMap<Id, Standing>,
     /// Where the next relay starts, so that every row gets its turn.
     next_relayed: u32,
 }
 
-#[derive(Debug)]
-pub struct Row {
-    name: Name,
-    pub tally: Tally,
-    /// Its owner may change it only while the tally is zero.
-    pub team: Option<Team>,
-}
-
 impl Standings {
-    pub fn row(&self, id: Id) -> Option<&Row> {
+    pub fn row(&self, id: Id) -> Option<&Standing> {
         self.rows.get(&id)
     }
 
-    /// Our own row, which is added if need be, however full the table is.
-    pub fn own_row(&mut self, me: &Identity) -> &mut Row {
-        let new = || Row { name: me.name.clone(), tally: Tally::default(), team: None };
-        self.rows.entry(me.id).or_insert_with(new)
+    /// Our own row, which is added if need be, however full the table is. We may change its team
+    /// only while its tally is zero.
+    pub fn own_row(&mut self, me: &Identity) -> &mut Standing {
+        self.rows.entry(me.id).or_insert_with(|| new_row(me.id, &me.name, Tally::default(), None))
     }
 
     /// Takes in what a state says of one player. True if it changes the table.
@@ -59,7 +48,7 @@ impl Standings {
             Some(row) if team > row.team && (row.team.is_none() || row.tally.total() == 0) => {
                 row.team = team;
             }
-            None if has_room => drop(self.rows.insert(id, Row { name: name.clone(), tally, team })),
+            None if has_room => drop(self.rows.insert(id, new_row(id, name, tally, team))),
             _ => return false,
         }
         true
@@ -72,7 +61,7 @@ impl Standings {
 
     /// Tables that differ almost surely differ in this, because ids are random.
     pub fn checksum(&self) -> u32 {
-        self.rows.iter().fold(0, |sum: u32, (id, Row { tally, .. })| {
+        self.rows.iter().fold(0, |sum: u32, (id, Standing { tally, .. })| {
             // The sum is modulo 2^32, so the total may be too.
             sum.wrapping_add(id.0.wrapping_mul((tally.total() + 1) as u32))
         })
@@ -81,16 +70,11 @@ impl Standings {
     /// The next few rows of the players who do not report their own.
     pub fn poll_relayed(&mut self, reports_own: impl Fn(Id) -> bool) -> Vec<StandingReport> {
         let start = Id(self.next_relayed);
-        let in_turn = self.rows.range(start..).chain(self.rows.range(..start));
-        let relayed: Vec<_> = in_turn
-            .filter(|&(&id, _)| !reports_own(id))
-            .take(MAX_RELAYED_IN_STATE)
-            .map(|(&id, Row { name, tally, .. })| StandingReport {
-                id,
-                tally: *tally,
-                name: name.clone(),
-            })
-            .collect();
+        let in_turn = self.rows.range(start..).chain(self.rows.range(..start)).map(|(_, row)| row);
+        let silent = in_turn.filter(|row| !reports_own(row.id)).take(MAX_RELAYED_IN_STATE);
+        let report =
+            |it: &Standing| StandingReport { id: it.id, tally: it.tally, name: it.name.clone() };
+        let relayed: Vec<_> = silent.map(report).collect();
         if let Some(last) = relayed.last() {
             self.next_relayed = last.id.0.wrapping_add(1);
         }
@@ -99,16 +83,14 @@ impl Standings {
 
     /// Best first. Equal scores go by tags, then by name and id, so that every player agrees.
     pub fn ranked(&self, is_here: impl Fn(Id) -> bool) -> Vec<Standing> {
-        let standing = |(&id, &Row { ref name, tally, team })| Standing {
-            id,
-            name: name.clone(),
-            tally,
-            team,
-            has_left: !is_here(id),
-        };
-        let mut rows: Vec<_> = self.rows.iter().map(standing).collect();
+        let standing = |row: &Standing| Standing { has_left: !is_here(row.id), ..row.clone() };
+        let mut rows: Vec<_> = self.rows.values().map(standing).collect();
         let merit = |row: &Standing| Reverse((row.tally.score(), row.tally.tags));
         rows.sort_by(|a, b| (merit(a), &a.name, a.id).cmp(&(merit(b), &b.name, b.id)));
         rows
     }
+}
+
+fn new_row(id: Id, name: &Name, tally: Tally, team: Option<Team>) -> Standing {
+    Standing { id, name: name.clone(), tally, team, has_left: false }
 }

@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeMap, time::Instant};
 
-use super::peers::DROPPED_AFTER;
-use crate::mazewar::{protocol::wire::DecodeError, rules::player::Id, view::Stranger};
+use crate::mazewar::{
+    protocol::{DROPPED_AFTER, wire::DecodeError},
+    rules::Id,
+    view::Stranger,
+};
 
 const MAX_STRANGERS: usize = 16;
 
@@ -13,10 +16,15 @@ pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
 
 impl Strangers {
     pub fn note(&mut self, error: &DecodeError, arrived: Instant) {
-        let Some((id, stranger)) = error.stranger() else { return };
-        if matches!(error, DecodeError::OtherMaze { leaving: true, .. }) {
-            self.0.remove(&id);
-        } else if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
+        let (id, stranger) = match *error {
+            DecodeError::OtherMaze { id, leaving: true, .. } => return drop(self.0.remove(&id)),
+            DecodeError::OtherMaze { id, ref name, fingerprint, .. } => {
+                (id, Stranger::OtherMaze { name: name.clone(), fingerprint })
+            }
+            DecodeError::OtherVersion { id, version } => (id, Stranger::OtherVersion(version)),
+            _ => return,
+        };
+        if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
             self.0.insert(id, (stranger, arrived + DROPPED_AFTER));
         }
     }

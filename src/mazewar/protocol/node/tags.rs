@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Node, ledger::OpenClaim, peers::Peer};
 use crate::mazewar::{
     protocol::wire::{Claim, State, Verdict},
-    rules::{Missile, player::Id},
+    rules::{Id, Missile},
     view::{Event, Hit},
 };
 
@@ -91,7 +91,7 @@ impl Node {
         };
         shooters.into_iter().find_map(|peer| {
             let (claim, Missile { origin, .. }) = peer.missiles().find(|(_, it)| hits(it))?;
-            let hit = Hit { shooter: peer.identity(), origin, victim: self.pose };
+            let hit = Hit { shooter: peer.who.clone(), origin, victim: self.pose };
             (!self.is_team_mate(claim.shooter)).then_some((claim, hit))
         })
     }

@@ -4,10 +4,7 @@
 //! agree, and each works out what the ones before it will take. So nobody waits for anybody.
 
 use super::Node;
-use crate::mazewar::rules::{
-    Phase, Team,
-    player::{Id, is_bot_name},
-};
+use crate::mazewar::rules::{Id, Phase, Team, is_bot_name};
 
 impl Node {
     /// Takes the smaller side, if the match has teams and it is not too late to change.
@@ -26,11 +23,12 @@ impl Node {
         let our_place = (self.joining, is_bot_name(&self.me.name), self.me.id);
         let (mut sizes, mut choosing_first) = ([0; 2], 0);
         for peer in self.knowledge.peers.iter() {
-            let (id, joining) = (peer.rank.id, peer.rank.joining);
+            let (id, joining) = (peer.who.id, peer.joining);
             if let Some(team) = settled_team(id, joining.is_some()) {
                 sizes[team as usize] += 1;
             } else if standings.row(id).is_some_and(|row| row.team.is_some()) {
-                choosing_first += usize::from((joining, is_bot_name(&peer.name), id) < our_place);
+                choosing_first +=
+                    usize::from((joining, is_bot_name(&peer.who.name), id) < our_place);
             }
         }
         let smaller = |[red, blue]: [usize; 2]| if blue < red { Team::Blue } else { Team::Red };

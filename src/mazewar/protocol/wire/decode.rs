@@ -8,15 +8,10 @@ use super::{
 };
 use crate::{
     grid::Pos,
-    mazewar::{
-        rules::{
-            MatchLength, Pose, Tally, Team,
-            maze::Maze,
-            player::{BadName, Coat, Id, Name},
-        },
-        view::Stranger,
-    },
+    mazewar::rules::{BadName, Coat, Id, MatchLength, Maze, Name, Pose, Tally, Team},
 };
+
+pub type Decoded = Result<State, DecodeError>;
 
 /// Why a datagram has no effect on the game.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,22 +40,9 @@ pub enum DecodeError {
     TooMany(&'static str, usize),
 }
 
-impl DecodeError {
-    /// Who sent the datagram, if it came from a real player of another game.
-    pub fn stranger(&self) -> Option<(Id, Stranger)> {
-        match *self {
-            Self::OtherMaze { id, ref name, fingerprint, .. } => {
-                Some((id, Stranger::OtherMaze { name: name.clone(), fingerprint }))
-            }
-            Self::OtherVersion { id, version } => Some((id, Stranger::OtherVersion(version))),
-            _ => None,
-        }
-    }
-}
-
 impl State {
     /// Decodes a state, and checks that it makes sense in our maze.
-    pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Result<Self, DecodeError> {
+    pub fn decode_for(maze: &Maze, datagram: &[u8]) -> Decoded {
         let state = Self::decode(datagram)?;
         if state.maze != maze.fingerprint() {
             let Self { id, name, maze: fingerprint, leaving, .. } = state;
@@ -71,7 +53,7 @@ impl State {
         in_wall.map_or(Ok(state), |pos| Err(DecodeError::InWall(pos)))
     }
 
-    pub fn decode(datagram: &[u8]) -> Result<Self, DecodeError> {
+    pub fn decode(datagram: &[u8]) -> Decoded {
         let mut rest = Reader(datagram.strip_prefix(&MAGIC).ok_or(DecodeError::NotMazewar)?);
         let (version, id) = rest.u8().zip(rest.u32().map(Id)).ok_or(Truncated("header"))?;
         if version != VERSION {
@@ -118,9 +100,8 @@ impl State {
         match kind {
             record::JOIN => {
                 let ticket = Ticket(value.u64().ok_or(Truncated("JOIN record"))?);
-                self.joining
-                    .replace(ticket)
-                    .map_or(Ok(()), |_| Err(DecodeError::TooMany("JOIN", 1)))
+                let is_first = self.joining.replace(ticket).is_none();
+                is_first.then_some(()).ok_or(DecodeError::TooMany("JOIN", 1))
             }
             record::SHOT => {
                 let mut fields = || Some((value.u32()?, value.array()?, value.u16()?));
@@ -129,13 +110,11 @@ impl State {
                 push(&mut self.shots, shot, "SHOT", MAX_SHOTS)
             }
             record::CLAIM => {
-                let (shooter, number) =
-                    id_and_number(&mut value).ok_or(Truncated("CLAIM record"))?;
+                let (shooter, number) = id_and_number(&mut value, "CLAIM record")?;
                 push(&mut self.claims, Claim { shooter, number }, "CLAIM", MAX_CLAIMS)
             }
             record::VERDICT => {
-                let (victim, number) =
-                    id_and_number(&mut value).ok_or(Truncated("VERDICT record"))?;
+                let (victim, number) = id_and_number(&mut value, "VERDICT record")?;
                 let verdict = Verdict { victim, number, in_match: value.u64().map(Ticket) };
                 push(&mut self.verdicts, verdict, "VERDICT", MAX_VERDICTS)
             }
@@ -191,8 +170,8 @@ fn push<T>(list: &mut Vec<T>, item: T, kind: &'static str, cap: usize) -> Result
     if list.len() > cap { Err(DecodeError::TooMany(kind, cap)) } else { Ok(()) }
 }
 
-fn id_and_number(rest: &mut Reader) -> Option<(Id, u32)> {
-    Some((Id(rest.u32()?), rest.u32()?))
+fn id_and_number(rest: &mut Reader, record: &'static str) -> Result<(Id, u32), DecodeError> {
+    rest.u32().map(Id).zip(rest.u32()).ok_or(Truncated(record))
 }
 
 fn tally(rest: &mut Reader) -> Option<Tally> {

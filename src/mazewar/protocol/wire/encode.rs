@@ -1,8 +1,8 @@
 //! From a state to a datagram.
 
 use super::{
-    Chat, Claim, Contact, DIRECTIONS, Extensions, MAGIC, MAX_STATE, MatchReport, Shot,
-    StandingReport, State, Ticket, VERSION, Verdict, flag, record,
+    Chat, Claim, Contact, DIRECTIONS, MAGIC, MAX_STATE, Shot, StandingReport, State, Ticket,
+    VERSION, Verdict, flag, record,
 };
 use crate::mazewar::rules::{Pose, Tally};
 
@@ -10,22 +10,12 @@ impl State {
     /// Records are written in order of importance, and those past [`MAX_STATE`] are left out.
     /// That can happen only to kinds that are repeated until they arrive.
     pub fn encode(&self) -> Vec<u8> {
-        let Extensions {
-            tally,
-            match_report,
-            standings,
-            teams,
-            chat,
-            answers_contact,
-            contacts,
-            coat,
-            away,
-        } = &self.extensions;
+        let extensions = &self.extensions;
         let bit = |is_set, flag| if is_set { flag } else { 0 };
         let flags = bit(self.leaving, flag::LEAVING)
             | bit(self.loss, flag::LOSS)
             | bit(self.repeating, flag::REPEATING)
-            | bit(*answers_contact, flag::ANSWERS);
+            | bit(extensions.answers_contact, flag::ANSWERS);
         let header = [
             &MAGIC[..],
             &[VERSION],
@@ -43,50 +33,46 @@ impl State {
             out.record(record::JOIN, &[&ticket.to_be_bytes()]);
         }
         for &Shot { number, origin, age_ms } in &self.shots {
-            out.record(
-                record::SHOT,
-                &[&number.to_be_bytes(), &pose_bytes(origin), &age_ms.to_be_bytes()],
-            );
+            let fields = [&number.to_be_bytes()[..], &pose_bytes(origin), &age_ms.to_be_bytes()];
+            out.record(record::SHOT, &fields);
         }
         for Claim { shooter, number } in &self.claims {
             out.record(record::CLAIM, &[&shooter.0.to_be_bytes(), &number.to_be_bytes()]);
         }
-        if let Some(coat) = coat {
+        if let Some(coat) = extensions.coat {
             out.record(record::COAT, &[&[coat.number()]]);
         }
-        if *away {
+        if extensions.away {
             out.record(record::AWAY, &[]);
         }
-        if let &Some(tally) = tally {
+        if let Some(tally) = extensions.tally {
             out.record(record::TALLY, &[&tally_bytes(tally)]);
         }
-        if let &Some(MatchReport { ticket, length, age_ms, tally, checksum }) = match_report {
-            out.record(
-                record::MATCH,
-                &[
-                    &ticket.0.to_be_bytes(),
-                    &length.seconds().to_be_bytes(),
-                    &age_ms.to_be_bytes(),
-                    &tally_bytes(tally),
-                    &checksum.to_be_bytes(),
-                ],
-            );
+        if let Some(report) = extensions.match_report {
+            let fields = [
+                &report.ticket.0.to_be_bytes()[..],
+                &report.length.seconds().to_be_bytes(),
+                &report.age_ms.to_be_bytes(),
+                &tally_bytes(report.tally),
+                &report.checksum.to_be_bytes(),
+            ];
+            out.record(record::MATCH, &fields);
         }
-        for &(id, team) in teams {
+        for &(id, team) in &extensions.teams {
             out.record(record::TEAM, &[&id.0.to_be_bytes(), &[team as u8]]);
         }
         for Verdict { victim, number, in_match } in &self.verdicts {
             let ticket = in_match.map_or(Vec::new(), |ticket| ticket.0.to_be_bytes().into());
             out.record(record::VERDICT, &[&victim.0.to_be_bytes(), &number.to_be_bytes(), &ticket]);
         }
-        for Chat { number, text } in chat {
+        for Chat { number, text } in &extensions.chat {
             out.record(record::CHAT, &[&number.to_be_bytes(), &counted(text.as_str().as_bytes())]);
         }
-        for StandingReport { id, tally, name } in standings {
+        for StandingReport { id, tally, name } in &extensions.standings {
             let name = counted(name.as_str().as_bytes());
             out.record(record::STANDING, &[&id.0.to_be_bytes(), &tally_bytes(*tally), &name]);
         }
-        for &Contact { peer, hearing } in contacts {
+        for &Contact { peer, hearing } in &extensions.contacts {
             out.record(record::CONTACT, &[&peer.0.to_be_bytes(), &[hearing as u8]]);
         }
         out.bytes

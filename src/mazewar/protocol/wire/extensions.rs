@@ -5,10 +5,7 @@ use std::fmt;
 
 use super::Ticket;
 use crate::mazewar::{
-    rules::{
-        MatchLength, Tally, Team,
-        player::{Coat, Id, Name},
-    },
+    rules::{Coat, Id, MatchLength, Name, Tally, Team},
     view::ChatText,
 };
 
@@ -109,11 +106,7 @@ impl fmt::Display for Extensions {
             write!(out, " STANDING({id} \"{name}\" {})", counts(*tally))?;
         }
         for Contact { peer, hearing } in &self.contacts {
-            let hearing = match hearing {
-                Hearing::Lost => "lost",
-                Hearing::Heard => "heard",
-                Hearing::Asking => "heard, asking",
-            };
+            let hearing = ["lost", "heard", "heard, asking"][*hearing as usize];
             write!(out, " CONTACT({peer} {hearing})")?;
         }
         Ok(())

@@ -11,7 +11,7 @@ mod tests;
 use std::fmt;
 
 pub use self::{
-    decode::DecodeError,
+    decode::{DecodeError, Decoded},
     extensions::{Chat, Contact, Extensions, Hearing, MatchReport, StandingReport},
     link_flags::LinkFlag,
     reader::Reader,
@@ -19,10 +19,7 @@ pub use self::{
 use crate::{
     grid::Dir,
     mazewar::{
-        rules::{
-            Pose,
-            player::{Coat, Id, Name},
-        },
+        rules::{Coat, Id, Name, Pose},
         view::Identity,
     },
 };
@@ -130,14 +127,9 @@ impl fmt::Display for State {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { id, sequence, maze, score, pose, name, .. } = self;
         write!(out, "{id} #{sequence} \"{name}\" maze {maze:08x} at {pose} score {score}")?;
-        if self.leaving {
-            write!(out, " LEAVING")?;
-        }
-        if self.loss {
-            write!(out, " LOSS")?;
-        }
-        if self.repeating {
-            write!(out, " REPEATING")?;
+        let flags = [(self.leaving, "LEAVING"), (self.loss, "LOSS"), (self.repeating, "REPEATING")];
+        for (_, flag) in flags.iter().filter(|(is_set, _)| *is_set) {
+            write!(out, " {flag}")?;
         }
         if let Some(Ticket(ticket)) = self.joining {
             write!(out, " JOIN(ticket {ticket})")?;
@@ -149,11 +141,8 @@ impl fmt::Display for State {
             write!(out, " CLAIM({number} of {shooter})")?;
         }
         for Verdict { victim, number, in_match } in &self.verdicts {
-            write!(out, " VERDICT({number} tagged {victim}")?;
-            if let Some(Ticket(ticket)) = in_match {
-                write!(out, " in match {ticket}")?;
-            }
-            write!(out, ")")?;
+            let during = in_match.map(|it| format!(" in match {}", it.0)).unwrap_or_default();
+            write!(out, " VERDICT({number} tagged {victim}{during})")?;
         }
         write!(out, "{}", self.extensions)
     }

@@ -4,11 +4,7 @@ use super::*;
 use crate::{
     grid::Pos,
     mazewar::{
-        rules::{
-            MatchLength, Tally, Team,
-            maze::Maze,
-            player::{BadName, Coat},
-        },
+        rules::{BadName, Coat, MatchLength, Maze, Tally, Team},
         view::ChatText,
     },
 };

@@ -5,7 +5,7 @@ use crate::{
     grid::{Dir, Pos, Size},
     mazewar::{
         picture::Graphics,
-        rules::{Command, MatchLength, Phase, maze::Pose},
+        rules::{Command, MatchLength, Phase, Pose},
         screen::{Reaction, layers::Layer, layout::Layout},
         view::{ChatLine, Event, Hit, Request, Stranger, View},
     },

@@ -1,7 +1,7 @@
 use super::{HALL, Viewer, assert_golden, missile, rat, world};
 use crate::{
     grid::Dir,
-    mazewar::{picture::Graphics, rules::maze::Pose, view::View},
+    mazewar::{picture::Graphics, rules::Pose, view::View},
     ui::{
         Colour,
         frame::{Cell, Frame},

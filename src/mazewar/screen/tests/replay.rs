@@ -13,7 +13,7 @@ use crate::{
         rules::{MatchLength, Phase},
         screen::replay::Replay,
         simulated::{Entrant, Simulation},
-        view::{ChatLine, Event, View},
+        view::{ChatLine, Event, Moment, View},
     },
     recording::{BadLine, Cursor, Game, Recording},
     run::Playback,
@@ -35,7 +35,7 @@ fn view_and_events() -> (View, Vec<Event>) {
 
 fn first_line() -> Value {
     let (view, events) = view_and_events();
-    json!(Line::for_spectator(&view, &events).with_maze(&maze()))
+    json!(Line::for_spectator(&Moment { time: Duration::ZERO, view, events }).with_maze(&maze()))
 }
 
 fn shown(line: &Value) -> Result<String, BadLine> {

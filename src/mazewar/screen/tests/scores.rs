@@ -7,11 +7,7 @@ use crate::{
     grid::{Dir, Size},
     mazewar::{
         picture::Graphics,
-        rules::{
-            Phase, Tally, Team,
-            maze::Pose,
-            player::{Coat, Id},
-        },
+        rules::{Coat, Id, Phase, Pose, Tally, Team},
         screen::layout::Layout,
         view::{Event, Match, Rat, Standing, View},
     },

@@ -9,10 +9,7 @@ use crate::{
     grid::{Dir, Grid, Pos, Size},
     mazewar::{
         picture::Graphics,
-        rules::{
-            Phase,
-            maze::{Maze, Pose},
-        },
+        rules::{Maze, Phase, Pose},
         screen::{
             layout::{Layout, WatchLayout},
             legend::Legend,
@@ -140,7 +137,7 @@ proptest! {
     ) {
         let grid = Grid::from_fn(Maze::SIZE, |pos| walls[Maze::SIZE.index(pos)]);
         let (game, mut view) = (skirmish(), Frame::default());
-        let legend = Legend::new(Graphics::Rich, &game, None);
+        let legend = Legend::new(Graphics::Rich, &game, None, &[]);
         let mut sight = Sight::new(&maze(), &game, game.my_rat().pose, &legend);
         sight.eye = Pose::new(x, y, dir);
         sight.draw(&mut view, &grid, Size::new(width, height), Graphics::Rich);

@@ -8,10 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     grid::{Dir, Pos},
-    mazewar::rules::{
-        Pose,
-        maze::{Maze, from_compass},
-    },
+    mazewar::rules::{Maze, Pose, from_compass},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ use crate::mazewar::{
         links::{Config, Joining, LanId, Links, Route, Transmit},
         wire::State,
     },
-    rules::{Pose, player::Id},
+    rules::{Id, Pose},
 };
 
 const PORT: u16 = 5245;
@@ -110,7 +110,7 @@ impl Lan {
         self.join_at(Site { lan, reach }, joins, &format!("player{:02}", self.hosts.len()), None)
     }
 
-    /// What `Endpoint::wait_until_joined` does, and then `Session::join`.
+    /// What `lines::wait_until_joined` does, and then `Session::join`.
     pub(super) fn wake_joiner(&mut self, who: Who) {
         let (now, process) = (self.now, &mut self.hosts[who]);
         let Joiner { mut links, lineup } = process.joiner.take().expect("it is joining");
@@ -150,7 +150,7 @@ impl Lan {
 
     /// It does not come back to the sender, since the real sockets drop their own datagrams.
     fn multicast(&mut self, from: Who, lan: usize, datagram: &[u8]) {
-        let maze = self.hosts[from].host.node().maze();
+        let maze = self.hosts[from].host.player().unwrap().maze();
         let state = State::decode_for(maze, datagram).expect("it sent nonsense");
         self.trace(format_args!("{from}: {state}"));
         self.audit.record(&state);

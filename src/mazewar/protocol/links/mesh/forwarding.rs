@@ -5,12 +5,12 @@
 
 use std::{collections::BTreeSet, net::SocketAddr, time::Instant};
 
-use super::{ASK_EVERY, FAREWELLS, Mesh};
+use super::{ASK_EVERY, Mesh};
 use crate::mazewar::{
     protocol::{
+        FAREWELL_COPIES,
         links::{
-            LanId, Route,
-            bridge::Standby,
+            Route,
             dials::Introduction,
             message::{HostId, MAX_ROSTER_ENTRIES, Message, RosterEntry},
             neighbours::Neighbours,
@@ -19,14 +19,13 @@ use crate::mazewar::{
         },
         wire::{LinkFlag, State},
     },
-    rules::player::Id,
+    rules::Id,
 };
 
 impl Mesh {
-    pub(super) fn handle_state(&mut self, now: Instant, source: Source, bytes: &[u8]) {
+    pub fn handle_state(&mut self, now: Instant, source: Source, bytes: &[u8]) {
         let Ok(state) = State::decode_for(&self.maze, bytes) else { return };
-        let standby = || Standby::new(&mut self.rng);
-        let Some(origin) = self.origins.entry(now, state.id, standby) else {
+        let Some(origin) = self.origins.entry(now, state.id, &mut self.rng) else {
             // A full table stops us from relaying for more players, but not from playing.
             if source == Source::Local {
                 self.forward(now, source, &state, bytes);
@@ -72,8 +71,7 @@ impl Mesh {
         entries: &[RosterEntry],
     ) {
         for &RosterEntry { id, address } in entries {
-            let standby = || Standby::new(&mut self.rng);
-            let Some(origin) = self.origins.entry(now, id, standby) else { continue };
+            let Some(origin) = self.origins.entry(now, id, &mut self.rng) else { continue };
             if origin.is_local || origin.direct_host(now).is_some() {
                 continue;
             }
@@ -120,7 +118,7 @@ impl Mesh {
                 self.outbox.send(to, &Message::Want(self.origins.wanted_from(host)));
             }
             // Whoever still hears a lost player sees that our digest differs, and sends a roster.
-            if !lost.is_empty() || neighbour.is_ping_due(now) {
+            if !lost.is_empty() || neighbour.next_ping <= now {
                 self.outbox.send(to, &Message::Ping(self.origins.digest()));
                 neighbour.note_digest_sent(now);
             }
@@ -141,11 +139,6 @@ impl Mesh {
 
     pub(super) fn depends_on_a_relay(&self) -> bool {
         self.origins.live().any(|(_, origin)| origin.relay.is_some())
-    }
-
-    /// A spectator on this LAN has asked us to bridge.
-    pub fn note_spectator(&mut self, lan: LanId, heard: Instant) {
-        self.audience.note_heard(lan, heard);
     }
 
     pub(super) fn bridge_due_states(&mut self, now: Instant) {
@@ -185,16 +178,13 @@ impl Mesh {
     /// Our own players' states go to every neighbour, and others' to those that asked for them.
     fn forward(&mut self, now: Instant, source: Source, state: &State, bytes: &[u8]) {
         let digest = self.origins.digest();
-        let (message, sender) = match source {
-            Source::Local => (Message::Own(digest, bytes), None),
-            Source::Lan(_) => (Message::Relayed(digest, bytes), None),
-            Source::Direct(host) | Source::Relayed(host) => {
-                (Message::Relayed(digest, bytes), Some(host))
-            }
-        };
+        let is_ours = source == Source::Local;
+        let message =
+            if is_ours { Message::Own(digest, bytes) } else { Message::Relayed(digest, bytes) };
         for (host, neighbour) in self.neighbours.up(now) {
-            let is_wanted = source == Source::Local || neighbour.wants.contains(&state.id);
-            if is_wanted && Some(host) != sender {
+            let is_sender =
+                matches!(source, Source::Direct(it) | Source::Relayed(it) if it == host);
+            if !is_sender && (is_ours || neighbour.wants.contains(&state.id)) {
                 for _ in 0..copies(state.leaving) {
                     self.outbox.send(neighbour.address(), &message);
                 }
@@ -206,13 +196,8 @@ impl Mesh {
     /// Offers a player who has just appeared. If it came through a relay, that relay has offered it
     /// to most of our neighbours already, so we tell only those that rely on us.
     fn announce(&mut self, now: Instant, source: Source) {
-        for (_, neighbour) in self.neighbours.up(now) {
-            let may_be_unaware = match source {
-                Source::Local => false,
-                Source::Lan(_) | Source::Direct(_) => true,
-                Source::Relayed(_) => !neighbour.wants.is_empty(),
-            };
-            if may_be_unaware {
+        for (_, neighbour) in self.neighbours.up(now).filter(|_| source != Source::Local) {
+            if !matches!(source, Source::Relayed(_)) || !neighbour.wants.is_empty() {
                 neighbour.roster_timer.note_news(now);
             }
         }
@@ -240,7 +225,7 @@ fn roster_for(
             // The receiver may have only IPv4 or only IPv6, so it is told every address.
             match direct.and_then(|direct| neighbours.get(direct)) {
                 Some(its_host) => roster.extend(
-                    its_host.addresses().iter().map(|&at| RosterEntry { id, address: Some(at) }),
+                    its_host.addresses.iter().map(|&at| RosterEntry { id, address: Some(at) }),
                 ),
                 None => roster.push(RosterEntry { id, address: None }),
             }
@@ -251,5 +236,5 @@ fn roster_for(
 
 /// A farewell is sent several times, but only the first copy is new and gets this far.
 fn copies(is_leaving: bool) -> usize {
-    if is_leaving { FAREWELLS } else { 1 }
+    if is_leaving { FAREWELL_COPIES } else { 1 }
 }

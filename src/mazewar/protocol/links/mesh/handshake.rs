@@ -86,7 +86,7 @@ impl Mesh {
     }
 
     pub(super) fn send_due_hellos(&mut self, now: Instant) {
-        self.neighbours.forget_the_long_silent();
+        self.neighbours.forget_unanswering();
         let dialled = self.dials.take_due(now).into_iter();
         let mut due: Vec<_> = dialled.map(|address| (address, Cookie::default())).collect();
         for (_, neighbour) in self.neighbours.iter_mut() {
@@ -117,7 +117,7 @@ impl Mesh {
         let Some(neighbour) = self.neighbours.admit(now, hello.host, address) else { return };
         neighbour.is_named |= self.named.contains(&address);
         neighbour.cookie = hello.cookie;
-        neighbour.ping_now(now);
+        neighbour.next_ping = now;
         self.dials.finish(address);
         if !was_up {
             let digest = self.origins.digest();

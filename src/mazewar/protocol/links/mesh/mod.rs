@@ -16,52 +16,46 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 pub use self::handshake::{Joining, MismatchedHost};
 use super::{
-    LanId, Route, STALE_AFTER, Transmit,
+    Route, STALE_AFTER, Transmit,
     bridge::Audience,
     dials::Dials,
-    message::{Digest, HostId, Message, Walls},
-    neighbours::{Neighbour, Neighbours},
+    message::{HostId, Message, Walls},
+    neighbours::Neighbours,
     origins::{Origins, Source},
     validation::Validator,
 };
-use crate::mazewar::{protocol::wire::LinkFlag, rules::maze::Maze};
+use crate::mazewar::{protocol::FAREWELL_COPIES, rules::Maze};
 
 /// Beyond this many unsent datagrams, further ones are lost.
 const MAX_OUTBOX: usize = 8192;
 /// How often a host that depends on a relay asks for rosters, in case there is a better route.
 const ASK_EVERY: Duration = Duration::from_secs(5);
-/// Nobody answers a farewell, so it is sent several times.
-const FAREWELLS: usize = 3;
 
 #[derive(Debug)]
 pub struct Mesh {
     host: HostId,
-    maze: Maze,
+    pub maze: Maze,
     walls: Walls,
     rng: Xoshiro256PlusPlus,
     /// The addresses that the user gave.
     named: Vec<SocketAddr>,
-    joining: Joining,
+    pub joining: Joining,
     /// Only named addresses are kept here, each until it sends us something that we can use.
     mismatched_hosts: BTreeMap<SocketAddr, MismatchedHost>,
 
     validator: Validator,
     dials: Dials,
-    neighbours: Neighbours,
+    pub neighbours: Neighbours,
     origins: Origins,
     next_ask: Instant,
-    audience: Audience,
+    pub audience: Audience,
     outbox: SendQueue,
 }
 
 impl Mesh {
     /// With addresses to join, it takes the maze of the game that it finds there.
-    pub fn new(
-        maze: &Maze,
-        named: Vec<SocketAddr>,
-        (secret, seed): ([u8; 32], u64),
-        now: Instant,
-    ) -> Self {
+    pub fn new(maze: &Maze, named: Vec<SocketAddr>, chance: ([u8; 32], u64), now: Instant) -> Self {
+        let (secret, seed) = chance;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         Self {
             host: HostId(rng.random()),
@@ -81,26 +75,8 @@ impl Mesh {
         }
     }
 
-    pub fn maze(&self) -> &Maze {
-        &self.maze
-    }
-
-    pub fn joining(&self) -> Joining {
-        self.joining
-    }
-
     pub fn is_linked(&self, now: Instant) -> bool {
         self.neighbours.iter().any(|neighbour| neighbour.is_up(now))
-    }
-
-    /// Where we send to each neighbour, and whether its link is up.
-    pub fn neighbours(&self, now: Instant) -> impl Iterator<Item = (SocketAddr, bool)> {
-        self.neighbours.iter().map(move |neighbour| (neighbour.address(), neighbour.is_up(now)))
-    }
-
-    /// The address of a host that the user named and that has answered.
-    pub fn named_neighbour(&self) -> Option<SocketAddr> {
-        self.neighbours.iter().find(|neighbour| neighbour.is_named).map(Neighbour::address)
     }
 
     /// Returns the state that the message carries, if it comes from a validated address.
@@ -126,18 +102,6 @@ impl Mesh {
         message.state()
     }
 
-    /// Forwards a state of one of our own players.
-    pub fn handle_local_state(&mut self, now: Instant, state: &[u8]) {
-        self.handle_state(now, Source::Local, state);
-    }
-
-    /// Forwards a state that another process has multicast, unless its player keeps to this machine.
-    pub fn handle_lan_state(&mut self, now: Instant, arrived: Instant, lan: LanId, state: &[u8]) {
-        if now < arrived + STALE_AFTER && !LinkFlag::Local.is_set(state) {
-            self.handle_state(now, Source::Lan(lan), state);
-        }
-    }
-
     pub fn handle_timeout(&mut self, now: Instant) {
         // Repairs come first, since a player who is found to be lost can make a HELLO due.
         self.send_due_repairs(now);
@@ -148,7 +112,7 @@ impl Mesh {
     /// Tells the neighbours that we are going, so that they find other relays at once.
     pub fn leave(&mut self, now: Instant) {
         for (_, neighbour) in self.neighbours.up(now) {
-            for _ in 0..FAREWELLS {
+            for _ in 0..FAREWELL_COPIES {
                 self.outbox.send(neighbour.address(), &Message::Bye(self.host));
             }
         }
@@ -188,26 +152,18 @@ impl Mesh {
         let Some(neighbour) = self.neighbours.get_mut(host) else { return };
         neighbour.note_heard(now, from);
         neighbour.note_established(now);
-        match message {
-            Message::Own(digest, state) => {
-                self.handle_state(now, Source::Direct(host), state);
-                self.compare_digest(now, host, *digest);
-            }
-            Message::Relayed(digest, state) => {
-                self.handle_state(now, Source::Relayed(host), state);
-                self.compare_digest(now, host, *digest);
-            }
-            Message::Ping(digest) => self.compare_digest(now, host, *digest),
+        match *message {
+            Message::Own(_, state) => self.handle_state(now, Source::Direct(host), state),
+            Message::Relayed(_, state) => self.handle_state(now, Source::Relayed(host), state),
             Message::Ask => neighbour.roster_timer.note_disagreement(now),
-            Message::Roster(entries) => self.handle_roster(now, host, from, entries),
-            Message::Want(ids) => self.handle_want(host, ids),
-            Message::Hello(_) | Message::Bye(_) => {}
+            Message::Roster(ref entries) => self.handle_roster(now, host, from, entries),
+            Message::Want(ref ids) => self.handle_want(host, ids),
+            Message::Ping(_) | Message::Hello(_) | Message::Bye(_) => {}
         }
-    }
-
-    /// If it hears other players than we do, our roster shows it whom it is missing.
-    fn compare_digest(&mut self, now: Instant, host: HostId, theirs: Digest) {
-        if theirs != self.origins.digest()
+        // If it hears other players than we do, our roster shows it whom it is missing.
+        if let Message::Own(theirs, _) | Message::Relayed(theirs, _) | Message::Ping(theirs) =
+            message
+            && *theirs != self.origins.digest()
             && let Some(neighbour) = self.neighbours.get_mut(host)
         {
             neighbour.roster_timer.note_disagreement(now);

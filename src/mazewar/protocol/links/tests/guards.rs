@@ -17,7 +17,7 @@ use crate::mazewar::{
         origins::MAX_ORIGINS,
         validation::{ATTEMPTS, MAX_ANSWERED},
     },
-    rules::player::Id,
+    rules::Id,
 };
 
 const BYSTANDER: u16 = 999;

@@ -16,7 +16,7 @@ use crate::{
             },
             wire::LinkFlag,
         },
-        rules::maze::Maze,
+        rules::Maze,
     },
 };
 

@@ -12,7 +12,7 @@ use crate::mazewar::{
         },
         wire::MAX_DATAGRAM,
     },
-    rules::{maze::Maze, player::Id},
+    rules::{Id, Maze},
 };
 
 const SPECIFICATION: &str = include_str!("../../../../../docs/mazewar-protocol-extensions.md");

@@ -15,7 +15,7 @@ use std::{
 use rand::{SeedableRng, rngs::StdRng};
 
 use super::{Config, GameKey, LanId, Links, Mismatch, Received, Route, Transmit, message::Message};
-use crate::mazewar::rules::maze::Maze;
+use crate::mazewar::rules::Maze;
 
 const LAN: Route = Route::Lan(LanId(1));
 

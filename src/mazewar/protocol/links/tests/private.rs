@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Host, KEY, LAN, OTHER_KEY, converse, is_heard, seconds, state};
 use crate::mazewar::{
     protocol::links::{Config, GameKey, Joining, Mismatch, message::HelloRefusal, seal::OVERHEAD},
-    rules::maze::Maze,
+    rules::Maze,
 };
 
 fn on_the_lan(number: u16, key: Option<&GameKey>) -> Host {
