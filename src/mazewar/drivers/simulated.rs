@@ -75,12 +75,12 @@ impl Simulation {
     /// Seat N goes to the Nth entrant. A seed and a seat decide a rat's first place, whoever has it.
     pub fn new(maze: &Maze, length: MatchLength, entrants: Vec<Entrant>, seed: u64) -> Self {
         let (mut rng, now) = (Xoshiro256PlusPlus::seed_from_u64(seed), Instant::now());
-        let schedule = Schedule { called: now + JOINING_FOR, length };
+        let schedule = Schedule::new(now + JOINING_FOR, length);
         let (mut local, mut programs) = (LocalRats::new(maze), Vec::new());
         for (seat, Entrant { name, robot }) in entrants.into_iter().enumerate() {
             let (ticket, (seed, robot_seed)) = (Ticket(seat as u64), rng.random());
             let robot = robot.map(|strength| {
-                Robot::new(RobotSettings { strength, interval: None }, robot_seed, schedule.start())
+                Robot::new(RobotSettings { strength, interval: None }, robot_seed, schedule.start)
             });
             programs.push(robot.is_none().then(ProgramSeat::default));
             local.add(Newcomer { name, start: None, ticket, id: None, seed }, robot, now);
@@ -107,14 +107,14 @@ impl Simulation {
         let commands = self.local.poll_robots(self.now);
         self.carry_out_moves(commands);
         self.tick();
-        while self.now < self.schedule.start() {
+        while self.now < self.schedule.start {
             self.tick();
         }
-        if self.now < self.schedule.end() {
+        if self.now < self.schedule.end {
             self.carry_out_moves(Vec::new());
             return true;
         }
-        while self.now < self.schedule.end() + SETTLING_TIME {
+        while self.now < self.schedule.end + SETTLING_TIME {
             self.tick();
         }
         false
@@ -123,12 +123,12 @@ impl Simulation {
     /// The seats whose programs must now answer, each with its line of JSON. Once the match is
     /// over these are the last lines, with the final scores, and they need no answer.
     pub fn questions(&self) -> Vec<(usize, String)> {
-        let (maze, is_over) = (&self.local.maze, self.schedule.end() <= self.now);
+        let (maze, is_over) = (&self.local.maze, self.schedule.end <= self.now);
         let questions = self.local.playing().filter_map(|(seat, rat)| {
             let program =
                 self.programs[seat].as_ref().filter(|it| is_over || it.due().is_none())?;
             let line = program.line_in_sight(maze, rat.node.view());
-            let is_first = self.now == self.schedule.start();
+            let is_first = self.now == self.schedule.start;
             Some((seat, if is_first { line.with_maze(maze) } else { line }.to_json()))
         });
         questions.collect()

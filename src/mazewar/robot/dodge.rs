@@ -78,7 +78,7 @@ impl<'a> Dodger<'a> {
         (now, interval): (Instant, Duration),
     ) -> Self {
         let interval = interval.max(STEP_TIME / 2);
-        let start = Turn { pose, number: 0, can_step: turns(can_step - now, interval) };
+        let start = Turn { pose, number: 0, can_step: turns(nanos(can_step - now), interval) };
         Self { maze, rats, now, interval, start, dangers: Vec::new() }
     }
 
@@ -97,12 +97,15 @@ impl<'a> Dodger<'a> {
 
     fn mark(&mut self, Threat { pose, enters: (earliest, latest) }: Threat) {
         self.dangers.resize(Maze::SIZE.area(), 0);
-        let (mut enters, mut leaves) = (earliest, latest + Missile::STEP);
+        // In nanoseconds from now, which are much quicker to work with than an `Instant`.
+        let offset = |time: Instant| nanos(time - self.now) - nanos(self.now - time);
+        let (enters, leaves) = (offset(earliest), offset(latest + Missile::STEP));
         // The bits of the turns that have begun before this time.
-        let begun = |time: Instant| (1 << turns(time - self.now, self.interval)) - 1_u128;
-        for pos in (0..=self.maze.range(pose)).map(|steps| pose.ahead(steps)) {
-            self.dangers[Maze::SIZE.index(pos)] |= begun(leaves) & !(begun(enters) >> 1);
-            (enters, leaves) = (enters + Missile::STEP, leaves + Missile::STEP);
+        let begun = |time| (1 << turns(time, self.interval)) - 1_u128;
+        for steps in 0..=self.maze.range(pose) {
+            let flight = nanos(Missile::STEP) * steps as i64;
+            let bits = begun(leaves + flight) & !(begun(enters + flight) >> 1);
+            self.dangers[Maze::SIZE.index(pose.ahead(steps))] |= bits;
         }
     }
 
@@ -156,6 +159,10 @@ impl<'a> Dodger<'a> {
 }
 
 /// Rounded up. A missile flies for 6.2 s at most, so no threat lasts for as many as there are bits.
-fn turns(time: Duration, interval: Duration) -> u32 {
-    (time.as_nanos() as u64).div_ceil(interval.as_nanos() as u64) as u32
+fn turns(time: i64, interval: Duration) -> u32 {
+    (time.max(0) as u64).div_ceil(nanos(interval) as u64) as u32
+}
+
+fn nanos(time: Duration) -> i64 {
+    time.as_nanos() as i64
 }

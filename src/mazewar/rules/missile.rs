@@ -47,6 +47,7 @@ impl Missile {
     ///
     /// Comparing whole visits, and not two positions now, means that neither late news of the
     /// missile nor an exchange of cells lets a rat slip through.
+    #[inline]
     pub fn has_touched(&self, maze: &Maze, trail: &Trail, now: Instant) -> bool {
         let mut until = now;
         for &(pos, from) in &trail.0 {

@@ -111,8 +111,12 @@ pub fn peek(maze: &Maze, Pose { pos, dir }: Pose, side: Side) -> Option<Pose> {
 /// How many cells straight ahead `target` is, from 1 up, if no wall hides it.
 #[inline]
 pub fn distance_in_view(maze: &Maze, eye: Pose, target: Pos) -> Option<usize> {
+    // Most targets are in neither the eye's row nor its column, which is quick to tell.
+    if target.x != eye.pos.x && target.y != eye.pos.y {
+        return None;
+    }
     let distance = eye.pos.x.abs_diff(target.x) + eye.pos.y.abs_diff(target.y);
-    (eye.ahead(distance) == target && distance > 0 && distance <= maze.range(eye))
+    (distance > 0 && distance <= maze.range(eye) && eye.ahead(distance) == target)
         .then_some(distance)
 }
 

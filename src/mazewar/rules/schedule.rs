@@ -91,25 +91,24 @@ pub enum Phase {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Schedule {
-    pub called: Instant,
     pub length: MatchLength,
+    pub called: Instant,
+    pub start: Instant,
+    pub end: Instant,
 }
 
 impl Schedule {
     pub const COUNTDOWN: Duration = Duration::from_secs(3);
 
-    pub fn start(self) -> Instant {
-        self.called + Self::COUNTDOWN
-    }
-
-    pub fn end(self) -> Instant {
-        self.start() + Duration::from_secs(self.length.seconds().into())
+    pub fn new(called: Instant, length: MatchLength) -> Self {
+        let start = called + Self::COUNTDOWN;
+        Self { length, called, start, end: start + Duration::from_secs(length.0.into()) }
     }
 
     pub fn phase(self, now: Instant) -> Phase {
-        if now < self.start() {
+        if now < self.start {
             Phase::Countdown
-        } else if now < self.end() {
+        } else if now < self.end {
             Phase::Playing
         } else {
             Phase::Over
@@ -118,13 +117,13 @@ impl Schedule {
 
     /// What is left of the countdown, or of play.
     pub fn remaining(self, now: Instant) -> Duration {
-        let until = if now < self.start() { self.start() } else { self.end() };
+        let until = if now < self.start { self.start } else { self.end };
         until.saturating_duration_since(now)
     }
 
     /// When the clock next shows a new second. Each change of phase is such a time.
     pub fn next_tick(self, now: Instant) -> Option<Instant> {
         let seconds = now.saturating_duration_since(self.called).as_secs();
-        (now < self.end()).then(|| self.called + Duration::from_secs(seconds + 1))
+        (now < self.end).then(|| self.called + Duration::from_secs(seconds + 1))
     }
 }

@@ -124,7 +124,7 @@ fn a_match_length_is_hours_minutes_and_seconds() {
 #[test]
 fn a_match_counts_down_for_three_seconds_and_its_clock_ticks_each_second() {
     let called = Instant::now();
-    let schedule = Schedule { called, length: "2s".parse().unwrap() };
+    let schedule = Schedule::new(called, "2s".parse().unwrap());
     let after = |time| {
         let now = called + ms(time);
         (schedule.phase(now), schedule.remaining(now), schedule.next_tick(now).map(|at| at - now))

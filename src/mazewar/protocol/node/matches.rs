@@ -56,7 +56,7 @@ pub struct Matches {
 
 impl Matches {
     pub fn is_on(&self, now: Instant) -> bool {
-        self.known.last().is_some_and(|current| now < current.schedule.end())
+        self.known.last().is_some_and(|current| now < current.schedule.end)
     }
 
     /// The match in which a shot or a tag counts now.
@@ -77,7 +77,7 @@ impl Matches {
 
     pub fn call(&mut self, ticket: Ticket, terms: MatchTerms, now: Instant) {
         self.make_room();
-        let called = KnownMatch::new(ticket, Schedule { called: now, length: terms.length });
+        let called = KnownMatch::new(ticket, Schedule::new(now, terms.length));
         self.known.push(KnownMatch { has_teams: terms.has_teams, ..called });
     }
 
@@ -85,21 +85,24 @@ impl Matches {
     pub fn handle_state(&mut self, state: &State, me: Option<Id>, arrived: Instant, now: Instant) {
         let Some(report) = state.extensions.match_report else { return };
         let age = Duration::from_millis(report.age_ms.into());
-        let schedule = Schedule { called: arrived - age, length: report.length };
-        let Some(index) = self.find_or_add(report.ticket, schedule, now) else { return };
+        let known = self.known.iter().position(|known| known.ticket == report.ticket);
+        let add = || self.add(report.ticket, Schedule::new(arrived - age, report.length), now);
+        let Some(index) = known.or_else(add) else { return };
 
         let heard = &mut self.known[index];
         // Delay only ever makes a match look younger, so the earliest estimate is the best. It
         // must never be too early, since an error would go round the players and grow each time.
         // So this counts from `now`: `arrived` comes from the calendar, which can be set.
-        heard.schedule.called = heard.schedule.called.min(now - age);
-        heard.schedule.length = heard.schedule.length.min(report.length);
+        let (Schedule { called, length, .. }, estimate) = (heard.schedule, now - age);
+        if estimate < called || report.length < length {
+            heard.schedule = Schedule::new(called.min(estimate), length.min(report.length));
+        }
         heard.has_teams |= !state.extensions.teams.is_empty();
         let mut has_changed = heard.standings.merge(state, state.id, &state.name, report.tally);
         for StandingReport { id, tally, name } in &state.extensions.standings {
             has_changed |= Some(*id) != me && heard.standings.merge(state, *id, name, *tally);
         }
-        let is_over = heard.schedule.end() <= now;
+        let is_over = heard.schedule.end <= now;
         if has_changed || (is_over && heard.standings.checksum() != report.checksum) {
             heard.last_unsettled = now;
         }
@@ -164,7 +167,7 @@ impl Matches {
     ) -> Option<Extensions> {
         let KnownMatch { ticket, schedule, standings, last_unsettled, .. } =
             self.known.last_mut()?;
-        if schedule.end().max(*last_unsettled) + REPORT_FOR <= now {
+        if schedule.end.max(*last_unsettled) + REPORT_FOR <= now {
             return None;
         }
         let report = MatchReport {
@@ -175,7 +178,7 @@ impl Matches {
             checksum: standings.checksum(),
         };
         // Whoever leaves during the countdown is to be forgotten, and so is not spoken for.
-        let is_countdown = now < schedule.start();
+        let is_countdown = now < schedule.start;
         let relayed = standings.poll_relayed(|id| is_countdown || id == me || reports(id, *ticket));
         let listed = [me].into_iter().chain(relayed.iter().map(|row| row.id));
         let teams = listed.filter_map(|id| Some((id, standings.row(id)?.team?))).collect();
@@ -199,10 +202,9 @@ impl Matches {
     }
 
     /// A match that is already over when we first hear of it is not added.
-    fn find_or_add(&mut self, ticket: Ticket, schedule: Schedule, now: Instant) -> Option<usize> {
-        let index = self.known.iter().position(|known| known.ticket == ticket);
-        if index.is_some() || schedule.end() <= now {
-            return index;
+    fn add(&mut self, ticket: Ticket, schedule: Schedule, now: Instant) -> Option<usize> {
+        if schedule.end <= now {
+            return None;
         }
         self.make_room();
         let before_current = self.known.len().saturating_sub(1);

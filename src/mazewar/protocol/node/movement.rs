@@ -19,12 +19,12 @@ impl Node {
         if command == Command::Fire {
             return self.fire();
         }
-        if command.is_step() {
-            self.last_step = Some(now);
-        }
         let is_taken = |pos| self.knowledge.peers.is_occupied(pos);
         self.move_to(rules::moved(self.maze(), self.pose, command, is_taken));
-        self.take_hits();
+        if command.is_step() {
+            self.last_step = Some(now);
+            self.take_hits();
+        }
     }
 
     /// A rat comes back to its cell, or to the nearest one that is free and safe.

@@ -54,6 +54,7 @@ pub struct Peer {
     /// `None` if it does not answer such checks.
     pub contact: Option<ContactCheck>,
     pub heard: Instant,
+    lags_from: Instant,
     sequence: u32,
     missiles: Vec<PeerMissile>,
 }
@@ -82,6 +83,7 @@ impl Peer {
             contact: None,
             sequence: state.sequence,
             heard: arrived,
+            lags_from: arrived,
             missiles: Vec::new(),
         }
     }
@@ -106,6 +108,7 @@ impl Peer {
         self.is_away = state.extensions.away;
         (self.pose, self.score) = (state.pose, state.score);
         (self.sequence, self.heard) = (state.sequence, arrived.max(self.heard));
+        self.lags_from = self.heard + LAGGING_AFTER;
 
         let tally = state.extensions.tally.or(self.tally);
         self.tally = tally.filter(|tally| tally.score() == state.score);
@@ -121,7 +124,7 @@ impl Peer {
     }
 
     pub fn is_lagging(&self, now: Instant) -> bool {
-        self.heard + LAGGING_AFTER <= now
+        self.lags_from <= now
     }
 
     pub fn cannot_hear_us(&self, now: Instant) -> bool {
@@ -234,7 +237,7 @@ impl Peers {
 
     /// Drops the peers that have been silent for too long, and returns who they were.
     pub fn expire(&mut self, now: Instant) -> Vec<Identity> {
-        let silent = self.iter().filter(|peer| peer.heard + DROPPED_AFTER <= now);
+        let silent = self.iter().filter(|it| it.is_lagging(now) && it.heard + DROPPED_AFTER <= now);
         let dropped: Vec<_> = silent.map(|peer| peer.who.clone()).collect();
         for player in &dropped {
             self.depart(player.id, now);
@@ -245,9 +248,9 @@ impl Peers {
 
     /// When the next one starts to lag, or is dropped.
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
-        let timeout =
-            |peer: &Peer| if peer.is_lagging(now) { DROPPED_AFTER } else { LAGGING_AFTER };
-        self.iter().map(|peer| peer.heard + timeout(peer)).min()
+        let next =
+            |it: &Peer| if it.is_lagging(now) { it.heard + DROPPED_AFTER } else { it.lags_from };
+        self.iter().map(next).min()
     }
 
     /// Where this peer is in the list, or else where it would go.

@@ -89,10 +89,13 @@ impl Node {
                 && missile.has_touched(maze, &self.trail, now)
                 && !missile.has_expired(maze, now)
         };
-        shooters.into_iter().find_map(|peer| {
-            let (claim, Missile { origin, .. }) = peer.missiles().find(|(_, it)| hits(it))?;
-            let hit = Hit { shooter: peer.who.clone(), origin, victim: self.pose };
-            (!self.is_team_mate(claim.shooter)).then_some((claim, hit))
-        })
+        for peer in shooters {
+            if let Some((claim, Missile { origin, .. })) = peer.missiles().find(|(_, it)| hits(it))
+                && !self.is_team_mate(claim.shooter)
+            {
+                return Some((claim, Hit { shooter: peer.who.clone(), origin, victim: self.pose }));
+            }
+        }
+        None
     }
 }
