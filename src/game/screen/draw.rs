@@ -80,11 +80,12 @@ fn footer(snapshot: &Snapshot, viewer: &Viewer, size: Size) -> Frame {
         size @ Size { height: ..=2, .. } => news.feed.packed(size),
         size => news.feed.frame(size),
     };
-    if size.height <= 2 && chat.is_none() && snapshot.phase == Phase::Playing {
+    if size.height <= 2 && chat.is_none() && snapshot.phase != Phase::Countdown {
         if news.has_unread_chat() && feed(size.height).rows.len() == size.height {
             return feed(size.height);
         }
         if size.height == 1
+            && snapshot.phase == Phase::Playing
             && snapshot.my_place().is_none()
             && let Some(row) = status_and_news(snapshot, viewer, size.width)
         {
