@@ -2,19 +2,16 @@
 //!
 //! They have a thread of their own, so a terminal that takes no output holds up no guest.
 
-use std::{
-    fmt::Write,
-    io::{self, Read},
-    thread,
-    time::Duration,
-};
+use std::{fmt::Write, io, thread, time::Duration};
 
 use nix::{
+    errno::Errno,
     poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::signal::{SigSet, Signal},
+    unistd::read,
 };
 
-use super::{evening::room::MAX_CHAT_BYTES, log::log, state::ServerState};
+use super::{ServerState, evening::MAX_CHAT_BYTES, log::log};
 use crate::{
     io::{LineSplitter, STDIN, print, split_command},
     name::Name,
@@ -40,20 +37,15 @@ fn read_commands(state: &ServerState) -> io::Result<()> {
     let (mut lines, mut buffer) = (LineSplitter::new(MAX_LINE_BYTES), [0; 8192]);
     while !lines.has_ended() {
         let _ = poll(&mut [PollFd::new(STDIN, PollFlags::POLLIN)], PollTimeout::NONE);
-        match io::stdin().read(&mut buffer) {
+        match read(STDIN, &mut buffer) {
             Ok(0) => lines.end(),
             Ok(length) => lines.push(&buffer[..length]),
-            Err(why)
-                if matches!(why.raw_os_error(), Some(libc::EIO | libc::EAGAIN | libc::EINTR)) =>
-            {
-                thread::sleep(BACKGROUND_PAUSE);
-            }
-            Err(why) => return Err(why),
+            Err(Errno::EIO | Errno::EAGAIN | Errno::EINTR) => thread::sleep(BACKGROUND_PAUSE),
+            Err(why) => return Err(why.into()),
         }
         while let Some(line) = lines.next_line() {
-            print(
-                &line.map_or_else(|why| format!("Not done: {why}.\n"), |line| obey(state, &line)),
-            )?;
+            let too_long = |why| format!("Not done: {why}.\n");
+            print(&line.map_or_else(too_long, |line| obey(state, &line)))?;
         }
     }
     Ok(())
@@ -71,14 +63,10 @@ fn obey(state: &ServerState, line: &str) -> String {
         }
         ("say", _) => format!("say takes 1 to {MAX_CHAT_BYTES} bytes of text.\n"),
         ("kick", name) if !name.is_empty() => kick(state, name),
-        ("password", "") => {
-            let room = state.room.borrow();
-            let staying = room.people.iter().filter(|person| !person.stop.is_cancelled());
-            let password = state.passwords.change(staying.map(|it| it.login.clone()).collect());
-            format!(
-                "Newcomers now need:  {password}\nThose who are here can still come back as before.\n"
-            )
-        }
+        ("password", "") => format!(
+            "Newcomers now need:  {}\nThose who are here can still come back, and are told it as they leave.\n",
+            state.passwords.change()
+        ),
         ("end", "") if state.room.borrow().is_last_call => {
             state.shutdown.cancel();
             String::new()
@@ -96,12 +84,8 @@ fn who(state: &ServerState) -> String {
     let mut text = String::from(if room.people.is_empty() { "Nobody is here.\n" } else { "" });
     let columns = room.people.iter().map(|it| width(it.name.as_str())).max().unwrap_or(0);
     for person in &room.people {
-        let _ = writeln!(
-            text,
-            "{}  {}",
-            fit(person.name.as_str(), columns),
-            person.describe_whereabouts()
-        );
+        let name = fit(person.name.as_str(), columns);
+        let _ = writeln!(text, "{name}  {}", person.describe_whereabouts());
     }
     for table in &room.tables {
         let _ = writeln!(text, "{}: {}", table.id, table.settings);
@@ -120,10 +104,6 @@ fn kick(state: &ServerState, name: &str) -> String {
         return format!("Nobody here is called {}. who lists the guests.\n", printable(name));
     };
     person.stop.cancel();
-    // A namesake who stays must still be able to come back.
-    if room.people.iter().all(|it| it.stop.is_cancelled() || !it.login.matches(&person.login)) {
-        state.passwords.forget(&person.login);
-    }
     log(format_args!("{:?} was removed by the host", person.name.as_str()));
     format!("Removed {}. To keep them out, type: password\n", person.name)
 }

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use russh::keys::HashAlg;
 
-use super::{capacity::Capacity, console::COMMANDS, state::ServerState};
+use super::{ServerState, capacity::Capacity, console::COMMANDS};
 use crate::{address::reachable_ips, confinement};
 
 const MAX_ADDRESSES_SHOWN: usize = 4;
@@ -56,10 +56,7 @@ fn hosts_command(listening: SocketAddr, state: &ServerState) -> String {
     } else {
         "StrictHostKeyChecking=accept-new"
     };
-    let ticket = state
-        .passwords
-        .current()
-        .map(|_| format!("+{}", state.passwords.ticket()))
-        .unwrap_or_default();
+    let passwords = &state.passwords;
+    let ticket = passwords.current().map_or(String::new(), |_| format!("+{}", passwords.ticket));
     format!("ssh -p {} -o {trust} host{ticket}@{ip}", listening.port())
 }

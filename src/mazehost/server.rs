@@ -19,13 +19,13 @@ use tokio::{
 };
 
 use super::{
-    auth::logins::PendingLogins,
+    ServerState,
+    auth::PendingLogins,
     cli::DEFAULT_PORT,
-    evening::tables::TIME_TO_READ,
-    launch::process::{Process, TIME_TO_LEAVE},
+    evening::TIME_TO_READ,
+    launch::{Process, TIME_TO_LEAVE},
     log::{self, log, log_noise},
-    state::ServerState,
-    visit::arrival,
+    visit,
 };
 use crate::{address, io::signals::disposition, run::Outcome};
 
@@ -118,12 +118,12 @@ pub async fn run(
 
 /// Never returns.
 async fn accept<Never>(state: &'static ServerState, listener: TcpListener) -> Never {
-    let mut logins = PendingLogins::new(state.capacity.logins);
+    let mut logins = PendingLogins::default();
     loop {
         match listener.accept().await {
             Ok((stream, peer)) => {
-                let (peer, login) = (address::canonical(peer), logins.admit(peer.ip()));
-                state.tasks.spawn(arrival::serve(state, stream, peer, login));
+                let login = logins.admit(address::canonical(peer), state.capacity.logins);
+                state.tasks.spawn(visit::serve(state, stream, login));
                 // So that a connection which has made room closes before the next is accepted.
                 yield_now().await;
             }

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use russh::server::Config;
-use tokio::sync::{broadcast, watch};
+use tokio::{
+    sync::{broadcast, watch},
+    time::Instant,
+};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{
-    auth::password::Passwords,
+    auth::Passwords,
     capacity::Capacity,
-    evening::room::{ChatLine, Room},
-    launch::{Launcher, pty_opener::PtyOpener},
-    visit::returns::Returns,
+    evening::{ChatLine, Room},
+    launch::{Launcher, PtyOpener},
+    visit::Returns,
 };
 
 /// A game that is this many announcements behind misses the oldest.
@@ -24,8 +27,8 @@ pub struct ServerState {
     pub ptys: PtyOpener,
     pub capacity: Capacity,
     pub room: watch::Sender<Room>,
-    /// Lines for the games. A lobby finds them in the room's chat.
-    pub announcements: broadcast::Sender<String>,
+    /// Lines for the games, each with the time at which it was made. A lobby finds them in the room's chat.
+    pub announcements: broadcast::Sender<(Instant, String)>,
     pub returns: Returns,
     /// Cancelled when the server ends, which then waits a moment for its `tasks`.
     pub shutdown: CancellationToken,
@@ -41,8 +44,8 @@ impl ServerState {
     /// Shows the text on every screen.
     pub fn announce(&self, text: &str) {
         let text = format!("Host: {text}");
-        // This fails only if nobody is in a game.
-        let _ = self.announcements.send(format!("{text}\n"));
+        // This fails only if nobody is here.
+        let _ = self.announcements.send((Instant::now(), text.clone()));
         self.room.send_modify(|room| room.add_line(ChatLine::Announcement(text)));
     }
 

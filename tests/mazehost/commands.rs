@@ -2,6 +2,8 @@
 
 use std::{iter::repeat_with, process::Command, time::Instant};
 
+use nix::sys::signal::{Signal, kill};
+
 use crate::{
     harness::{Host, Process, Site, on_screen},
     support::{Terminal, happens},
@@ -43,7 +45,22 @@ fn an_announcement_reaches_a_plain_game_and_a_program_as_mere_text() {
 }
 
 #[test]
-fn a_new_password_keeps_out_a_removed_guest_and_lets_the_others_come_back() {
+fn an_announcement_follows_a_guest_who_is_on_the_way_from_the_lobby_to_a_game() {
+    for (key, sight) in [("m", "k fire"), ("g", "Every G")] {
+        let mut host = Host::start("");
+        let ann = host.guest("ann");
+        // Stopped, the lobby takes her key only after the announcement has been made.
+        let lobby = host.only_game();
+        kill(lobby, Signal::SIGSTOP).unwrap();
+        ann.send(key);
+        host.command("say Pizza");
+        kill(lobby, Signal::SIGCONT).unwrap();
+        ann.wait_until("it in the game", |it| it.shows(sight) && it.shows("Host: Pizza"));
+    }
+}
+
+#[test]
+fn after_a_new_password_the_old_one_admits_nobody_new_under_any_name() {
     for arguments in ["", "--open"] {
         let mut host = Host::start(arguments);
         let old = host.printed("Password:").to_owned();
@@ -55,34 +72,51 @@ fn a_new_password_keeps_out_a_removed_guest_and_lets_the_others_come_back() {
         let new = answer.rsplit(' ').next().unwrap();
         assert_eq!(rude.wait_for_exit().code(), Some(1));
         rude.wait_for("the host has removed you");
-        assert!(rude.is_restored());
+        assert!(rude.is_restored() && !rude.shows(new));
 
-        for name in ["rude", "stranger", "bob"] {
+        // One who leaves is told the new password, and her name is of no use to anybody.
+        ann.send("q");
+        ann.wait_for(&format!("To come back, you need the new password:  {new}"));
+        ann.wait_for_exit();
+        for name in ["rude", "stranger", "bob", "ann"] {
             assert!(!is_admitted(&host, name, &old), "{name}");
         }
         assert!(is_admitted(&host, "cy", new));
-        ann.send("q");
-        ann.wait_for_exit();
-        host.guest("Ann").wait_for("2 here");
+        on_screen(host.ssh("Ann", "").env("GUEST_PASSWORD", new)).wait_for("2 here");
     }
 }
 
 #[test]
-fn a_new_password_keeps_out_a_guest_who_has_left_whichever_old_one_they_have() {
-    let mut host = Host::start("");
-    let first = host.printed("Password:").to_owned();
-    let (mut rude, mut ann) = (host.guest("rude"), host.guest("ann"));
-    for guest in [&mut rude, &mut ann] {
+fn an_old_password_continues_only_a_visit_that_began_with_it_at_the_same_address() {
+    for arguments in ["", "--open"] {
+        let mut host = Host::start(arguments);
+        let (playing, waiting) = (host.guest("ann"), host.guest("bob"));
+        playing.send("m");
+        let game = host.game_with("ann");
         host.command("password");
         host.process.next_line();
-        guest.send("q");
-        guest.wait_for_exit();
+        let answer = host.command("password");
+        let newest = answer.rsplit(' ').next().unwrap();
+        let newcomer = on_screen(host.ssh("cy", "").env("GUEST_PASSWORD", newest));
+        newcomer.send("m");
+        host.game_with("cy");
+        drop((playing, waiting, newcomer));
+        for name in ["ann", "bob", "cy"] {
+            host.wait_for_log(&format!("{name:?} is away"));
+        }
+
+        for (name, address) in [("ann", "127.0.0.2"), ("cy", "127.0.0.1")] {
+            let mut ssh = host.ssh(name, &format!("-tt -b {address} -o NumberOfPasswordPrompts=1"));
+            assert_eq!(Process::spawn(&mut ssh).finish().0, 255, "{name}");
+        }
+        host.guest("bob").wait_for("3 here");
+        host.guest("Ann").wait_for("k fire");
+        assert_eq!(host.game_with("ann"), game);
     }
-    assert!(!is_admitted(&host, "rude", &first));
-    assert!(is_admitted(&host, "ann", &first));
 }
 
 #[test]
+#[ignore = "it waits out a timeout; run by `make test-network`"]
 fn the_last_call_gives_up_on_a_chase_in_which_nobody_moves() {
     let mut host = Host::start("goldchase --chase --first-to 3");
     let (mut ann, _) = host.program("ann");

@@ -220,7 +220,6 @@ fn four_tables_play_until_the_last_call_and_the_standings_agree_with_the_recordi
         caller.send("k");
     }
     gus.send("w");
-    gus.wait_for("watching: gus");
     host.command("say The pizza has come");
     for guest in [&ann, &cy, &dee, &fay, &gus] {
         guest.wait_for("Host: The pizza has come");

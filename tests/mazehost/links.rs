@@ -5,7 +5,7 @@ use std::{io, process::Command, thread, time::Duration};
 use nix::sys::signal::Signal;
 
 use crate::{
-    harness::{Host, Process, Proxy, on_screen, wait_for_rats},
+    harness::{Host, Process, Proxy, on_screen, status_number, wait_for_rats},
     support::{Terminal, happens},
 };
 
@@ -112,6 +112,26 @@ fn a_vanished_guest_is_dropped_and_an_idle_or_slow_one_is_not() {
 }
 
 #[test]
+#[ignore = "it waits out a timeout; run by `make test-network`"]
+fn an_idle_lobby_wakes_nobody_but_a_lost_link_is_noticed_once_there_is_news() {
+    let host = Host::start("");
+    let ann = host.guest("ann");
+    let processes = [host.process.pid(), host.only_game()];
+    let wake_ups = || processes.map(|pid| status_number(pid, "voluntary_ctxt_switches:"));
+    // The quiet is the subject: it is as long as two probes would take.
+    let is_quiet = || {
+        let before = wake_ups();
+        thread::sleep(Duration::from_secs(7));
+        wake_ups() == before
+    };
+    assert!(is_quiet() || is_quiet());
+
+    ann.signal(Signal::SIGSTOP);
+    host.guest("bob").wait_for("away");
+}
+
+#[test]
+#[ignore = "it waits out a timeout; run by `make test-network`"]
 fn a_pause_of_the_server_itself_costs_no_guest_and_no_program_their_place() {
     let host = Host::start("goldchase --rounds");
     let (_ann, (mut bob, _)) = (host.guest("ann"), host.program("bob"));

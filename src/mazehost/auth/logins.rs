@@ -2,67 +2,64 @@
 
 use std::{
     collections::HashMap,
-    net::{IpAddr, Ipv6Addr},
+    net::{IpAddr, Ipv6Addr, SocketAddr},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
 };
 
-use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use super::guesses::{GuessPacer, Guesses};
 
+#[derive(Default)]
 pub struct PendingLogins {
-    max: usize,
     /// Oldest first.
-    places: Vec<Place>,
+    logins: Vec<Arc<PendingLogin>>,
     pacer: GuessPacer,
 }
 
-struct Place {
-    address: IpAddr,
-    has_named_user: Arc<AtomicBool>,
-    /// Dropping it evicts the connection.
-    stay: oneshot::Sender<()>,
-}
-
-/// One connection's place. Dropping `evicted` gives it up.
 pub struct PendingLogin {
+    pub peer: SocketAddr,
+    /// The peer's address, or its network for IPv6.
+    pub address: IpAddr,
     pub guesses: Guesses,
     /// To be set once the client has come as far as asking to log in.
-    pub has_named_user: Arc<AtomicBool>,
-    /// Resolves if the place is needed for another.
-    pub evicted: oneshot::Receiver<()>,
+    pub has_named_user: AtomicBool,
+    /// Cancelled to evict the connection, or by the connection to give its place up.
+    pub released: CancellationToken,
 }
 
 impl PendingLogins {
-    pub fn new(max: usize) -> Self {
-        Self { max, places: Vec::new(), pacer: GuessPacer::new() }
-    }
-
-    pub fn admit(&mut self, address: IpAddr) -> PendingLogin {
-        self.places.retain(|place| !place.stay.is_closed());
-        if self.places.len() >= self.max {
+    pub fn admit(&mut self, peer: SocketAddr, max: usize) -> Arc<PendingLogin> {
+        self.logins.retain(|login| !login.released.is_cancelled());
+        if self.logins.len() >= max {
             self.evict();
         }
-        let (address, has_named_user) = (subscriber(address), Arc::default());
-        let (stay, evicted) = oneshot::channel();
-        self.places.push(Place { address, has_named_user: Arc::clone(&has_named_user), stay });
-        PendingLogin { guesses: self.pacer.guesses_from(address), has_named_user, evicted }
+        let address = subscriber(peer.ip());
+        let login = Arc::new(PendingLogin {
+            peer,
+            address,
+            guesses: self.pacer.guesses_from(address),
+            has_named_user: AtomicBool::new(false),
+            released: CancellationToken::new(),
+        });
+        self.logins.push(Arc::clone(&login));
+        login
     }
 
     /// The address that holds most loses its oldest. Those at a password prompt go last, since a
     /// class may share its address with whoever is flooding.
-    fn evict(&mut self) {
+    fn evict(&self) {
         let mut held = HashMap::<IpAddr, usize>::new();
-        for place in &self.places {
-            *held.entry(place.address).or_default() += 1;
+        for login in &self.logins {
+            *held.entry(login.address).or_default() += 1;
         }
-        let rank = |place: &Place| (held[&place.address], !place.has_named_user.load(Relaxed));
+        let rank = |it: &&Arc<PendingLogin>| (held[&it.address], !it.has_named_user.load(Relaxed));
         // Of equals, `max_by_key` gives the last.
-        let oldest = (0..self.places.len()).rev().max_by_key(|&index| rank(&self.places[index]));
-        self.places.remove(oldest.expect("there is at least one place"));
+        let oldest = self.logins.iter().rev().max_by_key(rank);
+        oldest.expect("there is at least one place").released.cancel();
     }
 }
 
@@ -76,8 +73,6 @@ fn subscriber(address: IpAddr) -> IpAddr {
 
 #[cfg(test)]
 mod tests {
-    use tokio::sync::oneshot::error::TryRecvError;
-
     use super::*;
 
     fn address(text: &str) -> IpAddr {
@@ -93,13 +88,12 @@ mod tests {
 
     #[test]
     fn room_is_made_at_the_cost_of_the_largest_holders_oldest_silent_connection() {
-        let mut pending = PendingLogins::new(4);
-        let mut logins =
-            Vec::from([1, 2, 2, 2].map(|last| pending.admit([192, 0, 2, last].into())));
+        let mut pending = PendingLogins::default();
+        let mut admit = |last| pending.admit(([192, 0, 2, last], 1).into(), 4);
+        let mut logins = Vec::from([1, 2, 2, 2].map(&mut admit));
         logins[1].has_named_user.store(true, Relaxed);
-        logins.push(pending.admit(address("192.0.2.3")));
-        let evicted =
-            logins.iter_mut().map(|it| it.evicted.try_recv() == Err(TryRecvError::Closed));
+        logins.push(admit(3));
+        let evicted = logins.iter().map(|it| it.released.is_cancelled());
         assert_eq!(Vec::from_iter(evicted), [false, false, true, false, false]);
     }
 }

@@ -1,5 +1,9 @@
 //! Who may log in: the password, and the limits on guessing it and on pending logins.
 
-pub mod guesses;
-pub mod logins;
-pub mod password;
+mod guesses;
+mod logins;
+mod password;
+
+pub use guesses::ADDRESS_PAUSE;
+pub use logins::{PendingLogin, PendingLogins};
+pub use password::{Credential, PASSWORD_VARIABLE, Passwords};

@@ -3,7 +3,7 @@
 
 use std::{
     env::{self, VarError},
-    fmt,
+    net::IpAddr,
     ops::RangeInclusive,
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -16,7 +16,7 @@ use subtle::ConstantTimeEq;
 
 use crate::name::{BadName, Name};
 
-pub const VARIABLE: &str = "MAZEHOST_PASSWORD";
+pub const PASSWORD_VARIABLE: &str = "MAZEHOST_PASSWORD";
 const MAX_BYTES: usize = 256;
 
 /// Everyday nouns, chosen to be easy to spell from hearing them.
@@ -25,24 +25,18 @@ const WORD_COUNT: usize = 4;
 const NUMBERS: RangeInclusive<u8> = 10..=99;
 
 pub struct Passwords {
-    list: Mutex<PasswordList>,
+    /// Each that there has been, with the current one last. `None` means that none is asked for.
+    generations: Mutex<Vec<Option<Password>>>,
     /// It follows a `+` in a login name. Other users can read a command line, so it works only once.
-    ticket: String,
+    pub ticket: String,
     is_ticket_spent: AtomicBool,
 }
 
-/// Wherever a password is `None`, none is asked for.
-struct PasswordList {
-    current: Option<Password>,
-    /// Each with the login names of those who were here when it was replaced.
-    earlier: Vec<(Option<Password>, Vec<Name>)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Admission {
-    Anybody,
-    /// By an earlier password. It lets a guest come back, but not log in twice at once.
-    Returning,
+/// Which password a connection logged in with, and from where.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Credential {
+    generation: usize,
+    address: IpAddr,
 }
 
 struct Password {
@@ -52,52 +46,39 @@ struct Password {
 
 impl Passwords {
     pub fn new(is_open: bool) -> Result<Self, String> {
-        let current = if is_open { None } else { Some(Password::from_env_or_random()?) };
-        let list = Mutex::new(PasswordList { current, earlier: Vec::new() });
+        let first = if is_open { None } else { Some(Password::from_env_or_random()?) };
         let ticket = format!("{:016x}", rand::random::<u64>());
-        Ok(Self { list, ticket, is_ticket_spent: AtomicBool::new(false) })
+        Ok(Self { generations: vec![first].into(), ticket, is_ticket_spent: false.into() })
     }
 
-    /// As the invitation shows it.
+    /// As it may be shown. One that the host chose is only named, so that it stays out of logs.
     pub fn current(&self) -> Option<String> {
-        self.list().current.as_ref().map(Password::to_string)
+        let generations = self.generations();
+        let Password { text, is_random } = generations.last()?.as_ref()?;
+        Some(if *is_random { text.clone() } else { format!("as in {PASSWORD_VARIABLE}") })
     }
 
-    /// `guess` is `None` for a client that asks whether it needs a password at all.
-    pub fn check(&self, user: &str, guess: Option<&str>) -> Option<Admission> {
-        let opens = |password: &Option<Password>| {
-            password.as_ref().is_none_or(|it| guess.is_some_and(|guess| it.matches(guess)))
-        };
-        let list = self.list();
-        if opens(&list.current) || guess.is_none() && self.spend_ticket(user) {
-            return Some(Admission::Anybody);
-        }
-        let name = self.login_name(user).ok()?;
-        let mut theirs = list.earlier.iter().filter(|it| it.1.iter().any(|it| it.matches(&name)));
-        theirs.any(|(password, _)| opens(password)).then_some(Admission::Returning)
-    }
-
-    /// Gives the new one. Only those who are here keep the passwords that they had.
-    pub fn change(&self, here: Vec<Name>) -> String {
-        let (mut list, new) = (self.list(), Password::random());
-        let text = new.to_string();
-        let old = list.current.replace(new);
-        for (_, names) in &mut list.earlier {
-            names.retain(|name| here.iter().any(|it| it.matches(name)));
-        }
-        list.earlier.push((old, here));
+    /// Gives the new one.
+    pub fn change(&self) -> String {
+        let new = Password::random();
+        let text = new.text.clone();
+        self.generations().push(Some(new));
         text
     }
 
-    /// From now on, this name needs the current password.
-    pub fn forget(&self, name: &Name) {
-        for (_, names) in &mut self.list().earlier {
-            names.retain(|it| !it.matches(name));
-        }
+    /// The newest password that the guess matches. `guess` is `None` for a client that asks whether
+    /// it needs a password at all.
+    pub fn check(&self, user: &str, guess: Option<&str>, address: IpAddr) -> Option<Credential> {
+        let has_ticket = guess.is_none() && self.spend_ticket(user);
+        let generation = self.generations().iter().rposition(|password| {
+            has_ticket
+                || password.as_ref().is_none_or(|it| guess.is_some_and(|guess| it.matches(guess)))
+        })?;
+        Some(Credential { generation, address })
     }
 
-    pub fn ticket(&self) -> &str {
-        &self.ticket
+    pub fn is_current(&self, credential: Credential) -> bool {
+        credential.generation + 1 == self.generations().len()
     }
 
     /// It leaves out the ticket, spent or not.
@@ -114,19 +95,21 @@ impl Passwords {
         self.ticket_holder(user).is_some() && !self.is_ticket_spent.swap(true, Relaxed)
     }
 
-    fn list(&self) -> MutexGuard<'_, PasswordList> {
-        self.list.lock().unwrap_or_else(PoisonError::into_inner)
+    fn generations(&self) -> MutexGuard<'_, Vec<Option<Password>>> {
+        self.generations.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Password {
     fn from_env_or_random() -> Result<Self, String> {
-        match env::var(VARIABLE) {
+        match env::var(PASSWORD_VARIABLE) {
             Err(VarError::NotPresent) => Ok(Self::random()),
             Ok(text) if (1..=MAX_BYTES).contains(&text.len()) => {
                 Ok(Self { text, is_random: false })
             }
-            _ => Err(format!("{VARIABLE} must be 1 to {MAX_BYTES} bytes of UTF-8, or unset")),
+            _ => Err(format!(
+                "{PASSWORD_VARIABLE} must be 1 to {MAX_BYTES} bytes of UTF-8, or unset"
+            )),
         }
     }
 
@@ -155,18 +138,7 @@ fn hyphenated(guess: &str) -> String {
 }
 
 fn padded(text: &str) -> [u8; MAX_BYTES] {
-    let mut bytes = [0; MAX_BYTES];
-    for (slot, byte) in bytes.iter_mut().zip(text.bytes()) {
-        *slot = byte;
-    }
-    bytes
-}
-
-/// A password that the host chose is not shown, so that it stays out of logs.
-impl fmt::Display for Password {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_random { out.write_str(&self.text) } else { write!(out, "as in {VARIABLE}") }
-    }
+    std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

@@ -2,24 +2,28 @@
 
 use std::iter;
 
-use tokio::select;
+use tokio::{
+    select,
+    sync::{Mutex, broadcast},
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    results::SCORES_SHOWN,
-    room::{ChatLine, MAX_CHAT_BYTES, Person, Request, Room, Whereabouts},
-    settings::TableSettings,
-    tables,
+    ChatLine, MAX_CHAT_BYTES, Person, Request, Room, TIME_TO_READ, Table, TableSettings,
+    Whereabouts, results::SCORES_SHOWN, tables,
 };
-use crate::{mazehost::state::ServerState, name::Name, plain_text::printable};
+use crate::{mazehost::ServerState, name::Name, plain_text::printable};
 
 /// Dropping it makes room for another.
 pub struct Guest {
     pub state: &'static ServerState,
     pub name: Name,
+    /// As they gave it, with no number added.
     pub login: Name,
     /// Cancelled when the visit must end: the server ends, the host removes them, or they stay away.
     pub stop: CancellationToken,
+    announcements: Mutex<broadcast::Receiver<(Instant, String)>>,
 }
 
 impl Guest {
@@ -34,22 +38,31 @@ impl Guest {
             room => unused_name(room, &login),
         };
         let stop = state.shutdown.child_token();
+        let announcements = Mutex::new(state.announcements.subscribe());
         state.room.send_modify(|room| {
             room.add_line(ChatLine::News(format!("{name} arrived")));
             room.people.push(Person {
                 name: name.clone(),
-                login: login.clone(),
                 whereabouts: Whereabouts::Lobby,
                 is_away: false,
                 last_match: None,
                 stop: stop.clone(),
             });
         });
-        Ok(Self { state, name, login, stop })
+        Ok(Self { state, name, login, stop, announcements })
     }
 
     pub fn whereabouts(&self) -> Whereabouts {
         self.entry(&self.state.room.borrow()).whereabouts
+    }
+
+    pub fn is_in_lobby(&self) -> bool {
+        self.whereabouts() == Whereabouts::Lobby
+    }
+
+    pub fn table(&self) -> Option<Table> {
+        let id = self.whereabouts().table()?;
+        self.state.room.borrow().table(id).cloned()
     }
 
     pub fn is_away(&self) -> bool {
@@ -65,6 +78,18 @@ impl Guest {
         select! {
             () = self.state.until(|room| self.entry(room).whereabouts != place) => {}
             () = self.stop.cancelled() => {}
+        }
+    }
+
+    /// The next line for a game that started at this time. That includes those made just before,
+    /// which the guest had no time to read in the lobby.
+    pub async fn next_announcement(&self, started: Instant) -> String {
+        loop {
+            if let Ok((made, text)) = self.announcements.lock().await.recv().await
+                && started < made + TIME_TO_READ
+            {
+                return text + "\n";
+            }
         }
     }
 
@@ -100,16 +125,15 @@ impl Guest {
     }
 
     fn go(&self, place: Whereabouts) -> Result<(), String> {
-        let room = self.state.room.borrow();
-        if let Some(table) = place.table().filter(|&table| room.table(table).is_none()) {
+        if let Some(table) =
+            place.table().filter(|&it| self.state.room.borrow().table(it).is_none())
+        {
             return Err(format!("{table} has closed"));
         }
-        let left = self.entry(&room).whereabouts.table().and_then(|table| room.table(table));
-        let unfinished = left.and_then(|table| {
-            let scores = table.scores.as_ref().filter(|it| it.has_begun())?;
-            Some(format!("{}, when you left: {}", table.id, scores.list(SCORES_SHOWN, false)))
+        let unfinished = self.table().and_then(|left| {
+            let scores = left.scores.filter(|it| it.has_begun())?;
+            Some(format!("{}, when you left: {}", left.id, scores.list(SCORES_SHOWN, false)))
         });
-        drop(room);
         self.update(|me| {
             me.whereabouts = place;
             me.last_match = unfinished.or(me.last_match.take()).filter(|_| place.table().is_none());

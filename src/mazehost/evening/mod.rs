@@ -1,9 +1,17 @@
 //! What the server knows of the evening: who is here, at which table, and who is winning.
 
-pub mod guests;
-pub mod results;
-pub mod room;
+mod guests;
+mod results;
+mod room;
 mod scorekeeper;
 mod scores;
 pub mod settings;
 pub mod tables;
+
+pub use guests::Guest;
+pub use results::{MatchResult, RULE, Score};
+pub use room::*;
+pub use settings::{Board, Game, TableSettings};
+
+/// Long enough to read an announcement, or a podium.
+pub const TIME_TO_READ: std::time::Duration = std::time::Duration::from_secs(5);

@@ -1,14 +1,11 @@
 //! Who is where and what was said, and the lines of JSON in which the server and a lobby talk.
 
-use std::{collections::VecDeque, fmt};
+use std::{collections::VecDeque, fmt, net::UdpSocket, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    results::{MatchResult, Standings},
-    settings::{Board, Game, TableSettings},
-};
+use super::{Board, Game, MatchResult, TableSettings, results::Standings};
 use crate::{game::rules::Seat, name::Name};
 
 pub const MAX_CHAT_BYTES: usize = 200;
@@ -25,9 +22,9 @@ pub struct TableId {
 pub struct Table {
     pub id: TableId,
     pub settings: TableSettings,
-    /// The UDP port on loopback, for a Mazewar that has one of its own.
+    /// For a Mazewar with a port of its own: its number, and the socket that reserves it.
     #[serde(skip)]
-    pub port: Option<u16>,
+    pub port: Option<(u16, Arc<UdpSocket>)>,
     /// The scores so far, while a match is on.
     #[serde(skip)]
     pub scores: Option<MatchResult>,
@@ -45,7 +42,6 @@ pub enum Whereabouts {
 pub struct Person {
     /// The login name, with a number after it if that was taken. Nobody else here has it.
     pub name: Name,
-    pub login: Name,
     pub whereabouts: Whereabouts,
     pub is_away: bool,
     /// How their last match ended, or how it stood when they left.

@@ -13,18 +13,12 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    results::{MatchResult, SCORES_SHOWN},
-    room::{ChatLine, Table, TableId},
-    scores::ScoreReader,
-    settings::Game,
+    ChatLine, Game, MatchResult, Table, TableId, results::SCORES_SHOWN, scores::ScoreReader,
 };
 use crate::mazehost::{
-    launch::{
-        Role,
-        process::{self, Pipes, Process},
-    },
+    ServerState,
+    launch::{Process, Role, never_preempt},
     log::log,
-    state::ServerState,
 };
 
 const RESTART_PAUSE: Duration = Duration::from_secs(1);
@@ -73,8 +67,8 @@ async fn run_once(
     let recording = state.launcher.recordings.as_ref().and_then(|it| it.new_file(table.id));
     let mut command = state.launcher.for_game(table, Role::Scorekeeper(recording.as_deref()));
     // Every move wakes it, and it must not delay the frame of the player who moved.
-    process::never_preempt(&mut command);
-    let (mut game, Pipes { stdin, stdout, stderr }) = Process::spawn_piped(&mut command)?;
+    never_preempt(&mut command);
+    let (mut game, (stdin, stdout, stderr)) = Process::spawn_piped(&mut command)?;
     drop(stdin);
     let reading = async {
         let mut stdout = BufReader::new(stdout);

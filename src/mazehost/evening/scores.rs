@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::results::{MatchResult, Score};
+use super::{MatchResult, Score};
 use crate::name::Name;
 
 /// A Gold Chase round that starts within this time is counting down.

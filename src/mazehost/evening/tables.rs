@@ -1,27 +1,18 @@
 //! A table's life: it opens for a guest, and closes when it is empty or after the last call.
 
-use std::{
-    net::{Ipv4Addr, UdpSocket},
-    time::Duration,
-};
+use std::time::Duration;
 
 use tokio::{
     join, select,
     time::{sleep, timeout},
 };
 
-use super::{
-    room::{Room, Table, TableId, Whereabouts},
-    scorekeeper,
-    settings::TableSettings,
-};
-use crate::mazehost::{log::log, state::ServerState};
+use super::{Room, TIME_TO_READ, TableId, TableSettings, Whereabouts, scorekeeper};
+use crate::mazehost::{ServerState, log::log};
 
 const MAX_TABLES: usize = 32;
 /// How long a match waits at an empty table, for a player who is visiting the lobby.
 const MAX_TIME_EMPTY: Duration = Duration::from_secs(30);
-/// Long enough to read the last call, or a podium.
-pub const TIME_TO_READ: Duration = Duration::from_secs(5);
 
 /// On a server with a lobby an empty table closes, so the caller must seat a guest at once.
 pub fn open(state: &'static ServerState, settings: TableSettings) -> Result<TableId, String> {
@@ -30,10 +21,8 @@ pub fn open(state: &'static ServerState, settings: TableSettings) -> Result<Tabl
         return Err(format!("there is no room for more than {MAX_TABLES} tables"));
     }
     let id = TableId { game, number: room.tables_opened[game as usize] + 1 };
-    let needs_port = state.launcher.needs_own_port(&settings, &room.tables);
+    let table = state.launcher.new_table(id, settings, &room.tables)?;
     drop(room);
-    let reserved = needs_port.then(reserve_port).transpose()?;
-    let table = Table { id, settings, port: reserved.as_ref().map(|it| it.0), scores: None };
     if state.launcher.only_game.is_none() {
         log(format_args!("{id} opened: {}", table.settings));
     }
@@ -49,17 +38,8 @@ pub fn open(state: &'static ServerState, settings: TableSettings) -> Result<Tabl
             closed.cancel();
         };
         join!(closing, scorekeeper::run(state, &table, &closed));
-        drop(reserved);
     });
     Ok(id)
-}
-
-/// A port that no other table or server is given while the socket is open. The game itself binds
-/// the multicast group's address, so the socket is not in its way.
-pub fn reserve_port() -> Result<(u16, UdpSocket), String> {
-    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
-    let reserved = socket.and_then(|socket| Ok((socket.local_addr()?.port(), socket)));
-    reserved.map_err(|why| format!("cannot find a port for Mazewar: {why}"))
 }
 
 async fn until_done(state: &ServerState, table: TableId) {

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Launcher, Role};
 use crate::{
-    mazehost::evening::{room::Table, settings::Game},
+    mazehost::evening::{Game, Table},
     strength::Strength,
 };
 
@@ -38,7 +38,7 @@ impl Launcher {
         let mut arguments =
             vec![option("game", Some(name)), flag("shared", self.options.is_shared)];
         if !matches!(role, Role::Scorekeeper(_)) {
-            arguments.extend(self.options.passed_on.iter().cloned().map(Some).chain(bots(table)));
+            arguments.extend(self.passed_on().chain(bots(table)));
             arguments.extend([
                 flag("chase", self.only_game.is_none()),
                 option("first-to", table.settings.length.as_ref()),
@@ -61,17 +61,16 @@ impl Launcher {
         let is_local = self.is_private || table.port.is_some() || is_bridged_locally;
         let mut arguments = vec![
             option("maze", self.board_path(settings)),
-            shown("port", table.port.or(options.port)),
+            shown("port", table.port.as_ref().map(|it| it.0).or(options.port)),
             option("interface", interface.or(is_local.then_some(LOOPBACK))),
             shown("ttl", options.ttl.filter(|_| !is_bridged_locally)),
             option("passphrase-file", options.passphrase_file.as_ref()),
             flag("guest", !matches!(role, Role::Watcher(_) | Role::DryRun)),
         ];
         arguments.extend(options.join.iter().map(|address| option("join", Some(address))));
-        arguments.extend(options.passed_on.iter().cloned().map(Some));
+        arguments.extend(self.passed_on());
         if matches!(role, Role::Scorekeeper(_) | Role::DryRun) {
             arguments.extend(bots(table));
-            arguments.push(shown("time-interval", options.time_interval));
             arguments.push(option("listen", options.listen.as_ref()));
         }
         if let Role::Player(name) | Role::Program(name) = role {
@@ -85,6 +84,13 @@ impl Launcher {
         }
         arguments
     }
+
+    fn passed_on(&self) -> impl Iterator<Item = Option<OsString>> {
+        self.options
+            .passed_on
+            .iter()
+            .map(|(name, value)| option(name, value.as_ref()).or(flag(name, true)))
+    }
 }
 
 fn bots(Table { settings, .. }: &Table) -> [Option<OsString>; 2] {
@@ -97,7 +103,7 @@ fn flag(name: &str, is_set: bool) -> Option<OsString> {
     is_set.then(|| format!("--{name}").into())
 }
 
-pub fn option(name: &str, value: Option<impl AsRef<OsStr>>) -> Option<OsString> {
+fn option(name: &str, value: Option<impl AsRef<OsStr>>) -> Option<OsString> {
     Some([format!("--{name}=").as_ref(), value?.as_ref()].join(OsStr::new("")))
 }
 

@@ -7,8 +7,8 @@ use std::{
 
 use crate::{
     game::maps::level::{COURSE_FILE, Level},
-    mazehost::evening::settings::{Board, Game},
-    mazewar::rules::maze::Maze,
+    mazehost::evening::{Board, Game},
+    mazewar::Maze,
     name::Name,
     plain_text::printable,
 };

@@ -3,7 +3,7 @@
 mod arguments;
 mod boards;
 mod options;
-pub mod process;
+mod process;
 pub mod pty_opener;
 mod recordings;
 pub mod sandbox;
@@ -12,21 +12,20 @@ use std::{
     env,
     error::Error,
     hash::{BuildHasher, RandomState},
+    net::{Ipv4Addr, UdpSocket},
     path::{Path, PathBuf},
     process::Stdio,
+    sync::Arc,
 };
 
 use nix::unistd::{AccessFlags, access};
 use tokio::process::Command;
 
-use self::{options::HostedOptions, process::Process, recordings::RecordingFolder};
+use self::{options::HostedOptions, recordings::RecordingFolder};
+pub use self::{process::*, pty_opener::PtyOpener};
 use super::{
     cli::Cli,
-    evening::{
-        room::{Table, TableId},
-        settings::{Board, Game, TableSettings},
-        tables::reserve_port,
-    },
+    evening::{Board, Game, Table, TableId, TableSettings},
 };
 use crate::{mazewar::PASSPHRASE_VARIABLE, name::Name};
 
@@ -123,9 +122,7 @@ impl Launcher {
         for &(game, ref program) in &self.programs {
             let settings =
                 self.only_table().unwrap_or_else(|| TableSettings::usual(game, &self.boards));
-            let reserved = self.needs_own_port(&settings, &[]).then(reserve_port).transpose()?;
-            let port = reserved.as_ref().map(|it| it.0);
-            let table = Table { id: TableId { game, number: 1 }, settings, port, scores: None };
+            let table = self.new_table(TableId { game, number: 1 }, settings, &[])?;
             let started = Process::spawn(self.for_game(&table, Role::DryRun).stdin(Stdio::null()));
             let cannot_run = |why| format!("cannot run {}: {why}", program.display());
             if let status @ 1.. = started.map_err(cannot_run)?.wait().await {
@@ -135,15 +132,26 @@ impl Launcher {
         Ok(0)
     }
 
-    /// Whether a new table's Mazewar must keep off the usual port. A private game there would have
-    /// other players on this machine asked for its passphrase. Of the open ones, the LAN can have
-    /// only one, in the maze that its players expect.
-    pub fn needs_own_port(&self, settings: &TableSettings, others: &[Table]) -> bool {
+    /// A private Mazewar keeps off the usual port, where it would have other players on this machine
+    /// asked for its passphrase. Of the open ones, the LAN can have only one, in the maze that its
+    /// players expect.
+    pub fn new_table(
+        &self,
+        id: TableId,
+        settings: TableSettings,
+        others: &[Table],
+    ) -> Result<Table, String> {
         let is_taken = others.iter().any(|it| it.id.game == Game::Mazewar && it.port.is_none());
-        let is_usual = settings.board == TableSettings::usual(settings.game, &self.boards).board;
-        settings.game == Game::Mazewar
+        let is_usual = settings.board == TableSettings::usual(id.game, &self.boards).board;
+        let needs_own_port = id.game == Game::Mazewar
             && self.options.port.is_none()
-            && (self.is_private || is_taken || !is_usual)
+            && (self.is_private || is_taken || !is_usual);
+        Ok(Table {
+            id,
+            settings,
+            port: needs_own_port.then(reserve_port).transpose()?,
+            scores: None,
+        })
     }
 
     /// Whether players who have Mazewar can come by its `--listen`.
@@ -186,14 +194,17 @@ impl Launcher {
     }
 
     fn board_path(&self, settings: &TableSettings) -> Option<&Path> {
-        Some(
-            &self
-                .boards
-                .iter()
-                .find(|it| it.game == settings.game && it.name == settings.board)?
-                .path,
-        )
+        let is_meant = |it: &&Board| it.game == settings.game && it.name == settings.board;
+        Some(&self.boards.iter().find(is_meant)?.path)
     }
+}
+
+/// A port that no other table or server is given while the socket is open. The game itself binds
+/// the multicast group's address, so the socket is not in its way.
+fn reserve_port() -> Result<(u16, Arc<UdpSocket>), String> {
+    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
+    let reserved = socket.and_then(|socket| Ok((socket.local_addr()?.port(), Arc::new(socket))));
+    reserved.map_err(|why| format!("cannot find a port for Mazewar: {why}"))
 }
 
 fn find_program(game: Game, own_program: &Path) -> Result<PathBuf, String> {

@@ -12,25 +12,16 @@ use clap::{
     parser::ValueSource,
 };
 
-use super::arguments::option;
 use crate::{
     address::{self, AddressError},
     game, manual,
-    mazehost::evening::settings::Game,
+    mazehost::evening::Game,
     mazewar::{self, DEFAULT_LINK_PORT, MAX_JOINS},
     strength::Strength,
 };
 
 /// Those of `mazehost` itself.
 const SERVER_OPTIONS: [&str; 3] = ["--listen", "--open", "--record"];
-
-#[derive(Debug, thiserror::Error)]
-pub enum BadOption {
-    #[error("{0} is not for a hosted game: guests play, under their login names")]
-    NotForGuests(String),
-    #[error("{0} is an option of mazehost, so it goes before the game's name")]
-    Misplaced(String),
-}
 
 /// With a lobby, they are all unset.
 #[derive(Debug, Default)]
@@ -44,20 +35,22 @@ pub struct HostedOptions {
     /// Gold Chase's `--game`.
     pub game_name: Option<String>,
     pub is_shared: bool,
-    pub time_interval: Option<u32>,
     pub port: Option<u16>,
     pub interface: Option<String>,
     pub ttl: Option<u8>,
     pub listen: Option<String>,
     pub join: Vec<String>,
     pub passphrase_file: Option<PathBuf>,
-    /// Arguments that the server has no need to understand.
-    pub passed_on: Vec<OsString>,
+    /// The options that the server has no need to understand, each with its value if it takes one.
+    pub passed_on: Vec<(String, Option<OsString>)>,
 }
 
 impl HostedOptions {
     /// Exits as the game would if the arguments are wrong, or ask for its help.
-    pub fn parse(game: Game, args: &[OsString]) -> Result<Self, BadOption> {
+    pub fn parse(game: Game, args: &[OsString]) -> Result<Self, String> {
+        let misplaced = |option: &str| {
+            format!("{option} is an option of mazehost, so it goes before the game's name")
+        };
         let args = iter::once(game.program().into()).chain(args.iter().cloned());
         let (mut command, args): (_, Vec<_>) = match game {
             Game::Goldchase => (game::Cli::command(), args.collect()),
@@ -66,9 +59,7 @@ impl HostedOptions {
         let matches = command.try_get_matches_from_mut(args).map_err(|error| {
             let culprit = error.get(ContextKind::InvalidArg).map(ToString::to_string);
             match culprit.filter(|it| SERVER_OPTIONS.contains(&it.as_str())) {
-                Some(option) if error.kind() == ErrorKind::UnknownArgument => {
-                    BadOption::Misplaced(option)
-                }
+                Some(option) if error.kind() == ErrorKind::UnknownArgument => misplaced(&option),
                 _ => manual::exit(error),
             }
         })?;
@@ -82,11 +73,13 @@ impl HostedOptions {
             let name = arg.get_long().unwrap_or(id);
             for value in matches.get_raw(id).into_iter().flatten() {
                 if name == "record" {
-                    return Err(BadOption::Misplaced("--record".into()));
+                    return Err(misplaced("--record"));
                 } else if !options.set(name, value) {
                     let what =
                         if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
-                    return Err(BadOption::NotForGuests(what));
+                    return Err(format!(
+                        "{what} is not for a hosted game: guests play, under their login names"
+                    ));
                 }
             }
         }
@@ -105,15 +98,16 @@ impl HostedOptions {
             "teams" => self.has_teams = true,
             "game" => self.game_name = Some(text),
             "shared" => self.is_shared = true,
-            "time-interval" => self.time_interval = text.parse().ok(),
             "port" => self.port = text.parse().ok(),
             "interface" => self.interface = Some(text),
             "ttl" => self.ttl = text.parse().ok(),
             "listen" => self.listen = Some(text),
             "join" => self.join.push(text),
             "passphrase-file" => self.passphrase_file = Some(value.into()),
-            "rounds" | "chase" => self.passed_on.push(format!("--{name}").into()),
-            "seed" | "pace" | "group" | "loss" => self.passed_on.extend(option(name, Some(value))),
+            "rounds" | "chase" => self.passed_on.push((name.into(), None)),
+            "seed" | "pace" | "group" | "loss" | "time-interval" => {
+                self.passed_on.push((name.into(), Some(value.into())))
+            }
             _ => return false,
         }
         true
@@ -138,15 +132,16 @@ impl HostedOptions {
 mod tests {
     use super::*;
 
-    fn parse(game: Game, line: &str) -> Result<HostedOptions, BadOption> {
+    fn parse(game: Game, line: &str) -> Result<HostedOptions, String> {
         HostedOptions::parse(game, &line.split(' ').map(OsString::from).collect::<Vec<_>>())
     }
 
     #[test]
     fn options_are_found_however_they_are_spelled() {
         let options = parse(Game::Mazewar, "--bots=3 -time_interval 50 --port 9 --loss 5").unwrap();
-        assert_eq!((options.bots, options.time_interval, options.port), (3, Some(50), Some(9)));
-        assert_eq!(options.passed_on, ["--loss=5"]);
+        assert_eq!((options.bots, options.port), (3, Some(9)));
+        let expected = [("time-interval", "50"), ("loss", "5")];
+        assert_eq!(options.passed_on, expected.map(|(name, it)| (name.into(), Some(it.into()))));
     }
 
     #[test]

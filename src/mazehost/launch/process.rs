@@ -25,7 +25,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::mazehost::auth::password;
+use crate::mazehost::auth::PASSWORD_VARIABLE;
 
 /// Where a lobby finds its socket to the server, and a game its pipe of announcements.
 pub const SERVER_FD: RawFd = 3;
@@ -43,7 +43,7 @@ pub fn command(program: &Path) -> Command {
     for variable in HOST_TERMINAL {
         command.env_remove(variable);
     }
-    command.env_remove(password::VARIABLE).env("LC_ALL", "C.UTF-8").kill_on_drop(true);
+    command.env_remove(PASSWORD_VARIABLE).env("LC_ALL", "C.UTF-8").kill_on_drop(true);
 
     let server = getpid();
     let follow_server = move || {
@@ -82,19 +82,9 @@ pub fn never_preempt(command: &mut Command) {
     };
 }
 
-pub struct Process(Child);
+pub struct Process(pub Child);
 
-pub struct Pipes {
-    pub stdin: ChildStdin,
-    pub stdout: ChildStdout,
-    pub stderr: ChildStderr,
-}
-
-impl From<Child> for Process {
-    fn from(child: Child) -> Self {
-        Self(child)
-    }
-}
+pub type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
 impl Process {
     /// Starts it in a process group of its own, out of reach of the host's Ctrl-C and Ctrl-Z.
@@ -105,12 +95,9 @@ impl Process {
     pub fn spawn_piped(command: &mut Command) -> io::Result<(Self, Pipes)> {
         let piped = Stdio::piped;
         let Self(mut child) = Self::spawn(command.stdin(piped()).stdout(piped()).stderr(piped()))?;
-        match (child.stdin.take(), child.stdout.take(), child.stderr.take()) {
-            (Some(stdin), Some(stdout), Some(stderr)) => {
-                Ok((Self(child), Pipes { stdin, stdout, stderr }))
-            }
-            _ => unreachable!("all three were piped"),
-        }
+        let mut take = || Some((child.stdin.take()?, child.stdout.take()?, child.stderr.take()?));
+        let pipes = take().expect("all three were piped");
+        Ok((Self(child), pipes))
     }
 
     /// Waits for its exit status, as a shell would give it: 128 plus the number of a fatal signal.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::mazehost::{
-    evening::room::TableId,
+    evening::TableId,
     log::{local_time, log},
 };
 

@@ -5,7 +5,7 @@ use std::{env, io, path::PathBuf};
 use super::Launcher;
 use crate::{
     confinement::{Confinement, Policy, loaded_libraries},
-    mazehost::evening::settings::Game,
+    mazehost::evening::Game,
 };
 
 /// From here on the host key's file is out of reach too.

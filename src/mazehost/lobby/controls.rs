@@ -1,11 +1,9 @@
 //! What the lobby's keys do.
 
-use super::form::{TableForm, cycle};
+use super::form::{TableForm, cycle, pick_keys};
 use crate::{
-    grid::Dir,
     mazehost::evening::{
-        room::{Greeting, MAX_CHAT_BYTES, Person, Request, Room, TableId, Whereabouts},
-        settings::{Board, Game},
+        Board, Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, TableId, Whereabouts,
     },
     name::Name,
     run::Context,
@@ -31,14 +29,7 @@ const SEATING_KEYS: [Binding<Action>; 4] = [
     Binding::new(&[(Key::Enter, Action::Sit)]).hint("Enter", "sit", 2),
 ];
 const OTHER_KEYS: [Binding<Action>; 4] = [
-    Binding::new(&[
-        (Key::Arrow(Dir::Up), Action::Select(-1)),
-        (Key::Char('k'), Action::Select(-1)),
-        (Key::Arrow(Dir::Down), Action::Select(1)),
-        (Key::Char('j'), Action::Select(1)),
-        (Key::Tab, Action::Select(1)),
-    ])
-    .hint("Up Down", "pick", 1),
+    Binding::new(&pick_keys(Action::Select(-1), Action::Select(1))).hint("Up Down", "pick", 1),
     Binding::new(&[(Key::Char('w'), Action::Watch)]).hint("w", "watch", 3),
     Binding::new(&[(Key::Char('t'), Action::Chat)]).hint("t", "chat", 4),
     Binding::new(&[(Key::Char('q'), Action::Quit)]).hint("q", "quit", 7),

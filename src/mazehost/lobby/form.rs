@@ -2,7 +2,7 @@
 
 use crate::{
     grid::{Dir, Size},
-    mazehost::evening::settings::{Board, Game, TableSettings},
+    mazehost::evening::{Board, Game, TableSettings},
     strength::Strength,
     ui::{
         Binding, Charset, KEY, Key, Keymap, Response, Style, boxed,
@@ -23,14 +23,7 @@ pub enum Action {
 }
 
 pub const KEYS: &[Binding<Action>] = &[
-    Binding::new(&[
-        (Key::Arrow(Dir::Up), Action::Select(-1)),
-        (Key::Char('k'), Action::Select(-1)),
-        (Key::Arrow(Dir::Down), Action::Select(1)),
-        (Key::Char('j'), Action::Select(1)),
-        (Key::Tab, Action::Select(1)),
-    ])
-    .hint("Up Down", "pick", 1),
+    Binding::new(&pick_keys(Action::Select(-1), Action::Select(1))).hint("Up Down", "pick", 1),
     Binding::new(&[
         (Key::Arrow(Dir::Left), Action::Change(-1)),
         (Key::Char('h'), Action::Change(-1)),
@@ -135,6 +128,17 @@ impl TableForm {
             Field::Teams => settings.has_teams ^= true,
         }
     }
+}
+
+/// The keys that move through a list, here and in the lobby.
+pub const fn pick_keys<Action: Copy>(up: Action, down: Action) -> [(Key, Action); 5] {
+    [
+        (Key::Arrow(Dir::Up), up),
+        (Key::Char('k'), up),
+        (Key::Arrow(Dir::Down), down),
+        (Key::Char('j'), down),
+        (Key::Tab, down),
+    ]
 }
 
 /// The choice that is so many steps from the present one. The last is followed by the first.

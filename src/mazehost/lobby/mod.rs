@@ -18,8 +18,8 @@ use std::{
 
 use self::controls::Lobby;
 use super::{
-    evening::room::{Request, Room, to_line},
-    launch::process::SERVER_FD,
+    evening::{Request, Room, to_line},
+    launch::SERVER_FD,
 };
 use crate::{
     run::{self, Application, Context, Driver, Outcome, Step},

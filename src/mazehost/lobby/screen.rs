@@ -8,11 +8,7 @@ use super::{
 use crate::{
     game::rules::Seat,
     grid::Size,
-    mazehost::evening::{
-        results::RULE,
-        room::{ChatLine, Person, Room, TableId, Whereabouts},
-        settings::{Game, TableSettings},
-    },
+    mazehost::evening::{ChatLine, Game, Person, RULE, Room, TableId, TableSettings, Whereabouts},
     ui::{
         self, Colour, Keymap, Style, Surface, boxed,
         frame::{self, Area, Frame, Row},

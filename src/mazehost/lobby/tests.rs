@@ -4,12 +4,9 @@ use super::{controls::Lobby, screen::draw};
 use crate::{
     grid::{Dir, Size},
     mazehost::evening::{
-        results::{RULE, Score},
-        room::{
-            ChatLine, Greeting, Person, Request, Room, Table, TableId,
-            Whereabouts::{self, Playing, Watching},
-        },
-        settings::{Board, Game, TableSettings},
+        Board, ChatLine, Game, Greeting, Person, RULE, Request, Room, Score, Table, TableId,
+        TableSettings,
+        Whereabouts::{self, Playing, Watching},
     },
     name::Name,
     run::Context,
@@ -35,7 +32,6 @@ fn room(others: &[(usize, Whereabouts)]) -> Room {
     let places = others.iter().flat_map(|&(count, whereabouts)| vec![whereabouts; count]);
     let person = |(number, whereabouts)| Person {
         name: Name::numbered("p", number),
-        login: Name::numbered("p", number),
         whereabouts,
         is_away: false,
         last_match: None,

@@ -1,26 +1,18 @@
 //! A connection that has logged in and asked for its session.
 
-use std::{net::SocketAddr, os::fd::AsFd, sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
-use russh::{
-    ChannelReadHalf, ChannelWriteHalf, Error,
-    server::{Config, Msg, start_stream},
-};
-use tokio::{net::TcpStream, select, sync::oneshot, task::JoinSet, time::timeout};
+use russh::{ChannelReadHalf, ChannelWriteHalf, Error, server::Msg};
+use tokio::{sync::oneshot, task::JoinSet, time::timeout};
 
-use super::{
-    handler::{Handler, STDERR, SessionRequest},
-    link::Link,
-};
+use super::Link;
 use crate::{
-    mazehost::{
-        auth::password::Admission,
-        evening::settings::Game,
-        visit::terminal::{Preferences, TerminalRequest},
-    },
+    mazehost::{auth::Credential, evening::Game, visit::TerminalRequest},
     name::{BadName, Name},
 };
 
+/// The kind of extended data that is standard error (RFC 4254, section 5.2).
+pub const STDERR: u32 = 1;
 /// How long a client has to take the last of the output and hang up, once its session is over.
 const TIME_TO_HANG_UP: Duration = Duration::from_secs(10);
 
@@ -28,22 +20,21 @@ const TIME_TO_HANG_UP: Duration = Duration::from_secs(10);
 pub struct Connection {
     pub peer: SocketAddr,
     pub name: Result<Name, BadName>,
-    pub admission: Admission,
+    pub credential: Credential,
     /// The game that the client named as its command.
     pub game: Option<Game>,
-    pub terminal: Option<TerminalRequest>,
-    pub preferences: Preferences,
+    pub terminal: TerminalRequest,
     pub input: ChannelReadHalf,
     pub output: Output,
     /// Resolves when the channel or the connection closes.
     pub closed: oneshot::Receiver<()>,
     /// The one task that speaks SSH.
-    protocol: JoinSet<Result<(), Error>>,
+    pub(super) protocol: JoinSet<Result<(), Error>>,
 }
 
 /// The sending half of a guest's channel.
 pub struct Output {
-    channel: ChannelWriteHalf<Msg>,
+    pub(super) channel: ChannelWriteHalf<Msg>,
     pub link: Arc<Link>,
 }
 
@@ -54,45 +45,6 @@ pub enum Stream {
 }
 
 impl Connection {
-    pub async fn establish(
-        config: Arc<Config>,
-        stream: TcpStream,
-        peer: SocketAddr,
-        (handler, requested): (Handler, oneshot::Receiver<SessionRequest>),
-    ) -> Result<Self, Error> {
-        let socket = stream.as_fd().try_clone_to_owned()?;
-        let (client, speaking) = start_stream(config, stream, handler).await?;
-        let mut speaking = Box::pin(speaking);
-        let SessionRequest {
-            name,
-            admission,
-            game,
-            terminal,
-            preferences,
-            software,
-            channel,
-            closed,
-        } = select! {
-            Ok(request) = requested => request,
-            ended = &mut speaking => return ended.and(Err(Error::Disconnect)),
-        };
-        let (input, channel) = channel.split();
-        let output = Output { channel, link: Arc::new(Link::new(client, socket, &software)?) };
-        let protocol = JoinSet::from_iter([speaking]);
-        Ok(Self {
-            peer,
-            name,
-            admission,
-            game,
-            terminal,
-            preferences,
-            input,
-            output,
-            closed,
-            protocol,
-        })
-    }
-
     /// Sends the last words and the exit status. It then waits for the client to close the
     /// connection, since closing it from here could discard output that is still on its way.
     pub async fn hang_up(self, words: &str, status: u8) {
@@ -100,12 +52,10 @@ impl Connection {
         // Keys that nobody will read must not hold the session up.
         drop(input);
         let closing = async {
-            match terminal {
+            match terminal.is_wanted() {
                 _ if words.is_empty() => {}
-                Some(_) => {
-                    output.send(Stream::Stdout, words.replace('\n', "\r\n").as_bytes()).await
-                }
-                None => output.send(Stream::Stderr, words.as_bytes()).await,
+                true => output.send(Stream::Stdout, words.replace('\n', "\r\n").as_bytes()).await,
+                false => output.send(Stream::Stderr, words.as_bytes()).await,
             }
             let _ = output.channel.exit_status(status.into()).await;
             let _ = output.channel.eof().await;

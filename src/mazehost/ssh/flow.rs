@@ -68,6 +68,10 @@ impl SendWindow {
         self.round_trip = Some(now - sent);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.in_flight == 0
+    }
+
     /// For a client that has never answered, only the SSH window holds output back.
     pub fn is_full(&self) -> bool {
         self.round_trip.is_some() && self.in_flight >= self.size()

@@ -3,138 +3,100 @@
 //! russh itself refuses every kind of forwarding unless a handler accepts it.
 
 use std::{
-    net::SocketAddr,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
+    os::fd::{AsFd, OwnedFd},
+    sync::{Arc, atomic::Ordering::Relaxed},
 };
 
 use clap::ValueEnum;
 use russh::{
-    Channel, ChannelId, Error, MethodKind, MethodSet, Pty, Sig, SshId, kex,
-    keys::PrivateKey,
-    server::{self, Auth, ChannelOpenHandle, Config, Msg, Session},
+    Channel, ChannelId, Error, Pty, Sig,
+    server::{self, Auth, ChannelOpenHandle, Msg, Session},
 };
-use tokio::sync::oneshot;
+use tokio::{net::TcpStream, select, sync::oneshot, task::JoinSet};
 
+use super::{Connection, Link, Output, connection::STDERR};
 use crate::{
     mazehost::{
-        PROGRAM,
-        auth::{
-            guesses::{ADDRESS_PAUSE, Guesses},
-            password::{Admission, Passwords},
-        },
-        evening::settings::Game,
+        PROGRAM, ServerState,
+        auth::{Credential, PendingLogin},
+        evening::Game,
         log::{log, log_noise},
-        visit::terminal::{Preferences, TerminalRequest},
+        visit::TerminalRequest,
     },
     name::{BadName, Name},
 };
 
-/// The kind of extended data that is standard error (RFC 4254, section 5.2).
-pub const STDERR: u32 = 1;
-/// The bytes that a guest may send ahead of what their game has read.
-const RECEIVE_WINDOW: u32 = 32 << 10;
-/// For each connection. The opening request for the `none` method counts as one.
-const MAX_LOGIN_ATTEMPTS: usize = 8;
 /// How many bytes of requests, such as environment variables, a client may send. russh queues them.
 const MAX_REQUEST_BYTES: usize = 16 << 10;
 /// What a request counts for besides its text, so that their number is capped too.
 const REQUEST_OVERHEAD: usize = 256;
 
-pub fn ssh_config(host_keys: Vec<PrivateKey>) -> Config {
-    let mut config = Config::default();
-    config.server_id = SshId::Standard(format!("SSH-2.0-{PROGRAM}").into());
-    config.keys = host_keys;
-    let nist = [kex::ECDH_SHA2_NISTP256, kex::ECDH_SHA2_NISTP384, kex::ECDH_SHA2_NISTP521];
-    config.preferred.kex.to_mut().extend(nist);
-    config.methods = login_methods();
-    config.max_auth_attempts = MAX_LOGIN_ATTEMPTS;
-    config.auth_rejection_time = ADDRESS_PAUSE;
-    config.auth_rejection_time_initial = Some(Duration::ZERO);
-    config.max_channels = 1;
-    config.window_size = RECEIVE_WINDOW;
-    config.maximum_packet_size = RECEIVE_WINDOW / 2;
-    // A guest may watch for hours without a key. `link` notices those who are really gone.
-    config.inactivity_timeout = None;
-    config
-}
-
-/// What a client has asked for by the time that it asks for a shell, or names a game.
-pub struct SessionRequest {
-    pub name: Result<Name, BadName>,
-    pub admission: Admission,
-    pub game: Option<Game>,
-    pub terminal: Option<TerminalRequest>,
-    pub preferences: Preferences,
-    /// The line with which the client introduced itself.
-    pub software: Vec<u8>,
-    pub channel: Channel<Msg>,
-    /// Resolves when the channel or the connection closes.
-    pub closed: oneshot::Receiver<()>,
-}
-
-pub struct Handler {
-    peer: SocketAddr,
-    passwords: &'static Passwords,
-    guesses: Guesses,
-    has_named_user: Arc<AtomicBool>,
-    name: Result<Name, BadName>,
-    admission: Admission,
+struct Handler {
+    state: &'static ServerState,
+    login: Arc<PendingLogin>,
+    socket: Arc<OwnedFd>,
+    /// Once the client has logged in.
+    user: Option<(Result<Name, BadName>, Credential)>,
     /// From the opening of the channel until the session starts.
-    request: Option<SessionRequest>,
+    connection: Option<Connection>,
     /// Used once, since a connection gets one session.
-    start: Option<oneshot::Sender<SessionRequest>>,
+    start: Option<oneshot::Sender<Connection>>,
     /// Dropped when the channel closes.
     channel_open: Option<oneshot::Sender<()>>,
     request_bytes: usize,
 }
 
+/// Speaks SSH until the client has logged in, and has asked for a shell or named a game.
+pub async fn establish(
+    state: &'static ServerState,
+    stream: TcpStream,
+    login: Arc<PendingLogin>,
+) -> Result<Connection, Error> {
+    let (start, started) = oneshot::channel();
+    let handler = Handler {
+        state,
+        login,
+        socket: Arc::new(stream.as_fd().try_clone_to_owned()?),
+        user: None,
+        connection: None,
+        start: Some(start),
+        channel_open: None,
+        request_bytes: 0,
+    };
+    let mut speaking =
+        Box::pin(server::start_stream(Arc::clone(&state.ssh), stream, handler).await?.1);
+    let mut connection = select! {
+        Ok(connection) = started => connection,
+        ended = &mut speaking => return ended.and(Err(Error::Disconnect)),
+    };
+    connection.protocol.spawn(speaking);
+    Ok(connection)
+}
+
 impl Handler {
-    pub fn new(
-        peer: SocketAddr,
-        passwords: &'static Passwords,
-        guesses: Guesses,
-        has_named_user: Arc<AtomicBool>,
-    ) -> (Self, oneshot::Receiver<SessionRequest>) {
-        let (start, requested) = oneshot::channel();
-        let handler = Self {
-            peer,
-            passwords,
-            guesses,
-            has_named_user,
-            name: Err(BadName::Length(0)),
-            admission: Admission::Returning,
-            request: None,
-            start: Some(start),
-            channel_open: None,
-            request_bytes: 0,
-        };
-        (handler, requested)
+    /// An earlier password counts only for one who may continue a visit with it. So after `--open`,
+    /// everybody else is asked for the new one.
+    fn check(&self, user: &str, guess: Option<&str>) -> Option<Credential> {
+        let ServerState { passwords, returns, .. } = self.state;
+        let may_return =
+            |it| passwords.login_name(user).is_ok_and(|name| returns.expects(&name, it));
+        let credential = passwords.check(user, guess, self.login.address)?;
+        (passwords.is_current(credential) || may_return(credential)).then_some(credential)
     }
 
-    fn answer_login(&mut self, user: &str, admission: Option<Admission>) -> Auth {
-        let Some(admission) = admission else {
-            return Auth::Reject {
-                proceed_with_methods: Some(login_methods()),
-                partial_success: false,
-            };
+    fn answer_login(&mut self, user: &str, credential: Option<Credential>) -> Auth {
+        let Some(credential) = credential else {
+            let proceed_with_methods = Some(self.state.ssh.methods.clone());
+            return Auth::Reject { proceed_with_methods, partial_success: false };
         };
-        (self.name, self.admission) = (self.passwords.login_name(user), admission);
+        self.user = Some((self.state.passwords.login_name(user), credential));
         Auth::Accept
     }
 
-    fn start(
-        &mut self,
-        game: Option<Game>,
-        id: ChannelId,
-        session: &mut Session,
-    ) -> Result<(), Error> {
-        let Some(request) = self.request.take() else { return self.refuse(0, id, session) };
+    fn start(&mut self, id: ChannelId, session: &mut Session) -> Result<(), Error> {
+        let Some(connection) = self.connection.take() else { return self.refuse(0, id, session) };
         if let Some(start) = self.start.take() {
-            let _ = start.send(SessionRequest { game, ..request });
+            let _ = start.send(connection);
         }
         session.channel_success(id)
     }
@@ -158,8 +120,9 @@ impl Handler {
         id: ChannelId,
         session: &mut Session,
     ) -> Result<(), Error> {
+        log_noise(format_args!("{} was refused a command or a subsystem", self.login.peer));
         self.refuse(bytes, id, session)?;
-        if self.request.take().is_some() {
+        if self.connection.take().is_some() {
             let reason = format!("{PROGRAM}: only the games are served here; no command runs\n");
             session.extended_data(id, STDERR, reason.into_bytes())?;
             session.exit_status_request(id, 1)?;
@@ -170,25 +133,21 @@ impl Handler {
     }
 }
 
-fn login_methods() -> MethodSet {
-    MethodSet::from(&[MethodKind::Password][..])
-}
-
 impl server::Handler for Handler {
     type Error = Error;
 
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Error> {
-        self.has_named_user.store(true, Relaxed);
-        Ok(self.answer_login(user, self.passwords.check(user, None)))
+        self.login.has_named_user.store(true, Relaxed);
+        Ok(self.answer_login(user, self.check(user, None)))
     }
 
     async fn auth_password(&mut self, user: &str, guess: &str) -> Result<Auth, Error> {
-        self.has_named_user.store(true, Relaxed);
-        let admission = self.guesses.check(|| self.passwords.check(user, Some(guess))).await;
-        if admission.is_none() {
-            log(format_args!("{} gave a wrong password", self.peer));
+        self.login.has_named_user.store(true, Relaxed);
+        let credential = self.login.guesses.check(|| self.check(user, Some(guess))).await;
+        if credential.is_none() {
+            log(format_args!("{} gave a wrong password", self.login.peer));
         }
-        Ok(self.answer_login(user, admission))
+        Ok(self.answer_login(user, credential))
     }
 
     async fn channel_open_session(
@@ -198,26 +157,30 @@ impl server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         // Dropping `reply` refuses the channel.
-        if self.start.is_some() {
-            let (channel_open, closed) = oneshot::channel();
-            self.request = Some(SessionRequest {
-                name: self.name.clone(),
-                admission: self.admission,
-                game: None,
-                terminal: None,
-                preferences: Preferences::default(),
-                software: session.remote_sshid().into(),
-                channel,
-                closed,
-            });
-            self.channel_open = Some(channel_open);
-            reply.accept().await;
-        }
+        let (Some((name, credential)), Some(_)) = (self.user.clone(), &self.start) else {
+            return Ok(());
+        };
+        let link = Link::new(session.handle(), Arc::clone(&self.socket), session.remote_sshid())?;
+        let (input, channel) = channel.split();
+        let (channel_open, closed) = oneshot::channel();
+        self.channel_open = Some(channel_open);
+        self.connection = Some(Connection {
+            peer: self.login.peer,
+            name,
+            credential,
+            game: None,
+            terminal: TerminalRequest::default(),
+            input,
+            output: Output { channel, link: Arc::new(link) },
+            closed,
+            protocol: JoinSet::new(),
+        });
+        reply.accept().await;
         Ok(())
     }
 
     async fn channel_close(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
-        (self.request, self.channel_open) = (None, None);
+        (self.connection, self.channel_open) = (None, None);
         Ok(())
     }
 
@@ -234,13 +197,13 @@ impl server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         self.count_request(term.len())?;
-        let Some(request) = &mut self.request else { return session.channel_failure(id) };
-        request.terminal = Some(TerminalRequest::new(term, columns, rows));
+        let Some(connection) = &mut self.connection else { return session.channel_failure(id) };
+        connection.terminal.ask_for(term, columns, rows);
         session.channel_success(id)
     }
 
     async fn shell_request(&mut self, id: ChannelId, session: &mut Session) -> Result<(), Error> {
-        self.start(None, id, session)
+        self.start(id, session)
     }
 
     async fn exec_request(
@@ -249,10 +212,12 @@ impl server::Handler for Handler {
         command: &[u8],
         session: &mut Session,
     ) -> Result<(), Error> {
-        if let Ok(game) = Game::from_str(String::from_utf8_lossy(command).trim(), true) {
-            return self.start(Some(game), id, session);
+        if let Ok(game) = Game::from_str(String::from_utf8_lossy(command).trim(), true)
+            && let Some(connection) = &mut self.connection
+        {
+            connection.game = Some(game);
+            return self.start(id, session);
         }
-        log_noise(format_args!("{} was refused a command", self.peer));
         self.refuse_to_run(command.len(), id, session)
     }
 
@@ -262,7 +227,6 @@ impl server::Handler for Handler {
         name: &str,
         session: &mut Session,
     ) -> Result<(), Error> {
-        log_noise(format_args!("{} was refused a subsystem", self.peer));
         self.refuse_to_run(name.len(), id, session)
     }
 
@@ -274,7 +238,7 @@ impl server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         self.count_request(name.len() + value.len())?;
-        let is_heeded = self.request.as_mut().is_some_and(|it| it.preferences.note(name, value));
+        let is_heeded = self.connection.as_mut().is_some_and(|it| it.terminal.note(name, value));
         if is_heeded { session.channel_success(id) } else { session.channel_failure(id) }
     }
 

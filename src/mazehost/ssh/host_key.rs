@@ -3,14 +3,14 @@
 use std::{
     env,
     error::Error,
-    fs::{self, DirBuilder, File},
+    fs::{DirBuilder, File},
     io::{self, Read, Write},
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
-    process,
 };
 
 use russh::keys::{Algorithm, EcdsaCurve, PrivateKey, ssh_key::LineEnding};
+use tempfile::NamedTempFile;
 
 use crate::mazehost::PROGRAM;
 
@@ -40,20 +40,16 @@ fn state_folder() -> Option<PathBuf> {
     Some(chosen.or_else(|| Some(env::home_dir()?.join(".local/state")))?.join(PROGRAM))
 }
 
-/// Writes a draft and links it into place, so that a crash leaves no half of a key, and of two
+/// Writes a private draft and moves it into place, so that a crash leaves no half of a key, and of two
 /// servers that start together, both use the first key.
 fn create(folder: &Path, path: &Path, algorithm: Algorithm) -> Result<(), Box<dyn Error>> {
     let key = PrivateKey::random(&mut rand::rng(), algorithm)?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let draft = path.with_extension(process::id().to_string());
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
-    let linked = file
-        .write_all(key.to_openssh(LineEnding::LF)?.as_bytes())
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::hard_link(&draft, path));
-    fs::remove_file(&draft)?;
-    match linked {
-        Err(why) if why.kind() != io::ErrorKind::AlreadyExists => Err(why.into()),
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(key.to_openssh(LineEnding::LF)?.as_bytes())?;
+    draft.as_file().sync_all()?;
+    match draft.persist_noclobber(path) {
+        Err(why) if why.error.kind() != io::ErrorKind::AlreadyExists => Err(why.error.into()),
         _ => Ok(()),
     }
 }

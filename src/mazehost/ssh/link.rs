@@ -2,8 +2,9 @@
 
 use std::{
     io,
-    mem::{MaybeUninit, size_of},
+    mem::MaybeUninit,
     os::fd::{AsRawFd, OwnedFd},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -24,15 +25,15 @@ const MAX_TIME_TO_ANSWER: Duration = Duration::from_secs(11);
 /// The kernel announces no sign of life, so it is asked at these intervals while one is awaited.
 const ANSWER_POLL: Duration = Duration::from_millis(20);
 const RECOVERY_POLL: Duration = Duration::from_millis(200);
-/// TCP's own probes stand in once a client has left too many of ours unanswered. They are this many
-/// seconds apart, and give up only long after we would.
+/// TCP's own probes stand in on an idle link, and once a client has left too many of ours unanswered.
+/// They are this many seconds apart, and give up only long after we would.
 const KEEPALIVE_SECONDS: u32 = 4;
 const KEEPALIVE_COUNT: u32 = 100;
 
 pub struct Link {
     client: Handle,
     /// A second descriptor for the socket that russh owns.
-    socket: OwnedFd,
+    socket: Arc<OwnedFd>,
     /// OpenSSH answers every probe. Other clients may answer none, or none while their output is
     /// unread, so for them it is enough that TCP gets through.
     always_answers: bool,
@@ -40,7 +41,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(client: Handle, socket: OwnedFd, software: &[u8]) -> io::Result<Self> {
+    pub fn new(client: Handle, socket: Arc<OwnedFd>, software: &[u8]) -> io::Result<Self> {
         setsockopt(&socket, sockopt::TcpKeepIdle, &KEEPALIVE_SECONDS)?;
         setsockopt(&socket, sockopt::TcpKeepInterval, &KEEPALIVE_SECONDS)?;
         setsockopt(&socket, sockopt::TcpKeepCount, &KEEPALIVE_COUNT)?;
@@ -70,9 +71,14 @@ impl Link {
 
     /// Probes the client for as long as it shows signs of life. It counts probes and not seconds,
     /// since a client is silent for as long as the server itself is paused and asks nothing.
-    pub async fn until_lost(&self) {
+    ///
+    /// While `may_idle` holds, it probes only after output, so that a quiet link wakes nobody.
+    pub async fn until_lost(&self, may_idle: impl Fn() -> bool) {
         let mut unanswered = 0;
         while unanswered < MAX_UNANSWERED {
+            if may_idle() {
+                let _ = self.window.subscribe().wait_for(|window| !window.is_empty()).await;
+            }
             self.probe();
             sleep(PROBE_INTERVAL).await;
             unanswered = if self.silence() >= SILENCE { unanswered + 1 } else { 0 };

@@ -10,20 +10,14 @@ use tokio::{
         unix::{ReadHalf, WriteHalf, pipe},
     },
     select,
-    time::{sleep, timeout},
+    time::{Instant, sleep},
 };
 
 use super::terminal::GuestTerminal;
 use crate::{
     mazehost::{
-        evening::{
-            guests::Guest,
-            room::{Greeting, Request, Table, Whereabouts, to_line},
-        },
-        launch::{
-            Role,
-            process::{self, SERVER_FD},
-        },
+        evening::{Greeting, Guest, Request, Table, Whereabouts, to_line},
+        launch::{Role, SERVER_FD, pass_on},
         log::log,
     },
     run::hosted::{ANNOUNCEMENTS_VARIABLE, LOBBY_VARIABLE},
@@ -34,24 +28,21 @@ const INTERRUPTED: u8 = 130;
 const MAX_REQUEST_BYTES: u64 = 2048;
 /// A lobby is told of changes no more often than this, however busy the chat is.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
-/// The wait for a failed game's error message, which is almost always in the pipe already.
-const COMPLAINT_PATIENCE: Duration = Duration::from_millis(100);
 
 /// Gives the last process's exit status. A guest who skipped the lobby leaves when their game ends.
 pub async fn run(guest: &Guest, terminal: &GuestTerminal) -> io::Result<u8> {
-    let began_in_lobby = guest.whereabouts() == Whereabouts::Lobby;
+    let began_in_lobby = guest.is_in_lobby();
     let mut complaint = None;
     loop {
         let place = guest.whereabouts();
-        let table = place.table().and_then(|id| guest.state.room.borrow().table(id).cloned());
-        let (status, next) = match table {
+        let (status, next) = match guest.table() {
             None if guest.state.launcher.only_game.is_some() => return Ok(0),
             None => run_lobby(guest, terminal, complaint.take()).await?,
             Some(table) if began_in_lobby => {
                 let (stderr, errors) = pipe::pipe()?;
                 let status = run_game(guest, terminal, &table, Some(stderr)).await?;
                 if guest.whereabouts() == place && !guest.stop.is_cancelled() {
-                    complaint = explain(guest, status, errors).await;
+                    complaint = explain(guest, status, errors);
                 }
                 (status, Some(Request::Go(Whereabouts::Lobby)))
             }
@@ -76,23 +67,21 @@ async fn run_game(
     table: &Table,
     stderr: Option<pipe::Sender>,
 ) -> io::Result<u8> {
-    let (state, place) = (guest.state, guest.whereabouts());
+    let place = guest.whereabouts();
     let is_watching = matches!(place, Whereabouts::Watching(_));
     let role = if is_watching { Role::Watcher(&guest.name) } else { Role::Player(&guest.name) };
-    let mut command = state.launcher.for_game(table, role);
+    let mut command = guest.state.launcher.for_game(table, role);
     let (mut ours, theirs) = pipe::pipe()?;
-    process::pass_on(&mut command, theirs.into_nonblocking_fd()?);
+    pass_on(&mut command, theirs.into_nonblocking_fd()?);
     command.env(ANNOUNCEMENTS_VARIABLE, format!("/proc/self/fd/{SERVER_FD}"));
     command.envs(stderr.is_some().then_some((LOBBY_VARIABLE, "1")));
     let stderr = stderr.map(|pipe| pipe.into_blocking_fd().map(Stdio::from)).transpose()?;
     let mut game = terminal.spawn(command, stderr)?;
 
-    let mut announcements = state.announcements.subscribe();
     let announcing = async {
+        let started = Instant::now();
         loop {
-            if let Ok(line) = announcements.recv().await {
-                let _ = ours.write_all(line.as_bytes()).await;
-            }
+            let _ = ours.write_all(guest.next_announcement(started).await.as_bytes()).await;
         }
     };
     select! {
@@ -111,7 +100,7 @@ async fn run_lobby(
     ours.set_nonblocking(true)?;
     let mut socket = UnixStream::from_std(ours)?;
     let mut command = guest.state.launcher.for_lobby();
-    process::pass_on(&mut command, theirs.into());
+    pass_on(&mut command, theirs.into());
     let mut lobby = terminal.spawn(command, None)?;
     let (requests, updates) = socket.split();
     let talking = async {
@@ -155,17 +144,15 @@ async fn send_updates<Never>(
 }
 
 /// What the lobby says of a game that has failed. Only the log gets the exit status.
-async fn explain(guest: &Guest, status: u8, errors: pipe::Receiver) -> Option<String> {
+fn explain(guest: &Guest, status: u8, errors: pipe::Receiver) -> Option<String> {
     if matches!(status, 0 | INTERRUPTED) {
         return None;
     }
     log(format_args!("the game of {:?} failed: exit status {status}", guest.name.as_str()));
-    let cause = if status == 1 { last_line(errors).await } else { None };
-    cause.or_else(|| Some("The game stopped unexpectedly.".into()))
-}
-
-async fn last_line(mut errors: pipe::Receiver) -> Option<String> {
-    let mut text = Vec::with_capacity(4096);
-    timeout(COMPLAINT_PATIENCE, errors.read_buf(&mut text)).await.ok()?.ok()?;
-    String::from_utf8_lossy(&text).lines().next_back().map(String::from)
+    // The game has exited, so its message is in the pipe already.
+    let mut text = [0; 4096];
+    let length = nix::unistd::read(errors, &mut text).unwrap_or(0);
+    let text = String::from_utf8_lossy(&text[..length]);
+    let cause = text.lines().next_back().filter(|_| status == 1);
+    Some(cause.unwrap_or("The game stopped unexpectedly.").into())
 }

@@ -7,13 +7,11 @@ use tokio::{net::TcpStream, select, time::sleep};
 
 use crate::{
     mazehost::{
-        PROGRAM,
-        auth::{logins::PendingLogin, password::Admission},
-        evening::{guests::Guest, room::Request},
+        PROGRAM, ServerState,
+        auth::PendingLogin,
+        evening::{Guest, Request},
         log::log_noise,
-        ssh::{connection::Connection, handler::Handler},
-        state::ServerState,
-        visit,
+        ssh::{self, Connection},
     },
     name::Name,
     plain_text::printable,
@@ -24,28 +22,22 @@ const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
 /// Of an error that may quote the client.
 const MAX_LOGGED_CHARS: usize = 400;
 
-pub async fn serve(
-    state: &'static ServerState,
-    stream: TcpStream,
-    peer: SocketAddr,
-    login: PendingLogin,
-) {
-    let PendingLogin { guesses, has_named_user, evicted } = login;
+pub async fn serve(state: &'static ServerState, stream: TcpStream, login: Arc<PendingLogin>) {
+    let (peer, place) = (login.peer, login.released.clone().drop_guard());
     let arriving = async {
-        let handler = Handler::new(peer, &state.passwords, guesses, has_named_user);
-        let established =
-            Connection::establish(Arc::clone(&state.ssh), stream, peer, handler).await;
+        let established = ssh::establish(state, stream, Arc::clone(&login)).await;
         receive(state, established.inspect_err(|why| log_failure(peer, why)).ok()?).await
     };
     let arrived = select! {
         arrived = arriving => arrived,
         () = sleep(TIME_TO_LOG_IN) => return log_noise(format_args!("{peer} took too long to log in")),
-        _ = evicted => return log_noise(format_args!("{peer} was closed, to make room for a login")),
+        () = login.released.cancelled() => return log_noise(format_args!("{peer} was closed, to make room for a login")),
         () = state.shutdown.cancelled() => return,
     };
+    drop(place);
     if let Some((guest, connection)) = arrived {
         // Boxed, so that a connection which never logs in does not pay for a visit's memory.
-        Box::pin(visit::run(guest, connection)).await;
+        Box::pin(super::run(guest, connection)).await;
     }
 }
 
@@ -59,8 +51,9 @@ async fn receive(
         (_, Some(only)) if connection.game.is_some_and(|asked| asked != only) => {
             Err(format!("only {} is served here", only.program()))
         }
-        (Ok(login), _) if connection.terminal.is_some() => {
-            connection = state.returns.hand_over(&login, connection).await.err()?;
+        (Ok(login), _) if connection.terminal.is_wanted() => {
+            let is_current = state.passwords.is_current(connection.credential);
+            connection = state.returns.hand_over(&login, is_current, connection).await.err()?;
             admit(state, login, &connection)
         }
         (Ok(login), _) => admit(state, login, &connection),
@@ -82,11 +75,10 @@ fn admit(
     connection: &Connection,
 ) -> Result<Guest, String> {
     let game = state.launcher.only_game.or(connection.game);
-    if game.is_none() && connection.terminal.is_none() {
+    if game.is_none() && !connection.terminal.is_wanted() {
         return Err("with no terminal, end the ssh command with goldchase or mazewar".into());
     }
-    let has_namesake = state.room.borrow().people.iter().any(|it| it.login.matches(&login));
-    if has_namesake && connection.admission == Admission::Returning {
+    if !state.passwords.is_current(connection.credential) {
         return Err(format!("{login} is here already, and a newcomer needs the new password"));
     }
     let guest = Guest::admit(state, login)?;

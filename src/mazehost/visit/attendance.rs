@@ -9,7 +9,6 @@ use nix::{
     },
     unistd::tcgetpgrp,
 };
-use pty_process::Pty;
 use tokio::{
     io::{copy, sink},
     join, select,
@@ -18,15 +17,12 @@ use tokio::{
 
 use super::{
     relay,
-    terminal::{GuestTerminal, WindowSize},
+    terminal::{GuestTerminal, Master},
 };
 use crate::mazehost::{
-    evening::{
-        guests::Guest,
-        room::{Request, Whereabouts},
-    },
+    evening::{Guest, Request},
     log::log,
-    ssh::connection::Connection,
+    ssh::Connection,
 };
 
 /// How long a seat waits for a guest whose link is lost.
@@ -40,69 +36,63 @@ pub enum Disconnection {
     Silent,
 }
 
-pub struct Attendance<'visit> {
+struct Attendance<'visit> {
     guest: &'visit Guest,
-    master: Pty,
-    size: WindowSize,
+    master: Master,
     /// It is gone once the guest's last process has ended.
     terminal: Weak<GuestTerminal>,
     /// While the guest is away, when the visit ends.
     deadline: Option<Instant>,
 }
 
-impl<'visit> Attendance<'visit> {
-    pub fn new(
-        guest: &'visit Guest,
-        (master, size): (Pty, WindowSize),
-        terminal: Weak<GuestTerminal>,
-    ) -> Self {
-        Self { guest, master, size, terminal, deadline: None }
-    }
-
-    /// Gives the connection on which the last output was sent, or fails if the guest is not back
-    /// in time.
-    pub async fn follow(
-        &mut self,
-        mut connection: Connection,
-    ) -> Result<Connection, Disconnection> {
-        loop {
-            connection = match self.attend(connection).await? {
+/// Gives the connection on which the last output was sent, or fails if the guest is not back in time.
+pub async fn follow(
+    guest: &Guest,
+    master: Master,
+    terminal: Weak<GuestTerminal>,
+    mut connection: Connection,
+) -> Result<Connection, Disconnection> {
+    let mut attendance = Attendance { guest, master, terminal, deadline: None };
+    loop {
+        connection =
+            match attendance.attend(connection).await.inspect_err(|_| guest.stop.cancel())? {
                 ControlFlow::Continue(successor) => successor,
                 ControlFlow::Break(last) => return Ok(last),
             };
-            log(format_args!("{} {:?} logged in again", connection.peer, self.guest.name.as_str()));
-            if let Some(request) = &connection.terminal {
-                let _ = self.master.resize(self.size.change_to(request.size));
-            }
-            // Discard unsent output, since part of an old frame would garble the new terminal.
-            let _ = tcflush(&self.master, FlushArg::TCIFLUSH);
-            self.mark_back();
-            let present = self.guest.whereabouts().table().map(|table| table.game);
-            if let Some(asked) = connection.game.filter(|&asked| Some(asked) != present) {
-                // If that cannot be had, they stay where they were.
-                let _ = self.guest.handle(Request::Play(asked));
-            }
+        log(format_args!("{} {:?} logged in again", connection.peer, guest.name.as_str()));
+        let Master { pty, size } = &mut attendance.master;
+        let _ = pty.resize(size.change_to(connection.terminal.size));
+        // Discard unsent output, since part of an old frame would garble the new terminal.
+        let _ = tcflush(pty, FlushArg::TCIFLUSH);
+        attendance.mark_back();
+        let present = guest.whereabouts().table().map(|table| table.game);
+        if let Some(asked) = connection.game.filter(|&asked| Some(asked) != present) {
+            // If that cannot be had, they stay where they were.
+            let _ = guest.handle(Request::Play(asked));
         }
     }
+}
 
+impl Attendance<'_> {
     /// Serves one connection, and continues with the next.
     async fn attend(
         &mut self,
         mut connection: Connection,
     ) -> Result<ControlFlow<Connection, Connection>, Disconnection> {
-        let mut successor = self.guest.state.returns.expect(&self.guest.login, &connection);
+        let guest = self.guest;
+        let mut successor = guest.state.returns.expect(&guest.login, &connection);
         let Connection { input, output, closed, .. } = &mut connection;
         loop {
             // Restarting the relay drops only output that was waiting for a lost link. That does no
             // harm, since the whole screen is redrawn when the guest comes back.
-            let relaying =
-                relay::terminal(&mut self.master, &mut self.size, &self.terminal, input, output);
+            let relaying = relay::terminal(&mut self.master, &self.terminal, input, output);
             let deadline = self.deadline;
             select! {
                 () = relaying => return Ok(ControlFlow::Break(connection)),
                 Ok(next) = &mut successor => return Ok(ControlFlow::Continue(next)),
                 _ = &mut *closed => break,
-                () = output.link.until_lost(), if deadline.is_none() => {
+                // In the lobby, a guest whose link is lost holds nobody up.
+                () = output.link.until_lost(|| guest.is_in_lobby()), if deadline.is_none() => {
                     self.mark_away(Disconnection::Silent);
                 }
                 () = output.link.until_recovered(), if deadline.is_some() => self.mark_back(),
@@ -111,9 +101,9 @@ impl<'visit> Attendance<'visit> {
                 }
             }
         }
-        // The lobby has no seat to keep.
-        if self.guest.whereabouts() == Whereabouts::Lobby {
-            self.guest.set_away(true);
+        // The lobby has no seat to keep, but a guest with an earlier password could not start afresh.
+        if guest.is_in_lobby() && guest.state.passwords.is_current(connection.credential) {
+            guest.set_away(true);
             connection.linger().await;
             return Err(Disconnection::Closed);
         }
@@ -121,7 +111,7 @@ impl<'visit> Attendance<'visit> {
         select! {
             Ok(next) = successor => Ok(ControlFlow::Continue(next)),
             () = sleep_until(deadline) => Err(Disconnection::Closed),
-            _ = async { join!(copy(&mut self.master, &mut nowhere), connection.linger()) } => Err(Disconnection::Closed),
+            _ = async { join!(copy(&mut self.master.pty, &mut nowhere), connection.linger()) } => Err(Disconnection::Closed),
         }
     }
 
@@ -145,7 +135,7 @@ impl<'visit> Attendance<'visit> {
 
     fn signal(&self, signal: Signal) {
         // Between two processes the group is 0, which to `killpg` would mean our own.
-        if let Some(group) = tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 0) {
+        if let Some(group) = tcgetpgrp(&self.master.pty).ok().filter(|group| group.as_raw() > 0) {
             let _ = killpg(group, signal);
         }
     }

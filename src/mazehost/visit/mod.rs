@@ -1,73 +1,72 @@
 //! One guest's stay. With a terminal, it outlasts a lost connection for a while.
 
 mod activities;
-pub mod arrival;
+mod arrival;
 mod attendance;
 mod relay;
-pub mod returns;
-pub mod terminal;
+mod returns;
+mod terminal;
 
 use std::{io, sync::Arc};
 
-use pty_process::Pty;
-use tokio::{join, select};
+use tokio::{join, select, time::Instant};
 
-use self::{
-    attendance::{Attendance, Disconnection},
-    terminal::{GuestTerminal, WindowSize},
-};
-use crate::mazehost::{
-    PROGRAM,
-    evening::guests::Guest,
-    launch::{Role, process::Process},
+pub use self::{arrival::serve, returns::Returns, terminal::TerminalRequest};
+use self::{attendance::Disconnection, terminal::GuestTerminal};
+use super::{
+    PROGRAM, ServerState,
+    evening::Guest,
+    launch::{Process, Role},
     log::log,
-    ssh::connection::{Connection, Stream},
-    state::ServerState,
+    ssh::{Connection, Stream},
 };
 
 /// Runs the guest's processes until the last has ended, and says goodbye.
-pub async fn run(guest: Guest, connection: Connection) {
+async fn run(guest: Guest, connection: Connection) {
     let who = format!("{} {:?}", connection.peer, guest.name.as_str());
-    let has_terminal = connection.terminal.is_some();
+    let has_terminal = connection.terminal.is_wanted();
     log(format_args!("{who} joined{}", if has_terminal { "" } else { ", with no terminal" }));
     let (status, connection) = if has_terminal {
         at_terminal(&guest, connection).await
     } else {
         through_pipes(&guest, connection).await
     };
-
-    let trouble = match (&status, &connection) {
-        (Err(why), _) => Some(format!("cannot start the game: {why}")),
-        (_, connection) => connection.as_ref().err().map(ToString::to_string),
+    let connection = match connection {
+        Ok(connection) => connection,
+        Err(why) => return log(format_args!("{who} left: {why}")),
     };
-    let (words, status) = farewell(&guest, status, has_terminal);
-    log(format_args!("{who} left: {}", trouble.unwrap_or(format!("exit status {status}"))));
+    let (words, status) = match status {
+        Ok(status) => farewell(&guest, status, &connection),
+        Err(why) => {
+            log(format_args!("{who} cannot start the game: {why}"));
+            (format!("{PROGRAM}: cannot start the game: {why}\n"), 1)
+        }
+    };
+    log(format_args!("{who} left: exit status {status}"));
     // The name is free at once, however long the client takes to hang up.
     drop(guest);
-    if let Ok(connection) = connection {
-        connection.hang_up(&words, status).await;
-    }
+    connection.hang_up(&words, status).await;
 }
 
 /// The last words for the guest, and the exit status for their client.
-fn farewell(guest: &Guest, status: io::Result<u8>, has_terminal: bool) -> (String, u8) {
-    let ServerState { room, shutdown, launcher, .. } = guest.state;
+fn farewell(guest: &Guest, status: u8, connection: &Connection) -> (String, u8) {
+    let ServerState { room, shutdown, launcher, passwords, .. } = guest.state;
     let room = room.borrow();
     let summary = room.standings.summary(&guest.name, shutdown.is_cancelled() || room.is_over());
-    let ended = format!("{PROGRAM}: the host has ended the game\n");
-    match status {
-        Err(why) => (format!("{PROGRAM}: cannot start the game: {why}\n"), 1),
-        Ok(_) if guest.stop.is_cancelled() && !shutdown.is_cancelled() => {
-            (format!("{PROGRAM}: the host has removed you\n"), 1)
-        }
-        Ok(_) if room.is_last_call => (summary, 0),
-        // Where there is no lobby, the game has printed its own standings.
-        Ok(status) => {
-            let has_summary = has_terminal && launcher.only_game.is_none();
-            let parts = [shutdown.is_cancelled().then_some(ended), has_summary.then_some(summary)];
-            (parts.into_iter().flatten().collect(), status)
-        }
+    if guest.stop.is_cancelled() && !shutdown.is_cancelled() {
+        return (format!("{PROGRAM}: the host has removed you\n"), 1);
+    } else if room.is_last_call {
+        return (summary, 0);
     }
+    // Where there is no lobby, the game has printed its own standings.
+    let has_summary = connection.terminal.is_wanted() && launcher.only_game.is_none();
+    let news = if shutdown.is_cancelled() {
+        Some(format!("{PROGRAM}: the host has ended the game\n"))
+    } else {
+        let new = passwords.current().filter(|_| !passwords.is_current(connection.credential));
+        new.map(|new| format!("To come back, you need the new password:  {new}\n"))
+    };
+    (news.into_iter().chain(has_summary.then_some(summary)).collect(), status)
 }
 
 /// The last process's exit status, and the guest's connection or what became of it.
@@ -75,10 +74,9 @@ type Ending = (io::Result<u8>, Result<Connection, Disconnection>);
 
 /// A program cannot pick up where another left off, so its seat does not wait.
 async fn through_pipes(guest: &Guest, mut connection: Connection) -> Ending {
-    let (state, place) = (guest.state, guest.whereabouts());
-    let table = place.table().and_then(|id| state.room.borrow().table(id).cloned());
-    let Some(table) = table else { return (Ok(0), Ok(connection)) };
-    let mut command = state.launcher.for_game(&table, Role::Program(&guest.name));
+    let place = guest.whereabouts();
+    let Some(table) = guest.table() else { return (Ok(0), Ok(connection)) };
+    let mut command = guest.state.launcher.for_game(&table, Role::Program(&guest.name));
     let (mut game, pipes) = match Process::spawn_piped(&mut command) {
         Ok(started) => started,
         Err(why) => return (Err(why), Ok(connection)),
@@ -89,17 +87,15 @@ async fn through_pipes(guest: &Guest, mut connection: Connection) -> Ending {
         join!(game.run_until(guest.until_gone_from(place)), relay::pipes(pipes, input, output)).0
     };
     let announcing = async {
-        let mut announcements = state.announcements.subscribe();
+        let started = Instant::now();
         loop {
-            if let Ok(line) = announcements.recv().await {
-                output.send(Stream::Stderr, line.as_bytes()).await;
-            }
+            output.send(Stream::Stderr, guest.next_announcement(started).await.as_bytes()).await;
         }
     };
     let why = select! {
         status = playing => return (Ok(status), Ok(connection)),
         never = announcing => never,
-        () = output.link.until_lost() => Disconnection::Silent,
+        () = output.link.until_lost(|| false) => Disconnection::Silent,
         _ = closed => Disconnection::Closed,
     };
     let status = game.end().await;
@@ -110,31 +106,12 @@ async fn through_pipes(guest: &Guest, mut connection: Connection) -> Ending {
 }
 
 async fn at_terminal(guest: &Guest, connection: Connection) -> Ending {
-    let mut size = WindowSize::USUAL;
-    let (master, terminal) = match open_terminal(guest.state, &connection, &mut size) {
-        Ok(opened) => opened,
+    let (master, terminal) = match GuestTerminal::open(&guest.state.ptys, &connection.terminal) {
+        Ok((master, terminal)) => (master, Arc::new(terminal)),
         Err(why) => return (Err(why), Ok(connection)),
     };
-    let terminal = Arc::new(terminal);
-    let mut attendance = Attendance::new(guest, (master, size), Arc::downgrade(&terminal));
-    let playing = async {
-        let status = activities::run(guest, &terminal).await;
-        // Reading the screen ends once its other end has been closed here too.
-        drop(terminal);
-        status
-    };
-    join!(playing, async {
-        attendance.follow(connection).await.inspect_err(|_| guest.stop.cancel())
-    })
-}
-
-fn open_terminal(
-    state: &ServerState,
-    connection: &Connection,
-    size: &mut WindowSize,
-) -> io::Result<(Pty, GuestTerminal)> {
-    let request = connection.terminal.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
-    let (master, slave) = state.ptys.open()?;
-    master.resize(size.change_to(request.size)).map_err(io::Error::other)?;
-    Ok((master, GuestTerminal::new(slave, request, connection.preferences)?))
+    let following = attendance::follow(guest, master, Arc::downgrade(&terminal), connection);
+    // This owns the terminal, since reading the screen ends only once that has been closed here too.
+    let playing = async move { activities::run(guest, &terminal).await };
+    join!(playing, following)
 }

@@ -4,7 +4,7 @@
 use std::{future::pending, sync::Weak};
 
 use nix::sys::termios::{FlowArg, tcflow};
-use pty_process::{Pty, WritePty};
+use pty_process::WritePty;
 use russh::{ChannelMsg, ChannelReadHalf};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
@@ -13,26 +13,22 @@ use tokio::{
     select,
 };
 
-use super::terminal::{GuestTerminal, WindowSize};
+use super::terminal::{GuestTerminal, Master, WindowSize};
 use crate::mazehost::{
-    launch::process::Pipes,
-    ssh::{
-        connection::{Output, Stream},
-        link::Link,
-    },
+    launch::Pipes,
+    ssh::{Link, Output, Stream},
 };
 
 /// The most that one read of a pseudo-terminal gives.
 const CHUNK: usize = 4096;
 
 pub async fn terminal(
-    master: &mut Pty,
-    size: &mut WindowSize,
+    Master { pty, size }: &mut Master,
     terminal: &Weak<GuestTerminal>,
     input: &mut ChannelReadHalf,
     output: &Output,
 ) {
-    let (screen, keyboard) = master.split();
+    let (screen, keyboard) = pty.split();
     select! {
         () = send_frames(screen, output) => {}
         never = send_keys(input, keyboard, size) => never,
@@ -40,11 +36,7 @@ pub async fn terminal(
     }
 }
 
-pub async fn pipes(
-    Pipes { stdin, stdout, stderr }: Pipes,
-    input: &mut ChannelReadHalf,
-    output: &Output,
-) {
+pub async fn pipes((stdin, stdout, stderr): Pipes, input: &mut ChannelReadHalf, output: &Output) {
     let sending = async {
         join!(
             send_lines(stdout, Stream::Stdout, output),
@@ -87,7 +79,7 @@ async fn send_commands<Never>(input: &mut ChannelReadHalf, mut stdin: ChildStdin
 /// Never returns. Stops the terminal's output while the link is congested, so the game skips frames.
 /// If we only stopped reading, stale frames would queue up in the kernel.
 async fn pause_while_behind<Never>(terminal: &Weak<GuestTerminal>, link: &Link) -> Never {
-    let set_flow = |flow| terminal.upgrade().map(|terminal| tcflow(terminal.slave(), flow));
+    let set_flow = |flow| terminal.upgrade().map(|terminal| tcflow(&terminal.slave, flow));
     loop {
         // The last connection may have left it stopped.
         set_flow(FlowArg::TCOON);

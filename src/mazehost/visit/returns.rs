@@ -1,11 +1,17 @@
 //! Lets a new login continue the visit of a guest with the same name whose link is lost.
+//!
+//! That is all that an earlier password is good for, and only from the address that the guest was
+//! at. So a guest who has been removed cannot come in under the name of another.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tokio::{sync::oneshot, task::JoinSet};
 
 use crate::{
-    mazehost::ssh::{connection::Connection, link::Link},
+    mazehost::{
+        auth::Credential,
+        ssh::{Connection, Link},
+    },
     name::Name,
 };
 
@@ -14,6 +20,7 @@ pub struct Returns(Mutex<Vec<Expected>>);
 
 struct Expected {
     name: Name,
+    credential: Credential,
     /// It is gone once the connection has closed.
     link: Weak<Link>,
     successor: oneshot::Sender<Connection>,
@@ -24,15 +31,28 @@ impl Returns {
     pub fn expect(&self, name: &Name, connection: &Connection) -> oneshot::Receiver<Connection> {
         let (successor, receiver) = oneshot::channel();
         let link = Arc::downgrade(&connection.output.link);
-        self.list().push(Expected { name: name.clone(), link, successor });
+        let (name, credential) = (name.clone(), connection.credential);
+        self.list().push(Expected { name, credential, link, successor });
         receiver
     }
 
-    /// Fails, and gives the connection back, if no guest of that name has lost their link.
-    pub async fn hand_over(&self, name: &Name, connection: Connection) -> Result<(), Connection> {
+    pub fn expects(&self, name: &Name, credential: Credential) -> bool {
+        self.list().iter().any(|it| it.name.matches(name) && it.credential == credential)
+    }
+
+    /// Fails, and gives the connection back, if it can continue no visit whose link is lost.
+    pub async fn hand_over(
+        &self,
+        name: &Name,
+        has_current_password: bool,
+        connection: Connection,
+    ) -> Result<(), Connection> {
+        let may_continue = |it: &&Expected| {
+            it.name.matches(name)
+                && (has_current_password || it.credential == connection.credential)
+        };
         let mut checks = JoinSet::new();
-        for link in self.list().iter().filter(|it| it.name.matches(name)).map(|it| it.link.clone())
-        {
+        for link in self.list().iter().filter(may_continue).map(|it| it.link.clone()) {
             checks.spawn(async move {
                 let Some(open) = link.upgrade() else { return Some(link) };
                 (!open.is_alive().await).then_some(link)

@@ -1,14 +1,17 @@
 //! The pseudo-terminal that stands for a guest's own.
 
-use std::{io, os::fd::AsFd, process::Stdio};
+use std::{io, process::Stdio};
 
 use nix::sys::termios::{
     _POSIX_VDISABLE, InputFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr,
 };
-use pty_process::{Pts, Size};
+use pty_process::{Pts, Pty, Size};
 use tokio::process::Command;
 
-use crate::{mazehost::launch::process::Process, term::has_terminfo};
+use crate::{
+    mazehost::launch::{Process, PtyOpener},
+    term::has_terminfo,
+};
 
 const MAX_COLUMNS: u32 = 500;
 const MAX_ROWS: u32 = 200;
@@ -18,55 +21,46 @@ const FALLBACK_TERM: &str = "xterm-256color";
 /// The first of these that is set names the locale.
 const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 
-/// A guest's request for a terminal, cut down to what is safe to use.
+/// What a client has said of its terminal, cut down to what is safe to use.
+#[derive(Clone, Default)]
 pub struct TerminalRequest {
-    term: String,
+    /// `None` if it wants no terminal.
+    term: Option<String>,
     pub size: WindowSize,
+    no_colour: bool,
+    /// What each of [`LOCALE_VARIABLES`] says, if it is set. Their text goes no further.
+    is_ascii: [Option<bool>; 3],
 }
 
 /// A side is 0 if the client does not know it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct WindowSize {
     pub columns: u32,
     pub rows: u32,
 }
 
-/// The choices that a guest's variables make. Their text goes no further.
-#[derive(Clone, Copy, Default)]
-pub struct Preferences {
-    no_colour: bool,
-    /// What each of [`LOCALE_VARIABLES`] says, if it is set.
-    is_ascii: [Option<bool>; 3],
+/// The server's end of a guest's pseudo-terminal.
+pub struct Master {
+    pub pty: Pty,
+    pub size: WindowSize,
 }
 
-/// The programs' end of a guest's pseudo-terminal.
+/// The programs' end of it.
 pub struct GuestTerminal {
-    slave: Pts,
-    term: String,
-    preferences: Preferences,
+    pub slave: Pts,
+    request: TerminalRequest,
 }
 
 impl TerminalRequest {
-    pub fn new(term: &str, columns: u32, rows: u32) -> Self {
+    pub fn ask_for(&mut self, term: &str, columns: u32, rows: u32) {
         let term = if is_plain_name(term) && has_terminfo(term) { term } else { FALLBACK_TERM };
-        Self { term: term.into(), size: WindowSize { columns, rows } }
+        (self.term, self.size) = (Some(term.into()), WindowSize { columns, rows });
     }
-}
 
-impl WindowSize {
-    pub const USUAL: Self = Self { columns: 80, rows: 24 };
-
-    /// Takes on the size that a client asks for, up to the cap. A side of 0 is ignored (RFC 4254,
-    /// section 6.2).
-    pub fn change_to(&mut self, asked: Self) -> Size {
-        let side = |asked: u32, present, max| if asked == 0 { present } else { asked.min(max) };
-        self.columns = side(asked.columns, self.columns, MAX_COLUMNS);
-        self.rows = side(asked.rows, self.rows, MAX_ROWS);
-        Size::new(self.rows as u16, self.columns as u16)
+    pub fn is_wanted(&self) -> bool {
+        self.term.is_some()
     }
-}
 
-impl Preferences {
     /// False for a variable that chooses nothing.
     pub fn note(&mut self, name: &str, value: &str) -> bool {
         match LOCALE_VARIABLES.iter().position(|&it| it == name) {
@@ -79,35 +73,41 @@ impl Preferences {
         true
     }
 
-    fn is_ascii(self) -> bool {
+    fn is_ascii(&self) -> bool {
         self.is_ascii.into_iter().flatten().next() == Some(true)
     }
 }
 
+impl WindowSize {
+    /// Takes on the size that a client asks for, up to the cap. A side of 0 is ignored (RFC 4254,
+    /// section 6.2).
+    pub fn change_to(&mut self, asked: Self) -> Size {
+        let side = |asked: u32, present, max| if asked == 0 { present } else { asked.min(max) };
+        self.columns = side(asked.columns, self.columns, MAX_COLUMNS);
+        self.rows = side(asked.rows, self.rows, MAX_ROWS);
+        Size::new(self.rows as u16, self.columns as u16)
+    }
+}
+
 impl GuestTerminal {
-    pub fn new(
-        slave: Pts,
-        request: &TerminalRequest,
-        preferences: Preferences,
-    ) -> io::Result<Self> {
+    pub fn open(ptys: &PtyOpener, request: &TerminalRequest) -> io::Result<(Master, Self)> {
+        let (pty, slave) = ptys.open()?;
+        let mut size = WindowSize { columns: 80, rows: 24 };
+        pty.resize(size.change_to(request.size)).map_err(io::Error::other)?;
         disable_control_keys(&slave)?;
-        Ok(Self { slave, term: request.term.clone(), preferences })
+        Ok((Master { pty, size }, Self { slave, request: request.clone() }))
     }
 
     /// Starts the command in a session of its own. Standard error is the terminal unless given.
     pub fn spawn(&self, mut command: Command, stderr: Option<Stdio>) -> io::Result<Process> {
-        command.env("TERM", &self.term);
-        command.envs(self.preferences.no_colour.then_some(("NO_COLOR", "1")));
-        command.envs(self.preferences.is_ascii().then_some(("LC_ALL", "C")));
+        command.envs(self.request.term.as_ref().map(|term| ("TERM", term)));
+        command.envs(self.request.no_colour.then_some(("NO_COLOR", "1")));
+        command.envs(self.request.is_ascii().then_some(("LC_ALL", "C")));
         let mut command = pty_process::Command::from(command);
         if let Some(stderr) = stderr {
             command = command.stderr(stderr);
         }
-        Ok(command.spawn_borrowed(&self.slave).map_err(io::Error::other)?.into())
-    }
-
-    pub fn slave(&self) -> impl AsFd {
-        &self.slave
+        command.spawn_borrowed(&self.slave).map(Process).map_err(io::Error::other)
     }
 }
 
@@ -150,11 +150,11 @@ mod tests {
             ("LANG=sr_RS.utf8@latin", false),
             ("LANG=en_IN LC_TIME=C", false),
         ] {
-            let mut preferences = Preferences::default();
+            let mut request = TerminalRequest::default();
             for (name, value) in variables.split(' ').filter_map(|it| it.split_once('=')) {
-                preferences.note(name, value);
+                request.note(name, value);
             }
-            assert_eq!(preferences.is_ascii(), is_ascii, "{variables}");
+            assert_eq!(request.is_ascii(), is_ascii, "{variables}");
         }
     }
 }
