@@ -112,7 +112,7 @@ pub struct PlayerOptions {
     time_interval: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Mode {
     Screen,
     Headless,
@@ -120,7 +120,6 @@ pub enum Mode {
     DryRun,
     Watch,
     WatchHeadless,
-    Replay(PathBuf, ReplayOutput),
     List,
     Sniff,
 }
@@ -168,13 +167,15 @@ impl Cli {
         (!next.starts_with('-') && (ends_in_port || is_host)).then_some((index, next))
     }
 
+    pub(super) fn replay(&self) -> Option<(&PathBuf, ReplayOutput)> {
+        Some((self.replay.as_ref()?, ReplayOutput::of_flags(self.headless, self.cast)))
+    }
+
+    /// What to do, unless it is to replay.
     pub(super) fn mode(&self) -> Mode {
         match self {
             Self { watch: true, headless: true, .. } => Mode::WatchHeadless,
             Self { watch: true, .. } => Mode::Watch,
-            Self { replay: Some(path), .. } => {
-                Mode::Replay(path.clone(), ReplayOutput::of_flags(self.headless, self.cast))
-            }
             Self { list: true, .. } => Mode::List,
             Self { sniff: true, .. } => Mode::Sniff,
             Self { dry_run: true, .. } => Mode::DryRun,

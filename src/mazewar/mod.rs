@@ -57,23 +57,23 @@ const PROGRAM: &str = "mazewar";
 
 /// Does what the command line asks, and returns the exit status.
 pub fn run(cli: Cli) -> Outcome {
-    let mode = cli.mode();
-    if let Mode::Replay(path, output) = mode {
-        return screen::replay(&path, output);
+    if let Some((path, output)) = cli.replay() {
+        return screen::replay(path, output);
     }
+    let mode = cli.mode();
     let Cli { maze, mut players, record, network, .. } = cli;
     let maze = maze.as_deref().map_or_else(|| Ok(Maze::built_in()), load_maze)?;
     // A bad start is refused before the player is asked anything, if the maze is already known.
     if !network.joins_by_address() {
         players.start(&maze)?;
     }
-    if matches!(mode, Mode::Screen) && players.name.is_none() && io::stdin().is_terminal() {
+    if mode == Mode::Screen && players.name.is_none() && io::stdin().is_terminal() {
         match screen::prompt::ask_name()? {
             ControlFlow::Continue(name) => players.name = Some(name),
             ControlFlow::Break(status) => return Ok(status),
         }
     }
-    let record = record.filter(|_| !matches!(mode, Mode::DryRun));
+    let record = record.filter(|_| mode != Mode::DryRun);
     let recorder = record.map(|path| Recorder::create(&path, Game::Mazewar)).transpose()?;
     let mut endpoint = Endpoint::open(&network, &maze)?;
     if let ControlFlow::Break(status) = lines::wait_until_joined(&mut endpoint)? {
@@ -100,7 +100,7 @@ pub fn run(cli: Cli) -> Outcome {
         Mode::WatchHeadless => lines::watch(join(endpoint, false, first_match)?),
         Mode::List => lines::list(join(endpoint, false, None)?),
         Mode::Sniff => lines::sniff(endpoint, &maze),
-        Mode::DryRun | Mode::Replay(..) => {
+        Mode::DryRun => {
             endpoint.leave();
             Ok(ExitCode::SUCCESS)
         }

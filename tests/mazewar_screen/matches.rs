@@ -7,7 +7,7 @@ use crate::arena::{Arena, Player};
 #[test]
 fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
     let arena = Arena::new();
-    let (bob, mut cy) = (arena.join("bob 1 14 s"), arena.join("cy 30 14 n"));
+    let (bob, cy) = (arena.join("bob 1 14 s"), arena.join("cy 30 14 n"));
     bob.send("k");
     cy.wait_for_score("bob", -1);
     let ann = arena.join("ann 5 6 n --match 5s");
@@ -17,17 +17,13 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
     bob.wait_for_score("bob", 0);
 
     bob.wait_for_score("cy", 0);
-    cy.send("q");
-    cy.wait_for("Quit the match?");
-    cy.send("y");
-    assert!(cy.wait_for_exit().success());
-    cy.wait_for("Standings in the match so far");
+    cy.signal(Signal::SIGTERM);
     for player in [&ann, &bob] {
         player.wait_for("Match over");
         player.wait_for("-  cy       0  (left)");
         assert!(!player.shows("1st"), "a place for nothing");
     }
-    bob.send("\rtgg\r");
+    bob.send("tgg\r");
     bob.wait_for("bob: gg");
     assert!(bob.shows("Match over"));
     bob.send("m");
@@ -35,14 +31,19 @@ fn a_match_has_a_countdown_a_clock_and_the_same_podium_for_all() {
 }
 
 #[test]
-fn the_m_key_twice_calls_five_minutes() {
-    let ann = Arena::new().join("ann");
+fn the_m_key_twice_calls_five_minutes_and_quitting_them_takes_a_yes() {
+    let mut ann = Arena::new().join("ann");
     ann.send("m");
     ann.wait_for("m again calls a match of 5m");
     ann.send("m");
     ann.wait_for("Match 4:5");
     ann.send("m");
     ann.wait_for("A match is already on");
+    ann.send("q");
+    ann.wait_for("Quit the match?");
+    ann.send("y");
+    assert!(ann.wait_for_exit().success());
+    ann.wait_for("Standings in the match so far");
 }
 
 #[test]

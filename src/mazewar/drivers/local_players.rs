@@ -41,7 +41,6 @@ pub struct Lineup {
 #[error("the game is full: it has {0} players")]
 pub struct GameFull(usize);
 
-#[derive(Debug)]
 pub struct LocalPlayers {
     /// The player's rat if there is one, and then the bots.
     pub local: LocalRats,

@@ -41,8 +41,9 @@ const fn peek(side: Side, until: Until) -> Intent {
     Intent::Steer(Action::Peek(Peek { side, until }))
 }
 
-pub const SCOREBOARD: Binding<Intent> = Binding::new(&[(Key::Tab, Intent::Scoreboard)])
-    .help("Tab", "the whole scoreboard")
+pub const SCOREBOARD_HELP: (&str, &str) = ("Tab", "the whole scoreboard");
+const SCOREBOARD: Binding<Intent> = Binding::new(&[(Key::Tab, Intent::Scoreboard)])
+    .help(SCOREBOARD_HELP.0, SCOREBOARD_HELP.1)
     .hint("Tab", "scores", 5);
 const HELP: Binding<Intent> =
     Binding::new(&[(Char('?'), Intent::Help)]).help("?", "rules and keys").hint("?", "help", 9);

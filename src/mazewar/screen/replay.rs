@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::keys::SCOREBOARD_HELP;
 use super::{GameScreen, layers::Layer, news::News};
 use crate::{
     mazewar::{lines::Line, rules::Phase},
@@ -76,6 +77,6 @@ impl Playback for Replay {
     }
 
     fn keys(&self) -> &'static [(&'static str, &'static str)] {
-        &[("Tab", "the whole scoreboard")]
+        &[SCOREBOARD_HELP]
     }
 }

@@ -1,9 +1,6 @@
 //! Play by address across routers that masquerade, and networks that drop multicast.
 
-use std::{
-    thread::sleep,
-    time::{Duration, Instant},
-};
+use std::{iter, time::Instant};
 
 use nix::sys::signal::Signal;
 
@@ -235,19 +232,23 @@ fn a_joiner_plays_on_after_moving_to_another_network() {
 #[test]
 #[ignore = "needs root"]
 fn eight_direct_peers_send_each_other_nothing_but_their_states() {
-    const SECONDS: usize = 10;
+    const HEARTBEATS: usize = 10;
     let internet = Internet::new();
     let hosts: Vec<_> = (1..=8).map(|number| internet.server(number)).collect();
     let mut players = vec![hosts[0].join("ann --listen")];
     players.extend(hosts[1..].iter().map(|host| host.join("bob --join 203.0.113.1")));
     wait_for_agreement(&mut players);
 
-    sleep(Duration::from_secs(2));
+    // The listener's own heartbeats are the clock. With a TTL of 0 the sniffer asks for no others.
+    let sniffer = hosts[0].spawn("--sniff --ttl 0");
+    let states = iter::repeat_with(|| sniffer.next_line());
+    let mut heartbeats = states.filter(|it| !it.contains("JOIN") && !it.contains("CONTACT"));
+    heartbeats.nth(1);
     let count = count_unicast(&hosts[0]);
-    sleep(Duration::from_secs(SECONDS as u64));
+    heartbeats.nth(HEARTBEATS - 1);
     let sent = count();
-    println!("real hosts: the listener sent 7 idle peers {sent} datagrams in {SECONDS} s");
-    assert!((7 * (SECONDS - 1)..=7 * SECONDS * 13 / 10).contains(&sent));
+    println!("real hosts: the listener sent 7 idle peers {sent} datagrams for {HEARTBEATS} states");
+    assert!((7 * (HEARTBEATS - 1)..=7 * HEARTBEATS * 13 / 10).contains(&sent));
 }
 
 #[test]

@@ -48,7 +48,7 @@ const STALE_AFTER: Duration = Duration::from_millis(1500);
 const ANSWERED_WITHIN: Duration = Duration::from_secs(1);
 
 /// The default is an open game on the LAN alone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Config {
     pub key: Option<GameKey>,
     /// `Some` plays by unicast too, and joins the game at these addresses if there are any.
@@ -79,7 +79,6 @@ impl fmt::Display for Mismatch {
 }
 
 /// Shared by all the nodes of one process.
-#[derive(Debug)]
 pub struct Links {
     key: Option<GameKey>,
     /// Draws nonces and secrets, so it must be a cryptographic generator.

@@ -1,7 +1,5 @@
 //! Private games: a key made from a passphrase, and datagrams sealed with it.
 
-use std::fmt;
-
 use argon2::{Algorithm, Argon2, Params, Version};
 use chacha20poly1305::{
     KeyInit, XChaCha20Poly1305,
@@ -49,12 +47,6 @@ impl GameKey {
     pub fn open(&self, datagram: &[u8]) -> Option<Vec<u8>> {
         let (&nonce, msg) = datagram.strip_prefix(HEADER)?.split_first_chunk::<NONCE_BYTES>()?;
         self.0.decrypt(&nonce.into(), Payload { msg, aad: HEADER }).ok()
-    }
-}
-
-impl fmt::Debug for GameKey {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("GameKey(..)")
     }
 }
 

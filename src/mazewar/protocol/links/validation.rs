@@ -5,7 +5,6 @@
 
 use std::{
     collections::BTreeMap,
-    fmt,
     net::SocketAddr,
     time::{Duration, Instant},
 };
@@ -62,12 +61,6 @@ impl Validator {
 
     fn period_at(&self, now: Instant) -> u32 {
         (now - self.started).div_duration_f64(PERIOD) as u32
-    }
-}
-
-impl fmt::Debug for Validator {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Validator").field("answers", &self.answers).finish_non_exhaustive()
     }
 }
 

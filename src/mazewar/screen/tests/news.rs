@@ -141,6 +141,17 @@ fn the_podium_outlasts_the_keys_of_the_last_fight_but_not_a_later_one() {
 }
 
 #[test]
+fn enter_neither_fires_nor_closes_a_new_podium_and_chat_goes_on_over_it() {
+    let mut viewer = Viewer::new(View { current_match: a_match(Phase::Over, 0), ..world([]) });
+    viewer.learn(Event::MatchOver);
+    for key in [Key::Enter, Key::Char('t'), Key::Char('g'), Key::Enter] {
+        viewer.press(key);
+    }
+    assert_eq!(viewer.reactions, [Reaction::Request(Request::Say("g".parse().unwrap()))]);
+    assert!(viewer.text(80, 24).contains("Match over"));
+}
+
+#[test]
 fn one_players_chatter_hides_neither_a_tag_nor_anothers_line() {
     let mut viewer = Viewer::new(world([hidden("bob")]));
     let chatter = |viewer: &mut Viewer| {

@@ -31,7 +31,6 @@ const MAX_OUTBOX: usize = 8192;
 /// How often a host that depends on a relay asks for rosters, in case there is a better route.
 const ASK_EVERY: Duration = Duration::from_secs(5);
 
-#[derive(Debug)]
 pub struct Mesh {
     host: HostId,
     pub maze: Maze,
