@@ -21,7 +21,7 @@ mod net;
 mod picture;
 mod protocol;
 mod robot;
-pub(crate) mod rules;
+mod rules;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -34,23 +34,25 @@ use std::{
     process::ExitCode,
 };
 
+// What `mazehost` needs to start games and to rank their players.
+pub use self::{cli::Cli, drivers::simulated};
 use self::{cli::Mode, drivers::live::Session, net::Endpoint};
-use crate::{
-    io::warn,
-    recording::{Game, Recorder},
-    run::Outcome,
-};
-pub use cli::Cli;
-pub use drivers::simulated;
 #[cfg(feature = "mazehost")]
-pub(crate) use net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE};
-
+pub(crate) use self::{
+    net::{DEFAULT_LINK_PORT, MAX_JOINS, PASSPHRASE_VARIABLE},
+    rules::earns_place,
+};
 // What `mazecheck` needs to play the part of a student's peers.
 pub(crate) use self::{
     lines::explain,
     net::{clock, udp},
     protocol::{node, wire},
     rules::{Command, Id, Maze, Pose},
+};
+use crate::{
+    io::warn,
+    recording::{Game, Recorder},
+    run::Outcome,
 };
 
 const PROGRAM: &str = "mazewar";

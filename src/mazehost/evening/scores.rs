@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{MatchResult, Score};
-use crate::name::Name;
+use crate::{mazewar::earns_place, name::Name};
 
 /// A Gold Chase round that starts within this time is counting down.
 const COUNTDOWN_MS: u32 = 3000;
@@ -106,11 +106,10 @@ impl ScoreReader {
         let Ok(MazewarLine { r#match }) = serde_json::from_str(line) else { return };
         let before = self.current.take();
         let Some(MazewarMatch { phase, standings }) = r#match else { return };
-        // As on the podium, a rat gets a place only if it has tagged somebody, and has scored at
-        // least as much as every rat that has not.
-        let bar = standings.iter().filter(|it| it.tags == 0).map(|it| it.score).max();
+        let results: Vec<_> = standings.iter().map(|it| (it.score, it.tags > 0)).collect();
         let score = |MazewarStanding { name, id, score, tags, team }| {
-            let has_result = team.is_some() || tags > 0 && Some(score) >= bar;
+            let has_result =
+                team.is_some() || earns_place((score, tags > 0), results.iter().copied());
             let is_person = u32::from_str_radix(&id, 16) == Ok(guest_id(&name));
             Score { name, is_person, score, has_result, team }
         };

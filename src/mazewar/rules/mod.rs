@@ -1,6 +1,6 @@
 //! The rules of the game, as functions that say what would happen. They know of no network.
 
-pub mod maze;
+mod maze;
 mod missile;
 mod player;
 mod schedule;
@@ -83,6 +83,15 @@ impl Tally {
     pub fn total(self) -> u64 {
         u64::from(self.shots) + u64::from(self.tags) + u64::from(self.tagged)
     }
+}
+
+/// A place in the standings takes a tag, and a score no lower than that of anybody who has none.
+/// Each player is given as a score, and whether they have tagged.
+pub fn earns_place(
+    (score, has_tagged): (i64, bool),
+    mut all: impl Iterator<Item = (i64, bool)>,
+) -> bool {
+    has_tagged && all.all(|(other, other_has_tagged)| other_has_tagged || other <= score)
 }
 
 /// Where a command leaves a rat. Walls and other rats block a step.

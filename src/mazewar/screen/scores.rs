@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::legend::Legend;
 use crate::mazewar::picture::Graphics;
+use crate::mazewar::rules::earns_place;
 use crate::{
     grid::Size,
     mazewar::{
@@ -153,17 +154,15 @@ impl<'a> Scores<'a> {
         self.of_match?.has_teams.then(|| Team::BOTH.map(total))
     }
 
-    /// A place takes a tag, and a score no lower than that of anybody who has no tag.
     fn ranked(&self, is_listed: impl Fn(&Entry) -> bool) -> Leaderboard {
         let listed = || self.entries.iter().filter(|entry| is_listed(entry));
-        let tagless = listed().filter(|entry| entry.is_competing && !entry.has_tagged());
-        let best_tagless = tagless.map(|entry| entry.score).max();
+        let results = || listed().filter(|it| it.is_competing).map(Entry::result);
         let counts = |it: Tally| [it.tags, it.shots, it.tagged].map(|count| Some(count.into()));
         let contestant = |it: &Entry| Contestant {
             name: self.legend.name(it.id, it.name),
             style: self.style(it),
             score: it.score.into(),
-            has_result: it.is_competing && it.has_tagged() && Some(it.score) >= best_tagless,
+            has_result: it.is_competing && earns_place(it.result(), results()),
             details: it.tally.into_iter().flat_map(counts).collect(),
             remark: Vec::from_iter(it.team.map(Team::name).into_iter().chain(it.remark)).join(" "),
             is_me: self.is_me(it),
@@ -197,7 +196,8 @@ impl<'a> Scores<'a> {
 }
 
 impl Entry<'_> {
-    fn has_tagged(&self) -> bool {
-        self.score > 0 || self.tally.is_some_and(|tally| tally.tags > 0)
+    /// The score, and whether it has a tag in it. A minimal player's shows only by being positive.
+    fn result(&self) -> (i64, bool) {
+        (self.score.into(), self.score > 0 || self.tally.is_some_and(|tally| tally.tags > 0))
     }
 }
