@@ -46,6 +46,8 @@ const PACE: Duration = Duration::from_millis(130);
 /// Map width and height, then terminal columns and rows.
 const SCENES: [[usize; 4]; 4] =
     [[80, 26, 82, 29], [260, 80, 262, 83], [78, 21, 80, 24], [1000, 1000, 80, 24]];
+/// A window so large that the players of a game with rounds are figures with names.
+const FIGURES: [usize; 4] = [78, 21, 200, 55];
 
 fn main() {
     println!("map        terminal  echo us  own/echo  other/echo  moves/echo  wake-ups  RSS KiB");
@@ -84,7 +86,7 @@ fn main() {
 fn compare_rounds() {
     println!("\nrounds     terminal build     own/echo  other/echo  bytes a step");
     let builds = [("this", Some(BINARY.into())), ("baseline", env::var("BASELINE").ok())];
-    for scene @ [width, height, columns, rows] in [SCENES[2], SCENES[1]] {
+    for scene @ [width, height, columns, rows] in [SCENES[2], SCENES[1], FIGURES] {
         let start = |(build, binary): &(_, Option<String>)| {
             let game = Game::start(binary.as_ref()?, scene, &["--rounds"]);
             Some((*build, game, [const { Vec::new() }; 2]))

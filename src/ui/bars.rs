@@ -31,10 +31,15 @@ pub fn key_bar(hints: &[Hint], columns: usize) -> Row {
         used -= hints.iter().filter(|hint| hint.priority == least).map(width).sum::<usize>();
         least += 1;
     }
-    let pieces = |hint: &Hint| {
-        [(GAP, Style::PLAIN), (hint.keys, KEY), (" ", Style::PLAIN), (hint.action, Style::PLAIN)]
-    };
-    frame::row(hints.iter().filter(|hint| hint.priority >= least).flat_map(pieces).skip(1))
+    let mut row = Row::with_capacity(used);
+    for hint in hints.iter().filter(|hint| hint.priority >= least) {
+        let gap = if row.is_empty() { "" } else { GAP };
+        frame::push_text(&mut row, gap, Style::PLAIN);
+        frame::push_text(&mut row, hint.keys, KEY);
+        row.push(Cell::BLANK);
+        frame::push_text(&mut row, hint.action, Style::PLAIN);
+    }
+    row
 }
 
 /// The row, with as many hints as fit at its right-hand end.

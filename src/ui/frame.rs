@@ -44,14 +44,18 @@ const USUAL_COLUMNS: usize = 80;
 pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
     let mut row = Row::with_capacity(USUAL_COLUMNS);
     for (text, style) in pieces {
-        // Bytes are several times quicker, since their number is known beforehand.
-        if text.is_ascii() {
-            row.extend(text.bytes().map(|byte| Cell::new(byte.into(), style)));
-        } else {
-            row.extend(text.chars().map(|character| Cell::new(character, style)));
-        }
+        push_text(&mut row, text, style);
     }
     row
+}
+
+pub fn push_text(row: &mut Row, text: &str, style: Style) {
+    // Bytes are several times quicker, since their number is known beforehand.
+    if text.is_ascii() {
+        row.extend(text.bytes().map(|byte| Cell::new(byte.into(), style)));
+    } else {
+        row.extend(text.chars().map(|character| Cell::new(character, style)));
+    }
 }
 
 /// The columns that the cells take on the screen.

@@ -49,7 +49,7 @@ fn cells(
 ) -> impl Iterator<Item = (Pos, Cell)> + use<> {
     let width = |rows: &[&str]| rows[0].chars().count();
     let mut forms = figures.iter().map(|&[unicode, ascii]| theme.pick(unicode, ascii));
-    let rows = forms.find(|rows| width(rows) <= scale.width && rows.len() <= scale.height);
+    let rows = forms.find(|rows| rows.len() <= scale.height && width(rows) <= scale.width);
     let rows = rows.expect("the last figure is one character");
     let (left, top) = ((scale.width - width(rows)) / 2, (scale.height - rows.len()) / 2);
     let character =
