@@ -52,7 +52,7 @@ const UNVISITED: u32 = 0;
 #[derive(Clone, Debug)]
 pub struct Distances {
     size: Size,
-    /// Four times one more than the steps, plus the direction in which the cell was entered.
+    /// `(steps + 1) * 4 + direction`, with the direction in which the cell was entered.
     visits: Vec<u32>,
 }
 
@@ -107,15 +107,16 @@ impl Search<'_> {
 
     /// False if the cell is not floor, or was reached before.
     fn add_source(&mut self, pos: Pos) -> bool {
-        self.grid.is_floor(pos) && self.visit(pos, 0, Dir::Up)
+        self.grid.size.contains(pos) && self.visit(pos, 0, Dir::Up)
     }
 
-    #[inline]
+    /// The same for any cell of the grid.
+    #[inline(always)]
     fn visit(&mut self, pos: Pos, steps: u32, entered: Dir) -> bool {
-        let visit = &mut self.found.visits[self.grid.size.index(pos)];
-        let is_new = *visit == UNVISITED;
+        let index = self.grid.size.index(pos);
+        let is_new = self.found.visits[index] == UNVISITED && !self.grid.walls[index];
         if is_new {
-            *visit = 4 * (steps + 1) + entered as u32;
+            self.found.visits[index] = (steps + 1) * 4 + entered as u32;
             self.frontier.push_back(pos);
             self.visited += 1;
         }
@@ -126,13 +127,21 @@ impl Search<'_> {
 impl Iterator for Search<'_> {
     type Item = Pos;
 
+    /// Bots spend most of their time here. A loop over the directions takes 50% more instructions.
     fn next(&mut self) -> Option<Pos> {
-        let at = self.frontier.pop_front()?;
-        let steps = self.found.get(at)? + 1;
-        for dir in Dir::ALL {
-            if let Some(to) = self.grid.step(at, dir) {
-                self.visit(to, steps, dir);
-            }
+        let at @ Pos { x, y } = self.frontier.pop_front()?;
+        let (steps, Size { width, height }) = (self.found.get(at)? + 1, self.grid.size);
+        if y > 0 {
+            self.visit(Pos::new(x, y - 1), steps, Dir::Up);
+        }
+        if x + 1 < width {
+            self.visit(Pos::new(x + 1, y), steps, Dir::Right);
+        }
+        if y + 1 < height {
+            self.visit(Pos::new(x, y + 1), steps, Dir::Down);
+        }
+        if x > 0 {
+            self.visit(Pos::new(x - 1, y), steps, Dir::Left);
         }
         Some(at)
     }

@@ -109,8 +109,12 @@ impl BoardPanel {
         // libmap's board has no target. All of it is read, because a resize may uncover more.
         let whole = Viewport::open(self.size, self.size);
         let area = if self.target.is_some() { self.view } else { whole };
-        for pos in area.positions() {
-            self.reread_cell(live, pos);
+        for y in area.rows() {
+            let start = self.size.index(Pos::new(area.columns().start, y));
+            let row = start..start + area.columns().len();
+            if differs(&live[row.clone()], &self.known[row]) {
+                area.columns().for_each(|x| self.reread_cell(live, Pos::new(x, y)));
+            }
         }
     }
 
@@ -170,4 +174,17 @@ impl BoardPanel {
             self.panel.put(at, glyph, self.pens[paint as usize]);
         }
     }
+}
+
+/// Most rows have not changed. Atomics can only be loaded one by one, but eight cells can be
+/// compared at once.
+fn differs(live: &[AtomicU8], known: &[u8]) -> bool {
+    let ((live_words, live_rest), (known_words, known_rest)) =
+        (live.as_chunks(), known.as_chunks());
+    let load = |cell: &AtomicU8| cell.load(Relaxed);
+    let word = |[a, b, c, d, e, f, g, h]: &[AtomicU8; 8]| {
+        [load(a), load(b), load(c), load(d), load(e), load(f), load(g), load(h)]
+    };
+    live_words.iter().zip(known_words).any(|(live, known)| word(live) != *known)
+        || live_rest.iter().zip(known_rest).any(|(live, &known)| load(live) != known)
 }

@@ -56,7 +56,7 @@ pub fn flee(snapshot: &Snapshot, here: Pos) -> Option<Plan> {
     let mut from_rivals = grid.search(snapshot.threats().map(|rival| rival.pos));
     let (mut from_here, mut nearest, mut safe) = (grid.search([here]), None, None);
     while safe.is_none()
-        && let Some(exit) = from_here.find(|&pos| grid.size().way_off(pos).is_some())
+        && let Some(exit) = from_here.find(|&pos| snapshot.field.to_exit().get(pos) == Some(0))
     {
         let time = carrying_time(from_here.steps_to(exit)?);
         let is_safe = time < protection || from_rivals.steps_within(exit, steps_in(time)).is_none();
