@@ -168,11 +168,7 @@ impl Cli {
             is_guest: self.guest,
             is_watcher: self.watch,
             map: self.map,
-            format: match (self.chase, has_rounds) {
-                (true, _) => Format::Chase,
-                (false, true) => Format::Rounds,
-                (false, false) => Format::Plain,
-            },
+            format: Format::of_flags(has_rounds, self.chase),
             first_to: self.first_to,
             seed: self.seed.unwrap_or_else(rand::random),
         };

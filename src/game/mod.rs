@@ -13,7 +13,7 @@ mod shared;
 use std::{error::Error, process::ExitCode};
 
 pub use cli::Cli;
-use drivers::live::{self, entry::Entry};
+use drivers::live::{self, entry::JoinRequest};
 use lines::listing;
 use maps::{generate, level::Level};
 use options::{Mode, Watching};
@@ -55,7 +55,7 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         }
         Mode::Generate { size, seed } => print(&generate::generate(size, seed)),
         Mode::DryRun(options) => {
-            Entry::new(&options, None)?.require_map()?;
+            JoinRequest::new(&options, None)?.require_map()?;
             Ok(ExitCode::SUCCESS)
         }
     }

@@ -1,52 +1,20 @@
-//! Lines in and out that never block. A player stuck on a full pipe could neither play nor be
-//! told to stop.
+//! Reading lines without blocking. A player stuck on an empty pipe could neither play nor be told to
+//! stop.
 
-use std::{collections::VecDeque, io};
+use std::{
+    collections::VecDeque,
+    io,
+    os::fd::{AsFd, BorrowedFd},
+};
 
 use encoding_rs::{Decoder, UTF_8};
 use nix::{errno::Errno, unistd::read};
 
-use super::{Interest, NonblockingWriter, Ready, STDIN, STDOUT};
+use super::Interest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a line may have at most {0} bytes")]
 pub struct LineTooLong(usize);
-
-/// Standard input, a line at a time. It reads on only when every line so far has been taken.
-pub struct LineReader(LineSplitter);
-
-impl LineReader {
-    pub fn new(max_bytes: usize) -> Self {
-        Self(LineSplitter::new(max_bytes))
-    }
-
-    /// What to wait for before [`Self::fill`].
-    pub fn interest(&self) -> Option<Interest<'static>> {
-        (self.0.waiting() == 0 && !self.0.has_ended()).then_some(Interest::Read(STDIN))
-    }
-
-    /// Reads once, if the wait found input.
-    pub fn fill(&mut self, ready: &Ready) -> io::Result<()> {
-        if ready.has(STDIN) {
-            let mut buffer = [0; 4096];
-            match read(STDIN, &mut buffer) {
-                Ok(0) => self.0.end(),
-                Ok(length) => self.0.push(&buffer[..length]),
-                Err(Errno::EAGAIN) => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(())
-    }
-
-    pub fn next_line(&mut self) -> Option<Result<String, LineTooLong>> {
-        self.0.next_line()
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.0.is_exhausted()
-    }
-}
 
 /// Makes lines of bytes, which are UTF-8 unless a byte-order mark says that they are UTF-16.
 pub struct LineSplitter {
@@ -67,6 +35,23 @@ impl LineSplitter {
             unfinished: Some(String::new()),
             has_ended: false,
         }
+    }
+
+    /// What to wait for before [`Self::read_from`]: nothing, until every line so far has been taken.
+    pub fn interest<'fd>(&self, source: BorrowedFd<'fd>) -> Option<Interest<'fd>> {
+        (self.lines.is_empty() && !self.has_ended).then_some(Interest::Read(source))
+    }
+
+    /// Reads once, from a source that a wait has found ready.
+    pub fn read_from(&mut self, source: impl AsFd) -> io::Result<()> {
+        let mut buffer = [0; 4096];
+        match read(source, &mut buffer) {
+            Ok(0) => self.end(),
+            Ok(length) => self.push(&buffer[..length]),
+            Err(Errno::EAGAIN) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
     }
 
     /// The next line, without its LF or CRLF.
@@ -119,46 +104,6 @@ impl LineSplitter {
         if let Some(line) = self.unfinished.replace(String::new()) {
             self.lines.push_back(Ok(line.strip_suffix('\r').unwrap_or(&line).into()));
         }
-    }
-}
-
-/// Standard output. The caller bounds the backlog, by printing only when it is drained.
-#[derive(Debug)]
-pub struct LineWriter {
-    stdout: NonblockingWriter,
-    backlog: Vec<u8>,
-}
-
-impl Default for LineWriter {
-    fn default() -> Self {
-        Self { stdout: NonblockingWriter::new(STDOUT), backlog: Vec::new() }
-    }
-}
-
-impl LineWriter {
-    pub fn is_drained(&self) -> bool {
-        self.backlog.is_empty()
-    }
-
-    /// How many bytes wait to be written.
-    pub fn backlog(&self) -> usize {
-        self.backlog.len()
-    }
-
-    /// What to wait for before the next [`Self::flush`].
-    pub fn interest(&self) -> Option<Interest<'static>> {
-        (!self.is_drained()).then_some(Interest::Write(STDOUT))
-    }
-
-    /// Adds a line to the backlog, so that several can go out in one write.
-    pub fn queue(&mut self, line: &str) {
-        self.backlog.extend(line.as_bytes());
-        self.backlog.push(b'\n');
-    }
-
-    /// Writes as much as there is room for.
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.stdout.drain(&mut self.backlog)
     }
 }
 

@@ -15,6 +15,8 @@ use nix::{
     unistd::write,
 };
 
+use super::Interest;
+
 // Unlike `io::stdin()` and its kin, these take no lock and allocate no buffer.
 pub const STDIN: BorrowedFd = standard(libc::STDIN_FILENO);
 pub const STDOUT: BorrowedFd = standard(libc::STDOUT_FILENO);
@@ -56,14 +58,51 @@ impl NonblockingWriter {
             written => Ok(written?),
         }
     }
+}
 
-    /// Writes as much of the backlog as there is room for, and removes that much from it.
-    pub fn drain(&self, backlog: &mut Vec<u8>) -> io::Result<()> {
-        if !backlog.is_empty() {
-            let written = self.write(backlog)?;
-            backlog.drain(..written);
+/// Standard output, and what it has had no room for yet. The caller bounds that backlog.
+#[derive(Debug)]
+pub struct OutputQueue {
+    stdout: NonblockingWriter,
+    backlog: Vec<u8>,
+}
+
+impl Default for OutputQueue {
+    fn default() -> Self {
+        Self { stdout: NonblockingWriter::new(STDOUT), backlog: Vec::new() }
+    }
+}
+
+impl OutputQueue {
+    pub fn is_drained(&self) -> bool {
+        self.backlog.is_empty()
+    }
+
+    /// How many bytes wait to be written.
+    pub fn backlog(&self) -> usize {
+        self.backlog.len()
+    }
+
+    /// What to wait for before the next [`Self::flush`].
+    pub fn interest(&self) -> Option<Interest<'static>> {
+        (!self.is_drained()).then_some(Interest::Write(STDOUT))
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.backlog.extend(bytes);
+    }
+
+    /// Writes as much as there is room for.
+    pub fn flush(&mut self) -> io::Result<()> {
+        if !self.is_drained() {
+            let written = self.stdout.write(&self.backlog)?;
+            self.backlog.drain(..written);
         }
         Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.backlog.clear();
     }
 }
 

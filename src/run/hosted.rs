@@ -3,7 +3,6 @@
 use std::{
     env,
     fs::File,
-    io::Read,
     os::{fd::AsFd, unix::fs::OpenOptionsExt},
 };
 
@@ -20,7 +19,7 @@ pub const LOBBY_VARIABLE: &str = "MAZEHOST_LOBBY";
 const MAX_LINE_BYTES: usize = 1024;
 
 pub struct Announcements {
-    /// `None` in a game that is not hosted, and once the pipe has closed.
+    /// `None` in a game that is not hosted, and after an error.
     pipe: Option<File>,
     lines: LineSplitter,
 }
@@ -33,17 +32,12 @@ impl Announcements {
     }
 
     pub fn interest(&self) -> Option<Interest<'_>> {
-        self.pipe.as_ref().map(|pipe| Interest::Read(pipe.as_fd()))
+        self.lines.interest(self.pipe.as_ref()?.as_fd())
     }
 
     /// Reads once, if the wait found input.
     pub fn fill(&mut self, ready: &Ready) {
-        let Some(pipe) = self.pipe.as_mut().filter(|pipe| ready.has(&**pipe)) else { return };
-        let mut buffer = [0; MAX_LINE_BYTES];
-        match pipe.read(&mut buffer) {
-            Ok(length @ 1..) => self.lines.push(&buffer[..length]),
-            _ => self.pipe = None,
-        }
+        self.pipe.take_if(|pipe| ready.has(&*pipe) && self.lines.read_from(pipe).is_err());
     }
 
     pub fn next_line(&mut self) -> Option<String> {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{Context, Driver, Outcome, Step};
-use crate::io::{Interest, LineReader, LineTooLong, LineWriter, Poller, Stop, warn};
+use crate::io::{Interest, LineSplitter, LineTooLong, OutputQueue, Poller, STDIN, Stop, warn};
 
 /// A reader who is this many bytes behind misses lines.
 const MAX_BACKLOG: usize = 2 << 20;
@@ -30,8 +30,8 @@ pub trait LineApplication<D> {
 
 /// Standard input and output.
 pub struct Lines {
-    input: Option<LineReader>,
-    output: LineWriter,
+    input: Option<LineSplitter>,
+    output: OutputQueue,
     /// When the reader was last level, or took something.
     last_progress: Instant,
 }
@@ -43,7 +43,7 @@ impl Lines {
 
     /// Whether input has ended, and its last line has been taken.
     pub fn is_input_exhausted(&self) -> bool {
-        self.input.as_ref().is_none_or(LineReader::is_exhausted)
+        self.input.as_ref().is_none_or(LineSplitter::is_exhausted)
     }
 
     /// The lines of one update go out together.
@@ -51,7 +51,8 @@ impl Lines {
         if self.is_drained() {
             self.last_progress = Instant::now();
         }
-        self.output.queue(line);
+        self.output.push(line.as_bytes());
+        self.output.push(b"\n");
     }
 
     /// Whether everything that was printed has been written.
@@ -104,7 +105,7 @@ pub fn on_lines_with<D: Driver, A: LineApplication<D>>(
     mut driver: D,
     mut application: A,
 ) -> Outcome {
-    let (input, output) = (A::MAX_LINE_BYTES.map(LineReader::new), LineWriter::default());
+    let (input, output) = (A::MAX_LINE_BYTES.map(LineSplitter::new), OutputQueue::default());
     let mut lines = Lines { input, output, last_progress: Instant::now() };
     let ending = run(program, &mut poller, &mut lines, &mut driver, &mut application);
     // The seat is given up first, because the reader may take any time over the last lines.
@@ -146,15 +147,16 @@ fn run<D: Driver>(
         cx.wake_at((is_behind && has_progress).then_some(cx.now));
         cx.wake_at(driver.deadline());
 
-        let pipes = [lines.input.as_ref().and_then(LineReader::interest), lines.output.interest()];
+        let pipes =
+            [lines.input.as_ref().and_then(|it| it.interest(STDIN)), lines.output.interest()];
         let interests = driver.fds().map(Interest::Read).chain(pipes.into_iter().flatten());
         let ready = poller.wait(interests, cx.deadline)?;
         cx = Context::after_wait(&ready, driver)?;
         if let Some(status) = cx.status {
             return Ok(Ending::CutShort(status));
         }
-        if let Some(input) = &mut lines.input {
-            input.fill(&ready)?;
+        if let Some(input) = lines.input.as_mut().filter(|_| ready.has(STDIN)) {
+            input.read_from(STDIN)?;
         }
     }
 }

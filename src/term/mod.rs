@@ -7,15 +7,16 @@
 //! - `Map` inside somebody else's program calls [`Screen::open_in_host`]. ncurses then reads and
 //!   writes as usual, because the host program may be using it too.
 
+mod display;
 mod host_signals;
 mod input;
 mod modes;
-mod output;
 mod owner;
 mod panel;
 mod pen;
 mod restore;
 mod screen;
+mod spool;
 mod surface_panel;
 mod terminal;
 #[cfg(feature = "mazehost")]

@@ -18,7 +18,7 @@ use crate::{
 
 /// As JSON it is a recording's snapshot, so a field may be added only with a default.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Picture {
+pub struct ReplayedGame {
     board: Board,
     /// When the board was given, which its `starts_in_ms` counts from.
     board_ms: u64,
@@ -31,7 +31,7 @@ pub struct Picture {
     pub wins_seen: u64,
 }
 
-impl Picture {
+impl ReplayedGame {
     /// Returns the event to tell the viewer of, if there is one.
     pub fn apply(&mut self, time: Duration, line: Line) -> Option<Event> {
         let now = time.as_millis() as u64;

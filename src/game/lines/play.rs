@@ -9,7 +9,7 @@ use crate::{
         PROGRAM,
         drivers::{
             agent::Choice,
-            live::{Client, entry::Entry},
+            live::{Client, entry::JoinRequest},
         },
         options::JoinOptions,
         rules::{Event, Kind, Reply},
@@ -24,9 +24,9 @@ use crate::{
 const MAX_BATCH: usize = 256;
 
 pub fn run(options: &JoinOptions, recorder: Option<Recorder>) -> Outcome {
-    let entry = Entry::new(options, recorder)?;
+    let request = JoinRequest::new(options, recorder)?;
     let poller = Poller::new()?;
-    let client = entry.join(Kind::Program)?.print_remarks();
+    let client = request.join(Kind::Program)?.print_remarks();
     let program = Program { protocol: Protocol::new(&client.snapshot()), is_awaiting_reply: false };
     on_lines_with(poller, PROGRAM, client, program)
 }

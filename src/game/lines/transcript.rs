@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Protocol;
 use crate::{
     game::{
-        drivers::replay::Picture,
+        drivers::replay::ReplayedGame,
         rules::{Event, Snapshot, Time},
     },
     recording::Recorder,
@@ -16,12 +16,16 @@ pub struct Transcript {
     protocol: Protocol,
     began: Time,
     /// What the lines so far add up to, for a replay to jump to.
-    picture: Picture,
+    game: ReplayedGame,
 }
 
 impl Transcript {
     pub fn new(snapshot: &Snapshot) -> Self {
-        Self { protocol: Protocol::new(snapshot), began: snapshot.now, picture: Picture::default() }
+        Self {
+            protocol: Protocol::new(snapshot),
+            began: snapshot.now,
+            game: ReplayedGame::default(),
+        }
     }
 
     /// Takes in what has happened up to the snapshot. Returns the new lines, and their time.
@@ -40,11 +44,11 @@ impl Transcript {
         let mut lines = Vec::new();
         for line in self.protocol.take_lines() {
             lines.push(line.to_string());
-            self.picture.apply(time, line);
+            self.game.apply(time, line);
         }
         if let Some(recorder) = recorder {
-            let picture = || serde_json::to_string(&self.picture).expect("a picture is plain data");
-            recorder.record(time, self.picture.wins_seen, lines.iter().cloned(), picture);
+            let game = || serde_json::to_string(&self.game).expect("a snapshot is plain data");
+            recorder.record(time, self.game.wins_seen, lines.iter().cloned(), game);
         }
         (time, lines)
     }

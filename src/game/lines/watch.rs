@@ -7,7 +7,7 @@ use crate::{
         PROGRAM,
         drivers::live::{
             Client, Transcriber,
-            entry::{self, Entry},
+            entry::{self, JoinRequest},
         },
         options::Watching,
         rules::Kind,
@@ -21,7 +21,7 @@ pub fn run(watching: &Watching, recorder: Option<Recorder>) -> Outcome {
     let poller = Poller::new()?;
     let client = match watching {
         Watching::Unseen(choice) => entry::spectate(choice)?,
-        Watching::Listed(options) => Entry::new(options, None)?.join(Kind::Human)?,
+        Watching::Listed(options) => JoinRequest::new(options, None)?.join(Kind::Human)?,
     }
     .print_remarks();
     let mut watcher =

@@ -114,7 +114,8 @@ impl Rules<'_> {
         self.event(Event::Joined { who, at: pos, is_bot: person.kind.is_bot() });
     }
 
-    /// Unseats one of these humans for each person in the queue, and sends them to its back.
+    /// Unseats one of these humans for each person in the queue. Those who are unseated join the back
+    /// of the queue.
     pub(super) fn rotate(&mut self, in_order_of_going: Vec<Player>) {
         let humans = in_order_of_going.into_iter().filter(|it| it.person.kind == Kind::Human);
         // A little later than now, to be behind somebody who joined the queue at this very moment.

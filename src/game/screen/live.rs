@@ -10,7 +10,7 @@ use crate::{
     game::{
         drivers::live::{
             Client,
-            entry::{self, Arrival, Entry},
+            entry::{self, Arrival, JoinRequest},
         },
         options::{GameChoice, JoinOptions},
         rules::Kind,
@@ -26,9 +26,9 @@ use crate::{
 /// For a player, or a watcher whom the players know of.
 pub fn join(options: &JoinOptions, recorder: Option<Recorder>) -> Outcome {
     // Whatever can fail on its own does so before the others see us arrive.
-    let entry = Entry::new(options, recorder)?;
+    let request = JoinRequest::new(options, recorder)?;
     let terminal = Terminal::open()?;
-    show(entry.join(Kind::Human)?, terminal)
+    show(request.join(Kind::Human)?, terminal)
 }
 
 pub fn spectate(choice: &GameChoice, recorder: Option<Recorder>) -> Outcome {

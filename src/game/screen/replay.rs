@@ -9,7 +9,7 @@ use std::{
 use super::{Theme, Viewer};
 use crate::{
     game::{
-        drivers::replay::Picture,
+        drivers::replay::ReplayedGame,
         lines::Line,
         maps::field::Field,
         rules::{Format, Settings, Snapshot},
@@ -22,15 +22,15 @@ use crate::{
 
 pub fn run(path: &Path, output: ReplayOutput) -> Outcome {
     run::replay(path, Game::GoldChase, output, |first_line, surface| {
-        let (settings, field, picture) = read_start(first_line)?;
+        let (settings, field, game) = read_start(first_line)?;
         let mut viewer = Viewer::new(Theme::of(surface));
         viewer.shows_hints = false;
-        viewer.news.learn_names(&picture.snapshot(Duration::ZERO, settings, &field));
-        Ok(Replay { settings, field, picture, viewer, origin: Instant::now() })
+        viewer.news.learn_names(&game.snapshot(Duration::ZERO, settings, &field));
+        Ok(Replay { settings, field, game, viewer, origin: Instant::now() })
     })
 }
 
-fn read_start(json: &str) -> Result<(Settings, Arc<Field>, Picture), BadLine> {
+fn read_start(json: &str) -> Result<(Settings, Arc<Field>, ReplayedGame), BadLine> {
     let line = Line::parse(json)?;
     let Line::Start { ref walls, rounds, chase, first_to, .. } = line else {
         return Err("it does not begin with the map".into());
@@ -41,20 +41,16 @@ fn read_start(json: &str) -> Result<(Settings, Arc<Field>, Picture), BadLine> {
     }
     let map = Grid::from_fn(size, |pos| walls[pos.y].as_bytes()[pos.x] == b'*');
     let field = Field::of(map).ok_or("its map has no floor")?;
-    let format = match (chase, rounds) {
-        (true, _) => Format::Chase,
-        (false, true) => Format::Rounds,
-        (false, false) => Format::Plain,
-    };
-    let mut picture = Picture::default();
-    picture.apply(Duration::ZERO, line);
-    Ok((Settings { size, gold: 0, format, first_to }, field, picture))
+    let format = Format::of_flags(rounds, chase);
+    let mut game = ReplayedGame::default();
+    game.apply(Duration::ZERO, line);
+    Ok((Settings { size, gold: 0, format, first_to }, field, game))
 }
 
 struct Replay {
     settings: Settings,
     field: Arc<Field>,
-    picture: Picture,
+    game: ReplayedGame,
     viewer: Viewer,
     /// What the viewer takes for the start of the recording, so that news ages on its clock.
     origin: Instant,
@@ -62,7 +58,7 @@ struct Replay {
 
 impl Replay {
     fn snapshot(&self, time: Duration) -> Snapshot {
-        self.picture.snapshot(time, self.settings, &self.field)
+        self.game.snapshot(time, self.settings, &self.field)
     }
 }
 
@@ -71,7 +67,7 @@ impl State for Replay {
     const MEMORY: Duration = Duration::from_secs(30);
 
     fn apply(&mut self, time: Duration, line: &str) -> Result<(), BadLine> {
-        if let Some(event) = self.picture.apply(time, Line::parse(line)?) {
+        if let Some(event) = self.game.apply(time, Line::parse(line)?) {
             let snapshot = self.snapshot(time);
             self.viewer.news.report(&event, &snapshot, self.origin + time);
         }
@@ -79,7 +75,7 @@ impl State for Replay {
     }
 
     fn restore(&mut self, time: Duration, snapshot: &str) -> Result<(), BadLine> {
-        self.picture = serde_json::from_str(snapshot)?;
+        self.game = serde_json::from_str(snapshot)?;
         self.viewer.news.clear();
         self.viewer.news.learn_names(&self.snapshot(time));
         Ok(())

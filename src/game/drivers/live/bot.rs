@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Client,
-    entry::{self, Entry},
+    entry::{self, JoinRequest},
 };
 use crate::{
     game::{
@@ -27,9 +27,9 @@ use crate::{
 
 /// `--bot`: plays one game or one round, and says how it went.
 pub fn run(options: &JoinOptions, recorder: Option<Recorder>) -> Outcome {
-    let entry = Entry::new(options, recorder)?;
+    let request = JoinRequest::new(options, recorder)?;
     let poller = Poller::new()?;
-    let client = entry.join(Kind::Bot)?.print_remarks();
+    let client = request.join(Kind::Bot)?.print_remarks();
     // A newcomer may have taken its seat already.
     let me = client.me().map_or("The bot".into(), |seat| format!("Player {seat}"));
     match play(poller, client, options, Kind::Bot)? {

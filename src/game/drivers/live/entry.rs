@@ -19,8 +19,8 @@ use crate::{
 
 const SHARED_HINT: &str = "--shared joins a running game";
 
-/// A request to join, with the map already read.
-pub struct Entry<'a> {
+/// The options, with the map already read.
+pub struct JoinRequest<'a> {
     options: &'a JoinOptions,
     level: Result<Level, LevelError>,
     recorder: Option<Recorder>,
@@ -45,7 +45,7 @@ impl Arrival {
     }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> JoinRequest<'a> {
     /// An error in a map that the user did not name matters only if the game has to be created.
     pub fn new(options: &'a JoinOptions, recorder: Option<Recorder>) -> Result<Self, LevelError> {
         match Level::find(options.map.as_deref()) {

@@ -52,6 +52,14 @@ pub enum Format {
 }
 
 impl Format {
+    pub fn of_flags(rounds: bool, chase: bool) -> Self {
+        match (rounds, chase) {
+            (_, true) => Self::Chase,
+            (true, false) => Self::Rounds,
+            (false, false) => Self::Plain,
+        }
+    }
+
     pub const ALL: [Self; 3] = [Self::Plain, Self::Rounds, Self::Chase];
 
     pub fn has_rounds(self) -> bool {
