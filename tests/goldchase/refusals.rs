@@ -51,7 +51,7 @@ fn a_running_game_of_layout_1_is_refused_by_its_version_although_its_segment_is_
     fcntl(draft.as_file(), FcntlArg::F_OFD_SETLK(&seat)).unwrap();
     fs::write(&draft, [&b"GOLDCHAS"[..], &1u32.to_ne_bytes(), &[0; 18_228]].concat()).unwrap();
     let _segment = draft.persist(game.segment()).unwrap();
-    assert_refused(game.launch(""), "uses layout version 1 and this program version 4");
+    assert_refused(game.launch(""), "uses layout version 1 and this program version 5");
     assert_eq!(game.files(), [game.segment()]);
 }
 
