@@ -4,7 +4,7 @@ use std::{env, ffi::OsString, net::SocketAddr, path::PathBuf};
 
 use clap::{CommandFactory, Parser, error::ErrorKind};
 
-use super::evening::settings::Game;
+use super::evening::Game;
 use crate::{address, manual, mazewar};
 
 pub const DEFAULT_PORT: u16 = 2222;

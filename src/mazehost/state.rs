@@ -1,6 +1,6 @@
 //! What all connections share. It lasts as long as the process.
 
-use std::sync::Arc;
+use std::{error::Error, sync::Arc};
 
 use russh::server::Config;
 use tokio::{
@@ -12,13 +12,15 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::{
     auth::Passwords,
     capacity::Capacity,
+    cli::Cli,
     evening::{ChatLine, Room},
     launch::{Launcher, PtyOpener},
+    ssh,
     visit::Returns,
 };
 
 /// A game that is this many announcements behind misses the oldest.
-pub const ANNOUNCEMENT_BACKLOG: usize = 16;
+const ANNOUNCEMENT_BACKLOG: usize = 16;
 
 pub struct ServerState {
     pub ssh: Arc<Config>,
@@ -36,6 +38,21 @@ pub struct ServerState {
 }
 
 impl ServerState {
+    pub fn new(cli: &Cli, launcher: Launcher, ptys: PtyOpener) -> Result<Self, Box<dyn Error>> {
+        Ok(Self {
+            capacity: Capacity::claim(cli.game.is_none())?,
+            passwords: Passwords::new(cli.open)?,
+            ssh: ssh::config()?,
+            launcher,
+            ptys,
+            room: watch::Sender::default(),
+            announcements: broadcast::Sender::new(ANNOUNCEMENT_BACKLOG),
+            returns: Returns::default(),
+            shutdown: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        })
+    }
+
     pub async fn until(&self, condition: impl FnMut(&Room) -> bool) {
         // This fails only when the sender is gone, and `self` has it.
         let _ = self.room.subscribe().wait_for(condition).await;

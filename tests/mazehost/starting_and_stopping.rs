@@ -51,6 +51,14 @@ fn a_bad_option_is_reported_before_it_listens() {
 }
 
 #[test]
+fn a_games_help_is_the_one_that_the_game_itself_prints() {
+    let help = |mut command: Command| command.arg("--help").output().unwrap().stdout;
+    let mut hosted = Command::new(MAZEHOST);
+    hosted.arg("goldchase");
+    assert_eq!(help(hosted), help(Command::new(GOLDCHASE)));
+}
+
+#[test]
 fn a_folder_of_maps_is_checked_before_it_listens() {
     let map = "1\n****\n*   \n****\n";
     for (files, cause) in [

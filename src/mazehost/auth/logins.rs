@@ -1,4 +1,4 @@
-//! The places for connections that have yet to log in. A newcomer always gets one.
+//! Connections that have yet to log in. A newcomer always gets a place, but guesses wait their turn.
 
 use std::{
     collections::HashMap,
@@ -7,33 +7,45 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
+use tokio::{sync::Mutex, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::guesses::{GuessPacer, Guesses};
+/// After a wrong password, no guess from the same address is checked for this long.
+pub const ADDRESS_PAUSE: Duration = Duration::from_secs(1);
+/// And none from anywhere for this long.
+const OVERALL_PAUSE: Duration = Duration::from_millis(250);
+
+/// Held while a guess is checked, and for the pause after a wrong one. The lock is fair.
+type Turn = Arc<Mutex<()>>;
 
 #[derive(Default)]
 pub struct PendingLogins {
     /// Oldest first.
     logins: Vec<Arc<PendingLogin>>,
-    pacer: GuessPacer,
+    overall_turn: Turn,
+    /// Only addresses that are connected or pausing, so the caps on connections bound this too.
+    address_turns: HashMap<IpAddr, Turn>,
 }
 
 pub struct PendingLogin {
     pub peer: SocketAddr,
     /// The peer's address, or its network for IPv6.
     pub address: IpAddr,
-    pub guesses: Guesses,
     /// To be set once the client has come as far as asking to log in.
     pub has_named_user: AtomicBool,
     /// Cancelled to evict the connection, or by the connection to give its place up.
     pub released: CancellationToken,
+    address_turn: Turn,
+    overall_turn: Turn,
 }
 
 impl PendingLogins {
     pub fn admit(&mut self, peer: SocketAddr, max: usize) -> Arc<PendingLogin> {
         self.logins.retain(|login| !login.released.is_cancelled());
+        self.address_turns.retain(|_, turn| Arc::strong_count(turn) > 1);
         if self.logins.len() >= max {
             self.evict();
         }
@@ -41,9 +53,10 @@ impl PendingLogins {
         let login = Arc::new(PendingLogin {
             peer,
             address,
-            guesses: self.pacer.guesses_from(address),
             has_named_user: AtomicBool::new(false),
             released: CancellationToken::new(),
+            address_turn: Arc::clone(self.address_turns.entry(address).or_default()),
+            overall_turn: Arc::clone(&self.overall_turn),
         });
         self.logins.push(Arc::clone(&login));
         login
@@ -63,6 +76,25 @@ impl PendingLogins {
     }
 }
 
+impl PendingLogin {
+    /// The pause comes before the check, and binds a right guess too. If only refusals were slow,
+    /// a guesser would hang up on any answer that did not come at once.
+    pub async fn pace<Verdict>(&self, judge: impl FnOnce() -> Option<Verdict>) -> Option<Verdict> {
+        let address = Arc::clone(&self.address_turn).lock_owned().await;
+        let overall = Arc::clone(&self.overall_turn).lock_owned().await;
+        let verdict = judge();
+        if verdict.is_none() {
+            for (turn, pause) in [(address, ADDRESS_PAUSE), (overall, OVERALL_PAUSE)] {
+                tokio::spawn(async move {
+                    sleep(pause).await;
+                    drop(turn);
+                });
+            }
+        }
+        verdict
+    }
+}
+
 /// One IPv6 subscriber has a whole /64 to choose addresses from, so that counts as one address.
 fn subscriber(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
@@ -73,6 +105,8 @@ fn subscriber(address: IpAddr) -> IpAddr {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Instant;
+
     use super::*;
 
     fn address(text: &str) -> IpAddr {
@@ -95,5 +129,30 @@ mod tests {
         logins.push(admit(3));
         let evicted = logins.iter().map(|it| it.released.is_cancelled());
         assert_eq!(Vec::from_iter(evicted), [false, false, true, false, false]);
+    }
+
+    #[test]
+    fn addresses_that_have_left_are_forgotten() {
+        let mut pending = PendingLogins::default();
+        for last in 0..=255 {
+            pending.admit(([192, 0, 2, last], 1).into(), 512).released.cancel();
+        }
+        assert_eq!(pending.address_turns.len(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_wrong_guess_delays_the_next_connection_from_there_and_less_so_from_elsewhere() {
+        let mut pending = PendingLogins::default();
+        let mut login = |last| {
+            let login = pending.admit(([192, 0, 2, last], 1).into(), 512);
+            login.released.cancel();
+            login
+        };
+        let start = Instant::now();
+        assert!(login(1).pace(|| None::<()>).await.is_none());
+        assert!(login(2).pace(|| Some(())).await.is_some());
+        assert!(start.elapsed() >= OVERALL_PAUSE);
+        assert!(login(1).pace(|| Some(())).await.is_some());
+        assert!(start.elapsed() >= ADDRESS_PAUSE);
     }
 }

@@ -1,16 +1,18 @@
 //! What the server knows of the evening: who is here, at which table, and who is winning.
 
 mod guests;
+mod messages;
 mod results;
 mod room;
 mod scorekeeper;
 mod scores;
-pub mod settings;
+mod settings;
 pub mod tables;
 
 pub use guests::Guest;
-pub use results::{MatchResult, RULE, Score};
-pub use room::*;
+pub use messages::{Greeting, Request, RoomUpdate, to_line};
+pub use results::{MatchResult, RULE, Score, Standings};
+pub use room::{ChatLine, MAX_CHAT_BYTES, Person, Room, Table, TableId, Whereabouts};
 pub use settings::{Board, Game, TableSettings};
 
 /// Long enough to read an announcement, or a podium.

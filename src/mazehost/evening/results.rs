@@ -31,10 +31,10 @@ pub struct Score {
 #[derive(Clone, Debug, Default)]
 pub struct MatchResult(Vec<Score>);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standings(Vec<Standing>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Standing {
     name: Name,
     points: usize,

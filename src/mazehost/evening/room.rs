@@ -1,11 +1,11 @@
-//! Who is where and what was said, and the lines of JSON in which the server and a lobby talk.
+//! Who is where, and what was said.
 
 use std::{collections::VecDeque, fmt, net::UdpSocket, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Board, Game, MatchResult, TableSettings, results::Standings};
+use super::{Game, MatchResult, Standings, TableSettings};
 use crate::{game::rules::Seat, name::Name};
 
 pub const MAX_CHAT_BYTES: usize = 200;
@@ -38,7 +38,7 @@ pub enum Whereabouts {
     Watching(TableId),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     /// The login name, with a number after it if that was taken. Nobody else here has it.
     pub name: Name,
@@ -51,7 +51,7 @@ pub struct Person {
     pub stop: CancellationToken,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ChatLine {
     Said(Name, String),
     /// An arrival, a departure or a result.
@@ -59,7 +59,7 @@ pub enum ChatLine {
     Announcement(String),
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Room {
     /// In the order in which they came.
     pub people: Vec<Person>,
@@ -72,27 +72,6 @@ pub struct Room {
     pub standings: Standings,
     /// Nobody may sit down any more, and each table closes after its match.
     pub is_last_call: bool,
-}
-
-/// The server's first line to a lobby. Each later one is the whole [`Room`].
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Greeting {
-    /// The guest's own [`Person::name`].
-    pub name: Name,
-    pub boards: Vec<Board>,
-    /// Why their last request was refused, or why the game that they come from failed.
-    pub complaint: Option<String>,
-}
-
-/// From a lobby. After any but `Say` it exits, and the server starts the game on its terminal.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Request {
-    Say(String),
-    Go(Whereabouts),
-    /// Sit at any table with a free seat. The server chooses, since many may ask at once.
-    Play(Game),
-    /// Open a table, and sit down there.
-    Open(TableSettings),
 }
 
 impl fmt::Display for TableId {
@@ -170,8 +149,4 @@ impl Room {
         }
         self.chat.push_back(line);
     }
-}
-
-pub fn to_line(message: &impl Serialize) -> String {
-    serde_json::to_string(message).expect("these types are plain data") + "\n"
 }

@@ -5,7 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{MatchResult, Score};
-use crate::{mazewar::earns_place, name::Name};
+use crate::{
+    game::{
+        lines::{Board, Line, PlayerEntry},
+        rules::Event,
+    },
+    mazewar::earns_place,
+    name::Name,
+};
 
 /// A Gold Chase round that starts within this time is counting down.
 const COUNTDOWN_MS: u32 = 3000;
@@ -19,26 +26,7 @@ pub struct ScoreReader {
     /// Whether this Gold Chase is played in matches.
     has_matches: bool,
     /// Gold Chase's players, by their numbers.
-    seats: BTreeMap<u8, Seated>,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-enum GoldChaseLine {
-    Start { players: Vec<Seated>, first_to: Option<u32>, starts_in_ms: Option<u32> },
-    Board { players: Vec<Seated>, starts_in_ms: Option<u32> },
-    Joined(Seated),
-    Left { number: u8 },
-    Moved,
-    Won { number: u8, ends_match: bool },
-}
-
-#[derive(Deserialize)]
-struct Seated {
-    number: u8,
-    name: Name,
-    bot: bool,
-    wins: i64,
+    seats: BTreeMap<u8, PlayerEntry>,
 }
 
 #[derive(Deserialize)]
@@ -64,40 +52,31 @@ struct MazewarStanding {
 impl ScoreReader {
     /// Whoever has a seat when a round is won has played in the match, even if they then leave.
     pub fn read_gold_chase(&mut self, line: &str) {
-        // The other events change no score.
-        let Ok(line) = serde_json::from_str(line) else { return };
-        if let GoldChaseLine::Start { first_to, .. } = line {
+        let Ok(line) = Line::parse(line) else { return };
+        if let Line::Start { first_to, .. } = line {
             self.has_matches = first_to.is_some();
         }
         match line {
             _ if !self.has_matches => {}
-            GoldChaseLine::Start { players, starts_in_ms, .. }
-            | GoldChaseLine::Board { players, starts_in_ms } => {
+            Line::Start { board, .. } | Line::Board(board) => {
+                let Board { players, starts_in_ms, .. } = board;
                 self.seats = players.into_iter().map(|player| (player.number, player)).collect();
                 if starts_in_ms.is_some_and(|ms| ms <= COUNTDOWN_MS) {
                     self.current.get_or_insert_default();
                 }
             }
-            GoldChaseLine::Joined(player) => _ = self.seats.insert(player.number, player),
-            GoldChaseLine::Left { number } => _ = self.seats.remove(&number),
-            GoldChaseLine::Moved => _ = self.current.get_or_insert_default(),
-            GoldChaseLine::Won { number, ends_match } => {
-                self.seats.entry(number).and_modify(|winner| winner.wins += 1);
+            Line::Joined(player) => _ = self.seats.insert(player.number, player),
+            Line::Moved { .. } => _ = self.current.get_or_insert_default(),
+            Line::Event(Event::Left { who, .. }) => _ = self.seats.remove(&who.seat.number()),
+            Line::Event(Event::Won { number, ends_match, .. }) => {
+                self.seats.entry(number.number()).and_modify(|winner| winner.wins += 1);
                 let current = self.current.get_or_insert_default();
-                for Seated { name, bot, wins, .. } in self.seats.values() {
-                    let (name, has_result) = (name.clone(), *wins > 0);
-                    current.set(Score {
-                        name,
-                        is_person: !bot,
-                        score: *wins,
-                        has_result,
-                        team: None,
-                    });
-                }
+                self.seats.values().filter_map(wins).for_each(|score| current.set(score));
                 if ends_match {
                     self.finished = self.current.take();
                 }
             }
+            _ => {}
         }
     }
 
@@ -122,6 +101,11 @@ impl ScoreReader {
     }
 }
 
+fn wins(player: &PlayerEntry) -> Option<Score> {
+    let (name, score) = (player.who()?.name, player.wins.into());
+    Some(Score { name, is_person: !player.bot, score, has_result: score > 0, team: None })
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -129,24 +113,28 @@ mod tests {
     use super::*;
 
     fn seated(number: u8, name: &str, wins: u8) -> Value {
-        json!({"event": "joined", "number": number, "name": name, "bot": name == "bot", "wins": wins})
+        json!({"event": "joined", "number": number, "x": 1, "y": 1, "name": name, "bot": name == "bot", "wins": wins})
     }
 
     #[test]
     fn a_gold_chase_result_has_those_who_played_a_round_and_no_others() {
         let players = [seated(1, "ann", 0), seated(2, "bob", 0), seated(3, "early", 0)];
-        let won = |number, ends_match| json!({"event": "won", "number": number, "ends_match": ends_match});
+        let won = |number, ends_match| json!({"event": "won", "number": number, "round": 1, "ends_match": ends_match});
         let mut reader = ScoreReader::default();
-        reader.read_gold_chase(
-            &json!({"event": "start", "players": players, "first_to": 2}).to_string(),
-        );
+        let left =
+            |number| json!({"event": "left", "number": number, "name": "x", "dropped": null});
+        let start = json!({
+            "event": "start", "players": players, "first_to": 2,
+            "walls": [], "gold": [], "round": 1, "rounds": true, "chase": true,
+        });
+        reader.read_gold_chase(&start.to_string());
         assert!(reader.current.is_none());
         reader.read_gold_chase(r#"{"event":"moved","number":1,"x":1,"y":1}"#);
         assert!(reader.current.is_some());
         for line in [
-            json!({"event": "left", "number": 3}),
+            left(3),
             won(2, false),
-            json!({"event": "left", "number": 2}),
+            left(2),
             seated(2, "bot", 0),
             won(1, false),
             json!({"event": "said", "number": 1}),

@@ -7,7 +7,10 @@ use std::{
 
 use crate::{
     game::maps::level::{COURSE_FILE, Level},
-    mazehost::evening::{Board, Game},
+    mazehost::{
+        cli::Cli,
+        evening::{Board, Game},
+    },
     mazewar::Maze,
     name::Name,
     plain_text::printable,
@@ -17,22 +20,32 @@ const MAX_FILES: usize = 500;
 /// A file with one of these endings must be a map or a maze. Any other may be a README.
 const EXTENSIONS: [&str; 3] = ["txt", "map", "maze"];
 
-/// As in Gold Chase itself, the course's file is the default map if there is one.
-pub fn built_in() -> Vec<Board> {
+/// With a lobby, all of them. Without one, the board that the host chose, or else the default.
+pub fn offered(cli: &Cli, chosen: Option<PathBuf>) -> Result<Vec<Board>, String> {
+    if let Some((game, path)) = cli.game.zip(chosen) {
+        return Ok(vec![named(game, path)]);
+    }
+    // As in Gold Chase itself, the course's file is the default map if there is one.
     let course = Path::new(COURSE_FILE).exists().then_some(COURSE_FILE);
     let maps = course.into_iter().chain(Level::built_in_names()).map(|it| (Game::Goldchase, it));
     let mazes = Maze::built_in_names().map(|it| (Game::Mazewar, it));
-    maps.chain(mazes).map(|(game, path)| named(game, path.into())).collect()
+    let mut boards = Vec::from_iter(maps.chain(mazes).map(|(game, path)| named(game, path.into())));
+    if let Some(game) = cli.game {
+        boards = Vec::from_iter(boards.into_iter().find(|board| board.game == game));
+    } else if let Some(folder) = &cli.maps {
+        add_folder(&mut boards, folder)?;
+    }
+    Ok(boards)
 }
 
 /// A board is named after its file.
-pub fn named(game: Game, path: PathBuf) -> Board {
+fn named(game: Game, path: PathBuf) -> Board {
     let stem = printable(&path.file_stem().unwrap_or_default().to_string_lossy());
     Board { game, name: stem.parse().map_or("?".into(), |it: Name| it.to_string()), path }
 }
 
 /// Checks each file and adds it. One that has the name of a built-in board takes its place.
-pub fn add_folder(boards: &mut Vec<Board>, folder: &Path) -> Result<(), String> {
+fn add_folder(boards: &mut Vec<Board>, folder: &Path) -> Result<(), String> {
     let failure = |why: &str| format!("--maps {}: {why}", folder.display());
     let entries = fs::read_dir(folder).map_err(|why| failure(&why.to_string()))?.flatten();
     let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));

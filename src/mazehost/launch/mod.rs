@@ -22,7 +22,10 @@ use nix::unistd::{AccessFlags, access};
 use tokio::process::Command;
 
 use self::{options::HostedOptions, recordings::RecordingFolder};
-pub use self::{process::*, pty_opener::PtyOpener};
+pub use self::{
+    process::{Pipes, Process, SERVER_FD, TIME_TO_LEAVE, never_preempt, pass_on},
+    pty_opener::PtyOpener,
+};
 use super::{
     cli::Cli,
     evening::{Board, Game, Table, TableId, TableSettings},
@@ -75,14 +78,7 @@ impl Launcher {
     pub fn new(cli: &Cli) -> Result<Self, Box<dyn Error>> {
         let options = cli.game.map(|game| HostedOptions::parse(game, &cli.options));
         let options = options.transpose()?.unwrap_or_default();
-        let mut boards = boards::built_in();
-        if let Some(game) = cli.game {
-            let default = boards.into_iter().filter(|board| board.game == game).map(|it| it.path);
-            let path = options.board.clone().into_iter().chain(default).take(1);
-            boards = path.map(|path| boards::named(game, path)).collect();
-        } else if let Some(folder) = &cli.maps {
-            boards::add_folder(&mut boards, folder)?;
-        }
+        let boards = boards::offered(cli, options.board.clone())?;
         let own_program = env::current_exe()?;
         let games = Game::ALL.into_iter().filter(|&game| cli.game.is_none_or(|only| only == game));
         let programs = games.map(|game| Ok((game, find_program(game, &own_program)?)));

@@ -2,7 +2,6 @@
 
 use std::{
     ffi::{OsStr, OsString},
-    iter,
     path::PathBuf,
 };
 
@@ -14,7 +13,8 @@ use clap::{
 
 use crate::{
     address::{self, AddressError},
-    game, manual,
+    game,
+    manual::{self, try_matches},
     mazehost::evening::Game,
     mazewar::{self, DEFAULT_LINK_PORT, MAX_JOINS},
     strength::Strength,
@@ -22,6 +22,7 @@ use crate::{
 
 /// Those of `mazehost` itself.
 const SERVER_OPTIONS: [&str; 3] = ["--listen", "--open", "--record"];
+const WHAT_GUESTS_DO: &str = "guests play, under their login names";
 
 /// With a lobby, they are all unset.
 #[derive(Debug, Default)]
@@ -51,12 +52,15 @@ impl HostedOptions {
         let misplaced = |option: &str| {
             format!("{option} is an option of mazehost, so it goes before the game's name")
         };
-        let args = iter::once(game.program().into()).chain(args.iter().cloned());
-        let (mut command, args): (_, Vec<_>) = match game {
-            Game::Goldchase => (game::Cli::command(), args.collect()),
-            Game::Mazewar => (mazewar::Cli::command(), mazewar::Cli::prepare(args)),
+        let args = [&[game.program().into()], args].concat();
+        let (command, matches) = match game {
+            Game::Goldchase => (game::Cli::command(), try_matches::<game::Cli>(&args)),
+            Game::Mazewar => {
+                let args = mazewar::Cli::prepare(args.into_iter());
+                (mazewar::Cli::command(), try_matches::<mazewar::Cli>(&args))
+            }
         };
-        let matches = command.try_get_matches_from_mut(args).map_err(|error| {
+        let matches = matches.map_err(|error| {
             let culprit = error.get(ContextKind::InvalidArg).map(ToString::to_string);
             match culprit.filter(|it| SERVER_OPTIONS.contains(&it.as_str())) {
                 Some(option) if error.kind() == ErrorKind::UnknownArgument => misplaced(&option),
@@ -75,11 +79,8 @@ impl HostedOptions {
                 if name == "record" {
                     return Err(misplaced("--record"));
                 } else if !options.set(name, value) {
-                    let what =
-                        if arg.is_positional() { format!("a {name}") } else { arg.to_string() };
-                    return Err(format!(
-                        "{what} is not for a hosted game: guests play, under their login names"
-                    ));
+                    let what = if arg.is_positional() { "a " } else { "--" };
+                    return Err(format!("{what}{name} is not for a hosted game: {WHAT_GUESTS_DO}"));
                 }
             }
         }

@@ -3,7 +3,8 @@
 use super::form::{TableForm, cycle, pick_keys};
 use crate::{
     mazehost::evening::{
-        Board, Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, TableId, Whereabouts,
+        Board, Game, Greeting, MAX_CHAT_BYTES, Person, Request, Room, RoomUpdate, TableId,
+        Whereabouts,
     },
     name::Name,
     run::Context,
@@ -78,15 +79,15 @@ impl Lobby {
     }
 
     /// Says whether a friend has arrived while we waited alone.
-    pub fn set_room(&mut self, room: Room) -> bool {
+    pub fn apply(&mut self, update: RoomUpdate) -> bool {
         let is_company = |person: &Person| person.name != self.me && !person.is_away;
         let was_alone = !self.room.at(Whereabouts::Lobby).any(is_company);
-        let has_newcomer = room.people.iter().any(|it| self.room.person(&it.name).is_none());
-        self.room = room;
+        let known = Vec::from_iter(self.room.people.iter().map(|it| it.name.clone()));
+        update.apply(&mut self.room);
         if !self.listings().contains(&self.selected) {
             self.selected = Listing::with_a_seat(&self.room, self.selected.game());
         }
-        was_alone && has_newcomer
+        was_alone && self.room.people.iter().any(|it| !known.contains(&it.name))
     }
 
     /// Each game's tables. Until the last call, at least one of them has a seat.

@@ -18,7 +18,7 @@ use std::{
 
 use self::controls::Lobby;
 use super::{
-    evening::{Request, Room, to_line},
+    evening::{Request, Room, RoomUpdate, to_line},
     launch::SERVER_FD,
 };
 use crate::{
@@ -39,7 +39,9 @@ pub fn run() -> Outcome {
     let mut opening = (&mut socket).lines();
     let mut next_line = || opening.next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()));
     let greeting = serde_json::from_str(&next_line()?)?;
-    let lobby = Lobby::new(greeting, serde_json::from_str(&next_line()?)?);
+    let mut room = Room::default();
+    serde_json::from_str::<RoomUpdate>(&next_line()?)?.apply(&mut room);
+    let lobby = Lobby::new(greeting, room);
     socket.get_ref().set_nonblocking(true)?;
     run::on_terminal(Terminal::open()?, ServerLink { socket, line: Vec::new() }, lobby)
 }
@@ -67,7 +69,7 @@ impl Application<ServerLink> for Lobby {
             if length == 0 {
                 return Err("the server has gone".into());
             }
-            if self.set_room(serde_json::from_slice::<Room>(&server.line)?) {
+            if self.apply(serde_json::from_slice(&server.line)?) {
                 cx.ring_bell();
             }
             server.line.clear();
@@ -82,9 +84,9 @@ impl Application<ServerLink> for Lobby {
 
 #[allow(unsafe_code)]
 fn server_socket() -> Option<UnixStream> {
-    // SAFETY: this only asks whether the descriptor is open. If it is, it was inherited, since the
-    // process has opened nothing yet, and so nothing else here owns it.
+    // SAFETY: `fcntl` fails, or gives a new descriptor that nothing else owns.
     unsafe {
-        (libc::fcntl(SERVER_FD, libc::F_GETFD) >= 0).then(|| UnixStream::from_raw_fd(SERVER_FD))
+        let copy = libc::fcntl(SERVER_FD, libc::F_DUPFD_CLOEXEC, 0);
+        (copy >= 0).then(|| UnixStream::from_raw_fd(copy))
     }
 }

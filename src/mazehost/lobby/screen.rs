@@ -108,13 +108,8 @@ fn table_rows(lobby: &Lobby, listings: &[Listing], size: Size) -> Vec<Row> {
     let rows = |&listing: &Listing| {
         let (title, (seats, seats_style), people, settings) = match listing {
             Listing::Open(id) => {
-                let settings = room.table(id).map(|table| table.settings.to_string());
-                (
-                    id.to_string(),
-                    seats(room, id),
-                    players(room, id, columns),
-                    settings.unwrap_or_default(),
-                )
+                let settings = room.table(id).map_or(String::new(), |it| it.settings.to_string());
+                (id.to_string(), seats(room, id), players(room, id, columns), settings)
             }
             Listing::Unopened(game) => {
                 let about = Some(about(game)).filter(|it| it.len() <= columns).unwrap_or_default();
@@ -124,17 +119,10 @@ fn table_rows(lobby: &Lobby, listings: &[Listing], size: Size) -> Vec<Row> {
         };
         let (marker, style) =
             if listing == lobby.selected { ('>', NAME.standout()) } else { (' ', NAME) };
-        let (title, seats) = (
-            frame::fit(&format!("{marker} {title}"), TITLE_COLUMNS),
-            frame::fit(&seats, SEATS_COLUMNS),
-        );
+        let title = frame::fit(&format!("{marker} {title}"), TITLE_COLUMNS);
+        let seats = format!(" {}", frame::fit(&seats, SEATS_COLUMNS));
         [
-            frame::row([
-                (&*title, style),
-                (" ", Style::PLAIN),
-                (&seats, seats_style),
-                (&people, Style::PLAIN),
-            ]),
+            frame::row([(&*title, style), (&seats, seats_style), (&people, Style::PLAIN)]),
             frame::row([("    ", Style::PLAIN), (&settings, ASIDE)]),
         ]
     };
@@ -183,8 +171,8 @@ fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
         ChatLine::News(text) => frame::row([(&**text, ASIDE)]),
         ChatLine::Announcement(text) => frame::row([(&**text, PROMINENT.standout())]),
     };
-    let mut rows: Vec<_> =
-        room.chat.iter().flat_map(|it| wrap_row(&line(it), size.width)).collect();
+    let latest = room.chat.range(room.chat.len().saturating_sub(size.height)..);
+    let mut rows = Vec::from_iter(latest.flat_map(|it| wrap_row(&line(it), size.width)));
     rows.split_off(rows.len().saturating_sub(size.height))
 }
 
@@ -200,11 +188,9 @@ fn people_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
         let style = if person.name == lobby.me { PROMINENT } else { NAME };
         frame::row([(&*name, style), (&person.describe_whereabouts(), ASIDE)])
     };
-    let shown = if people.len() > size.height {
-        size.height.saturating_sub(1).max(1)
-    } else {
-        people.len()
-    };
+    // The last row says how many more there are.
+    let is_crowded = people.len() > size.height;
+    let shown = if is_crowded { size.height.saturating_sub(1).max(1) } else { people.len() };
     let more = (shown < people.len()).then(|| format!("and {} more", people.len() - shown));
     people[..shown].iter().map(row).chain(more.map(|it| frame::row([(&*it, ASIDE)]))).collect()
 }

@@ -4,9 +4,10 @@ use super::{controls::Lobby, screen::draw};
 use crate::{
     grid::{Dir, Size},
     mazehost::evening::{
-        Board, ChatLine, Game, Greeting, Person, RULE, Request, Room, Score, Table, TableId,
-        TableSettings,
+        Board, ChatLine, Game, Greeting, Person, RULE, Request, Room, RoomUpdate, Score, Table,
+        TableId, TableSettings,
         Whereabouts::{self, Playing, Watching},
+        to_line,
     },
     name::Name,
     run::Context,
@@ -143,9 +144,21 @@ fn keys_typed_in_the_chat_are_only_text() {
 #[test]
 fn the_bell_is_only_for_one_who_waits_alone() {
     let mut lobby = lobby(&[(1, Playing(MAZEWAR))]);
-    assert!(!lobby.set_room(room(&[(1, Watching(MAZEWAR))])));
-    assert!(lobby.set_room(room(&[(1, Watching(MAZEWAR)), (1, Whereabouts::Lobby)])));
-    assert!(!lobby.set_room(room(&[(1, Watching(MAZEWAR)), (2, Whereabouts::Lobby)])));
+    let mut rings = |room| lobby.apply(RoomUpdate::between(&lobby.room, &room));
+    assert!(!rings(room(&[(1, Watching(MAZEWAR))])));
+    assert!(rings(room(&[(1, Watching(MAZEWAR)), (1, Whereabouts::Lobby)])));
+    assert!(!rings(room(&[(1, Watching(MAZEWAR)), (2, Whereabouts::Lobby)])));
+}
+
+#[test]
+fn a_line_of_chat_is_sent_without_the_people_who_are_kept_all_the_same() {
+    let mut lobby = lobby(&[(79, Whereabouts::Lobby)]);
+    let mut room = lobby.room.clone();
+    room.add_line(ChatLine::News("Pizza".into()));
+    let line = to_line(&RoomUpdate::between(&lobby.room, &room));
+    assert!(!line.contains("p79"), "{line}");
+    lobby.apply(serde_json::from_str(&line).unwrap());
+    assert_eq!((lobby.room.people, lobby.room.chat), (room.people, room.chat));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use russh::{
 };
 use tokio::{net::TcpStream, select, sync::oneshot, task::JoinSet};
 
-use super::{Connection, Link, Output, connection::STDERR};
+use super::{Connection, Link, link::STDERR};
 use crate::{
     mazehost::{
         PROGRAM, ServerState,
@@ -143,7 +143,7 @@ impl server::Handler for Handler {
 
     async fn auth_password(&mut self, user: &str, guess: &str) -> Result<Auth, Error> {
         self.login.has_named_user.store(true, Relaxed);
-        let credential = self.login.guesses.check(|| self.check(user, Some(guess))).await;
+        let credential = self.login.pace(|| self.check(user, Some(guess))).await;
         if credential.is_none() {
             log(format_args!("{} gave a wrong password", self.login.peer));
         }
@@ -160,8 +160,7 @@ impl server::Handler for Handler {
         let (Some((name, credential)), Some(_)) = (self.user.clone(), &self.start) else {
             return Ok(());
         };
-        let link = Link::new(session.handle(), Arc::clone(&self.socket), session.remote_sshid())?;
-        let (input, channel) = channel.split();
+        let (input, output) = channel.split();
         let (channel_open, closed) = oneshot::channel();
         self.channel_open = Some(channel_open);
         self.connection = Some(Connection {
@@ -171,7 +170,7 @@ impl server::Handler for Handler {
             game: None,
             terminal: TerminalRequest::default(),
             input,
-            output: Output { channel, link: Arc::new(link) },
+            link: Arc::new(Link::new(session, output, Arc::clone(&self.socket))?),
             closed,
             protocol: JoinSet::new(),
         });

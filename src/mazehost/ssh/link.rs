@@ -1,4 +1,4 @@
-//! The way to one client: whether it can take more output, and whether it is still there.
+//! The way to one client: its output, whether it can take more, and whether it is still there.
 
 use std::{
     io,
@@ -9,11 +9,16 @@ use std::{
 };
 
 use nix::sys::socket::{setsockopt, sockopt};
-use russh::server::Handle;
+use russh::{
+    ChannelWriteHalf,
+    server::{Handle, Msg, Session},
+};
 use tokio::{sync::watch, task::yield_now, time::sleep};
 
 use super::flow::SendWindow;
 
+/// The kind of extended data that is standard error (RFC 4254, section 5.2).
+pub const STDERR: u32 = 1;
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
 /// A silence this long means that a probe has gone unanswered.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -30,7 +35,14 @@ const RECOVERY_POLL: Duration = Duration::from_millis(200);
 const KEEPALIVE_SECONDS: u32 = 4;
 const KEEPALIVE_COUNT: u32 = 100;
 
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
 pub struct Link {
+    channel: ChannelWriteHalf<Msg>,
     client: Handle,
     /// A second descriptor for the socket that russh owns.
     socket: Arc<OwnedFd>,
@@ -41,18 +53,27 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(client: Handle, socket: Arc<OwnedFd>, software: &[u8]) -> io::Result<Self> {
+    pub fn new(
+        session: &Session,
+        channel: ChannelWriteHalf<Msg>,
+        socket: Arc<OwnedFd>,
+    ) -> io::Result<Self> {
         setsockopt(&socket, sockopt::TcpKeepIdle, &KEEPALIVE_SECONDS)?;
         setsockopt(&socket, sockopt::TcpKeepInterval, &KEEPALIVE_SECONDS)?;
         setsockopt(&socket, sockopt::TcpKeepCount, &KEEPALIVE_COUNT)?;
         setsockopt(&socket, sockopt::KeepAlive, &true)?;
-        let always_answers = software.starts_with(b"SSH-2.0-OpenSSH");
+        let always_answers = session.remote_sshid().starts_with(b"SSH-2.0-OpenSSH");
         let window = watch::Sender::new(SendWindow::new(Instant::now()));
-        Ok(Self { client, socket, always_answers, window })
+        Ok(Self { channel, client: session.handle(), socket, always_answers, window })
     }
 
-    pub async fn count_sent(&self, bytes: usize) {
-        self.window.send_modify(|window| window.handle_sent(Instant::now(), bytes));
+    /// Waits for the SSH window. What cannot be sent is lost with the connection.
+    pub async fn send(&self, stream: Stream, bytes: &[u8]) {
+        let _ = match stream {
+            Stream::Stdout => self.channel.data_bytes(bytes.to_vec()).await,
+            Stream::Stderr => self.channel.extended_data_bytes(STDERR, bytes.to_vec()).await,
+        };
+        self.window.send_modify(|window| window.handle_sent(Instant::now(), bytes.len()));
         if self.window.borrow().needs_probe() {
             self.probe();
             // So that the probe goes before any more output.
@@ -60,13 +81,15 @@ impl Link {
         }
     }
 
-    pub async fn until_full(&self) {
-        // These fail only when the sender is gone, and `self` has it.
-        let _ = self.window.subscribe().wait_for(SendWindow::is_full).await;
+    pub async fn close(&self, status: u8) -> Result<(), russh::Error> {
+        self.channel.exit_status(status.into()).await?;
+        self.channel.eof().await?;
+        self.channel.close().await
     }
 
-    pub async fn until_room(&self) {
-        let _ = self.window.subscribe().wait_for(|window| !window.is_full()).await;
+    pub async fn until(&self, condition: impl FnMut(&SendWindow) -> bool) {
+        // This fails only when the sender is gone, and `self` has it.
+        let _ = self.window.subscribe().wait_for(condition).await;
     }
 
     /// Probes the client for as long as it shows signs of life. It counts probes and not seconds,
@@ -77,7 +100,7 @@ impl Link {
         let mut unanswered = 0;
         while unanswered < MAX_UNANSWERED {
             if may_idle() {
-                let _ = self.window.subscribe().wait_for(|window| !window.is_empty()).await;
+                self.until(|window| !window.is_empty()).await;
             }
             self.probe();
             sleep(PROBE_INTERVAL).await;

@@ -11,9 +11,9 @@ use std::{sync::Arc, time::Duration};
 use russh::{MethodKind, MethodSet, SshId, kex, server::Config};
 
 pub use self::{
-    connection::{Connection, Output, Stream},
+    connection::Connection,
     handler::establish,
-    link::Link,
+    link::{Link, Stream},
 };
 use super::{PROGRAM, auth::ADDRESS_PAUSE};
 

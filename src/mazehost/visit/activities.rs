@@ -1,6 +1,6 @@
 //! The processes that take turns on a guest's terminal: the lobby, a game, and the lobby again.
 
-use std::{io, os::unix::net, process::Stdio, time::Duration};
+use std::{io, mem, os::unix::net, process::Stdio, time::Duration};
 
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -16,7 +16,7 @@ use tokio::{
 use super::terminal::GuestTerminal;
 use crate::{
     mazehost::{
-        evening::{Greeting, Guest, Request, Table, Whereabouts, to_line},
+        evening::{Greeting, Guest, Request, Room, RoomUpdate, Table, Whereabouts, to_line},
         launch::{Role, SERVER_FD, pass_on},
         log::log,
     },
@@ -134,10 +134,10 @@ async fn send_updates<Never>(
 ) -> io::Result<Never> {
     let (name, boards) = (guest.name.clone(), guest.state.launcher.boards.clone());
     socket.write_all(to_line(&Greeting { name, boards, complaint }).as_bytes()).await?;
-    let mut room = guest.state.room.subscribe();
+    let (mut room, mut known) = (guest.state.room.subscribe(), Room::default());
     loop {
-        let line = to_line(&*room.borrow_and_update());
-        socket.write_all(line.as_bytes()).await?;
+        let old = mem::replace(&mut known, room.borrow_and_update().clone());
+        socket.write_all(to_line(&RoomUpdate::between(&old, &known)).as_bytes()).await?;
         sleep(UPDATE_INTERVAL).await;
         room.changed().await.map_err(io::Error::other)?;
     }

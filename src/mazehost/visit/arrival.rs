@@ -52,8 +52,8 @@ async fn receive(
             Err(format!("only {} is served here", only.program()))
         }
         (Ok(login), _) if connection.terminal.is_wanted() => {
-            let is_current = state.passwords.is_current(connection.credential);
-            connection = state.returns.hand_over(&login, is_current, connection).await.err()?;
+            connection =
+                state.returns.hand_over(&login, connection, &state.passwords).await.err()?;
             admit(state, login, &connection)
         }
         (Ok(login), _) => admit(state, login, &connection),

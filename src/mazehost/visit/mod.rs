@@ -26,13 +26,13 @@ async fn run(guest: Guest, connection: Connection) {
     let who = format!("{} {:?}", connection.peer, guest.name.as_str());
     let has_terminal = connection.terminal.is_wanted();
     log(format_args!("{who} joined{}", if has_terminal { "" } else { ", with no terminal" }));
-    let (status, connection) = if has_terminal {
+    let ended = if has_terminal {
         at_terminal(&guest, connection).await
     } else {
         through_pipes(&guest, connection).await
     };
-    let connection = match connection {
-        Ok(connection) => connection,
+    let (status, connection) = match ended {
+        Ok(ended) => ended,
         Err(why) => return log(format_args!("{who} left: {why}")),
     };
     let (words, status) = match status {
@@ -69,49 +69,49 @@ fn farewell(guest: &Guest, status: u8, connection: &Connection) -> (String, u8) 
     (news.into_iter().chain(has_summary.then_some(summary)).collect(), status)
 }
 
-/// The last process's exit status, and the guest's connection or what became of it.
-type Ending = (io::Result<u8>, Result<Connection, Disconnection>);
+/// The last process's exit status and the guest's connection, unless that was lost.
+type Ending = Result<(io::Result<u8>, Connection), Disconnection>;
 
 /// A program cannot pick up where another left off, so its seat does not wait.
 async fn through_pipes(guest: &Guest, mut connection: Connection) -> Ending {
     let place = guest.whereabouts();
-    let Some(table) = guest.table() else { return (Ok(0), Ok(connection)) };
+    let Some(table) = guest.table() else { return Ok((Ok(0), connection)) };
     let mut command = guest.state.launcher.for_game(&table, Role::Program(&guest.name));
     let (mut game, pipes) = match Process::spawn_piped(&mut command) {
         Ok(started) => started,
-        Err(why) => return (Err(why), Ok(connection)),
+        Err(why) => return Ok((Err(why), connection)),
     };
-    let Connection { input, output, closed, .. } = &mut connection;
-    let output = &*output;
+    let Connection { input, link, closed, .. } = &mut connection;
     let playing = async {
-        join!(game.run_until(guest.until_gone_from(place)), relay::pipes(pipes, input, output)).0
+        join!(game.run_until(guest.until_gone_from(place)), relay::pipes(pipes, input, link)).0
     };
     let announcing = async {
         let started = Instant::now();
         loop {
-            output.send(Stream::Stderr, guest.next_announcement(started).await.as_bytes()).await;
+            link.send(Stream::Stderr, guest.next_announcement(started).await.as_bytes()).await;
         }
     };
     let why = select! {
-        status = playing => return (Ok(status), Ok(connection)),
+        status = playing => return Ok((Ok(status), connection)),
         never = announcing => never,
-        () = output.link.until_lost(|| false) => Disconnection::Silent,
+        () = link.until_lost(|| false) => Disconnection::Silent,
         _ = closed => Disconnection::Closed,
     };
-    let status = game.end().await;
+    game.end().await;
     if why == Disconnection::Closed {
         connection.linger().await;
     }
-    (Ok(status), Err(why))
+    Err(why)
 }
 
 async fn at_terminal(guest: &Guest, connection: Connection) -> Ending {
     let (master, terminal) = match GuestTerminal::open(&guest.state.ptys, &connection.terminal) {
         Ok((master, terminal)) => (master, Arc::new(terminal)),
-        Err(why) => return (Err(why), Ok(connection)),
+        Err(why) => return Ok((Err(why), connection)),
     };
     let following = attendance::follow(guest, master, Arc::downgrade(&terminal), connection);
     // This owns the terminal, since reading the screen ends only once that has been closed here too.
     let playing = async move { activities::run(guest, &terminal).await };
-    join!(playing, following)
+    let (status, connection) = join!(playing, following);
+    Ok((status, connection?))
 }

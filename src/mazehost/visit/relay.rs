@@ -16,7 +16,7 @@ use tokio::{
 use super::terminal::{GuestTerminal, Master, WindowSize};
 use crate::mazehost::{
     launch::Pipes,
-    ssh::{Link, Output, Stream},
+    ssh::{Link, Stream},
 };
 
 /// The most that one read of a pseudo-terminal gives.
@@ -26,25 +26,21 @@ pub async fn terminal(
     Master { pty, size }: &mut Master,
     terminal: &Weak<GuestTerminal>,
     input: &mut ChannelReadHalf,
-    output: &Output,
+    link: &Link,
 ) {
     let (screen, keyboard) = pty.split();
     select! {
-        () = send_frames(screen, output) => {}
+        () = send_frames(screen, link) => {}
         never = send_keys(input, keyboard, size) => never,
-        never = pause_while_behind(terminal, &output.link) => never,
+        never = pause_while_behind(terminal, link) => never,
     }
 }
 
-pub async fn pipes((stdin, stdout, stderr): Pipes, input: &mut ChannelReadHalf, output: &Output) {
-    let sending = async {
-        join!(
-            send_lines(stdout, Stream::Stdout, output),
-            send_lines(stderr, Stream::Stderr, output)
-        );
-    };
+pub async fn pipes((stdin, stdout, stderr): Pipes, input: &mut ChannelReadHalf, link: &Link) {
+    let (stdout, stderr) =
+        (send_lines(stdout, Stream::Stdout, link), send_lines(stderr, Stream::Stderr, link));
     select! {
-        () = sending => {}
+        _ = async { join!(stdout, stderr) } => {}
         never = send_commands(input, stdin) => never,
     }
 }
@@ -83,24 +79,24 @@ async fn pause_while_behind<Never>(terminal: &Weak<GuestTerminal>, link: &Link) 
     loop {
         // The last connection may have left it stopped.
         set_flow(FlowArg::TCOON);
-        link.until_full().await;
+        link.until(|window| window.is_full()).await;
         set_flow(FlowArg::TCOOFF);
-        link.until_room().await;
+        link.until(|window| !window.is_full()).await;
     }
 }
 
 /// A frame that has been drawn is sent at once, even on a congested link, before it goes stale.
-async fn send_frames(mut screen: impl AsyncRead + Unpin, output: &Output) {
+async fn send_frames(mut screen: impl AsyncRead + Unpin, link: &Link) {
     let mut buffer = [0; CHUNK];
     while let Ok(length @ 1..) = screen.read(&mut buffer).await {
-        output.send(Stream::Stdout, &buffer[..length]).await;
+        link.send(Stream::Stdout, &buffer[..length]).await;
     }
 }
 
-async fn send_lines(mut pipe: impl AsyncRead + Unpin, stream: Stream, output: &Output) {
+async fn send_lines(mut pipe: impl AsyncRead + Unpin, stream: Stream, link: &Link) {
     let mut buffer = [0; CHUNK];
     while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
-        output.link.until_room().await;
-        output.send(stream, &buffer[..length]).await;
+        link.until(|window| !window.is_full()).await;
+        link.send(stream, &buffer[..length]).await;
     }
 }

@@ -9,7 +9,7 @@ use tokio::{sync::oneshot, task::JoinSet};
 
 use crate::{
     mazehost::{
-        auth::Credential,
+        auth::{Credential, Passwords},
         ssh::{Connection, Link},
     },
     name::Name,
@@ -30,7 +30,7 @@ impl Returns {
     /// The connection, if one ever comes, that takes over from this one.
     pub fn expect(&self, name: &Name, connection: &Connection) -> oneshot::Receiver<Connection> {
         let (successor, receiver) = oneshot::channel();
-        let link = Arc::downgrade(&connection.output.link);
+        let link = Arc::downgrade(&connection.link);
         let (name, credential) = (name.clone(), connection.credential);
         self.list().push(Expected { name, credential, link, successor });
         receiver
@@ -44,13 +44,12 @@ impl Returns {
     pub async fn hand_over(
         &self,
         name: &Name,
-        has_current_password: bool,
         connection: Connection,
+        passwords: &Passwords,
     ) -> Result<(), Connection> {
-        let may_continue = |it: &&Expected| {
-            it.name.matches(name)
-                && (has_current_password || it.credential == connection.credential)
-        };
+        let opens =
+            |theirs| theirs == connection.credential || passwords.is_current(connection.credential);
+        let may_continue = |it: &&Expected| it.name.matches(name) && opens(it.credential);
         let mut checks = JoinSet::new();
         for link in self.list().iter().filter(may_continue).map(|it| it.link.clone()) {
             checks.spawn(async move {

@@ -2,8 +2,14 @@
 
 use std::{io, process::Stdio};
 
-use nix::sys::termios::{
-    _POSIX_VDISABLE, InputFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr,
+use nix::{
+    sys::{
+        signal::{Signal, killpg},
+        termios::{
+            _POSIX_VDISABLE, InputFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr,
+        },
+    },
+    unistd::tcgetpgrp,
 };
 use pty_process::{Pts, Pty, Size};
 use tokio::process::Command;
@@ -86,6 +92,16 @@ impl WindowSize {
         self.columns = side(asked.columns, self.columns, MAX_COLUMNS);
         self.rows = side(asked.rows, self.rows, MAX_ROWS);
         Size::new(self.rows as u16, self.columns as u16)
+    }
+}
+
+impl Master {
+    /// Signals whichever program is on the terminal.
+    pub fn signal(&self, signal: Signal) {
+        // Between two processes the group is 0, which to `killpg` would mean our own.
+        if let Some(group) = tcgetpgrp(&self.pty).ok().filter(|group| group.as_raw() > 0) {
+            let _ = killpg(group, signal);
+        }
     }
 }
 
