@@ -78,7 +78,8 @@ impl BoardPanel {
     }
 
     /// Like [`Self::reread`]. While the revision stays the same only players have moved, and then
-    /// the cost does not depend on the size of the map.
+    /// the cost does not depend on the size of the map. Reading every cell would add a third to the
+    /// instructions of a move in 80x24, and nearly triple them in 262x83.
     pub fn reread_changes(
         &mut self,
         live: &[AtomicU8],
