@@ -18,7 +18,7 @@ use clap_mangen::{
 
 use crate::ui::wrap;
 
-const FLAG: &str = "print-manual";
+const MANUAL_FLAG: &str = "print-manual";
 const HELP_COLUMNS: usize = 80;
 
 /// One program's arguments.
@@ -29,17 +29,18 @@ pub trait CommandLine: Parser {
 }
 
 fn command<Cli: CommandLine>() -> Command {
-    let help_all = Arg::new("help-all").long("help-all").action(ArgAction::HelpShort);
+    let help_all = Arg::new("help-all").long("help-all").action(ArgAction::HelpShort).global(true);
     Cli::command().arg(help_all.help("Explain every option").help_heading(None::<&str>))
 }
 
 /// As in clap, a request for help comes back as an error that holds the text.
 pub fn try_matches<Cli: CommandLine>(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
     let kinds = ["man", "bash", "zsh", "fish"];
-    let flag = Arg::new(FLAG).long(FLAG).value_parser(kinds).exclusive(true).hide(true);
+    let flag =
+        Arg::new(MANUAL_FLAG).long(MANUAL_FLAG).value_parser(kinds).exclusive(true).hide(true);
     let mut parser = command::<Cli>().arg(flag);
     // An exclusive flag excuses required options, but not a required subcommand.
-    if arguments.get(1).is_some_and(|first| *first == *format!("--{FLAG}")) {
+    if arguments.get(1).is_some_and(|first| *first == *format!("--{MANUAL_FLAG}")) {
         parser = parser.subcommand_required(false);
     }
     let wants_all = arguments.iter().any(|it| it == "--help-all");
@@ -69,6 +70,7 @@ fn with_short_help(command: Command, everyday: &[&str]) -> Command {
     );
     command
         .mut_args(|arg| if is_rare(&arg) { arg.hide(true) } else { arg })
+        .mut_subcommands(|it| it.after_help("--help-all explains the rest."))
         .disable_version_flag(true)
         .disable_help_flag(true)
         .arg(help.global(true).hide(true))
@@ -79,7 +81,7 @@ fn with_short_help(command: Command, everyday: &[&str]) -> Command {
 /// Parses the arguments, or exits. It also answers `--print-manual KIND`, for `make install`.
 pub fn parse_or_exit<Cli: CommandLine>(arguments: impl Iterator<Item = OsString>) -> Cli {
     let matches = try_matches::<Cli>(&Vec::from_iter(arguments)).unwrap_or_else(|why| exit(why));
-    if let Some(kind) = matches.get_one::<String>(FLAG) {
+    if let Some(kind) = matches.get_one::<String>(MANUAL_FLAG) {
         let printed = render(kind, command::<Cli>()).and_then(|text| io::stdout().write_all(&text));
         printed.map_or_else(|why| clap::Error::from(why).exit(), |()| process::exit(0))
     } else {

@@ -11,9 +11,10 @@ const PROGRAMS: &[&str] = &[
     env!("CARGO_BIN_EXE_mazehost"),
 ];
 
-fn help(program: &str, flag: &str) -> String {
-    let output = Command::new(program).arg(flag).env("COLUMNS", "80").output().unwrap();
-    assert!(output.status.success(), "{program} {flag}");
+fn help(program: &str, arguments: &str) -> String {
+    let output =
+        Command::new(program).args(arguments.split(' ')).env("COLUMNS", "80").output().unwrap();
+    assert!(output.status.success(), "{program} {arguments}");
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -45,4 +46,12 @@ fn the_help_names_every_option_that_the_full_help_explains() {
 fn the_help_of_each_game_says_how_to_play() {
     assert!(help(PROGRAMS[0], "--help").contains("only one is real"));
     assert!(help(PROGRAMS[1], "--help").contains("k fires"));
+}
+
+#[test]
+fn the_full_help_can_be_asked_for_after_the_arenas_game() {
+    assert!(help(PROGRAMS[2], "mazewar --help").contains("--help-all"));
+    assert!(
+        flags(&help(PROGRAMS[2], "mazewar --help-all")).is_superset(&["--maze", "--seats"].into())
+    );
 }
