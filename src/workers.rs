@@ -17,13 +17,18 @@ use std::{
 
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::{
+    sched::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity},
+    sys::resource::{Resource, getrlimit, setrlimit},
+    unistd::Pid,
+};
 
 use crate::io::{Interest, Poller, Stop};
 
 /// A running program holds three. The rest are for starting one, and for saving results.
 const DESCRIPTORS_FOR_A_PROGRAM: usize = 3;
 const SPARE_DESCRIPTORS: usize = 16;
+const THIS_THREAD: Pid = Pid::from_raw(0);
 const REDRAW_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Args)]
@@ -58,6 +63,8 @@ impl Interruption {
 pub struct Workers {
     poller: Poller,
     jobs: usize,
+    /// The core for each job in turn. If there is none, the jobs may run anywhere.
+    cores: Vec<usize>,
     pub interruption: OnceLock<Interruption>,
 }
 
@@ -71,7 +78,18 @@ impl Workers {
         let jobs =
             jobs.min(available / (programs * DESCRIPTORS_FOR_A_PROGRAM + SPARE_DESCRIPTORS)).max(1);
         // Before any thread, which then inherits the blocked signals.
-        Ok(Self { poller: Poller::new()?, jobs, interruption: OnceLock::new() })
+        Ok(Self { poller: Poller::new()?, jobs, cores: Vec::new(), interruption: OnceLock::new() })
+    }
+
+    /// Keeps each job, with the programs that it starts, on one core. Where they take turns, that
+    /// saves waking another core at every turn.
+    pub fn on_a_core_each(mut self) -> Self {
+        let allowed = sched_getaffinity(THIS_THREAD).unwrap_or_default();
+        self.cores = (0..CpuSet::count()).filter(|&it| allowed.is_set(it) == Ok(true)).collect();
+        // Ours comes first, so that several contests with few jobs do not crowd onto the same one.
+        let ours = sched_getcpu().unwrap_or_default();
+        self.cores.sort_by_key(|core| core.wrapping_sub(ours));
+        self
     }
 
     /// The results of the items that were finished, in order. The work should end soon after its
@@ -82,7 +100,7 @@ impl Workers {
         bar: &ProgressBar,
         work: impl Fn(&Item, &AtomicBool) -> Result<Output, String> + Sync,
     ) -> io::Result<Vec<Output>> {
-        let Self { poller, jobs, interruption } = self;
+        let Self { poller, jobs, cores, interruption } = self;
         let is_stopped = AtomicBool::new(interruption.get().is_some());
         let interrupt = |why| {
             let _ = interruption.set(why);
@@ -104,8 +122,12 @@ impl Workers {
         // The last worker to end closes the pipe, which wakes the main thread.
         let (finished, working) = io::pipe()?;
         thread::scope(|scope| {
+            let mut cores = cores.iter().copied().cycle();
             for working in iter::repeat_n(Arc::new(working), items.len().min(*jobs)) {
+                let core = cores.next();
                 scope.spawn(move || {
+                    // If this fails, the job is only slower.
+                    let _ = core.map(keep_to);
                     work_through_queue();
                     drop(working);
                 });
@@ -125,6 +147,11 @@ impl Workers {
         bar.finish_and_clear();
         Ok(outputs.into_inner().expect("no worker panics").into_values().collect())
     }
+}
+
+fn keep_to(core: usize) -> nix::Result<()> {
+    let mut only = CpuSet::new();
+    only.set(core).and_then(|()| sched_setaffinity(THIS_THREAD, &only))
 }
 
 /// It is drawn on standard error, if that is a terminal.

@@ -1,166 +1,116 @@
 //! Runs a submission's build in the sandbox, within limits that the machine's load does not affect.
 
 use std::{
-    env,
-    ffi::OsString,
-    io::{self, PipeReader, Read},
-    os::fd::AsFd,
+    env, io,
     path::{Path, PathBuf},
-    process::Stdio,
+    process::{Command, Stdio},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
-use nix::poll::{PollFd, PollFlags, poll};
-
-use super::{Unusable, file_kind::restore_run_bits};
-use crate::confinement::{
-    ProcessTree, ProgramClock, ProgramFiles, Sandbox, SandboxOptions, TimeLimit, shell,
+use super::{
+    Unusable,
+    files::restore_run_bits,
+    log::{Log, last_lines},
+};
+use crate::{
+    confinement::{ProgramClock, ProgramFiles, Sandbox, SandboxFactory, TimeLimit, shell},
+    ui::clip,
 };
 
 /// A build stays blocked if, for example, its Makefile starts the game.
-const TIME_LIMIT: TimeLimit =
+pub const TIME_LIMIT: TimeLimit =
     TimeLimit { processor: Duration::from_secs(120), blocked: Duration::from_secs(20) };
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
-/// How much of each end of the output is kept. A compiler's first error says most, and `make`'s last.
-const KEPT_BYTES: usize = 4 << 10;
+const KEPT_BYTES: usize = 8 << 10;
+const MAX_REASON_COLUMNS: usize = 300;
 const MAX_ATTEMPTS: usize = 8;
-const POLL_INTERVAL_MS: u8 = 10;
+/// The first line with one of these says why a build failed.
+const SIGNS_OF_AN_ERROR: [&str; 4] = ["error", "undefined", "***", "not found"];
 
 pub struct Build<'a> {
-    command: &'a str,
-    copy: &'a Path,
-    sandbox: Sandbox,
-    variables: Vec<(&'static str, OsString)>,
+    pub command: &'a str,
+    pub copy: &'a Path,
+    /// Where in the copy the command runs.
+    pub folder: &'a Path,
+    pub limit: TimeLimit,
+    pub is_stopped: &'a AtomicBool,
 }
 
-impl<'a> Build<'a> {
-    pub fn new(
-        command: &'a str,
-        copy: &'a Path,
-        options: &SandboxOptions,
-        secrets: &[PathBuf],
-    ) -> io::Result<Self> {
-        let mut options = options.clone();
-        let cargo_home =
-            env::var_os("CARGO_HOME").or_else(|| Some(env::home_dir()?.join(".cargo").into()));
-        let mut variables = vec![("CARGO_NET_OFFLINE", "true".into())];
-        variables.extend(cargo_home.map(|home| ("CARGO_HOME", home)));
-        // Ours come last, so they serve only a submission that lacks the course's library.
-        if let Some((library, headers)) = our_libmap() {
-            for (name, ours) in
-                [("LIBRARY_PATH", library.with_file_name("")), ("CPATH", headers.clone())]
-            {
-                let theirs = env::var_os(name)
-                    .into_iter()
-                    .flat_map(|it| Vec::from_iter(env::split_paths(&it)));
-                variables.extend(env::join_paths(theirs.chain([ours])).map(|list| (name, list)));
-            }
-            options.allow.extend([library, headers]);
-        }
-        let files = ProgramFiles::submitted(command, copy);
-        let sandbox = Sandbox::new(&options, &files, &[], secrets)?.writing_in(copy);
-        Ok(Self { command, copy, sandbox, variables })
-    }
-
-    pub fn run(&self, folder: &Path, is_stopped: &AtomicBool) -> Result<(), Unusable> {
-        for attempt in 1.. {
-            let outcome = self.attempt(folder, is_stopped);
+impl Build<'_> {
+    pub fn run(&self, sandboxes: &SandboxFactory) -> Result<(), Unusable> {
+        let mut files = ProgramFiles::submitted(self.command, self.copy);
+        files.whole.extend(our_libmap().into_iter().flatten());
+        let sandbox = sandboxes.sandbox(&files).writing_in(self.copy);
+        let mut attempts = 0;
+        loop {
+            let outcome = self.attempt(&sandbox);
+            attempts += 1;
             // In the sandbox a linker cannot set run bits. So a build that runs a tool which it
             // has just made fails once, and gets further after we have set them.
             let has_new_programs = restore_run_bits(self.copy)?;
             let was_refused =
                 outcome.as_ref().is_err_and(|it| it.output.contains("ermission denied"));
-            if !(has_new_programs && was_refused) || attempt == MAX_ATTEMPTS {
+            if !(has_new_programs && was_refused) || attempts == MAX_ATTEMPTS {
                 return outcome;
             }
         }
-        unreachable!("the last attempt returns")
     }
 
-    fn attempt(&self, folder: &Path, is_stopped: &AtomicBool) -> Result<(), Unusable> {
-        let (reader, writer) = io::pipe()?;
-        let mut command = shell(self.command);
-        command.current_dir(folder).envs(self.variables.iter().cloned()).env("LC_ALL", "C.UTF-8");
+    fn attempt(&self, sandbox: &Sandbox) -> Result<(), Unusable> {
+        let broken = |why: &str| Unusable::new(format!("it does not build: {why}"));
+        let (mut command, (reader, writer)) = (self.command(), io::pipe()?);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let (mut tree, mut output) = (self.sandbox.start(command)?, Vec::new());
-        let watched = watch(&mut tree, reader, &mut output, is_stopped);
-        let status = tree.kill()?;
-        if watched.is_ok() && status.success() {
-            return Ok(());
-        }
-        let mut output = abridge(&output);
-        let mut failure = watched.err().unwrap_or_else(|| {
-            let line = output.lines().find(|line| {
-                ["error", "undefined", "***", "not found"].iter().any(|it| line.contains(it))
-            });
-            Unusable::new(format!(
-                "it does not build: {}",
-                line.map_or(status.to_string(), |it| it.trim().into())
-            ))
+        let (mut clock, mut bytes) =
+            (ProgramClock::from_start(self.limit, Instant::now()), Vec::new());
+        let ending = sandbox.start(command)?.read_to_end(reader, &mut bytes, |tree, output| {
+            if output.len() > MAX_OUTPUT_BYTES {
+                Err(broken(&format!("the build printed more than {} MiB", MAX_OUTPUT_BYTES >> 20)))
+            } else if self.is_stopped.load(Relaxed) {
+                Err(Unusable::not_judged("its build was interrupted"))
+            } else {
+                clock.check(tree).map_err(|overrun| broken(&format!("the build {overrun}")))
+            }
         });
+        let output = String::from_utf8_lossy(&bytes);
+        let error =
+            output.lines().find(|line| SIGNS_OF_AN_ERROR.iter().any(|it| line.contains(it)));
+        let failure = match (ending, error) {
+            (Ok(status), _) if status.success() => return Ok(()),
+            (Ok(_), Some(line)) => broken(clip(line.trim(), MAX_REASON_COLUMNS)),
+            (Ok(status), None) => broken(&status.to_string()),
+            (Err(failure), _) => failure,
+        };
         // A compiler quotes the student's own code, which may hold any word. Only the end counts.
-        let last_words =
-            Vec::from_iter(output.lines().rev().take(4).filter(|it| !it.contains(" | ")))
-                .join("\n");
-        if let Some(hint) = self.sandbox.hint(None, &last_words) {
-            output = format!("{output}\n{hint}");
-        }
-        failure.output = output;
-        Err(failure)
+        let mut last_words = last_lines(&output, 4);
+        last_words.retain(|line| !line.contains(" | "));
+        let (hint, mut log) = (sandbox.hint(None, &last_words.join("\n")), Log::new(KEPT_BYTES));
+        output.lines().chain(hint.as_deref()).for_each(|line| log.add(line));
+        Err(Unusable { output: log.to_string(), ..failure })
     }
-}
 
-/// Collects the output until the build ends or passes a limit.
-fn watch(
-    tree: &mut ProcessTree,
-    reader: PipeReader,
-    output: &mut Vec<u8>,
-    is_stopped: &AtomicBool,
-) -> Result<(), Unusable> {
-    let (mut reader, mut buffer) = (Some(reader), [0; 16 << 10]);
-    let mut clock = ProgramClock::from_start(TIME_LIMIT, Instant::now());
-    while reader.is_some() || tree.try_wait()?.is_none() {
-        let mut fds =
-            Vec::from_iter(reader.iter().map(|it| PollFd::new(it.as_fd(), PollFlags::POLLIN)));
-        if let (Ok(1), Some(pipe)) = (poll(&mut fds, POLL_INTERVAL_MS), &mut reader) {
-            match pipe.read(&mut buffer)? {
-                0 => reader = None,
-                length => output.extend(&buffer[..length]),
+    fn command(&self) -> Command {
+        let mut command = shell(self.command);
+        command.current_dir(self.folder).env("LC_ALL", "C.UTF-8").env("CARGO_NET_OFFLINE", "true");
+        let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+        let cargo_home = cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo")));
+        command.envs(cargo_home.map(|home| ("CARGO_HOME", home)));
+        // Ours come last, so they serve only a submission that lacks the course's library.
+        if let Some([library, headers]) = our_libmap() {
+            for (name, ours) in [("LIBRARY_PATH", library.with_file_name("")), ("CPATH", headers)] {
+                let theirs = env::var_os(name);
+                let list = env::join_paths(theirs.iter().flat_map(env::split_paths).chain([ours]));
+                command.envs(list.map(|list| (name, list)));
             }
         }
-        if Instant::now() >= clock.next_reading() {
-            clock.read(Instant::now(), || tree.usage());
-        }
-        let excess = if let Err(overrun) = clock.verdict(false) {
-            overrun.to_string()
-        } else if output.len() > MAX_OUTPUT_BYTES {
-            format!("printed more than {} MiB", MAX_OUTPUT_BYTES >> 20)
-        } else if is_stopped.load(Relaxed) {
-            return Err(Unusable::not_judged("its build was interrupted"));
-        } else {
-            continue;
-        };
-        return Err(Unusable::new(format!("it does not build: the build {excess}")));
-    }
-    Ok(())
-}
-
-fn abridge(output: &[u8]) -> String {
-    let text = String::from_utf8_lossy;
-    match output.len().checked_sub(2 * KEPT_BYTES) {
-        None | Some(0) => text(output).into_owned(),
-        Some(cut) => {
-            let (start, end) = (text(&output[..KEPT_BYTES]), text(&output[KEPT_BYTES + cut..]));
-            format!("{start}\n[{cut} bytes left out]\n{end}")
-        }
+        command
     }
 }
 
 /// libmap.a and its headers, where `make` or `make install` has put them beside this program.
-fn our_libmap() -> Option<(PathBuf, PathBuf)> {
+fn our_libmap() -> Option<[PathBuf; 2]> {
     let program = env::current_exe().ok()?;
     let find = |path| program.with_file_name(path).canonicalize().ok();
     let places = [("libmap.a", "vendor/libmap"), ("../lib/libmap.a", "../include/libmap")];
-    places.into_iter().find_map(|(library, headers)| find(library).zip(find(headers)))
+    places.into_iter().find_map(|(library, headers)| Some([find(library)?, find(headers)?]))
 }

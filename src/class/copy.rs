@@ -8,13 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{
-    Unusable, ending,
-    file_kind::{FileKind, restore_run_bits, without_byte_order_mark},
-    files_beneath, is_archive,
-    program::{is_makefile, is_run_script},
-    sorted_entries,
-};
+use super::{Unusable, files::*};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 20_000;
@@ -52,7 +46,7 @@ pub fn copy(original: &Path, copy: &Path) -> Result<(), Unusable> {
 }
 
 fn is_clutter(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name(path);
     // Cargo and other tools mark their output with that file.
     CLUTTER.contains(&&*name) || name.starts_with("._") || path.join("CACHEDIR.TAG").exists()
 }
@@ -62,10 +56,8 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     let is_script = is_run_script(from) || ending(from) == "sh";
     let mode = if is_script { 0o700 } else { 0o600 };
     let mut copy = OpenOptions::new().write(true).create_new(true).mode(mode).open(to)?;
-    if is_script && FileKind::of(from) != FileKind::Program
-        || is_makefile(from)
-        || FileKind::of(from) == FileKind::Script
-    {
+    let kind = FileKind::of(from);
+    if (is_script && kind != FileKind::Program) || is_makefile(from) || kind == FileKind::Script {
         let text = fs::read(from)?;
         let lines = without_byte_order_mark(&text).split(|&byte| byte == b'\n');
         let lines: Vec<_> = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
@@ -81,9 +73,9 @@ pub fn remove_stale_output(copy: &Path) -> io::Result<()> {
     for file in files_beneath(copy) {
         let is_program =
             matches!(FileKind::of(&file), FileKind::Program | FileKind::ForeignProgram);
-        if is_program || ["o", "class", "gch"].contains(&&*ending(&file)) {
+        if is_program || has_ending(&file, &["o", "class", "gch"]) {
             fs::remove_file(file)?;
-        } else if ["a", "so"].contains(&&*ending(&file)) {
+        } else if has_ending(&file, &["a", "so"]) {
             File::open(file)?.set_modified(SystemTime::UNIX_EPOCH)?;
         }
     }

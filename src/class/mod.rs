@@ -3,25 +3,26 @@
 
 mod build;
 mod copy;
-pub mod csv;
-mod file_kind;
+mod files;
+pub mod log;
 mod program;
+pub mod table;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
     sync::atomic::AtomicBool,
 };
 
 use clap::Args;
+use files::{ending, is_archive, is_source, name, sorted_entries};
 use tempfile::TempDir;
 
-use crate::confinement::{ProgramFiles, SandboxOptions};
+use crate::confinement::{ProgramFiles, Sandbox, SandboxFactory, TimeLimit};
 
 const MAX_STUDENTS: usize = 1000;
-const ARCHIVES: [&str; 7] = ["7z", "bz2", "gz", "rar", "tar", "tgz", "zip"];
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "A class")]
@@ -44,6 +45,7 @@ pub struct Class {
     pub students: Vec<Student>,
     options: ClassOptions,
     copies: TempDir,
+    build_limit: TimeLimit,
 }
 
 pub struct Student {
@@ -53,22 +55,19 @@ pub struct Student {
 }
 
 /// A submission that is ready to run.
-#[derive(Clone, Debug)]
 pub struct Submission {
     /// Where the command runs.
     pub folder: PathBuf,
     /// For the shell.
     pub command: String,
-    pub files: ProgramFiles,
+    pub sandbox: Sandbox,
 }
 
 /// Why a submission cannot run.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}")]
 pub struct Unusable {
     /// One line, such as "it does not build: make exited with status 2".
     pub reason: String,
-    /// What the build printed, if that explains it.
+    /// What the build printed, if that explains it. It is safe to print.
     pub output: String,
     /// False if the cause is a limit or a fault of ours, which should cost the student nothing.
     pub is_students_fault: bool,
@@ -96,13 +95,9 @@ impl Class {
         let Some(given) = &options.class else { return Ok(None) };
         let explain = |why: &dyn std::fmt::Display| format!("--class {}: {why}", given.display());
         let folder = given.canonicalize().map_err(|why| explain(&why))?;
-        let mut students = Vec::new();
-        for original in sorted_entries(&folder).map_err(|why| explain(&why))? {
-            let name = original.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if is_submission(&original) && !name.starts_with('.') && name != "__MACOSX" {
-                students.push(Student { name, original });
-            }
-        }
+        let originals = sorted_entries(&folder).map_err(|why| explain(&why))?;
+        let students = originals.into_iter().filter(|it| is_submission(it));
+        let students = Vec::from_iter(students.map(|it| Student { name: name(&it), original: it }));
         if !(1..=MAX_STUDENTS).contains(&students.len()) {
             let count = students.len();
             let need = format!("it needs a folder for each of 1 to {MAX_STUDENTS} students");
@@ -110,7 +105,13 @@ impl Class {
         }
         let copies =
             TempDir::new().map_err(|why| format!("cannot make a temporary folder: {why}"))?;
-        Ok(Some(Self { folder, students, options: options.clone(), copies }))
+        Ok(Some(Self {
+            folder,
+            students,
+            options: options.clone(),
+            copies,
+            build_limit: build::TIME_LIMIT,
+        }))
     }
 
     /// The folders that hold everybody's work. No student's program may read them.
@@ -122,7 +123,7 @@ impl Class {
     pub fn prepare(
         &self,
         student: &Student,
-        sandbox: &SandboxOptions,
+        sandboxes: &SandboxFactory,
         is_stopped: &AtomicBool,
     ) -> Result<Submission, Unusable> {
         let ClassOptions { build, run, .. } = &self.options;
@@ -132,11 +133,12 @@ impl Class {
         let build = build.clone().or_else(|| program::usual_build(&folder));
         if let Some(command) = build.filter(|command| !command.trim().is_empty()) {
             copy::remove_stale_output(&copy)?;
-            build::Build::new(&command, &copy, sandbox, &self.secrets())?
-                .run(&folder, is_stopped)?;
+            let (copy, folder, limit) = (&copy, &folder, self.build_limit);
+            build::Build { command: &command, copy, folder, limit, is_stopped }.run(sandboxes)?;
         }
         let command = run.clone().map_or_else(|| program::command(&folder), Ok)?;
-        Ok(Submission { files: ProgramFiles::submitted(&command, &copy), folder, command })
+        let sandbox = sandboxes.sandbox(&ProgramFiles::submitted(&command, &copy));
+        Ok(Submission { folder, command, sandbox })
     }
 }
 
@@ -144,38 +146,6 @@ impl Class {
 fn is_submission(path: &Path) -> bool {
     let stem = path.with_extension("");
     let unpacked = if ending(&stem) == "tar" { stem.with_extension("") } else { stem };
-    path.is_dir() || (is_archive(path) || program::is_source(path)) && !unpacked.is_dir()
-}
-
-fn is_archive(path: &Path) -> bool {
-    path.is_file() && ARCHIVES.contains(&ending(path).as_str())
-}
-
-/// The file name's extension, in lower case.
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut entries = entries.collect::<io::Result<Vec<_>>>()?;
-    entries.sort();
-    Ok(entries)
-}
-
-/// Every plain file beneath a folder, the shallowest first. It follows no link, since a build can
-/// make one to anywhere.
-fn files_beneath(folder: &Path) -> Vec<PathBuf> {
-    let (mut folders, mut files) =
-        (std::collections::VecDeque::from([folder.to_owned()]), Vec::new());
-    while let Some(folder) = folders.pop_front() {
-        for path in sorted_entries(&folder).unwrap_or_default() {
-            match fs::symlink_metadata(&path) {
-                Ok(kind) if kind.is_dir() => folders.push_back(path),
-                Ok(kind) if kind.is_file() => files.push(path),
-                _ => {}
-            }
-        }
-    }
-    files
+    let is_clutter = name(path).starts_with('.') || name(path) == "__MACOSX";
+    !is_clutter && (path.is_dir() || (is_archive(path) || is_source(path)) && !unpacked.is_dir())
 }

@@ -5,42 +5,23 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Unusable, ending, file_kind::FileKind, files_beneath, is_archive};
+use super::{Unusable, files::*};
 
 /// Where there are several programs, the one with such a name is meant.
 const USUAL_NAMES: [&str; 5] = ["bot", "goldchase", "main", "mazewar", "player"];
 
-pub fn is_makefile(file: &Path) -> bool {
-    ["makefile", "gnumakefile"].contains(&&*name(file).to_lowercase())
-}
-
-pub fn is_run_script(file: &Path) -> bool {
-    ["run", "run.sh"].contains(&&*name(file).to_lowercase())
-}
-
-pub fn is_source(file: &Path) -> bool {
-    ["c", "cc", "cpp", "go", "java", "js", "py", "rs"].contains(&&*ending(file))
-}
-
 /// The shallowest folder with something to build or run, since an archive adds folders around it.
 pub fn project_folder(copy: &Path) -> Result<PathBuf, Unusable> {
     let files = files_beneath(copy);
+    let is_entry_point = |file: &Path| is_makefile(file) || is_run_script(file);
     let is_code = |file: &&PathBuf| {
-        is_makefile(file)
-            || is_run_script(file)
-            || FileKind::of(file) != FileKind::Other
-            || is_source(file)
-            || ending(file) == "toml"
+        let is_runnable = FileKind::of(file) != FileKind::Other;
+        is_entry_point(file) || is_runnable || is_source(file) || ending(file) == "toml"
     };
-    let code = shallowest(files.iter().filter(is_code));
+    let mut code = shallowest(files.iter().filter(is_code));
+    prefer(&mut code, is_entry_point);
     let mut folders: Vec<_> = code.iter().filter_map(|file| file.parent()).collect();
     folders.dedup();
-    if folders.len() > 1 {
-        folders.retain(|it| {
-            code.iter()
-                .any(|file| file.parent() == Some(it) && (is_makefile(file) || is_run_script(file)))
-        });
-    }
     match folders[..] {
         [folder] => Ok(folder.into()),
         _ if code.is_empty() && files.iter().any(|file| is_archive(file)) => {
@@ -66,7 +47,7 @@ pub fn usual_build(folder: &Path) -> Option<String> {
 pub fn command(folder: &Path) -> Result<String, Unusable> {
     let (top, all) = (files_in(folder), files_beneath(folder));
     let is_script = |file: &&PathBuf| {
-        FileKind::of(file) == FileKind::Script || ["java", "js", "py"].contains(&&*ending(file))
+        FileKind::of(file) == FileKind::Script || has_ending(file, &["java", "js", "py"])
     };
     let choices = [
         top.iter().filter(|file| is_run_script(file)).take(1).collect(),
@@ -76,29 +57,25 @@ pub fn command(folder: &Path) -> Result<String, Unusable> {
     let Some(mut programs) = choices.into_iter().find(|programs| !programs.is_empty()) else {
         let is_foreign = all.iter().any(|file| FileKind::of(file) == FileKind::ForeignProgram);
         let built = if is_foreign { "program for Linux" } else { "program" };
-        return Err(Unusable::new(format!(
-            "it has no {built}: it needs a Makefile or a `run` script"
-        )));
+        let reason = format!("it has no {built}: it needs a Makefile or a `run` script");
+        return Err(Unusable::new(reason));
     };
-    let preferences: [fn(&Path) -> bool; 3] = [
-        // The course's own Makefile builds `test_prg` too.
-        |file| !stem(file).to_lowercase().contains("test"),
-        |file| ending(file) != "sh",
-        |file| USUAL_NAMES.contains(&&*stem(file).to_lowercase()),
-    ];
-    for is_preferred in preferences {
-        if programs.iter().any(|file| is_preferred(file)) {
-            programs.retain(|file| is_preferred(file));
-        }
+    // The course's own Makefile builds `test_prg` too.
+    prefer(&mut programs, |file| !stem(file).to_lowercase().contains("test"));
+    prefer(&mut programs, |file| ending(file) != "sh");
+    prefer(&mut programs, |file| USUAL_NAMES.contains(&&*stem(file).to_lowercase()));
+    if let [program] = programs[..] {
+        return Ok(start(program, folder));
     }
-    match programs[..] {
-        [program] => Ok(start(program, folder)),
-        _ => {
-            let names = Vec::from_iter(programs.iter().take(5).map(|file| name(file))).join(", ");
-            Err(Unusable::not_judged(format!(
-                "it has several programs ({names}): add a `run` script, or give --run"
-            )))
-        }
+    let names = Vec::from_iter(programs.iter().take(5).map(|file| name(file))).join(", ");
+    let reason = format!("it has several programs ({names}): add a `run` script, or give --run");
+    Err(Unusable::not_judged(reason))
+}
+
+/// Keeps only the files that are preferred, if any is.
+fn prefer(files: &mut Vec<&PathBuf>, is_preferred: impl Fn(&Path) -> bool) {
+    if files.iter().any(|file| is_preferred(file)) {
+        files.retain(|file| is_preferred(file));
     }
 }
 
@@ -132,10 +109,6 @@ fn shallowest<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a PathBuf> 
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     files_beneath(folder).into_iter().take_while(|file| file.parent() == Some(folder)).collect()
-}
-
-fn name(file: &Path) -> String {
-    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn stem(file: &Path) -> String {

@@ -1,9 +1,9 @@
 //! Submissions as they really arrive.
 
-use std::os::unix::fs::symlink;
+use std::{fs, os::unix::fs::symlink, time::Duration};
 
 use super::*;
-use crate::confinement::shell;
+use crate::confinement::{SandboxOptions, shell};
 
 const HELLO: &str = "#include <stdio.h>\nint main(void) { return puts(\"new\") < 0; }\n";
 
@@ -16,19 +16,26 @@ fn class_with(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-/// For each student, what the program prints, or why there is none.
-fn outcomes(folder: &TempDir, build: Option<&str>, run: Option<&str>) -> Vec<(String, String)> {
+fn open(folder: &TempDir, build: Option<&str>, run: Option<&str>) -> Class {
     let (build, run) = (build.map(String::from), run.map(String::from));
-    let class = Class::open(&ClassOptions { class: Some(folder.path().into()), build, run });
-    let class = class.unwrap().unwrap();
-    let sandbox = SandboxOptions { allow: Vec::new(), memory: 1024, unconfined: false };
+    Class::open(&ClassOptions { class: Some(folder.path().into()), build, run }).unwrap().unwrap()
+}
+
+fn outcomes(folder: &TempDir, build: Option<&str>, run: Option<&str>) -> Vec<(String, String)> {
+    outcomes_of(&open(folder, build, run))
+}
+
+/// For each student, what the program prints, or why there is none.
+fn outcomes_of(class: &Class) -> Vec<(String, String)> {
+    let options = SandboxOptions { allow: Vec::new(), memory: 1024, unconfined: false };
+    let sandboxes = SandboxFactory::new(&options, &[], &class.secrets());
     let outcome = |student: &Student| {
-        let said = match class.prepare(student, &sandbox, &AtomicBool::new(false)) {
+        let said = match class.prepare(student, &sandboxes, &AtomicBool::new(false)) {
             Ok(it) => {
                 let output = shell(&it.command).current_dir(&it.folder).output().unwrap();
                 String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
             }
-            Err(why) => format!("{why}\n{}", why.output),
+            Err(why) => format!("{}\n{}", why.reason, why.output),
         };
         (student.name.clone(), said.trim().to_owned())
     };
@@ -86,8 +93,12 @@ fn a_failed_build_keeps_the_compilers_words() {
 
 #[test]
 fn a_build_that_waits_for_ever_is_ended() {
-    let said = outcome(&[("a/Makefile", "all:\n\t@sleep 600\n")]);
-    assert_eq!(said, "it does not build: the build was blocked for 20s by the wall clock");
+    let folder = class_with(&[("a/Makefile", "all:\n\t@sleep 600\n")]);
+    let mut class = open(&folder, None, None);
+    assert_eq!(class.build_limit.blocked, Duration::from_secs(20));
+    class.build_limit.blocked = Duration::from_millis(200);
+    let said = outcomes_of(&class).remove(0).1;
+    assert_eq!(said, "it does not build: the build was blocked for 200ms by the wall clock");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Usage;
+use super::{ProcessTree, Usage};
 
 /// The first turn may use this many times as much, since it includes starting up.
 const START_FACTOR: u32 = 5;
@@ -99,6 +99,15 @@ impl ProgramClock {
         }
         self.is_doubtful = usage.is_runnable && gap > usual_gap;
         self.read_at = now;
+    }
+
+    /// For a program that has nothing to answer: takes a reading if one is due, and gives the verdict.
+    pub fn check(&mut self, tree: &ProcessTree) -> Result<(), Overrun> {
+        let now = Instant::now();
+        if now >= self.next_reading() {
+            self.read(now, || tree.usage());
+        }
+        self.verdict(false)
     }
 
     /// Fails if the program has passed a limit. One that has answered gets the benefit of any doubt.

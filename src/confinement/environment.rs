@@ -1,6 +1,6 @@
 //! The environment of a program in the sandbox. The user's own may hold tokens and passwords.
 
-use std::{ffi::OsString, path::Path};
+use std::{env, ffi::OsString, path::Path, process::Command};
 
 use super::installations::{python_user_base, rustup_home};
 
@@ -16,11 +16,13 @@ const KEPT: [&str; 22] = [
 /// numpy reserves memory for each thread, and would start one for each core.
 const ONE_THREAD: [&str; 3] = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"];
 
-pub fn short_list(
-    users: impl Iterator<Item = (OsString, OsString)>,
-    scratch: &Path,
-    memory_bytes: u64,
-) -> Vec<(OsString, OsString)> {
+/// Keeps the variables that have been set on the command. With no limit on its memory the program
+/// is unconfined, and keeps the user's too.
+pub fn set(command: &mut Command, scratch: &Path, memory_bytes: Option<u64>) {
+    let chosen = command.env("TMPDIR", scratch).get_envs();
+    let chosen = chosen.filter_map(|(name, value)| Some((name.into(), value?.into())));
+    let chosen: Vec<(OsString, OsString)> = chosen.collect();
+    let Some(memory_bytes) = memory_bytes else { return };
     // Java ignores TMPDIR, and sizes its heap and its threads by the machine. Its own needs take
     // the memory that the heap leaves.
     let java = format!(
@@ -28,11 +30,12 @@ pub fn short_list(
         (memory_bytes >> 20) * 5 / 8,
         scratch.display()
     );
-    let mut list: Vec<_> = users.filter(|(name, _)| KEPT.iter().any(|it| name == it)).collect();
-    list.extend([("HOME".into(), scratch.into()), ("JAVA_TOOL_OPTIONS".into(), java.into())]);
-    list.extend(ONE_THREAD.map(|name| (name.into(), "1".into())));
+    command.env_clear().envs(env::vars_os().filter(|(name, _)| KEPT.iter().any(|it| name == it)));
+    command
+        .env("HOME", scratch)
+        .env("JAVA_TOOL_OPTIONS", java)
+        .envs(ONE_THREAD.map(|it| (it, "1")));
     // Both would otherwise be sought in the new home.
     let homes = [("PYTHONUSERBASE", python_user_base()), ("RUSTUP_HOME", rustup_home())];
-    list.extend(homes.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into()))));
-    list
+    command.envs(homes.into_iter().filter_map(|(name, path)| Some((name, path?)))).envs(chosen);
 }

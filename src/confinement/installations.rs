@@ -5,18 +5,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// What any program may read as it starts: libraries, locales, terminfo and time zones.
+#[rustfmt::skip]
+const LIBRARIES: [&str; 14] = [
+    "/dev/urandom", "/etc/ld.so.cache", "/etc/localtime", "/etc/terminfo", "/gnu/store", "/lib",
+    "/lib64", "/nix/store", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64",
+    "/usr/local/share", "/usr/share",
+];
+
+/// What other people's programs may read and run besides.
+#[rustfmt::skip]
 const SYSTEM: [&str; 11] = [
-    "/bin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/sbin",
-    "/usr",
-    "/gnu/store",
-    "/nix/store",
-    "/sys/devices/system",
-    "/sys/fs/cgroup",
-    "/sys/kernel/mm",
+    "/bin", "/dev/random", "/etc/crypto-policies", "/etc/ssl/certs", "/etc/ssl/openssl.cnf",
+    "/lib32", "/sbin", "/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm", "/usr",
 ];
 
 /// Prefixes of the names in /etc that languages need. The rest of /etc may hold secrets.
@@ -42,11 +43,22 @@ const PARTS: [&str; 20] = [
     "x86_64-conda-linux-gnu",
 ];
 
-pub fn system() -> Vec<PathBuf> {
+pub fn libraries() -> impl Iterator<Item = PathBuf> {
+    LIBRARIES.into_iter().map(PathBuf::from).chain(loaded_libraries())
+}
+
+/// The files that this process has mapped, which finds libraries wherever they were installed.
+pub fn loaded_libraries() -> Vec<PathBuf> {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    let code = maps.lines().filter(|line| line.contains(" r-xp "));
+    code.filter_map(|line| Some(line[line.find('/')?..].into())).collect()
+}
+
+pub fn system() -> impl Iterator<Item = PathBuf> {
     let is_setting = |path: &PathBuf| SETTINGS.iter().any(|start| name_of(path).starts_with(start));
     let settings = entries(Path::new("/etc")).filter(is_setting);
-    let others = ["/etc/ssl/openssl.cnf", "/etc/ssl/certs", "/etc/crypto-policies", "/dev/random"];
-    SYSTEM.into_iter().chain(others).map(PathBuf::from).chain(settings).collect()
+    libraries().chain(SYSTEM.map(PathBuf::from)).chain(settings)
 }
 
 /// The installations of the languages on `PATH`, and the packages that the user has added to them.

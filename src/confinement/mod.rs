@@ -15,6 +15,7 @@ mod process_tree;
 mod program_files;
 mod readable;
 mod sandbox;
+mod shell;
 mod supervisor;
 #[cfg_attr(
     not(all(
@@ -32,17 +33,21 @@ use std::{io, path::PathBuf};
 
 pub use clock::{Overrun, ProgramClock, TimeLimit};
 #[cfg(feature = "mazehost")]
-pub use files::loaded_libraries;
+pub use installations::loaded_libraries;
 use landlock::RulesetCreated;
 pub use namespaces::Namespaces;
 use nix::{
     errno::Errno,
     sys::resource::{Resource, setrlimit},
 };
-pub use process_tree::{ProcessTree, Usage, descendants, has_namespaces};
+pub use process_tree::{
+    ProcessTree, Usage, descendants, has_namespaces, processor_time, stat_fields, threads,
+};
 pub use program_files::ProgramFiles;
-pub use sandbox::{Launcher, Sandbox, SandboxOptions, shell};
+pub use readable::SandboxFactory;
+pub use sandbox::{Launcher, Sandbox, SandboxOptions};
 use serde::{Deserialize, Serialize};
+pub use shell::{plain_command, shell, shell_words};
 use system_calls::Filter;
 
 /// What stays allowed, besides /dev/null and reading the system's libraries and their data.
@@ -78,7 +83,19 @@ pub struct Confinement {
 }
 
 impl Confinement {
+    #[cfg(any(feature = "mazehost", test))]
     pub fn new(policy: &Policy) -> io::Result<Self> {
+        let mut policy = policy.clone();
+        for library in installations::libraries() {
+            // The kernel executes the dynamic linker along with every program.
+            let is_linker = installations::name_of(&library).starts_with("ld-");
+            if is_linker { policy.run.push(library) } else { policy.read.push(library) }
+        }
+        Self::exactly(&policy)
+    }
+
+    /// For a policy that lists the system's libraries itself.
+    fn exactly(policy: &Policy) -> io::Result<Self> {
         Ok(Self {
             ruleset: files::ruleset(policy).map_err(io::Error::other)?,
             filter: Filter::new(policy)?,
@@ -92,12 +109,6 @@ impl Confinement {
         // The crate's own errors would have to be boxed, which a forked child may not do.
         self.ruleset.try_clone()?.restrict_self().map_err(|_| Errno::last())?;
         Ok(self.filter.apply()?)
-    }
-
-    /// Allows what exists only after the fork: the process's entry in /proc, or all of its private
-    /// /proc and /dev/shm.
-    fn allow_own_mounts(&self, is_private: bool) -> io::Result<()> {
-        files::allow_own_mounts(self.ruleset.try_clone()?, is_private)
     }
 }
 

@@ -1,32 +1,35 @@
 //! A command and all the processes that it starts: measured together, and ended together.
 
 use std::{
-    fs, io,
-    os::unix::process::CommandExt,
-    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
+    fs,
+    io::{self, PipeReader, Read},
+    os::{fd::AsFd, unix::process::CommandExt},
+    path::PathBuf,
+    process::{Child, Command, ExitStatus},
     sync::OnceLock,
+    thread,
     time::Duration,
 };
 
 use nix::{
+    poll::{PollFd, PollFlags, poll},
     sys::signal::{Signal, kill},
     time::{clock_getcpuclockid, clock_gettime},
     unistd::{Pid, getpid},
 };
 use tempfile::TempDir;
 
-use super::{Namespaces, supervisor};
+use super::{Namespaces, shell, supervisor};
 
 /// The unit of the times in /proc, on every architecture that Rust supports.
 const TICK: Duration = Duration::from_millis(10);
+const POLL_INTERVAL_MS: u8 = 20;
 
 /// The whole tree ends when the command's own process does, when this is dropped, and when the
 /// thread that started it ends.
 pub struct ProcessTree {
-    pub stdin: Option<ChildStdin>,
-    pub stdout: Option<ChildStdout>,
-    pub stderr: Option<ChildStderr>,
     supervisor: Child,
+    is_paused: bool,
     /// Removed once the tree has ended.
     pub(super) scratch: Option<TempDir>,
 }
@@ -41,34 +44,13 @@ pub struct Usage {
 
 impl ProcessTree {
     /// Starts a command that we trust, with no limit on the files that it reaches.
-    pub fn start(command: Command, namespaces: Namespaces) -> io::Result<Self> {
-        // SAFETY: the step does nothing.
-        #[allow(unsafe_code)]
-        unsafe {
-            Self::start_after(command, namespaces, || Ok(()))
-        }
+    pub fn start(mut command: Command, namespaces: Namespaces) -> io::Result<Self> {
+        Self::spawn(supervised(&mut command, namespaces))
     }
 
-    /// Runs `last_step` inside the namespaces, just before the command.
-    ///
-    /// # Safety
-    ///
-    /// `last_step` runs between `fork` and `exec`, so it makes only system calls.
-    #[allow(unsafe_code)]
-    pub(super) unsafe fn start_after(
-        mut command: Command,
-        namespaces: Namespaces,
-        last_step: impl FnMut() -> io::Result<()> + Send + Sync + 'static,
-    ) -> io::Result<Self> {
-        let parent = getpid();
-        // SAFETY: the supervisor makes only system calls, and the caller vouches for the last step.
-        unsafe {
-            command.pre_exec(move || supervisor::start(parent, namespaces)).pre_exec(last_step)
-        };
-        let mut supervisor = command.spawn()?;
-        let (stdin, stdout, stderr) =
-            (supervisor.stdin.take(), supervisor.stdout.take(), supervisor.stderr.take());
-        Ok(Self { stdin, stdout, stderr, supervisor, scratch: None })
+    /// The command must be [`supervised`].
+    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
+        Ok(Self { supervisor: command.spawn()?, is_paused: false, scratch: None })
     }
 
     /// How the command ended, if it has.
@@ -88,16 +70,55 @@ impl ProcessTree {
         self.wait()
     }
 
-    /// Signals the command and all that it has started, unless they have ended.
-    pub fn signal(&mut self, signal: Signal) {
-        if matches!(self.try_wait(), Ok(None)) {
+    /// Stops the command and all that it has started, or lets them go on.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        if self.is_paused != is_paused && matches!(self.try_wait(), Ok(None)) {
+            let signal = if is_paused { Signal::SIGSTOP } else { Signal::SIGCONT };
             descendants(self.id()).into_iter().for_each(|process| _ = kill(process, signal));
+        }
+        self.is_paused = is_paused;
+    }
+
+    /// Collects what comes through the pipe until the command has ended. It gives up as soon as
+    /// `check` fails, which is called often with the output so far.
+    pub fn read_to_end<Error: From<io::Error>>(
+        &mut self,
+        mut pipe: PipeReader,
+        output: &mut Vec<u8>,
+        mut check: impl FnMut(&Self, &[u8]) -> Result<(), Error>,
+    ) -> Result<ExitStatus, Error> {
+        let mut buffer = [0; 16 << 10];
+        loop {
+            check(self, output)?;
+            if poll(&mut [PollFd::new(pipe.as_fd(), PollFlags::POLLIN)], POLL_INTERVAL_MS) != Ok(1)
+            {
+                continue;
+            }
+            match pipe.read(&mut buffer)? {
+                0 => match self.try_wait()? {
+                    Some(status) => return Ok(status),
+                    None => thread::sleep(Duration::from_millis(1)),
+                },
+                length => output.extend(&buffer[..length]),
+            }
         }
     }
 
-    /// Meaningful until the tree has been waited for.
+    /// Meaningful until the tree has been waited for. Parents are read first, so a child that is
+    /// reaped meanwhile may be missed this once, but is never counted twice.
     pub fn usage(&self) -> Usage {
-        usage(self.id())
+        let mut usage = Usage::default();
+        for process in [self.id()].into_iter().chain(descendants(self.id())) {
+            let mut ended_children = 0;
+            for stat in threads(process).flat_map(|thread| fs::read(thread.join("stat"))) {
+                let fields = Vec::from_iter(stat_fields(&stat));
+                usage.is_runnable |= fields.first() == Some(&"R");
+                ended_children =
+                    fields.iter().skip(13).take(2).flat_map(|it| it.parse::<u32>()).sum();
+            }
+            usage.processor_time += processor_time(process) + TICK * ended_children;
+        }
+        usage
     }
 
     fn id(&self) -> Pid {
@@ -111,15 +132,20 @@ impl Drop for ProcessTree {
     }
 }
 
+/// Puts a supervisor above the command. Later `pre_exec` steps run inside the namespaces.
+#[allow(unsafe_code)]
+pub(super) fn supervised(command: &mut Command, namespaces: Namespaces) -> &mut Command {
+    let parent = getpid();
+    // SAFETY: between fork and exec the supervisor makes only system calls.
+    unsafe { command.pre_exec(move || supervisor::start(parent, namespaces)) }
+}
+
 /// Whether this system lets us make [`Namespaces`]. Docker and Ubuntu 24.04 do not.
 pub fn has_namespaces() -> bool {
     static ANSWER: OnceLock<bool> = OnceLock::new();
     *ANSWER.get_or_init(|| {
-        let mut probe = Command::new("/bin/sh");
-        probe.args(["-c", ":"]).stdin(Stdio::null()).stdout(Stdio::null());
-        let status =
-            ProcessTree::start(probe, Namespaces::WithNetwork).and_then(|mut it| it.wait());
-        status.is_ok_and(|status| status.success())
+        let probe = ProcessTree::start(shell("exit"), Namespaces::WithNetwork);
+        probe.and_then(|mut it| it.wait()).is_ok_and(|status| status.success())
     })
 }
 
@@ -128,37 +154,31 @@ pub fn descendants(root: Pid) -> Vec<Pid> {
     let mut family = vec![root];
     let mut next = 0;
     while let Some(&parent) = family.get(next) {
-        for list in of_each_thread(parent, "children") {
-            family.extend(
-                list.split_whitespace().filter_map(|id| id.parse().ok()).map(Pid::from_raw),
-            );
+        for list in threads(parent).flat_map(|thread| fs::read_to_string(thread.join("children"))) {
+            family.extend(list.split_whitespace().flat_map(str::parse).map(Pid::from_raw));
         }
         next += 1;
     }
     family.split_off(1)
 }
 
-/// What a process and its descendants have used. Parents are read first, so a child that is reaped
-/// meanwhile may be missed this once, but is never counted twice.
-fn usage(root: Pid) -> Usage {
-    let mut usage = Usage::default();
-    for process in [root].into_iter().chain(descendants(root)) {
-        let mut ended_children = 0;
-        for stat in of_each_thread(process, "stat") {
-            // The fields follow the name, which may hold any character. See proc_pid_stat(5).
-            let fields =
-                Vec::from_iter(stat.rsplit(')').next().unwrap_or_default().split_whitespace());
-            usage.is_runnable |= fields.first() == Some(&"R");
-            ended_children = fields.iter().skip(13).take(2).flat_map(|it| it.parse::<u32>()).sum();
-        }
-        let own = clock_getcpuclockid(process).and_then(clock_gettime).map(Duration::from);
-        usage.processor_time += own.unwrap_or_default() + TICK * ended_children;
-    }
-    usage
+/// The folder in /proc of each of a process's threads.
+pub fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(format!("/proc/{process}/task"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
 }
 
-fn of_each_thread(process: Pid, file: &str) -> impl Iterator<Item = String> {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let contents = threads.filter_map(move |thread| fs::read(thread.path().join(file)).ok());
-    contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+/// The fields of a `stat` file from the state on. They follow the name, which may hold any
+/// character. See proc_pid_stat(5).
+pub fn stat_fields(stat: &[u8]) -> impl Iterator<Item = &str> {
+    let after_name = stat.rsplit(|&byte| byte == b')').next().unwrap_or_default();
+    str::from_utf8(after_name).unwrap_or_default().split_whitespace()
+}
+
+/// Its own, without its children's.
+pub fn processor_time(process: Pid) -> Duration {
+    clock_getcpuclockid(process).and_then(clock_gettime).map_or(Duration::ZERO, Duration::from)
 }

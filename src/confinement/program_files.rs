@@ -6,19 +6,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
-
 use super::installations::{around, is_language, on_path};
 
 /// `java Bot` names Bot.class, `python3 -m bot` bot.py, and `node bot` bot.js.
 const IMPLIED_ENDINGS: [&str; 4] = ["", ".class", ".py", ".js"];
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct ProgramFiles {
     /// The files and folders that the command names, without links in their paths.
     pub(super) named: Vec<PathBuf>,
     /// What it may read whole: the programs that it uses with their installations, or a submission.
-    pub(super) whole: Vec<PathBuf>,
+    pub whole: Vec<PathBuf>,
 }
 
 impl ProgramFiles {
@@ -27,13 +25,10 @@ impl ProgramFiles {
         let mut files = Self::default();
         let mut folders = vec![folder.to_owned()];
         for word in words(command_line) {
-            let paths = IMPLIED_ENDINGS.iter().flat_map(|ending| {
-                folders
-                    .iter()
-                    .map(|folder| folder.join(format!("{word}{ending}")))
-                    .collect::<Vec<_>>()
-            });
-            let Some(path) = paths.into_iter().find(|path| path.is_file() || path.is_dir()) else {
+            let names = IMPLIED_ENDINGS.map(|ending| format!("{word}{ending}"));
+            let mut paths =
+                names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
+            let Some(path) = paths.find(|path| path.is_file() || path.is_dir()) else {
                 files.add_program(&word);
                 continue;
             };
@@ -83,12 +78,10 @@ impl ProgramFiles {
 /// `--book=a.txt`, `lib:.` or `'cd ann; ./bot'`.
 fn words(command_line: &str) -> Vec<String> {
     let home = std::env::home_dir().unwrap_or_default().display().to_string();
-    let expand =
-        |word: &str| match ["~/", "$HOME/", "${HOME}/"].iter().find_map(|it| word.strip_prefix(it))
-        {
-            Some(rest) => format!("{home}/{rest}"),
-            None => word.to_owned(),
-        };
+    let expand = |word: &str| {
+        let rest = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|it| word.strip_prefix(it));
+        rest.map_or(word.to_owned(), |rest| format!("{home}/{rest}"))
+    };
     let mut words = Vec::new();
     for word in shlex::split(command_line).unwrap_or_default() {
         words.push(expand(&word));

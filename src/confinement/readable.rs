@@ -1,15 +1,16 @@
-//! Lists what one program may read.
+//! Works out what each program may read.
 //!
 //! Landlock can allow a whole folder, but cannot make an exception inside it. So a folder that
 //! holds something secret is replaced by its other entries.
 
 use std::{
+    collections::BTreeSet,
     env, fs,
     path::{Path, PathBuf},
 };
 
 use super::{
-    Policy, ProgramFiles,
+    Policy, ProgramFiles, Sandbox, SandboxOptions,
     installations::{self, around, entries, name_of},
 };
 
@@ -17,54 +18,79 @@ use super::{
 /// hardly the program's, and none of it is readable.
 const MAX_ENTRIES: usize = 20_000;
 
-/// `secrets` need not exist yet.
-pub fn policy(
-    own: &ProgramFiles,
-    allowed: &[PathBuf],
-    rivals: &[ProgramFiles],
-    secrets: &[PathBuf],
-) -> Policy {
-    let installed = resolved(installations::system().into_iter().chain(installations::languages()));
-    // Our standard output and error may be files, and scratch folders appear later.
-    let ours = ["/proc/self/fd/1".into(), "/proc/self/fd/2".into(), env::temp_dir().join(".new")];
-    let secrets: Vec<_> = secrets.iter().chain(&ours).filter_map(|it| resolve(it)).collect();
-    // A container may have its user's folders inside /usr.
-    let users = resolved([env::current_dir().ok(), env::home_dir()].into_iter().flatten());
-    let users: Vec<_> = users.into_iter().filter(|it| !installed.contains(it)).collect();
-    // A command may name a program such as /usr/bin/env, which is nobody's own.
-    let is_installed = |path: &Path| {
-        path.parent().is_some_and(|folder| name_of(folder).ends_with("bin"))
-            && installed.iter().any(|it| path.starts_with(it))
-    };
-
-    let theirs = rivals.iter().flat_map(|rival| &rival.named);
-    let theirs = theirs.filter(|path| !own.named.contains(path) && !is_installed(path));
-    let theirs: Vec<_> = theirs.cloned().collect();
-    let mut search =
-        Search { own: &own.named, theirs: &theirs, secrets: &secrets, policy: Policy::default() };
-
-    let private = [&theirs[..], &secrets].concat();
-    let exceptions = [&users[..], &private].concat();
-    for path in installed.iter().chain(&resolved(own.whole.iter().cloned())) {
-        if !search.policy.run.iter().any(|it| path.starts_with(it)) {
-            allow_except(path, &exceptions, &mut search.policy);
-        }
-    }
-    for path in allowed {
-        allow_except(path, &private, &mut search.policy);
-    }
-    for path in own.named.iter().filter(|path| !is_installed(path)) {
-        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-        search.allow_beside(folder);
-    }
-    search.policy
+/// Makes the sandboxes of one contest or class. It looks only once for what they have in common.
+pub struct SandboxFactory {
+    options: SandboxOptions,
+    installed: BTreeSet<PathBuf>,
+    /// The user's folders, which a container may have inside /usr.
+    users: Vec<PathBuf>,
+    /// The files that the programs' commands name.
+    named: Vec<PathBuf>,
+    secrets: Vec<PathBuf>,
 }
 
-fn resolved(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = paths.filter_map(|path| path.canonicalize().ok()).collect();
-    paths.sort();
-    paths.dedup();
-    paths
+impl SandboxFactory {
+    /// No program can read another of the `programs`, nor the `secrets`, which need not exist yet.
+    pub fn new(options: &SandboxOptions, programs: &[ProgramFiles], secrets: &[PathBuf]) -> Self {
+        let installed = resolved(installations::system().chain(installations::languages()));
+        let users = resolved([env::current_dir().ok(), env::home_dir()].into_iter().flatten());
+        let named = programs.iter().flat_map(|program| program.named.clone());
+        // Our standard output and error may be files, and scratch folders appear later.
+        let ours =
+            ["/proc/self/fd/1".into(), "/proc/self/fd/2".into(), env::temp_dir().join(".new")];
+        Self {
+            options: options.clone(),
+            users: users.difference(&installed).cloned().collect(),
+            named: named.filter(|path| !is_installed(path, &installed)).collect(),
+            secrets: secrets.iter().chain(&ours).filter_map(|it| resolve(it)).collect(),
+            installed,
+        }
+    }
+
+    pub fn sandbox(&self, own: &ProgramFiles) -> Sandbox {
+        let Self { options, installed, users, named, secrets } = self;
+        if options.unconfined {
+            return Sandbox(None);
+        }
+        let mut policy = Policy {
+            read: ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat"].map(PathBuf::from).into(),
+            write: ["/dev/tty", "/dev/zero"].map(PathBuf::from).into(),
+            max_memory: Some(u64::from(options.memory) << 20),
+            ..Policy::default()
+        };
+        let theirs = Vec::from_iter(named.iter().filter(|it| !own.named.contains(it)).cloned());
+        let private = [&theirs[..], secrets].concat();
+        let exceptions = [&users[..], &private].concat();
+        for path in installed.iter().chain(&resolved(own.whole.iter().cloned())) {
+            if !policy.run.iter().any(|it| path.starts_with(it)) {
+                allow_except(path, &exceptions, &mut policy);
+            }
+        }
+        options.allow.iter().for_each(|path| allow_except(path, &private, &mut policy));
+        let search = Search { own: &own.named, theirs: &theirs, secrets };
+        for path in own.named.iter().filter(|path| !is_installed(path, installed)) {
+            let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+            policy.list.push(folder.into());
+            for entry in entries(folder) {
+                let mut budget = MAX_ENTRIES;
+                let readable = search.readable_parts(&entry, &mut budget);
+                policy.run.extend(readable.into_iter().filter(|_| budget > 0));
+            }
+        }
+        Sandbox(Some(policy))
+    }
+}
+
+/// A command may name a program such as /usr/bin/env, which is nobody's own.
+fn is_installed(path: &Path, installed: &BTreeSet<PathBuf>) -> bool {
+    path.parent().is_some_and(|folder| name_of(folder).ends_with("bin"))
+        && path.ancestors().any(|it| installed.contains(it))
+}
+
+/// Most languages share an installation, and most of its parts do not exist. Each is looked up once.
+fn resolved(paths: impl Iterator<Item = PathBuf>) -> BTreeSet<PathBuf> {
+    let paths = BTreeSet::from_iter(paths);
+    paths.iter().filter(|path| path.exists()).flat_map(fs::canonicalize).collect()
 }
 
 /// Like `canonicalize`, but the end of the path need not exist.
@@ -84,25 +110,14 @@ fn allow_except(path: &Path, exceptions: &[PathBuf], policy: &mut Policy) {
     }
 }
 
+/// Looks through what lies beside a program.
 struct Search<'a> {
     own: &'a [PathBuf],
     theirs: &'a [PathBuf],
     secrets: &'a [PathBuf],
-    policy: Policy,
 }
 
 impl Search<'_> {
-    fn allow_beside(&mut self, folder: &Path) {
-        self.policy.list.push(folder.into());
-        for entry in entries(folder) {
-            let mut budget = MAX_ENTRIES;
-            let readable = self.readable_parts(&entry, &mut budget);
-            if budget > 0 {
-                self.policy.run.extend(readable);
-            }
-        }
-    }
-
     /// The path itself if all of it is readable, or else the readable paths inside it.
     fn readable_parts(&self, path: &Path, budget: &mut usize) -> Vec<PathBuf> {
         *budget = budget.saturating_sub(1);

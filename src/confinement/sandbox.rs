@@ -1,8 +1,6 @@
 //! Runs other people's programs: the arena's bots, students' solutions, and their builds.
 
 use std::{
-    env,
-    ffi::OsString,
     io,
     os::unix::process::{CommandExt, ExitStatusExt},
     path::{Path, PathBuf},
@@ -20,15 +18,25 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::{
-    Confinement, Namespaces, Policy, ProcessTree, ProgramFiles, environment, has_namespaces,
-    readable,
+    Confinement, Namespaces, Policy, ProcessTree, environment, files, has_namespaces,
+    process_tree::supervised, shortfall,
 };
+use crate::io::warn;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const USUAL_STACK_BYTES: u64 = 8 << 20;
 const USUAL_DESCRIPTORS: u64 = 1024;
 const USUAL_MEBIBYTES: u32 = 1024;
 const MAX_THREADS: u64 = 4096;
+
+/// What languages say when they run out of memory, and when the sandbox refuses them something.
+const OUT_OF_MEMORY: [&str; 6] =
+    ["memory", "bad_alloc", "alloc fail", "heap", "new thread", "pthread_create"];
+#[rustfmt::skip]
+const REFUSED: [&str; 9] = [
+    "denied", "not permitted", "eacces", "eperm", "no module", "find module", "shared librar",
+    "too large", "no space",
+];
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Sandbox")]
@@ -52,6 +60,12 @@ impl SandboxOptions {
         let memory = (self.memory != USUAL_MEBIBYTES).then(|| format!("--memory={}", self.memory));
         allowed.chain(memory).chain(self.unconfined.then(|| "--unconfined".into()))
     }
+
+    pub fn warn_of_shortfall(&self, program: &str) {
+        if let Some(shortfall) = shortfall().filter(|_| !self.unconfined) {
+            warn(program, format_args!("warning: {shortfall}"));
+        }
+    }
 }
 
 fn existing_path(text: &str) -> io::Result<PathBuf> {
@@ -60,24 +74,9 @@ fn existing_path(text: &str) -> io::Result<PathBuf> {
 
 /// What one program may reach. `None` is `--unconfined`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sandbox(Option<Policy>);
+pub struct Sandbox(pub(super) Option<Policy>);
 
 impl Sandbox {
-    /// The program cannot read its `rivals`' files, nor the `secrets`, which need not exist yet.
-    pub fn new(
-        options: &SandboxOptions,
-        own: &ProgramFiles,
-        rivals: &[ProgramFiles],
-        secrets: &[PathBuf],
-    ) -> io::Result<Self> {
-        Ok(Self((!options.unconfined).then(|| {
-            let mut policy = readable::policy(own, &options.allow, rivals, secrets);
-            policy.read.extend(["/proc/cpuinfo", "/proc/meminfo", "/proc/stat"].map(PathBuf::from));
-            policy.write.extend(["/dev/tty", "/dev/zero"].map(PathBuf::from));
-            Policy { max_memory: Some(u64::from(options.memory) << 20), ..policy }
-        })))
-    }
-
     /// Lets the program change this folder, and run what it makes there.
     pub fn writing_in(mut self, folder: &Path) -> Self {
         if let Some(policy) = &mut self.0 {
@@ -93,41 +92,36 @@ impl Sandbox {
         // A private /dev/shm has a limit on its size, and vanishes even if we are killed.
         let is_private = self.0.is_some() && has_namespaces();
         let scratch = (!is_private).then(TempDir::new).transpose()?;
-        let sandbox = match &scratch {
-            Some(scratch) => self.clone().writing_in(scratch.path()),
-            None => self.clone(),
-        };
-        sandbox.set_environment(
-            &mut command,
-            scratch.as_ref().map_or("/dev/shm".as_ref(), TempDir::path),
-        );
-        let confinement = sandbox.0.as_ref().map(Confinement::new).transpose()?;
-        let memory = sandbox.0.and_then(|policy| policy.max_memory);
+        let folder = scratch.as_ref().map_or("/dev/shm".as_ref(), TempDir::path);
+        let sandbox = if is_private { self } else { &self.clone().writing_in(folder) };
+        let (confinement, memory) = (sandbox.confinement()?, self.max_memory());
         let confine = move || {
             if let Some(confinement) = &confinement {
-                confinement.allow_own_mounts(is_private)?;
+                files::allow_own_mounts(confinement.ruleset.try_clone()?, is_private)?;
                 confinement.apply()?;
             }
             // Last, since until `exec` our own descriptors may take up all that the limit allows.
             set_limits(memory, is_private)
         };
+        environment::set(&mut command, folder, memory);
         let namespaces = if is_private { Namespaces::Private } else { Namespaces::Shared };
-        // SAFETY: the closure makes only system calls.
-        let mut tree = unsafe { ProcessTree::start_after(command, namespaces, confine) }?;
+        // SAFETY: between fork and exec the closure makes only system calls.
+        unsafe { supervised(&mut command, namespaces).pre_exec(confine) };
+        let mut tree = ProcessTree::spawn(&mut command)?;
         tree.scratch = scratch;
         Ok(tree)
     }
 
     /// For a process that plays several copies of one program against each other. `is_private`
     /// says that it runs in [`Namespaces::WithNetwork`].
-    pub fn launcher(&self, scratch: &Path, is_private: bool) -> io::Result<Launcher> {
-        let mut sandbox = self.clone().writing_in(scratch);
+    pub fn launcher(self, scratch: &Path, is_private: bool) -> io::Result<Launcher> {
+        let mut sandbox = self.writing_in(scratch);
         if let Some(policy) = &mut sandbox.0 {
             policy.write.extend(is_private.then(|| "/dev/shm".into()));
             policy.read.extend(is_private.then(|| "/proc".into()));
             (policy.udp, policy.shares_memory, policy.has_own_network) = (true, true, is_private);
         }
-        let confinement = sandbox.0.as_ref().map(Confinement::new).transpose()?;
+        let confinement = sandbox.confinement()?;
         // The programs could otherwise open our memory and descriptors through the thread below.
         prctl::set_dumpable(false)?;
         // Landlock lets a process signal only those that it confined together. So one thread is
@@ -142,13 +136,14 @@ impl Sandbox {
                 });
             }
         })?;
-        Ok(Launcher { sandbox, scratch: scratch.into(), is_private, requests })
+        Ok(Launcher { memory: sandbox.max_memory(), scratch: scratch.into(), is_private, requests })
     }
 
     /// What to try, if the sandbox may be why a program failed with these last words.
     pub fn hint(&self, status: Option<ExitStatus>, error_tail: &str) -> Option<String> {
-        let mebibytes = self.0.as_ref()?.max_memory? >> 20;
-        let words = error_tail.to_lowercase();
+        let mebibytes = self.max_memory()? >> 20;
+        // Students print "shared memory" for many reasons, and none is a lack of memory.
+        let words = error_tail.to_lowercase().replace("shared memory", "");
         let has_any = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
         let memory =
             format!("the limit of {mebibytes} MiB for each process, which --memory raises");
@@ -157,26 +152,9 @@ impl Sandbox {
         let is_silent = words.trim().is_empty() && status.is_some_and(|it| it.code() > Some(0));
         let cause = if has_any(&["sanitizer"]) {
             "the memory limit, under which no sanitizer can start: --unconfined lifts it".into()
-        } else if has_any(&[
-            "memory",
-            "bad_alloc",
-            "alloc fail",
-            "heap",
-            "new thread",
-            "pthread_create",
-        ]) {
+        } else if has_any(&OUT_OF_MEMORY) {
             memory
-        } else if has_any(&[
-            "denied",
-            "not permitted",
-            "eacces",
-            "eperm",
-            "no module",
-            "find module",
-            "shared librar",
-            "too large",
-            "no space",
-        ]) {
+        } else if has_any(&REFUSED) {
             sandbox.into()
         } else if is_crash || is_silent {
             format!("{memory}, or {sandbox}")
@@ -186,16 +164,12 @@ impl Sandbox {
         Some(format!("The cause may be {cause}."))
     }
 
-    /// Keeps the variables that the caller has set on the command.
-    fn set_environment(&self, command: &mut Command, scratch: &Path) {
-        let chosen: Vec<(OsString, OsString)> = command
-            .get_envs()
-            .filter_map(|(name, value)| Some((name.into(), value?.into())))
-            .collect();
-        if let Some(memory) = self.0.as_ref().and_then(|policy| policy.max_memory) {
-            command.env_clear().envs(environment::short_list(env::vars_os(), scratch, memory));
-        }
-        command.env("TMPDIR", scratch).envs(chosen);
+    fn max_memory(&self) -> Option<u64> {
+        self.0.as_ref()?.max_memory
+    }
+
+    fn confinement(&self) -> io::Result<Option<Confinement>> {
+        self.0.as_ref().map(Confinement::exactly).transpose()
     }
 }
 
@@ -203,7 +177,7 @@ type Request = (Command, Sender<io::Result<Child>>);
 
 /// Starts programs that may share memory and queues, send datagrams, and signal each other.
 pub struct Launcher {
-    sandbox: Sandbox,
+    memory: Option<u64>,
     scratch: PathBuf,
     is_private: bool,
     requests: Sender<Request>,
@@ -212,27 +186,14 @@ pub struct Launcher {
 impl Launcher {
     #[allow(unsafe_code)]
     pub fn spawn(&self, mut command: Command) -> io::Result<Child> {
-        self.sandbox.set_environment(&mut command, &self.scratch);
-        let memory = self.sandbox.0.as_ref().and_then(|policy| policy.max_memory);
-        let is_private = self.is_private;
+        let &Self { memory, is_private, .. } = self;
+        environment::set(&mut command, &self.scratch, memory);
         // SAFETY: between fork and exec the closure makes only system calls.
         unsafe { command.pre_exec(move || set_limits(memory, is_private)) };
         let (reply, child) = mpsc::channel();
         self.requests.send((command, reply)).map_err(io::Error::other)?;
         child.recv().map_err(io::Error::other)?
     }
-}
-
-/// A command for the shell. A single program replaces the shell, so that its status is the
-/// command's.
-pub fn shell(command_line: &str) -> Command {
-    let first_word = command_line.split_whitespace().next().unwrap_or_default();
-    let is_single = !first_word.contains('=')
-        && !["exec", "exit", "cd"].contains(&first_word)
-        && !command_line.contains([';', '&', '|', '(', '\n']);
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", "--", &format!("{}{command_line}", if is_single { "exec " } else { "" })]);
-    command
 }
 
 fn set_limits(memory: Option<u64>, is_private: bool) -> io::Result<()> {

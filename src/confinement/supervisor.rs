@@ -10,7 +10,7 @@
 //! here is a plain system call.
 #![allow(unsafe_code)]
 
-use std::{io, str};
+use std::{ffi::c_void, io, ptr, str};
 
 use nix::{
     errno::Errno,
@@ -40,16 +40,16 @@ pub fn start(parent: Pid, namespaces: Namespaces) -> io::Result<()> {
     if getppid() != parent {
         return Err(Errno::ESRCH.into());
     }
+    // Process 1 shares our memory and descriptors, since copying them is the dearest part of a start.
+    let (mut stack, flags) = ([0_u128; 1024], libc::CLONE_VM | libc::CLONE_FILES | libc::SIGCHLD);
+    let top = stack.as_mut_ptr_range().end.cast();
+    // SAFETY: it makes only system calls, on a stack that stays in place: the supervisor exits
+    // without returning from here.
+    let start_init =
+        || Errno::result(unsafe { libc::clone(reap_orphans, top, flags, ptr::null_mut()) });
+    let init = (namespaces != Namespaces::Shared).then(start_init).transpose()?.map(Pid::from_raw);
     // SAFETY: this process has one thread, and both sides go on making only system calls.
-    let fork = || unsafe { fork() };
-    let init = match namespaces {
-        Namespaces::Shared => None,
-        _ => match fork()? {
-            ForkResult::Child => reap_orphans(),
-            ForkResult::Parent { child } => Some(child),
-        },
-    };
-    if let ForkResult::Parent { child } = fork()? {
+    if let ForkResult::Parent { child } = unsafe { fork() }? {
         supervise(child, init);
     }
     // A program that signals its whole group must not reach the supervisor.
@@ -60,9 +60,8 @@ pub fn start(parent: Pid, namespaces: Namespaces) -> io::Result<()> {
 }
 
 /// The life of process 1. The kernel kills the whole process table when it ends.
-fn reap_orphans() -> ! {
+extern "C" fn reap_orphans(_: *mut c_void) -> libc::c_int {
     let _ = prctl::set_pdeathsig(Signal::SIGKILL);
-    close_all_descriptors();
     loop {
         let _ = SigSet::from(Signal::SIGCHLD).wait();
         while reap(libc::WNOHANG).is_some() {}
@@ -126,7 +125,7 @@ fn end_as(status: libc::c_int) -> ! {
 
 /// A copy of a pipe's end that stayed open here would hide the end of its input from the reader.
 fn close_all_descriptors() {
-    // SAFETY: the callers never return, so nothing that owns a descriptor uses it again.
+    // SAFETY: the caller never returns, so nothing that owns a descriptor uses it again.
     if unsafe { libc::syscall(libc::SYS_close_range, 0, u32::MAX, 0) } < 0 {
         // Linux before 5.9 lacks that call.
         for fd in 0..getrlimit(Resource::RLIMIT_NOFILE).map_or(1024, |(soft, _)| soft) {

@@ -2,7 +2,7 @@
 //! play is left out, so that nobody waits out its time limits in every heat.
 
 use std::{
-    io,
+    env, io,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -12,17 +12,16 @@ use serde::Serialize;
 use super::{
     PROGRAM,
     cli::ContestOptions,
-    entry::{self, Bot, Candidate, Entry},
-    game::Game,
-    heat,
-    program::{Conduct, Handling},
+    entry::{Bot, Entry},
+    heat::{self, Game, HeatSettings},
+    program::Conduct,
     remarks::say,
 };
 use crate::{
-    class::{Class, Student},
-    confinement::{SandboxOptions, TimeLimit, shortfall},
-    io::warn,
+    class::Class,
+    confinement::{SandboxFactory, TimeLimit},
     plain_text::printable,
+    strength::Strength,
     workers::{Workers, progress_bar},
 };
 
@@ -37,20 +36,15 @@ pub struct LeftOut {
     pub reason: String,
     /// What its build printed, or the end of its standard error.
     #[serde(skip)]
-    output: String,
+    pub output: String,
 }
 
 impl LeftOut {
-    fn announce(
-        bar: &ProgressBar,
-        name: &str,
-        reason: String,
-        output: String,
-        hint: Option<&str>,
-    ) -> Self {
-        say(bar, &format!("{name} is left out: {reason}"), name, &output, hint);
-        let reason = hint.map_or(reason.clone(), |hint| format!("{reason}. {hint}"));
-        Self { name: name.into(), reason, output }
+    fn announced(mut self, bar: &ProgressBar, hint: Option<&str>) -> Self {
+        let Self { name, reason, output } = &mut self;
+        say(bar, &format!("{name} is left out: {reason}"), name, output, hint);
+        reason.extend(hint.map(|hint| format!(". {hint}")));
+        self
     }
 
     pub fn log(&self) -> String {
@@ -62,30 +56,27 @@ impl LeftOut {
 pub fn admit(
     options: &ContestOptions,
     game: &dyn Game,
-    mut candidates: Vec<Candidate>,
+    given: Vec<Entry<String>>,
     class: Option<&Class>,
     workers: &mut Workers,
 ) -> io::Result<(Vec<Entry>, Vec<LeftOut>)> {
-    let has_programs = class.is_some() || candidates.iter().any(Entry::is_program);
-    if has_programs
-        && !options.sandbox.unconfined
-        && let Some(shortfall) = shortfall()
-    {
-        warn(PROGRAM, format_args!("warning: {shortfall}"));
+    if class.is_some() || given.iter().any(|entry| entry.bot.is_program()) {
+        options.sandbox.warn_of_shortfall(PROGRAM);
     }
-    let mut secrets = Vec::from_iter(options.record.clone());
-    let Some(class) = class else {
-        return Ok((entry::confine(candidates, &options.sandbox, &secrets)?, Vec::new()));
-    };
-    secrets.extend(class.secrets());
+    let folder = env::current_dir()?;
+    let programs = Vec::from_iter(given.iter().map(|entry| entry.files(&folder)));
+    let secrets = options.record.iter().cloned().chain(class.into_iter().flat_map(Class::secrets));
+    let sandboxes = SandboxFactory::new(&options.sandbox, &programs, &Vec::from_iter(secrets));
+    let mut entries = Vec::from_iter(given.into_iter().map(|it| it.confine(&folder, &sandboxes)));
+    let Some(class) = class else { return Ok((entries, Vec::new())) };
+
     let mut left_out = Vec::new();
-    for built in build(class, &options.sandbox, workers)? {
+    for built in build(class, &sandboxes, workers)? {
         match built {
-            Ok(candidate) => candidates.push(candidate),
+            Ok(entry) => entries.push(entry),
             Err(unusable) => left_out.push(unusable),
         }
     }
-    let mut entries = entry::confine(candidates, &options.sandbox, &secrets)?;
     left_out.extend(hold_trials(game, &entries, options.time_limit(), workers)?);
     left_out.sort_by(|one, other| one.name.cmp(&other.name));
     entries.retain(|entry| left_out.iter().all(|it| it.name != entry.name));
@@ -94,17 +85,18 @@ pub fn admit(
 
 fn build(
     class: &Class,
-    sandbox: &SandboxOptions,
+    sandboxes: &SandboxFactory,
     workers: &mut Workers,
-) -> io::Result<Vec<Result<Candidate, LeftOut>>> {
+) -> io::Result<Vec<Result<Entry, LeftOut>>> {
     let bar = progress_bar(class.students.len(), "builds");
-    workers.map(&class.students, &bar, |student: &Student, is_stopped| {
-        Ok(match class.prepare(student, sandbox, is_stopped) {
-            Ok(submission) => {
-                Ok(Entry { name: student.name.clone(), bot: Bot::Program(submission) })
-            }
+    workers.map(&class.students, &bar, |student, is_stopped| {
+        let name = student.name.clone();
+        Ok(match class.prepare(student, sandboxes, is_stopped) {
+            Ok(submission) => Ok(Entry { name, bot: Bot::Program(submission) }),
             Err(why) if is_stopped.load(Relaxed) => return Err(why.reason),
-            Err(why) => Err(LeftOut::announce(&bar, &student.name, why.reason, why.output, None)),
+            Err(why) => {
+                Err(LeftOut { name, reason: why.reason, output: why.output }.announced(&bar, None))
+            }
         })
     })
 }
@@ -116,29 +108,29 @@ fn hold_trials(
     time_limit: Option<TimeLimit>,
     workers: &mut Workers,
 ) -> io::Result<Vec<LeftOut>> {
-    let programs = Vec::from_iter(entries.iter().filter(|entry| entry.is_program()));
-    let weakest = game.built_in_bots()[0];
-    let opponent = Entry { name: weakest.into(), bot: Bot::BuiltIn(weakest) };
+    let programs = Vec::from_iter(entries.iter().filter(|entry| entry.bot.is_program()));
+    let opponent = Entry { name: Strength::Easy.to_string(), bot: Bot::BuiltIn(Strength::Easy) };
     let bar = progress_bar(programs.len(), "trials");
     let try_out = |entry: &&Entry, is_stopped: &AtomicBool| {
-        let handling = Handling {
+        let settings = HeatSettings {
+            seed: TRIAL_SEED,
             time_limit,
             max_turns: TRIAL_TURNS,
             log_bytes: None,
             shows_errors: false,
             is_stopped,
         };
-        let (_, mut conducts) = heat::play(game, &[entry, &opponent], TRIAL_SEED, handling)?;
-        let (reason, output, hint) = match conducts.swap_remove(0) {
-            Conduct { forfeit: Some(it), .. } => (it.cause.to_string(), it.error_tail, it.hint),
-            Conduct { first_bad_line: Some(line), bad_lines, answers, .. }
-                if bad_lines == answers =>
-            {
-                ("none of its lines was a command".into(), line, None)
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(LeftOut::announce(&bar, &entry.name, reason, output, hint.as_deref())))
+        let Conduct { forfeit, answers, bad_lines, first_bad_line, .. } =
+            heat::play(game, &[entry, &opponent], settings)?.1.swap_remove(0);
+        let (reason, output, hint) =
+            match (forfeit, first_bad_line.filter(|_| bad_lines == answers)) {
+                (Some(it), _) => (it.cause.to_string(), it.error_tail, it.hint),
+                (_, Some(line)) => ("none of its lines was a command".into(), line, None),
+                _ => return Ok(None),
+            };
+        Ok(Some(
+            LeftOut { name: entry.name.clone(), reason, output }.announced(&bar, hint.as_deref()),
+        ))
     };
     Ok(workers.map(&programs, &bar, try_out)?.into_iter().flatten().collect())
 }

@@ -10,7 +10,7 @@ use std::{
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::{
-    game::Game, goldchase::GoldChaseArgs, mazewar::MazewarArgs, report::OutputFormat,
+    goldchase::GoldChaseArgs, heat::Game, mazewar::MazewarArgs, report::OutputFormat,
     schedule::Schedule,
 };
 use crate::{
@@ -147,17 +147,17 @@ impl Cli {
 }
 
 impl ContestOptions {
-    pub fn schedule(&self, game: &dyn Game, entries: usize) -> Schedule {
+    pub fn schedule(&self, game: &dyn Game, entries: usize) -> Result<Schedule, String> {
         let seats = self.seats.map_or(game.seats().min(USUAL_SEATS), usize::from).min(entries);
         // In a cycle each entry plays once from every seat.
         let cycles = USUAL_GAMES_EACH.div_ceil(seats);
-        Schedule {
-            entries,
-            seats,
-            games: self.games.unwrap_or((cycles * entries) as u32),
-            // Small enough to retype, and for any reader of JSON.
-            seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
+        let games = self.games.unwrap_or((cycles * entries) as u32);
+        if let Some(number) = self.rerun.filter(|&number| number > games) {
+            return Err(format!("--rerun {number}: the contest's last game is {games}"));
         }
+        // Small enough to retype, and for any reader of JSON.
+        let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        Ok(Schedule { entries, seats, games, seed })
     }
 
     pub fn time_limit(&self) -> Option<TimeLimit> {

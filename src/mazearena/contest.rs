@@ -1,19 +1,14 @@
 //! Plays the games of the schedule, and keeps what was asked for of each.
 
-use std::{
-    io,
-    sync::{Mutex, atomic::AtomicBool},
-};
+use std::{io, sync::atomic::AtomicBool};
 
 use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::{
     entry::Entry,
-    game::Game,
-    heat,
-    outcome::{Outcome, Outcomes},
-    program::Handling,
+    heat::{self, Game, HeatSettings},
+    outcome::Outcome,
     recordings::Recordings,
     remarks::Remarks,
     schedule::Schedule,
@@ -39,10 +34,10 @@ pub struct Contest<'a> {
     pub rerun: Option<u32>,
 }
 
-/// The games that were finished.
-#[derive(Default)]
-pub struct Results<'a> {
-    pub outcomes: Outcomes,
+pub struct FinishedGame<'a> {
+    /// It counts from 0.
+    pub game: u32,
+    pub outcome: Outcome,
     /// Empty unless the contest is recorded, or is a rerun.
     pub seats: Vec<SeatResult<'a>>,
     /// Whether any program got as far as its first turn. `None` if only built-in bots played.
@@ -63,43 +58,35 @@ pub struct SeatResult<'a> {
 }
 
 impl<'a> Contest<'a> {
-    pub fn run(&self, workers: &mut Workers) -> io::Result<Results<'a>> {
-        let (games, bar) = match self.rerun {
-            Some(game) => (vec![game], ProgressBar::hidden()),
-            None => (
-                Vec::from_iter(0..self.schedule.games),
-                progress_bar(self.schedule.games as usize, "games"),
-            ),
+    pub fn run(&self, workers: &mut Workers) -> io::Result<Vec<FinishedGame<'a>>> {
+        let (games, bar) = match (self.rerun, self.schedule.games) {
+            (Some(game), _) => (vec![game], ProgressBar::hidden()),
+            (None, all) => (Vec::from_iter(0..all), progress_bar(all as usize, "games")),
         };
-        let (remarks, results) = (Remarks::new(&bar), Mutex::default());
-        workers.map(&games, &bar, |&game, is_stopped| {
-            self.play(game, &remarks, &results, is_stopped)
-        })?;
-        let mut results = results.into_inner().expect("no worker panics");
-        results.seats.sort_by_key(|it| it.game);
-        Ok(results)
+        let remarks = Remarks::new(&bar);
+        workers.map(&games, &bar, |&game, is_stopped| self.play(game, &remarks, is_stopped))
     }
 
     fn play(
         &self,
         game: u32,
         remarks: &Remarks,
-        results: &Mutex<Results<'a>>,
         is_stopped: &AtomicBool,
-    ) -> Result<(), String> {
+    ) -> Result<FinishedGame<'a>, String> {
         let heat = self.schedule.heat(game);
         let entries = Vec::from_iter(heat.entries.iter().map(|&index| &self.entries[index]));
         let may_keep = self.lost_by.is_none_or(|loser| heat.entries.contains(&loser));
         let recordings = self.recordings.filter(|it| may_keep && it.failure.get().is_none());
         let is_rerun = self.rerun.is_some();
-        let handling = Handling {
+        let settings = HeatSettings {
+            seed: heat.seed,
             time_limit: self.time_limit,
             max_turns: usize::MAX,
             log_bytes: recordings.map(|_| if is_rerun { RERUN_LOG_BYTES } else { LOG_BYTES }),
             shows_errors: is_rerun,
             is_stopped,
         };
-        let (played, conducts) = heat::play(self.game, &entries, heat.seed, handling)?;
+        let (played, conducts) = heat::play(self.game, &entries, settings)?;
         let scores = played.scores.iter().zip(&conducts);
         let scores = scores.map(|(&score, conduct)| conduct.forfeit.is_none().then_some(score));
         let outcome =
@@ -112,13 +99,16 @@ impl<'a> Contest<'a> {
         let recording = recordings.zip(played.recording).and_then(|(recordings, bytes)| {
             recordings.save(format!("{stem}.rec"), bytes.as_deref().map_err(|why| why.to_string()))
         });
-        let (mut seats, mut has_started) = (Vec::new(), None);
+        let (mut seats, mut has_any_started) = (Vec::new(), None);
         for (seat, (&(index, score), conduct)) in (1..).zip(outcome.scores.iter().zip(conducts)) {
             let entry = &self.entries[index];
             remarks.on_game(number, &entry.name, &conduct);
-            has_started = has_started.max(entry.is_program().then(|| conduct.has_started()));
+            has_any_started =
+                has_any_started.max(entry.bot.is_program().then(|| conduct.has_started()));
             if self.recordings.is_some() || is_rerun {
                 let log = recordings.zip(conduct.log);
+                let log =
+                    log.and_then(|(it, log)| it.save_log(&entry.name, &stem, &log.to_string()));
                 seats.push(SeatResult {
                     game: number,
                     seat,
@@ -127,15 +117,10 @@ impl<'a> Contest<'a> {
                     won: winner == Some(index),
                     forfeit: conduct.forfeit.map(|it| it.cause.to_string()),
                     recording: recording.clone(),
-                    log: log
-                        .and_then(|(it, log)| it.save_log(&entry.name, &stem, &log.to_string())),
+                    log,
                 });
             }
         }
-        let mut results = results.lock().expect("no worker panics");
-        results.outcomes.insert(game, outcome);
-        results.seats.extend(seats);
-        results.has_any_started = results.has_any_started.max(has_started);
-        Ok(())
+        Ok(FinishedGame { game, outcome, seats, has_any_started })
     }
 }

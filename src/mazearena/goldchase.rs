@@ -2,16 +2,17 @@
 
 use std::{path::PathBuf, sync::atomic::Ordering::Relaxed};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{
     PROGRAM,
-    game::{Game, Mover, Played, Player, Terms},
+    entry::Bot,
+    heat::{Game, HeatSettings, Played, Player},
     program::Program,
 };
 use crate::{
     game::{
-        bot::Bot,
+        bot,
         drivers::{
             agent::{Agent, Choice},
             simulated::Simulation,
@@ -22,7 +23,6 @@ use crate::{
     },
     io::warn,
     recording::{self, Recorder},
-    strength::Strength,
 };
 
 #[derive(Debug, Args)]
@@ -55,20 +55,15 @@ impl Game for GoldChase {
         Seat::COUNT
     }
 
-    fn built_in_bots(&self) -> &'static [&'static str] {
-        &Strength::NAMES
-    }
-
-    fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
-        let Terms { seed, is_recorded, is_stopped } = terms;
+    fn play(&self, players: &mut [Player], settings: HeatSettings) -> Result<Played, String> {
+        let HeatSettings { seed, log_bytes, is_stopped, .. } = settings;
         let mut agents = Vec::<(_, &_, Box<dyn Agent>)>::new();
-        for Player { name, mover } in players {
-            agents.push(match mover {
-                Mover::BuiltIn(strength) => {
-                    let bot = Bot::new(Kind::Opponent, Strength::from_str(strength, false)?, None);
-                    (Kind::Opponent, name, Box::new(bot))
+        for Player { name, bot } in players {
+            agents.push(match bot {
+                Bot::BuiltIn(strength) => {
+                    (Kind::Opponent, name, Box::new(bot::Bot::new(Kind::Opponent, *strength, None)))
                 }
-                Mover::Program(program) => {
+                Bot::Program(program) => {
                     (Kind::Program, name, Box::new(Pipe { program, protocol: Protocol::default() }))
                 }
             });
@@ -78,7 +73,7 @@ impl Game for GoldChase {
             agents.iter_mut().map(|(kind, name, it)| (*kind, Some(name.clone()), &mut **it as _));
         let mut round = Simulation::new(&self.level, self.format, seed, seated)
             .map_err(|index| format!("the map has no room for {}; try --seats", names[index]))?;
-        let mut recording = is_recorded.then(|| {
+        let mut recording = log_bytes.map(|_| {
             (Transcript::new(&round.snapshot()), Recorder::in_memory(recording::Game::GoldChase))
         });
         // A round on a large map takes many seconds, so a contest that is stopped does not wait.

@@ -1,55 +1,81 @@
 //! Plays one game: starts its programs, seats them, and ends them.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::{
+    cell::RefCell,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use super::{
     entry::{Bot, Entry},
-    game::{Game, Mover, Played, Player, Terms},
-    program::{Cause, Conduct, Handling, Process, Program},
+    program::{Cause, Conduct, Program},
 };
+use crate::{confinement::TimeLimit, name::Name, plain_text::printable, recording::RecordError};
 
-/// Every program is started afresh, so that no game depends on which came before it. The game is
-/// recorded if logs are kept.
+/// What the arena needs of a game.
+pub trait Game: Sync {
+    /// The most that can play at once.
+    fn seats(&self) -> usize;
+
+    /// Plays one game. The same seed and the same choices must give the same game.
+    fn play(&self, players: &mut [Player], settings: HeatSettings) -> Result<Played, String>;
+}
+
+#[derive(Clone, Copy)]
+pub struct HeatSettings<'contest> {
+    pub seed: u64,
+    /// `None` leaves the programs alone, for a debugger.
+    pub time_limit: Option<TimeLimit>,
+    /// A program leaves the game after this many turns, with no forfeit.
+    pub max_turns: usize,
+    /// The size of each program's log. If there is one, the game is recorded too.
+    pub log_bytes: Option<usize>,
+    /// Copies the programs' standard error to ours.
+    pub shows_errors: bool,
+    /// Once this is set the game should end soon, and will not be counted.
+    pub is_stopped: &'contest AtomicBool,
+}
+
+pub struct Player<'heat> {
+    pub name: Name,
+    pub bot: Bot<Program<'heat>>,
+}
+
+pub struct Played {
+    /// Each player's. The highest wins.
+    pub scores: Vec<i32>,
+    /// On the game's clock.
+    pub time: Duration,
+    /// The file for `--replay`, if that was asked for.
+    pub recording: Option<Result<Vec<u8>, RecordError>>,
+}
+
+/// Every program is started afresh, so that no game depends on which came before it.
 pub fn play(
     game: &dyn Game,
     entries: &[&Entry],
-    seed: u64,
-    handling: Handling,
+    settings: HeatSettings,
 ) -> Result<(Played, Vec<Conduct>), String> {
-    let start = |entry: &&Entry| match &entry.bot {
-        Bot::BuiltIn(_) => Ok(None),
-        Bot::Program((submission, sandbox)) => Process::start(submission, sandbox)
-            .map(Some)
-            .map_err(|why| format!("cannot start {}: {why}", entry.name)),
-    };
-    let processes = entries.iter().map(start).collect::<Result<Vec<_>, _>>()?;
-    let mut players = Vec::new();
-    for (entry, process) in entries.iter().zip(&processes) {
-        let mover = match (&entry.bot, process) {
-            (Bot::Program((_, sandbox)), Some(process)) => {
-                let program = Program::new(&entry.name, sandbox, process, &processes, handling);
-                Mover::Program(Box::new(program.map_err(|why| why.to_string())?))
+    let (processes, mut players) = (RefCell::default(), Vec::new());
+    for Entry { name, bot } in entries {
+        let bot = match bot {
+            Bot::BuiltIn(strength) => Bot::BuiltIn(*strength),
+            Bot::Program(submission) => {
+                let program = Program::start(name, submission, &processes, settings);
+                Bot::Program(program.map_err(|why| format!("cannot start {name}: {why}"))?)
             }
-            (Bot::BuiltIn(bot), _) => Mover::BuiltIn(bot),
-            (Bot::Program(_), None) => unreachable!("every program has been started"),
         };
-        players.push(Player { name: entry.name_in_game(), mover });
+        let name = printable(name).parse().unwrap_or_else(|_| Name::numbered("bot", 0));
+        players.push(Player { name, bot });
     }
-
-    let is_stopped = handling.is_stopped;
-    let terms = Terms { seed, is_recorded: handling.log_bytes.is_some(), is_stopped };
-    let played = game.play(&mut players, terms)?;
-    if is_stopped.load(Relaxed) {
+    let played = game.play(&mut players, settings)?;
+    if settings.is_stopped.load(Relaxed) {
         return Err(Cause::Stopped.to_string());
     }
-    for player in &mut players {
-        if let Mover::Program(program) = &mut player.mover {
-            program.end_input();
-        }
-    }
-    let finish = |player: Player| match player.mover {
-        Mover::Program(program) => program.finish(),
-        Mover::BuiltIn(_) => Conduct::default(),
+    players.iter_mut().filter_map(|player| player.bot.program()).for_each(Program::end_input);
+    let finish = |player: Player| match player.bot {
+        Bot::Program(program) => program.finish(),
+        Bot::BuiltIn(_) => Conduct::default(),
     };
     Ok((played, players.into_iter().map(finish).collect()))
 }

@@ -2,14 +2,15 @@
 
 use std::{error::Error, path::PathBuf, sync::atomic::Ordering::Relaxed, time::Duration};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{
-    game::{Game, Mover, Played, Player, Terms},
+    entry::Bot,
+    heat::{Game, HeatSettings, Played, Player},
     program::Cause,
 };
 use crate::{
-    mazewar::simulated::{Entrant, MatchLength, Maze, Simulation, Strength},
+    mazewar::simulated::{Entrant, MatchLength, Maze, Simulation},
     plain_text::trim,
 };
 
@@ -43,27 +44,19 @@ impl Game for Mazewar {
         Simulation::seats(&self.maze)
     }
 
-    fn built_in_bots(&self) -> &'static [&'static str] {
-        &Strength::NAMES
-    }
-
-    fn play(&self, players: &mut [Player], terms: Terms) -> Result<Played, String> {
-        let Terms { seed, is_recorded, is_stopped } = terms;
-        let entrant = |Player { name, mover }: &Player| Entrant {
-            name: name.clone(),
-            robot: match mover {
-                Mover::BuiltIn(strength) => Strength::from_str(strength, false).ok(),
-                Mover::Program(_) => None,
-            },
+    fn play(&self, players: &mut [Player], settings: HeatSettings) -> Result<Played, String> {
+        let entrant = |Player { name, bot }: &Player| {
+            let robot = if let Bot::BuiltIn(strength) = bot { Some(*strength) } else { None };
+            Entrant { name: name.clone(), robot }
         };
         let entrants = players.iter().map(entrant).collect();
-        let mut simulation = Simulation::new(&self.maze, self.length, entrants, seed);
-        if is_recorded {
+        let mut simulation = Simulation::new(&self.maze, self.length, entrants, settings.seed);
+        if settings.log_bytes.is_some() {
             simulation.record();
         }
-        while !is_stopped.load(Relaxed) && simulation.advance() {
+        while !settings.is_stopped.load(Relaxed) && simulation.advance() {
             for (seat, line) in simulation.questions() {
-                let Mover::Program(program) = &mut players[seat].mover else { continue };
+                let Some(program) = players[seat].bot.program() else { continue };
                 program.tell(line);
                 let answer = program.ask(|line| !trim(line).is_empty());
                 match answer.map(|line| simulation.answer(seat, &line)) {
@@ -76,7 +69,7 @@ impl Game for Mazewar {
             }
         }
         for (seat, last_line) in simulation.questions() {
-            if let Mover::Program(program) = &mut players[seat].mover {
+            if let Some(program) = players[seat].bot.program() {
                 program.tell(last_line);
             }
         }

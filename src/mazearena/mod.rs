@@ -1,14 +1,13 @@
 //! `mazearena`: a contest between bots, on a simulated clock. docs/mazearena.md is the manual.
 //!
 //! It holds no rule of either game. `admission` finds who can play, `schedule` says who plays in
-//! each game, and `contest` plays them, each as a `heat` of a `game::Game`. `rating` and
+//! each game, and `contest` plays them, each as a `heat` of one `Game`. `rating` and
 //! `standings` add up the outcomes, and `report` prints them.
 
 mod admission;
 mod cli;
 mod contest;
 mod entry;
-mod game;
 mod goldchase;
 mod heat;
 mod mazewar;
@@ -23,7 +22,6 @@ mod standings;
 
 use std::{
     collections::BTreeSet,
-    env,
     error::Error,
     io::{ErrorKind, Write, stdout},
     process::ExitCode,
@@ -32,7 +30,8 @@ use std::{
 pub use cli::Cli;
 use cli::ContestOptions;
 use contest::Contest;
-use entry::{Entry, MAX_ENTRIES};
+use entry::MAX_ENTRIES;
+use outcome::Outcomes;
 use recordings::Recordings;
 use report::OutputFormat;
 use standings::{Standings, Versus};
@@ -49,16 +48,16 @@ const PROGRAM: &str = "mazearena";
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let (options, game) = cli.load()?;
     let class = Class::open(&options.class)?;
-    let candidates = entry::parse_all(&options.entry, &*game, &env::current_dir()?)?;
+    let given = entry::parse_all(&options.entry)?;
     let students = class.iter().flat_map(|class| &class.students).map(|it| it.name.as_str());
-    let names = Vec::from_iter(candidates.iter().map(|it| it.name.as_str()).chain(students));
+    let names = Vec::from_iter(given.iter().map(|it| it.name.as_str()).chain(students));
     check_names(&options, &names)?;
     let recordings = options.record.as_deref().map(Recordings::new).transpose()?;
-    let mut workers =
-        Workers::new(options.jobs.count(), options.schedule(&*game, names.len()).seats)?;
+    let seats = options.schedule(&*game, names.len())?.seats;
+    let mut workers = Workers::new(options.jobs.count(), seats)?.on_a_core_each();
 
     let (entries, left_out) =
-        admission::admit(&options, &*game, candidates, class.as_ref(), &mut workers)?;
+        admission::admit(&options, &*game, given, class.as_ref(), &mut workers)?;
     if let Some(interruption) = workers.interruption.take() {
         return interruption.into_ending();
     }
@@ -73,30 +72,35 @@ pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let contest = Contest {
         game: &*game,
         entries: &entries,
-        schedule: options.schedule(&*game, entries.len()),
+        schedule: options.schedule(&*game, entries.len())?,
         time_limit: options.time_limit(),
         recordings: recordings.as_ref(),
         lost_by,
         rerun: options.rerun.map(|number| number - 1),
     };
-    let results = contest.run(&mut workers)?;
+    let (mut outcomes, mut seats, mut has_any_started) = (Outcomes::new(), Vec::new(), None);
+    for finished in contest.run(&mut workers)? {
+        outcomes.insert(finished.game, finished.outcome);
+        seats.extend(finished.seats);
+        has_any_started = has_any_started.max(finished.has_any_started);
+    }
 
     if let Some(recordings) = &recordings {
-        recordings.save("index.csv".into(), Ok(OutputFormat::Csv.seats(&results.seats).as_bytes()));
+        recordings.save("index.csv".into(), Ok(OutputFormat::Csv.seats(&seats).as_bytes()));
     }
     print(&if options.rerun.is_some() {
-        options.format().seats(&results.seats)
+        options.format().seats(&seats)
     } else {
-        let mut standings = Standings::new(&results.outcomes, &entries, &contest.schedule);
-        standings.left_out = &left_out;
-        standings.versus = versus.map(|subject| Versus::new(&results.outcomes, &entries, subject));
+        let versus = versus.map(|subject| Versus::new(&outcomes, &entries, subject));
+        let mut standings = Standings::new(outcomes, &entries, &contest.schedule, left_out);
+        standings.versus = versus;
         options.format().standings(&standings)
     })?;
-    let is_class_left_out = class.is_some() && !entries.iter().any(Entry::is_program);
+    let is_class_left_out = class.is_some() && !entries.iter().any(|it| it.bot.is_program());
     match (workers.interruption.take(), recordings.as_ref().and_then(|it| it.failure.get())) {
         (Some(interruption), _) => interruption.into_ending(),
         (_, Some(failure)) => Err(failure.clone().into()),
-        _ if is_class_left_out || results.has_any_started == Some(false) => {
+        _ if is_class_left_out || has_any_started == Some(false) => {
             Err("no program ever started".into())
         }
         _ => Ok(ExitCode::SUCCESS),

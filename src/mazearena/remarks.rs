@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, sync::Mutex};
 use indicatif::ProgressBar;
 
 use super::{PROGRAM, program::Conduct};
-use crate::io::warn;
+use crate::{class::log::last_lines, io::warn, ui::clip};
 
 /// A broken bot fails in the same way every time. The table counts the rest.
 const FORFEITS_SHOWN: usize = 2;
 const LINES_QUOTED: usize = 10;
-const MAX_QUOTED_CHARACTERS: usize = 300;
+const MAX_QUOTED_COLUMNS: usize = 300;
 
 pub struct Remarks<'bar> {
     bar: &'bar ProgressBar,
@@ -35,13 +35,8 @@ impl<'bar> Remarks<'bar> {
         if let Some(line) = conduct.first_bad_line.as_ref().filter(|_| !said.has_sent_bad_line) {
             said.has_sent_bad_line = true;
             let advice = "that are no command; print notes on standard error";
-            say(
-                self.bar,
-                &format!("{name} loses turns in game {number} to lines {advice}"),
-                name,
-                line,
-                None,
-            );
+            let headline = format!("{name} loses turns in game {number} to lines {advice}");
+            say(self.bar, &headline, name, line, None);
         }
         if let Some(forfeit) = conduct.forfeit.as_ref().filter(|_| said.forfeits < FORFEITS_SHOWN) {
             said.forfeits += 1;
@@ -53,12 +48,10 @@ impl<'bar> Remarks<'bar> {
 
 /// Prints a headline, the end of a program's own words, and a hint, all clear of the progress bar.
 pub fn say(bar: &ProgressBar, headline: &str, name: &str, words: &str, hint: Option<&str>) {
-    let lines = Vec::from_iter(words.trim_end().lines());
     bar.suspend(|| {
         warn(PROGRAM, headline);
-        for line in &lines[lines.len().saturating_sub(LINES_QUOTED)..] {
-            let start = String::from_iter(line.chars().take(MAX_QUOTED_CHARACTERS));
-            warn(PROGRAM, format_args!("  {name}| {start}"));
+        for line in last_lines(words, LINES_QUOTED) {
+            warn(PROGRAM, format_args!("  {name}| {}", clip(line, MAX_QUOTED_COLUMNS)));
         }
         hint.inspect(|hint| warn(PROGRAM, format_args!("  {hint}")));
     });

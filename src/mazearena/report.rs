@@ -4,10 +4,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
+    admission::LeftOut,
     contest::SeatResult,
     standings::{Standing, Standings, Versus},
 };
-use crate::{class::csv, plain_text::printable, ui::width};
+use crate::{
+    class::table::{self, columns},
+    plain_text::printable,
+};
 
 /// A mark for each five points, from 0 to 100.
 const SCALE: &str = "0        50       100";
@@ -35,13 +39,9 @@ impl OutputFormat {
             Self::Table => standings_table(standings),
             Self::Json => to_json(standings),
             Self::Csv => {
-                let left_out = standings.left_out.iter();
-                let left_out =
-                    left_out.map(|it| json!({"name": it.name, "games": 0, "reason": it.reason}));
-                to_csv(
-                    &STANDING_FIELDS,
-                    standings.standings.iter().map(|it| json!(it)).chain(left_out),
-                )
+                let row = |it: &LeftOut| json!({"name": it.name, "games": 0, "reason": it.reason});
+                let rows = standings.standings.iter().map(|it| json!(it));
+                to_csv(&STANDING_FIELDS, rows.chain(standings.left_out.iter().map(row)))
             }
         }
     }
@@ -50,12 +50,8 @@ impl OutputFormat {
     pub fn seats(self, seats: &[SeatResult]) -> String {
         let row = |seat: &SeatResult| {
             let score = seat.score.map_or("forfeit".into(), |it| it.to_string());
-            [
-                seat.name.into(),
-                seat.seat.to_string(),
-                score,
-                if seat.won { "won" } else { "" }.into(),
-            ]
+            let remark = if seat.won { "won" } else { "" };
+            [seat.name.into(), seat.seat.to_string(), score, remark.into()]
         };
         match self {
             Self::Table => columns(["name", "seat", "score", ""], seats.iter().map(row)),
@@ -80,7 +76,7 @@ fn to_csv(fields: &[&str], rows: impl Iterator<Item = Value>) -> String {
     }
     let heading = Vec::from_iter(fields.iter().map(|field| field.to_string()));
     let rows = rows.map(|row| fields.iter().map(|field| cell(&row[field])).collect());
-    csv::table([heading].into_iter().chain(rows))
+    table::csv([heading].into_iter().chain(rows))
 }
 
 fn standings_table(standings: &Standings) -> String {
@@ -100,17 +96,16 @@ fn standings_table(standings: &Standings) -> String {
         ]
     });
     let mut text = columns(heading, rows);
-    for left_out in standings.left_out {
+    for left_out in &standings.left_out {
         text += &(printable(&format!("{} is left out: {}", left_out.name, left_out.reason)) + "\n");
     }
     if let Some(Versus { name, rivals }) = &standings.versus {
         let rows = rivals.iter().map(|it| {
-            [it.name.into(), it.ahead.to_string(), it.tied.to_string(), it.behind.to_string()]
+            let [ahead, tied, behind] = [it.ahead, it.tied, it.behind].map(|it| it.to_string());
+            [it.name.into(), ahead, tied, behind, String::new()]
         });
-        text += &format!(
-            "\n{}",
-            columns([&format!("{name} against"), "ahead", "tied", "behind"], rows)
-        );
+        let heading = [&format!("{name} against"), "ahead", "tied", "behind", ""];
+        text += &format!("\n{}", columns(heading, rows));
     }
     let plural = if standings.games == 1 { "" } else { "s" };
     format!("{text}\n{MEANING}\n{} game{plural}, with --seed {}\n", standings.games, standings.seed)
@@ -125,20 +120,4 @@ fn bar(rating: f64, uncertainty: f64) -> String {
         _ => ' ',
     };
     (0..SCALE.len()).map(mark).collect()
-}
-
-/// The first column holds names, and is aligned left. The others are aligned right.
-fn columns<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows = [heading.map(String::from)].into_iter().chain(rows);
-    let rows = Vec::from_iter(rows.map(|row| row.map(|cell| printable(&cell))));
-    let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max();
-    let widths = Vec::from_iter((0..N).flat_map(widest));
-    let line = |row: &[String; N]| {
-        let mut line = row[0].clone() + &" ".repeat(widths[0] - width(&row[0]));
-        line.extend(
-            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")),
-        );
-        line.trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }

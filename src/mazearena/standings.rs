@@ -1,6 +1,6 @@
 //! From the games' outcomes to each entry's row. These are the fields of `--json`.
 
-use std::{cmp::Ordering, time::Duration};
+use std::{cmp::Ordering, collections::BTreeSet, time::Duration};
 
 use serde::Serialize;
 
@@ -16,8 +16,8 @@ use super::{
 pub struct Standings<'contest> {
     /// Best first.
     pub standings: Vec<Standing<'contest>>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub left_out: &'contest [LeftOut],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub versus: Option<Versus<'contest>>,
     pub games: usize,
@@ -81,8 +81,26 @@ impl<'contest> Versus<'contest> {
 }
 
 impl<'contest> Standings<'contest> {
-    pub fn new(outcomes: &Outcomes, entries: &'contest [Entry], schedule: &Schedule) -> Self {
-        let ratings = Ratings::new(outcomes, schedule);
+    /// An entry that has played no game joins those that were left out, since it has no rating.
+    pub fn new(
+        mut outcomes: Outcomes,
+        entries: &'contest [Entry],
+        schedule: &Schedule,
+        mut left_out: Vec<LeftOut>,
+    ) -> Self {
+        let played = outcomes.values().flat_map(|it| &it.scores).map(|&(entry, _)| entry);
+        let played = Vec::from_iter(BTreeSet::from_iter(played));
+        for absent in (0..entries.len()).filter(|entry| !played.contains(entry)) {
+            let (name, reason) = (entries[absent].name.clone(), "it played no game".into());
+            left_out.push(LeftOut { name, reason, output: String::new() });
+        }
+        // From here on, only those who played are numbered.
+        for (entry, _) in outcomes.values_mut().flat_map(|it| &mut it.scores) {
+            *entry = played.partition_point(|other| other < entry);
+        }
+        let entries = Vec::from_iter(played.iter().map(|&entry| &entries[entry]));
+        let ratings =
+            Ratings::new(&outcomes, &Schedule { entries: entries.len().max(2), ..*schedule });
         let hundredths = |number: f64| (number * 100.0).round() / 100.0;
         let everybody = || 0..entries.len();
         let row = |one: usize| {
@@ -114,7 +132,7 @@ impl<'contest> Standings<'contest> {
         assign_tiers(&mut rows);
         let seconds_of_play = outcomes.values().map(|it| it.time).sum::<Duration>().as_secs();
         let (games, seed) = (outcomes.len(), schedule.seed);
-        Self { standings: rows, left_out: &[], versus: None, games, seconds_of_play, seed }
+        Self { standings: rows, left_out, versus: None, games, seconds_of_play, seed }
     }
 }
 

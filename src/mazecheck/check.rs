@@ -25,11 +25,17 @@ pub enum Unmet {
     Failed(Box<Failure>),
     /// Says why the checker cannot tell.
     NotJudged(String),
-    /// Runs the check again in a new sandbox. The reason, if any, joins the steps in the report.
-    Again(String),
+    /// Runs the check again in a new sandbox, as when a random placement is of no use.
+    Again,
+    /// Like `Again`, with a sentence that stays among the steps in the report.
+    Tried(String),
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub fn not_judged<T>(reason: impl Display) -> Outcome<T> {
+    Err(Unmet::NotJudged(reason.to_string()))
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub expected: String,
     pub happened: String,
@@ -39,12 +45,9 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn new(expected: impl Display, happened: impl Display) -> Self {
-        Self { expected: expected.to_string(), happened: happened.to_string(), ..Self::default() }
-    }
-
-    pub fn because(self, likely_cause: impl Display) -> Self {
-        Self { cause: likely_cause.to_string(), ..self }
+    pub fn new(expected: impl Display, happened: impl Display, cause: &str) -> Self {
+        let (expected, happened) = (expected.to_string(), happened.to_string());
+        Self { expected, happened, cause: cause.into(), exhibits: Vec::new() }
     }
 
     pub fn showing(mut self, title: impl Display, text: impl Display) -> Self {

@@ -11,7 +11,7 @@ use clap::Parser;
 use super::{Game, Subject};
 use crate::{
     class::ClassOptions,
-    confinement::{ProgramFiles, Sandbox, SandboxOptions, has_namespaces},
+    confinement::{ProgramFiles, SandboxFactory, SandboxOptions, has_namespaces},
     manual,
     workers::Jobs,
 };
@@ -24,7 +24,7 @@ Examples:
   mazecheck --class submissions --csv goldchase > marks.csv";
 
 /// Checks a solution to the Gold Chase or the Mazewar assignment, by playing it.
-/// The exit status is 0 if no check failed.
+/// It exits with 1 if a check failed, or 3 if too little could be judged.
 #[derive(Debug, Parser)]
 #[command(name = "mazecheck", version, after_help = EXAMPLES)]
 pub struct Cli {
@@ -86,7 +86,7 @@ impl Cli {
         }
         let folder = env::current_dir()?;
         let files = ProgramFiles::named_by(&super::quote(&words), &folder);
-        let sandbox = Sandbox::new(&self.sandbox, &files, &[], &[])?;
+        let sandbox = SandboxFactory::new(&self.sandbox, &[], &[]).sandbox(&files);
         Ok(Subject { game: self.game, words, folder, options: self.sandbox.clone(), sandbox })
     }
 }

@@ -11,6 +11,7 @@ use std::{
     os::fd::{AsRawFd, BorrowedFd},
     path::Path,
     sync::{
+        OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc,
     },
@@ -20,10 +21,22 @@ use std::{
 use libc::*;
 use nix::{errno::Errno, sys::prctl};
 
-/// The error whose number is 0.
+/// The error whose number is 0: the call is not made, and seems to succeed.
 pub const SKIP: Errno = Errno::UnknownErrno;
 
 static HAS_LOST_A_CALL: AtomicBool = AtomicBool::new(false);
+static OBSTACLE: OnceLock<String> = OnceLock::new();
+
+/// What got in the program's way through no fault of its own.
+pub fn obstacle() -> Option<String> {
+    OBSTACLE.get().cloned()
+}
+
+/// Keeps the reason, and returns the error with which to refuse the program's call.
+pub fn note_obstacle(why: io::Error) -> Errno {
+    let _ = OBSTACLE.set(format!("It cannot be kept apart from other programs: {why}."));
+    Errno::EACCES
+}
 
 /// Whether a signal came while a call waited for us. The caller may then have seen an EINTR that
 /// the kernel alone would never give.
@@ -55,16 +68,10 @@ impl Call {
         let copy = unsafe { ioctl(self.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift) };
         Errno::result(copy).map(|copy| self.result.set(copy.into()))
     }
-
-    /// Whether the caller is a thread of this process.
-    pub fn is_ours(&self) -> bool {
-        Path::new(&format!("/proc/self/task/{}", self.thread)).exists()
-    }
 }
 
-/// Shows `inspect` these calls of this thread, and of all that it starts from now on. A call goes
-/// on if `inspect` returns `Ok`, and otherwise fails with the error. [`SKIP`] makes it succeed
-/// without being made.
+/// Shows `inspect` these calls of every process that this thread starts from now on. A call goes on
+/// if `inspect` returns `Ok`, and otherwise fails with the error.
 pub fn intercept(
     calls: &[c_long],
     mut inspect: impl FnMut(&Call) -> nix::Result<()> + Send + 'static,
@@ -108,7 +115,9 @@ fn answer(listener: c_int, inspect: impl FnOnce(&Call) -> nix::Result<()>) -> ni
         id: notice.id,
         result: Cell::new(0),
     };
-    let (error, flags) = match inspect(&call) {
+    // The filter binds some of our own threads too, and their calls go on as they are.
+    let is_ours = Path::new(&format!("/proc/self/task/{}", call.thread)).exists();
+    let (error, flags) = match if is_ours { Ok(()) } else { inspect(&call) } {
         Ok(()) => (0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
         Err(error) => (-(error as i32), 0),
     };

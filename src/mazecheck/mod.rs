@@ -2,14 +2,13 @@
 //!
 //! `goldchase` and `mazewar` each list their checks. `runner` gives every attempt at a check a
 //! process of its own, in which a `Trial` starts the solution, and `report` words the verdicts.
-//! `marking` does that for a whole class, and `marks` adds up the reports.
+//! `marking` does that for a whole class.
 
 mod check;
 mod cli;
 mod goldchase;
 mod intercept;
 mod marking;
-mod marks;
 mod mazewar;
 mod redirect;
 mod report;
@@ -24,11 +23,12 @@ use check::Check;
 use clap::ValueEnum;
 use cli::Cli;
 use indicatif::ProgressBar;
+use report::Conclusion;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     class::Class,
-    confinement::{self, Sandbox, SandboxOptions},
+    confinement::{Sandbox, SandboxOptions, has_namespaces},
     io,
     workers::Workers,
 };
@@ -93,27 +93,34 @@ pub fn run() -> Result<ExitCode, Box<dyn Error>> {
     let cli = Cli::from_env();
     let checks = runner::select(cli.game, &cli.only)?;
     let mut workers = Workers::new(cli.jobs(), checks.len())?;
-    warn_of_shortfalls(&cli.sandbox);
-    if let Some(class) = Class::open(&cli.class)? {
-        return marking::run(&cli, &class, &checks, &mut workers);
-    }
-    let check = |subject: &Subject, is_stopped: &_| Ok(runner::run(subject, &checks, is_stopped));
-    let mut reports = workers.map(&[cli.subject()?], &ProgressBar::hidden(), check)?;
-    if let Some(interruption) = workers.interruption.take() {
-        return interruption.into_ending();
-    }
-    let report = reports.remove(0);
-    io::print(&if cli.json { format!("{:#}\n", report.gradescope()) } else { report.to_string() })?;
-    Ok(ExitCode::from(u8::from(report.has_failed())))
-}
-
-fn warn_of_shortfalls(options: &SandboxOptions) {
-    if let Some(shortfall) = confinement::shortfall().filter(|_| !options.unconfined) {
-        io::warn(PROGRAM, format_args!("warning: {shortfall}"));
-    }
-    if !confinement::has_namespaces() {
+    cli.sandbox.warn_of_shortfall(PROGRAM);
+    if !has_namespaces() {
         let shared = "this system forbids namespaces, so checks run one at a time, and share the \
                       machine's network, message queues and process table";
         io::warn(PROGRAM, shared);
     }
+    let results = match Class::open(&cli.class)? {
+        Some(class) => Some(marking::run(&cli, &class, &checks, &mut workers)?),
+        None => {
+            let check = |subject: &_, is_stopped: &_| Ok(runner::run(subject, &checks, is_stopped));
+            workers.map(&[cli.subject()?], &ProgressBar::hidden(), check)?.pop().map(|it| {
+                let text =
+                    if cli.json { format!("{:#}\n", it.gradescope()) } else { it.to_string() };
+                (text, it.conclusion())
+            })
+        }
+    };
+    // Nothing is printed after an interruption: a list with students missing could pass for whole.
+    if let Some(interruption) = workers.interruption.take() {
+        return interruption.into_ending();
+    }
+    // While the workers hold the signals, `print` does not wait for a slow reader.
+    drop(workers);
+    let (text, conclusion) = results.expect("only an interruption leaves no report");
+    io::print(&text)?;
+    Ok(ExitCode::from(match conclusion {
+        Conclusion::Passed => 0,
+        Conclusion::Failed => 1,
+        Conclusion::Inconclusive => 3,
+    }))
 }

@@ -14,7 +14,6 @@ use std::{
         fs::{FileExt, symlink},
     },
     path::PathBuf,
-    sync::OnceLock,
 };
 
 use libc::{SYS_mq_open, SYS_mq_unlink, c_long};
@@ -22,7 +21,7 @@ use nix::{errno::Errno, mqueue::mq_unlink};
 use serde::{Deserialize, Serialize};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
-use super::intercept::{Call, SKIP, intercept};
+use super::intercept::{Call, SKIP, intercept, note_obstacle};
 
 const SHM: &[u8] = b"/dev/shm/";
 
@@ -37,19 +36,6 @@ const CALLS: &[(c_long, &[usize])] = &[
     #[cfg(target_arch = "x86_64")] (libc::SYS_link, &[0, 1]),
     #[cfg(target_arch = "x86_64")] (libc::SYS_access, &[0]),
 ];
-
-static OBSTACLE: OnceLock<String> = OnceLock::new();
-
-/// What got in the program's way through no fault of its own.
-pub fn obstacle() -> Option<String> {
-    OBSTACLE.get().cloned()
-}
-
-/// Keeps the reason, and returns the error with which to refuse the program's call.
-pub fn note_obstacle(why: io::Error) -> Errno {
-    let _ = OBSTACLE.set(format!("It cannot be kept apart from other programs: {why}."));
-    Errno::EACCES
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Redirection {
@@ -100,10 +86,6 @@ impl Redirection {
     pub fn apply(&self) -> io::Result<()> {
         let (this, list) = (self.clone(), File::create(&self.queue_list)?);
         intercept(&Vec::from_iter(CALLS.iter().map(|it| it.0)), move |call| {
-            // We name the real folder as we make the sandbox.
-            if call.is_ours() {
-                return Ok(());
-            }
             this.redirect(call, &list).unwrap_or_else(|why| {
                 // Any other error means that the caller has died meanwhile.
                 if why.kind() == io::ErrorKind::PermissionDenied {

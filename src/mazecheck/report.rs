@@ -1,37 +1,55 @@
 //! The verdicts on one program, as text and as Gradescope's results file.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use serde_json::{Value, json};
 
-use super::{Subject, check::Failure};
-use crate::{plain_text::printable, ui::wrap};
+use super::{
+    check::{Check, Failure},
+    trial::Notes,
+};
+use crate::{class::Unusable, plain_text::printable, ui::wrap};
 
+pub const LABELS: [&str; 3] = ["passed", "failed", "not judged"];
 const WIDTH: usize = 100;
 /// The columns that a verdict and a number take before the check's sentence.
 const MARGIN: usize = 18;
 const LABEL_WIDTH: usize = 16;
 const MAX_EXHIBIT_WIDTH: usize = 200;
+/// A sound solution can leave a few checks unjudged, as when its rat cannot be steered. A fifth is
+/// less than Gold Chase has for the semaphore.
+const MAX_PERCENT_NOT_JUDGED: usize = 20;
 
 pub struct Report {
-    pub subject: Subject,
     pub results: Vec<CheckResult>,
+    /// Whether `--only` left some checks out.
+    pub is_partial: bool,
+    /// Why a submission could not be run. None of its checks is then judged.
+    pub unusable: Option<Unusable>,
 }
 
 pub struct CheckResult {
-    pub number: &'static str,
-    pub sentence: &'static str,
+    pub check: &'static Check,
     pub verdict: Verdict,
-    pub advice: Vec<String>,
-    pub steps: Vec<String>,
+    pub notes: Notes,
 }
 
 pub enum Verdict {
     Passed,
-    Failed(Failure),
+    /// Holds the text from [`describe`].
+    Failed(String),
     NotJudged(String),
     /// Not judged, because the check with this number did not pass.
     RestsOn(&'static str),
+}
+
+/// What a whole report comes to. A class comes to the worst of its reports.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Conclusion {
+    Passed,
+    /// Nothing failed, but too little was judged to call that a pass.
+    Inconclusive,
+    Failed,
 }
 
 impl Verdict {
@@ -45,95 +63,137 @@ impl Verdict {
 }
 
 impl Report {
-    /// How many checks have a verdict with this [label](Verdict::label).
-    pub fn count(&self, label: &str) -> usize {
-        self.results.iter().filter(|result| result.verdict.label() == label).count()
+    pub fn of_unusable(checks: &[&'static Check], why: Unusable) -> Self {
+        let result = |&check| CheckResult {
+            check,
+            verdict: Verdict::NotJudged(String::new()),
+            notes: Notes::default(),
+        };
+        Self {
+            results: checks.iter().map(result).collect(),
+            is_partial: false,
+            unusable: Some(why),
+        }
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.count("failed") > 0
+    /// The numbers of the checks whose verdict has this [label](Verdict::label).
+    pub fn numbers(&self, label: &str) -> Vec<&'static str> {
+        let chosen = self.results.iter().filter(|result| result.verdict.label() == label);
+        chosen.map(|result| result.check.number).collect()
     }
 
-    pub fn summary(&self) -> String {
-        ["passed", "failed", "not judged"].map(|it| format!("{} {it}", self.count(it))).join(", ")
+    pub fn conclusion(&self) -> Conclusion {
+        let [_, failed, not_judged] = LABELS.map(|label| self.numbers(label).len());
+        // With `--only`, the check that was not judged may be the very one that was asked for.
+        let allowed = if self.is_partial { 0 } else { MAX_PERCENT_NOT_JUDGED };
+        if failed > 0 || self.unusable.as_ref().is_some_and(|it| it.is_students_fault) {
+            Conclusion::Failed
+        } else if 100 * not_judged > allowed * self.results.len() {
+            Conclusion::Inconclusive
+        } else {
+            Conclusion::Passed
+        }
+    }
+
+    /// Why it is no pass, on one line. It is empty for a pass.
+    pub fn problem(&self) -> String {
+        let first_reason = self.results.iter().find_map(|result| match &result.verdict {
+            Verdict::NotJudged(reason) => Some(format!("{}: {reason}", result.check.number)),
+            _ => None,
+        });
+        match (&self.unusable, self.conclusion(), first_reason) {
+            (Some(why), ..) => why.reason.clone(),
+            (_, Conclusion::Failed, _) => format!("fails {}", self.numbers("failed").join(" ")),
+            (_, Conclusion::Inconclusive, Some(why)) => format!("too little was judged. {why}"),
+            _ => String::new(),
+        }
+    }
+
+    fn summary(&self) -> String {
+        let counts = LABELS.map(|it| format!("{} {it}", self.numbers(it).len())).join(", ");
+        let problem = printable(&self.problem());
+        match (&self.unusable, self.conclusion()) {
+            (Some(why), _) => format!("No check was run, because {problem}\n\n{}", why.output),
+            (_, Conclusion::Inconclusive) => {
+                format!("{}{counts}", hang("NOT A PASS:", "NOT A PASS: ".len(), &problem))
+            }
+            _ => counts,
+        }
     }
 
     /// A check is worth a point. One that is not judged is worth none, so that it does not show as
-    /// failed.
+    /// failed, unless that would give full marks to a run in which too little was judged.
     pub fn gradescope(&self) -> Value {
-        let test = |result: &CheckResult| {
-            let (mut output, status) = (String::new(), result.verdict.label());
-            match &result.verdict {
-                Verdict::Passed => {}
-                Verdict::Failed(failure) => output = self.details(result, failure),
-                Verdict::NotJudged(reason) => {
-                    output = format!("Not judged. {}\n", printable(reason))
-                }
-                Verdict::RestsOn(root) => output = format!("Not judged. It rests on {root}.\n"),
-            }
-            output.extend(result.advice.iter().map(|it| format!("Advice: {}\n", printable(it))));
+        let is_inconclusive = self.conclusion() == Conclusion::Inconclusive;
+        let test = |CheckResult { check, verdict, notes }: &CheckResult| {
+            let mut output = match verdict {
+                Verdict::Passed => String::new(),
+                Verdict::Failed(details) => details.clone(),
+                Verdict::NotJudged(reason) => format!("Not judged. {}\n", printable(reason)),
+                Verdict::RestsOn(root) => format!("Not judged. It rests on {root}.\n"),
+            };
+            output.extend(notes.advice.iter().map(|it| format!("Advice: {}\n", printable(it))));
+            let status = verdict.label();
             let (score, is_judged) = (u8::from(status == "passed"), status != "not judged");
             let mut test = json!({
-                "number": result.number, "name": result.sentence, "output": output,
-                "score": score, "max_score": u8::from(is_judged),
+                "number": check.number, "name": check.sentence, "output": output,
+                "score": score, "max_score": u8::from(is_judged || is_inconclusive),
             });
             if is_judged {
                 test["status"] = status.into();
             }
             test
         };
-        let tests = Vec::from_iter(self.results.iter().map(test));
-        json!({ "score": self.count("passed"), "output": self.summary(), "tests": tests })
-    }
-
-    fn details(&self, result: &CheckResult, failure: &Failure) -> String {
-        let mut text = String::new();
-        let steps = result.steps.iter().enumerate();
-        let steps = steps.map(|(index, step)| (if index == 0 { "Done:" } else { "" }, step));
-        let Failure { expected, happened, cause, exhibits } = failure;
-        let parts = [("Expected:", expected), ("Happened:", happened), ("Likely cause:", cause)];
-        for (label, part) in steps.chain(parts) {
-            text += &hang(&format!("  {label}"), LABEL_WIDTH, part);
-        }
-        for (title, exhibit) in exhibits {
-            let _ = writeln!(text, "  {}:", printable(title));
-            for line in exhibit.replace('\t', " ").lines() {
-                let line = String::from_iter(printable(line).chars().take(MAX_EXHIBIT_WIDTH));
-                let _ = writeln!(text, "{}", format!("      {line}").trim_end());
-            }
-        }
-        let command = printable(&self.subject.command_for(result.number));
-        text + &format!("{:LABEL_WIDTH$}{command}\n", "  Run it alone:")
+        let tests = self.results.iter().filter(|_| self.unusable.is_none()).map(test);
+        let (score, tests) = (self.numbers("passed").len(), Vec::from_iter(tests));
+        json!({ "score": score, "output": self.summary(), "tests": tests })
     }
 }
 
 impl Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for CheckResult { number, sentence, verdict, advice, .. } in &self.results {
-            let (label, sentence) = match verdict {
-                Verdict::Failed(_) => ("FAILED", sentence.to_string()),
-                Verdict::RestsOn(root) => {
-                    (verdict.label(), format!("{sentence} (rests on {root})"))
+        if self.unusable.is_some() {
+            return out.write_str(&self.summary());
+        }
+        let mut failures = String::new();
+        for CheckResult { check: Check { number, sentence, .. }, verdict, notes } in &self.results {
+            let row = |label, text: &str| hang(&format!("{label:<11} {number}"), MARGIN, text);
+            let label = verdict.label();
+            out.write_str(&match verdict {
+                Verdict::Passed => row(label, sentence),
+                Verdict::NotJudged(reason) => row(label, sentence) + &hang("", MARGIN, reason),
+                Verdict::RestsOn(root) => row(label, &format!("{sentence} (rests on {root})")),
+                Verdict::Failed(details) => {
+                    let heading = hang(&format!("FAILED {number}"), LABEL_WIDTH, sentence);
+                    failures += &format!("\n{heading}{details}");
+                    row("FAILED", sentence)
                 }
-                _ => (verdict.label(), sentence.to_string()),
-            };
-            out.write_str(&hang(&format!("{label:<11} {number}"), MARGIN, &sentence))?;
-            if let Verdict::NotJudged(reason) = verdict {
-                out.write_str(&hang("", MARGIN, reason))?;
-            }
-            for advice in advice {
+            })?;
+            for advice in &notes.advice {
                 out.write_str(&hang("", MARGIN, &format!("Advice: {advice}")))?;
             }
         }
-        for result in &self.results {
-            if let Verdict::Failed(failure) = &result.verdict {
-                let heading =
-                    hang(&format!("FAILED {}", result.number), LABEL_WIDTH, result.sentence);
-                write!(out, "\n{heading}{}", self.details(result, failure))?;
-            }
-        }
-        writeln!(out, "\n{}", self.summary())
+        writeln!(out, "{failures}\n{}", self.summary())
     }
+}
+
+/// A failure in full, with what was done before it and the command that runs its check alone.
+pub fn describe(failure: &Failure, steps: &[String], command: &str) -> String {
+    let Failure { expected, happened, cause, exhibits } = failure;
+    let steps = ["Done:"].into_iter().chain(std::iter::repeat("")).zip(steps);
+    let parts = [("Expected:", expected), ("Happened:", happened), ("Likely cause:", cause)];
+    let mut text = String::new();
+    for (label, part) in steps.chain(parts) {
+        text += &hang(&format!("  {label}"), LABEL_WIDTH, part);
+    }
+    for (title, exhibit) in exhibits {
+        text += &format!("  {}:\n", printable(title));
+        for line in exhibit.replace('\t', " ").lines() {
+            let line = String::from_iter(printable(line).chars().take(MAX_EXHIBIT_WIDTH));
+            text += &format!("{}\n", format!("      {line}").trim_end());
+        }
+    }
+    text + &format!("{:LABEL_WIDTH$}{}\n", "  Run it alone:", printable(command))
 }
 
 /// A paragraph with a hanging indent, in which the label stands.

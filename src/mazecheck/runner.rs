@@ -1,10 +1,9 @@
 //! Runs a game's checks on one program, each attempt in a process and a sandbox of its own.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    io::{self, BufWriter, Read},
-    os::fd::AsFd,
-    process::{Command, Stdio},
+    collections::BTreeSet,
+    io::{self, Write},
+    process::Command,
     sync::{
         OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -13,14 +12,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use nix::poll::{PollFd, PollFlags, poll};
-
 use super::{
     Game, Subject,
     check::{Check, Outcome, Unmet},
     redirect::TemporaryFiles,
-    report::{CheckResult, Report, Verdict},
-    trial::{Notes, Request},
+    report::{self, CheckResult, Report, Verdict},
+    trial::{Notes, Trial},
 };
 use crate::confinement::{Namespaces, ProcessTree, has_namespaces};
 
@@ -28,8 +25,6 @@ use crate::confinement::{Namespaces, ProcessTree, has_namespaces};
 pub const TRIAL_ARGUMENT: &str = "--run-one-trial";
 const MAX_ATTEMPTS: usize = 32;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-
-type Facts = BTreeMap<String, String>;
 
 /// The checks with these numbers or of these rules, and all that they rest on. No number means all.
 pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String> {
@@ -53,7 +48,7 @@ pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String
 /// Starts each check as soon as those that it rests on have ended. Once `is_stopped` is set
 /// it returns soon, with verdicts that mean nothing.
 pub fn run(subject: &Subject, checks: &[&'static Check], is_stopped: &AtomicBool) -> Report {
-    let slots = Vec::from_iter(checks.iter().map(|_| OnceLock::<(CheckResult, Facts)>::new()));
+    let slots = Vec::from_iter(checks.iter().map(|_| OnceLock::<CheckResult>::new()));
     let next = AtomicUsize::new(0);
     let work = || {
         while let index = next.fetch_add(1, Relaxed)
@@ -74,49 +69,43 @@ pub fn run(subject: &Subject, checks: &[&'static Check], is_stopped: &AtomicBool
         }
         work();
     });
-    let results = slots.into_iter().filter_map(|slot| Some(slot.into_inner()?.0)).collect();
-    Report { subject: subject.clone(), results }
+    let results = slots.into_iter().filter_map(OnceLock::into_inner).collect();
+    Report { results, is_partial: checks.len() < subject.game.checks().len(), unusable: None }
 }
 
 fn judge(
     subject: &Subject,
-    check: &Check,
-    supports: &[&(CheckResult, Facts)],
+    check: &'static Check,
+    supports: &[&CheckResult],
     is_stopped: &AtomicBool,
-) -> (CheckResult, Facts) {
-    let mut all =
-        Notes { facts: supports.iter().flat_map(|it| it.1.clone()).collect(), ..Notes::default() };
-    let verdict = match supports.iter().find(|it| !matches!(it.0.verdict, Verdict::Passed)) {
-        Some((support, _)) => Verdict::RestsOn(match support.verdict {
-            Verdict::RestsOn(root) => root,
-            _ => support.number,
-        }),
-        None => attempt_until_judged(subject, check, &mut all, is_stopped),
+) -> CheckResult {
+    let facts = supports.iter().flat_map(|it| it.notes.facts.clone()).collect();
+    let mut notes = Notes { facts, ..Notes::default() };
+    let verdict = match supports.iter().find(|it| !matches!(it.verdict, Verdict::Passed)) {
+        Some(CheckResult { verdict: Verdict::RestsOn(root), .. }) => Verdict::RestsOn(root),
+        Some(support) => Verdict::RestsOn(support.check.number),
+        None => attempt_until_judged(subject, check, &mut notes, is_stopped),
     };
-    let mut seen = BTreeSet::new();
-    all.advice.retain(|advice| seen.insert(advice.clone()));
-    let Notes { steps, advice, facts } = all;
-    (CheckResult { number: check.number, sentence: check.sentence, verdict, advice, steps }, facts)
+    CheckResult { check, verdict, notes }
 }
 
 fn attempt_until_judged(
     subject: &Subject,
     check: &Check,
-    all: &mut Notes,
+    notes: &mut Notes,
     is_stopped: &AtomicBool,
 ) -> Verdict {
+    let mut tried = Vec::new();
     for attempt in (0..MAX_ATTEMPTS).take_while(|_| !is_stopped.load(Relaxed)) {
-        let (outcome, notes) = run_trial(subject, check, attempt, &all.facts, is_stopped)
-            .unwrap_or_else(|why| (Err(why.into()), Notes::default()));
-        all.facts.extend(notes.facts);
-        all.advice.extend(notes.advice);
-        match outcome {
+        notes.steps.clone_from(&tried);
+        match run_trial(subject, check, attempt, notes, is_stopped) {
             Ok(()) => return Verdict::Passed,
             Err(Unmet::NotJudged(reason)) => return Verdict::NotJudged(reason),
-            Err(Unmet::Again(reason)) => all.steps.extend(Some(reason).filter(|it| !it.is_empty())),
+            Err(Unmet::Again) => {}
+            Err(Unmet::Tried(step)) => tried.push(step),
             Err(Unmet::Failed(failure)) => {
-                all.steps.extend(notes.steps);
-                return Verdict::Failed(*failure);
+                let command = subject.command_for(check.number);
+                return Verdict::Failed(report::describe(&failure, &notes.steps, &command));
             }
         }
     }
@@ -127,40 +116,40 @@ fn run_trial(
     subject: &Subject,
     check: &Check,
     attempt: usize,
-    facts: &Facts,
+    notes: &mut Notes,
     is_stopped: &AtomicBool,
-) -> io::Result<(Outcome, Notes)> {
+) -> Outcome {
     // Private namespaces take their files with them, even if we are killed.
     let files = (!has_namespaces()).then(TemporaryFiles::new).transpose()?;
     let temporary = files.as_ref().map_or("/dev/shm".as_ref(), |files| files.scratch.path());
-    let request = Request {
+    let trial = Trial {
         subject: subject.clone(),
         number: check.number.into(),
         attempt,
-        facts: facts.clone(),
         scratch: temporary.join("mazecheck"),
         redirection: files.as_ref().map(TemporaryFiles::redirection),
+        notes: notes.clone().into(),
+        launcher: Default::default(),
     };
+    let ((stdin, mut input), (output, stdout)) = (io::pipe()?, io::pipe()?);
     let mut command = Command::new("/proc/self/exe");
-    command
-        .arg(TRIAL_ARGUMENT)
-        .env("TMPDIR", temporary)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
+    command.arg(TRIAL_ARGUMENT).env("TMPDIR", temporary).stdin(stdin).stdout(stdout);
     let namespaces = if files.is_none() { Namespaces::WithNetwork } else { Namespaces::Shared };
-    let mut trial = ProcessTree::start(command, namespaces)?;
-    let pipes = trial.stdin.take().zip(trial.stdout.take());
-    let (input, mut output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-    serde_json::to_writer(BufWriter::new(input), &request)?;
+    let mut process = ProcessTree::start(command, namespaces)?;
+    input.write_all(&serde_json::to_vec(&trial).map_err(io::Error::from)?)?;
+    drop(input);
 
-    let start = Instant::now();
-    while poll(&mut [PollFd::new(output.as_fd(), PollFlags::POLLIN)], 50u8) != Ok(1) {
-        if start.elapsed() > TIME_LIMIT || is_stopped.load(Relaxed) {
-            return Err(io::Error::other(format!("the check took over {TIME_LIMIT:?}")));
+    let (deadline, mut answer) = (Instant::now() + TIME_LIMIT, Vec::new());
+    let status = process.read_to_end(output, &mut answer, |_, _| {
+        let is_late = Instant::now() > deadline || is_stopped.load(Relaxed);
+        if is_late {
+            Err(io::Error::other(format!("the check took over {TIME_LIMIT:?}")))
+        } else {
+            Ok(())
         }
-    }
-    let mut answer = Vec::new();
-    output.read_to_end(&mut answer)?;
-    let status = trial.wait()?;
-    serde_json::from_slice(&answer).map_err(|_| io::Error::other(format!("it ended with {status}")))
+    })?;
+    let outcome;
+    (outcome, *notes) = serde_json::from_slice(&answer)
+        .map_err(|_| io::Error::other(format!("it ended with {status}")))?;
+    outcome
 }

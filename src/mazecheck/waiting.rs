@@ -2,21 +2,17 @@
 //! then as quick as the program, and the same on a loaded machine.
 
 use std::{
-    cell::Cell,
+    cell::RefCell,
     fs::{self, File},
-    io::Read,
     mem,
-    path::{Path, PathBuf},
+    os::unix::fs::FileExt,
     thread,
     time::Duration,
 };
 
-use nix::{
-    time::{clock_getcpuclockid, clock_gettime},
-    unistd::{Pid, getpid, gettid},
-};
+use nix::unistd::{Pid, getpid, gettid};
 
-use crate::confinement::descendants;
+use crate::confinement::{descendants, processor_time, stat_fields, threads};
 
 /// How long the programs may lie idle before we give up, in case one has set a timer.
 const GRACE: Duration = Duration::from_secs(1);
@@ -27,16 +23,27 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 const SPIN_LIMIT: Duration = Duration::from_millis(320);
 
 thread_local! {
-    /// How often in a row that limit was reached. Each time halves it, down to 10 ms.
-    static SPINS: Cell<u32> = const { Cell::new(0) };
-    /// Our descendants at the last look.
-    static FAMILY: Cell<Vec<Pid>> = const { Cell::new(Vec::new()) };
+    static DESCENDANTS: RefCell<Descendants> = RefCell::default();
+}
+
+/// Our descendants, as last listed.
+#[derive(Default)]
+struct Descendants {
+    processes: Vec<Pid>,
+    /// The `stat` file of each of their threads. Our own other threads come first, since a program
+    /// may be waiting for one of them.
+    threads: Vec<File>,
+    /// The last id that the kernel had given out when all were last asleep. Until it gives another
+    /// there is no new thread, which saves listing them again.
+    last_id: Option<String>,
+    /// How often in a row [`SPIN_LIMIT`] was reached. Each time halves it, down to 10 ms.
+    spins: u32,
 }
 
 /// Whether the condition comes true at a moment when no process has anything left to do.
 pub fn until(mut condition: impl FnMut() -> bool) -> bool {
     let mut idle = Duration::ZERO;
-    while !when_asleep(&mut condition) {
+    while !DESCENDANTS.with_borrow_mut(|all| all.when_asleep(&mut condition)) {
         if idle > GRACE {
             return false;
         }
@@ -45,6 +52,11 @@ pub fn until(mut condition: impl FnMut() -> bool) -> bool {
         idle += if is_sleeping(getpid()) { pause / SLEEP_DISCOUNT } else { pause };
     }
     true
+}
+
+/// Waits until no process has anything left to do.
+pub fn settle() {
+    until(|| true);
 }
 
 /// Whether the process or one of its descendants is in `sleep` or the like.
@@ -66,55 +78,58 @@ pub fn find_in_call(root: Pid, is_wanted: impl Fn(libc::c_long, usize) -> bool) 
         let mut words = text.split(" 0x");
         Some((words.next()?.parse().ok()?, usize::from_str_radix(words.next()?, 16).ok()?))
     };
-    let mut family = [root].into_iter().chain(descendants(root));
-    family.find(|&process| call_of(process).is_some_and(|(call, first)| is_wanted(call, first)))
+    family(root)
+        .find(|&process| call_of(process).is_some_and(|(call, first)| is_wanted(call, first)))
 }
 
-/// Tests the condition while every process is asleep: none may be awake afterwards, and none may
-/// have used the processor meanwhile.
-fn when_asleep(condition: &mut impl FnMut() -> bool) -> bool {
-    let (mut pause, mut awake) = (Duration::from_micros(50), None::<PathBuf>);
-    let mut family = FAMILY.take();
-    let start = processor_time(&family);
-    let holds = loop {
-        thread::sleep(pause);
-        pause = (pause + pause / 2).min(LONGEST_PAUSE / 4);
-        let used = processor_time(&family);
-        if used.saturating_sub(start) > SPIN_LIMIT / (1 << SPINS.get()) {
-            SPINS.set((SPINS.get() + 1).min(5));
-            break condition();
-        } else if pause < LONGEST_PAUSE / 4 && awake.as_deref().is_some_and(is_awake) {
-            continue;
+/// A process, and then its descendants.
+pub fn family(root: Pid) -> impl Iterator<Item = Pid> {
+    [root].into_iter().chain(descendants(root))
+}
+
+impl Descendants {
+    /// Tests the condition while every process is asleep: none may be awake afterwards, and none
+    /// may have used the processor meanwhile.
+    fn when_asleep(&mut self, condition: &mut impl FnMut() -> bool) -> bool {
+        let (mut pause, start) = (Duration::from_micros(50), self.processor_time());
+        loop {
+            thread::sleep(pause);
+            pause = (pause + pause / 2).min(LONGEST_PAUSE / 4);
+            let used = self.processor_time();
+            if used.saturating_sub(start) > SPIN_LIMIT / (1 << self.spins) {
+                self.spins = (self.spins + 1).min(5);
+                return condition();
+            } else if pause < LONGEST_PAUSE / 4 && self.is_awake() {
+                continue;
+            }
+            let holds = condition();
+            let last_id = fs::read_to_string("/proc/sys/kernel/ns_last_pid").ok();
+            let is_same = (last_id.is_some() && last_id == self.last_id) || !self.list_again();
+            if is_same && !self.is_awake() && self.processor_time() == used {
+                (self.last_id, self.spins) = (last_id, 0);
+                return holds;
+            }
         }
-        let holds = condition();
-        let earlier = mem::replace(&mut family, descendants(getpid()));
-        awake = threads(&family).find(|thread| is_awake(thread));
-        if awake.is_none() && family == earlier && processor_time(&family) == used {
-            SPINS.set(0);
-            break holds;
-        }
-    };
-    FAMILY.set(family);
-    holds
-}
+    }
 
-/// Each thread's folder in /proc. Our own other threads come first, since a program may be waiting
-/// for one of them.
-fn threads(family: &[Pid]) -> impl Iterator<Item = PathBuf> {
-    let processes = [getpid()].into_iter().chain(family.iter().copied());
-    let listings = processes.flat_map(|process| fs::read_dir(format!("/proc/{process}/task")));
-    let caller = gettid().to_string();
-    listings.flatten().flatten().filter(move |it| it.file_name() != *caller).map(|it| it.path())
-}
+    /// Returns whether the processes have changed.
+    fn list_again(&mut self) -> bool {
+        let earlier = mem::replace(&mut self.processes, descendants(getpid()));
+        let all = [getpid()].into_iter().chain(self.processes.iter().copied()).flat_map(threads);
+        let others = all.filter(|thread| !thread.ends_with(gettid().to_string()));
+        self.threads = others.flat_map(|thread| File::open(thread.join("stat"))).collect();
+        self.processes != earlier
+    }
 
-fn is_awake(thread: &Path) -> bool {
-    // The state follows the name, which may hold any character. See proc_pid_stat(5).
-    let mut stat = [0; 64];
-    let _ = File::open(thread.join("stat")).and_then(|mut file| file.read(&mut stat));
-    matches!(stat.rsplit(|&byte| byte == b')').next(), Some([_, b'R' | b'D', ..]))
-}
+    fn is_awake(&self) -> bool {
+        self.threads.iter().any(|file| {
+            let mut stat = [0; 64];
+            let _ = file.read_at(&mut stat, 0);
+            matches!(stat_fields(&stat).next(), Some("R" | "D"))
+        })
+    }
 
-fn processor_time(family: &[Pid]) -> Duration {
-    let used = |&process| clock_getcpuclockid(process).and_then(clock_gettime).map(Duration::from);
-    family.iter().flat_map(used).sum()
+    fn processor_time(&self) -> Duration {
+        self.processes.iter().copied().map(processor_time).sum()
+    }
 }

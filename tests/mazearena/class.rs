@@ -89,10 +89,10 @@ fn a_submission_reads_no_other() {
             .names()
             .len()
     };
-    let is_confined = crate::confinement::is_confined(&arena);
-    assert_eq!([players(""), players("--unconfined")], [2 + usize::from(is_confined), 2]);
+
+    assert_eq!([players(""), players("--unconfined")], [3, 2]);
     // The copies are in a temporary folder beneath this one.
-    assert_eq!(players("--allow ."), 2 + usize::from(is_confined));
+    assert_eq!(players("--allow ."), 3);
 }
 
 #[test]

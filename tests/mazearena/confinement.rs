@@ -28,21 +28,14 @@ fn succeeds(arena: &Arena, attempt: &str, options: &str) -> [bool; 2] {
     })
 }
 
-/// False on a kernel that lacks some of the confinement, where the arena must say so.
-pub fn is_confined(arena: &Arena) -> bool {
-    let report = arena.run(&["bot=echo quit", "easy"], &format!("--games 1 {SMALL_CHASE}"));
-    !report.stderr.contains("warning: this kernel cannot restrict")
-}
-
 fn python(code: &str) -> String {
     format!("python3 -c 'import os; from socket import *; {code}'")
 }
 
 #[track_caller]
 fn assert_needs_unconfined(arena: &Arena, attempts: &[String], options: &str) {
-    let is_confined = is_confined(arena);
     for attempt in attempts {
-        assert!(!is_confined || succeeds(arena, attempt, options) == [false; 2], "{attempt}");
+        assert_eq!(succeeds(arena, attempt, options), [false; 2], "{attempt}");
         assert_eq!(
             succeeds(arena, attempt, &format!("--unconfined {options}")),
             [true; 2],
@@ -86,24 +79,23 @@ fn only_an_unconfined_bot_reads_the_recordings_of_earlier_games() {
             .stderr
             .contains("game 2: it exited with status 7")
     };
-    assert!(!is_confined(&arena) || !has_read("--record ann/kept --allow ann"));
+    assert!(!has_read("--record ann/kept --allow ann"));
     let _ = fs::remove_dir_all(arena.path().join("ann/kept"));
     assert!(has_read("--record ann/kept --unconfined"));
 }
 
 #[test]
-fn only_an_unconfined_bot_reaches_other_files_sockets_processes_or_much_memory() {
+fn only_an_unconfined_bot_reaches_other_files_sockets_or_much_memory() {
     let arena = Arena::new();
     let (tcp, udp) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let [tcp, udp] = [tcp.local_addr(), udp.local_addr()].map(|it| it.unwrap().port());
-    let bystander = Bystander(Command::new("sleep").arg("600").spawn().unwrap());
+
     arena.write("ann/book.txt", "opening");
     let attempts = [
         "echo mine > results.txt".into(),
         "echo mine > tmp/rival && rm tmp/rival".into(),
         python(r#"os.open("ann/book.txt", os.O_RDONLY | os.O_TRUNC)"#),
-        format!("kill -CONT {}", bystander.0.id()),
         python(&format!("create_connection((\"127.0.0.1\", {tcp}))")),
         python(&format!("socket(AF_INET, SOCK_DGRAM).sendto(b\"x\", (\"127.0.0.1\", {udp}))")),
         python("bytes(2 << 30)"),
@@ -111,6 +103,19 @@ fn only_an_unconfined_bot_reaches_other_files_sockets_processes_or_much_memory()
     ];
     assert_needs_unconfined(&arena, &attempts, "");
     assert_eq!(arena.read("results.txt"), "mine\n");
+}
+
+/// Before Linux 6.12 only a private process table stops the signal, and the user must be told so.
+#[test]
+fn a_bot_signals_another_process_only_if_it_is_unconfined_or_the_warning_says_so() {
+    let arena = Arena::new();
+    let report = arena.run(&["bot=echo quit", "easy"], &format!("--games 1 {SMALL_CHASE}"));
+    let bystander = Bystander(Command::new("sleep").arg("600").spawn().unwrap());
+    let attempt = format!("kill -CONT {}", bystander.0.id());
+    let ([first, shared], is_warned) =
+        (succeeds(&arena, &attempt, ""), report.stderr.contains("signals"));
+    assert!(shared == is_warned && (is_warned || !first));
+    assert_eq!(succeeds(&arena, &attempt, "--unconfined"), [true; 2]);
 }
 
 struct Bystander(Child);
@@ -135,9 +140,7 @@ fn a_failure_that_a_limit_may_explain_names_the_option_that_mends_it() {
                 .finish(&mut arena.command(&[&bot, "easy"], &format!("{ONE_MATCH} {options}")))
                 .stderr
         };
-        if is_confined(&arena) {
-            assert!(stderr("--memory 100".into()).contains(option), "{first}");
-        }
+        assert!(stderr("--memory 100".into()).contains(option), "{first}");
         assert!(!stderr(format!("{option} {value}")).contains("forfeits"), "{first}");
     }
 }

@@ -1,6 +1,6 @@
 //! Heats, seeds and the table.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::arena::{Arena, RUNNER, SMALL_CHASE};
 
@@ -54,6 +54,27 @@ fn each_entry_plays_about_100_games_and_a_mazewar_heat_seats_8() {
     };
     assert_eq!([games(2, SMALL_CHASE), games(7, SMALL_CHASE)], [(100, 100), (140, 100)]);
     assert_eq!(games(9, "--games 9 mazewar --match 10s"), (9, 8));
+}
+
+#[test]
+fn an_entry_that_played_no_game_has_no_rating_and_changes_nobody_elses() {
+    let arguments = format!("--games 1 --seats 2 --seed 1 {SMALL_CHASE}");
+    let [duel, five] = [2, 5].map(|count| Arena::new().run(&vec!["easy"; count], &arguments).json);
+    let left_out = five["left_out"].as_array().unwrap();
+    assert!(left_out.len() == 3 && left_out.iter().all(|it| it["reason"] == "it played no game"));
+    for field in ["rating", "uncertainty", "worst_place"] {
+        let column = |json: &Value| [0, 1, 2].map(|row| json["standings"][row][field].clone());
+        assert_eq!(column(&five), column(&duel), "{field}");
+    }
+}
+
+#[test]
+fn a_games_programs_share_one_core() {
+    let bot = "ann=python3 -c 'import os, sys; sys.exit(f\"{len(os.sched_getaffinity(0))} core\")'";
+    let arena = Arena::new();
+    let report =
+        arena.finish(&mut arena.command(&[bot, "easy"], &format!("--games 1 {SMALL_CHASE}")));
+    assert!(report.stderr.contains("ann| 1 core"), "{}", report.stderr);
 }
 
 #[test]
@@ -134,6 +155,8 @@ fn a_mistake_is_named_before_anything_is_played() {
         ),
         (&["hard", "easy"], "--versus me goldchase", "nobody in the contest is called me"),
         (&["hard", "easy"], "--rerun 3 goldchase", "needs the contest's --seed"),
+        (&["hard", "easy"], "--seed 1 --games 4 --rerun 5 goldchase", "last game is 4"),
+        (&["hard", "easy"], "--seed 1 --rerun 101 goldchase", "last game is 100"),
         (&["hard", " =easy"], "goldchase", "a name takes 1 to 255 bytes"),
         (&[], "--class nowhere goldchase", "--class nowhere"),
     ] {

@@ -2,10 +2,12 @@
 
 use std::{
     fs,
+    os::fd::AsFd,
     process::{Command, Output, Stdio},
 };
 
 use nix::{
+    poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
@@ -85,6 +87,29 @@ fn the_table_says_what_the_class_failed_most_and_json_names_each_student() {
 fn a_class_that_fails_nothing_exits_with_0() {
     let course = course(&[("ann/game", "")]);
     assert!(!printed(&course, mazecheck(&course, "").output().unwrap(), 0).contains("failed most"));
+}
+
+#[test]
+fn a_class_with_work_that_could_not_be_judged_is_no_pass() {
+    let draws_no_map = "stty raw; echo board; touch /dev/shm/mine; cat";
+    for (file, text, problem) in [
+        ("bob.zip", "", "it is an archive"),
+        ("bob/run", draws_no_map, "too little was judged. 9.1: It never opened"),
+    ] {
+        let course = course(&[("ann/game", ""), (file, text)]);
+        let csv = printed(&course, mazecheck(&course, "--csv").output().unwrap(), 3);
+        assert!(csv.lines().last().unwrap().contains(problem), "{csv}");
+    }
+}
+
+#[test]
+fn marks_that_fill_a_pipe_all_reach_a_slow_reader() {
+    let files = Vec::from_iter((0..400).map(|number| format!("{number:0200}.zip")));
+    let course = course(&Vec::from_iter(files.iter().map(|file| (file.as_str(), ""))));
+    let checker = mazecheck(&course, "--csv").stdout(Stdio::piped()).spawn().unwrap();
+    let pipe = checker.stdout.as_ref().unwrap().as_fd();
+    assert_eq!(poll(&mut [PollFd::new(pipe, PollFlags::POLLIN)], PollTimeout::NONE), Ok(1));
+    assert_eq!(printed(&course, checker.wait_with_output().unwrap(), 3).lines().count(), 401);
 }
 
 #[test]

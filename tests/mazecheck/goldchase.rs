@@ -97,6 +97,9 @@ const MORE_FAULTS: &[Fault] = &[
     ("quits-unlocked", "18.9", "was sent \"Q\""),
     ("winner-keeps-it", "18.10", "It is 0."),
     ("chooses-seat-unlocked", "18.12", "2 different numbers"),
+    ("creates-it-free fills-unlocked", "18.13", "process 1 created the game"),
+    ("creates-it-last", "18.13", "but had no semaphore"),
+    ("posts-before-filling", "18.13", "process 1 created the game"),
 ];
 
 fn mazecheck(folder: &Path, arguments: &str) -> Command {
@@ -116,12 +119,17 @@ struct Results(Vec<Value>);
 
 impl Results {
     fn of(command: &mut Command) -> Self {
+        Self::with_status_unless_failed(command, 0)
+    }
+
+    fn with_status_unless_failed(command: &mut Command, status: i32) -> Self {
         let output = command.output().unwrap();
         let file: Value =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
         let results = Self(file["tests"].as_array().unwrap().clone());
         assert_eq!(file["score"], results.numbers("passed").len());
-        assert_eq!(output.status.code(), Some((!results.numbers("failed").is_empty()).into()));
+        let status = if results.numbers("failed").is_empty() { status } else { 1 };
+        assert_eq!(output.status.code(), Some(status), "{}", results.describe());
         results
     }
 
@@ -198,9 +206,12 @@ fn what_the_handout_leaves_free_fails_nothing() {
     fs::write(folder.path().join("cave.dat"), own_map).unwrap();
     for (quirks, not_judged) in [
         ("map-for-the-creator greets signals queues daemon short-segment counts-seats", &[][..]),
-        ("asks-for-the-map unnamed-semaphore gold-stays winner-stays seeds-with-its-id", &[]),
         (
-            "own-file-name reads-until-eof takes-its-number tries-the-semaphore greets-late",
+            "asks-for-the-map unnamed-semaphore gold-stays winner-stays seeds-with-its-id",
+            &["18.13"],
+        ),
+        (
+            "own-file-name creates-it-free reads-until-eof takes-its-number tries-the-semaphore greets-late",
             &["11.3", "11.4", "18.11"],
         ),
     ] {
@@ -209,6 +220,13 @@ fn what_the_handout_leaves_free_fails_nothing() {
     }
     assert_eq!(fs::read_to_string(folder.path().join("cave.dat")).unwrap(), own_map);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn the_segment_may_be_filled_first_if_later_players_wait_for_the_semaphore() {
+    let folder = TempDir::new().unwrap();
+    Results::of(&mut planted(folder.path(), "--json --only 18.13", "waits-for-the-semaphore"))
+        .assert_all_passed_but(&[]);
 }
 
 #[test]
@@ -222,17 +240,26 @@ fn a_script_with_placeholders_starts_a_solution_that_wants_odd_arguments() {
         .unwrap();
     Results::of(&mut mazecheck(
         folder.path(),
-        "--json --only 18.7,10.7 goldchase ./run --map={map}",
+        "--json --only 18.7,18.13,10.7 goldchase ./run --map={map}",
     ))
     .assert_all_passed_but(&[]);
 }
 
 #[test]
-fn a_solution_that_reads_a_map_from_elsewhere_is_not_failed_for_it() {
-    let results =
-        Results::of(&mut planted(TempDir::new().unwrap().path(), "--json", "hard-coded-path"));
+fn a_solution_that_reads_a_map_from_elsewhere_neither_fails_nor_passes() {
+    let folder = TempDir::new().unwrap();
+    let command = |options| planted(folder.path(), options, "hard-coded-path");
+    let results = Results::with_status_unless_failed(&mut command("--json"), 3);
     assert_eq!(results.numbers("failed"), [""; 0]);
     assert!(results.output("7.1").contains("{map}"), "{}", results.describe());
+    assert!(results.0.iter().all(|test| test["max_score"] == 1));
+
+    let output = command("--only 7.1").output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        output.status.code() == Some(3) && report.contains("NOT A PASS: too little"),
+        "{report}"
+    );
 }
 
 #[test]

@@ -115,13 +115,19 @@ bool join(int count, char** arguments) {
   if (has("asks-for-the-map")) std::cout << "Map file? " << std::flush, std::cin >> path;
   bool is_first;
   int segment;
-  if (has("unnamed-semaphore") || has("no-semaphore")) {
+  bool is_semaphore_late = has("creates-it-last") || has("waits-for-the-semaphore");
+  if (has("unnamed-semaphore") || has("no-semaphore") || is_semaphore_late) {
     is_first = (segment = shm_open(NAME, O_RDWR | O_CREAT | O_EXCL, 0600)) >= 0;
     if (!is_first) segment = shm_open(NAME, O_RDWR, 0);
+    while (!is_first && is_semaphore_late && (semaphore = sem_open(NAME, 0)) == SEM_FAILED) {
+      require(has("waits-for-the-semaphore"), "sem_open");
+      usleep(1000);
+    }
   } else {
-    semaphore = sem_open(NAME, O_CREAT | O_EXCL, 0600, has("starts-at-five") ? 4 : 0);
+    semaphore = sem_open(NAME, O_CREAT | O_EXCL, 0600, has("starts-at-five") ? 4 : has("creates-it-free"));
     is_first = semaphore != SEM_FAILED;
     if (!is_first) semaphore = sem_open(NAME, 0);
+    if (is_first && has("creates-it-free") && !has("fills-unlocked")) lock();
     if (is_first && has("loads-unlocked")) unlock(), std::ifstream(path).peek(), lock();
     if (!is_first && !has("chooses-seat-unlocked")) lock(), unlock();
     segment = shm_open(NAME, O_RDWR | (is_first ? O_CREAT : 0), 0600);
@@ -146,7 +152,10 @@ bool join(int count, char** arguments) {
   if (!has("never-seeds") && (is_first || !has("only-first-seeds"))) {
     srand(has("seeds-with-its-id") ? getpid() : time(nullptr));
   }
+  if (is_first && has("posts-before-filling")) unlock();
   if (is_first || has("everybody-loads")) load(path);
+  if (is_first && is_semaphore_late) semaphore = sem_open(NAME, O_CREAT, 0600, 0);
+  if (is_first && (has("fills-unlocked") || has("posts-before-filling"))) lock();
   if (!has("chooses-seat-unlocked")) seat = free_seat();
   if (has("takes-its-number")) require(count > 1 && atoi(arguments[1]) > 0, "number"), seat = atoi(arguments[1]) - 1;
   if (seat == 5 && !has("admits-a-sixth")) {

@@ -86,7 +86,9 @@ impl Results {
         let output = command.output().unwrap();
         let json: Value = serde_json::from_slice(&output.stdout).expect("it prints JSON");
         let results = Self(json["tests"].as_array().unwrap().clone());
-        assert_eq!(output.status.success(), results.with_status("failed".into()).is_empty());
+        let is_inconclusive = json["output"].as_str().unwrap().contains("NOT A PASS");
+        let has_failed = !results.with_status("failed".into()).is_empty();
+        assert_eq!(output.status.code(), Some(if is_inconclusive { 3 } else { has_failed.into() }));
         results
     }
 
@@ -99,6 +101,11 @@ impl Results {
     fn output(&self, number: &str) -> &str {
         let test = self.0.iter().find(|test| test["number"] == number).unwrap();
         test["output"].as_str().unwrap_or_default()
+    }
+
+    /// Gradescope then counts the checks that were not judged.
+    fn is_inconclusive(&self) -> bool {
+        self.0.iter().any(|test| test["status"].is_null() && test["max_score"] == 1)
     }
 
     #[track_caller]
@@ -161,6 +168,7 @@ fn a_rat_that_cannot_be_steered_fails_nothing() {
     let results = Results::of(&[], &[*PLAYER, "unsteered"]);
     assert_eq!(results.with_status("failed".into()), [""; 0]);
     assert_eq!(results.with_status(Value::Null), ["5.3", "2.1", "7.8", "7.10", "1.3"]);
+    assert!(!results.is_inconclusive());
 }
 
 #[test]
@@ -171,6 +179,7 @@ fn a_robot_fails_nothing() {
         let results = Results::of(&[], player);
         assert_eq!(results.with_status("failed".into()), [""; 0], "{:#?}", results.0);
         assert!(results.output(number).contains("by itself"), "{:#?}", results.0);
+        assert!(*number != "4.1" || results.is_inconclusive());
     });
 }
 
@@ -192,12 +201,13 @@ fn without_namespaces_it_judges_alike_and_a_game_on_the_usual_port_hears_nothing
     game.bind(&group.into()).unwrap();
     game.join_multicast_v4(group.ip(), &Ipv4Addr::LOCALHOST).unwrap();
 
-    let cases: [(&[&str], &[&str]); 5] = [
+    let cases: [(&[&str], &[&str]); 6] = [
         (&[MAZEWAR], &[]),
         (&["python3", PYTHON_PLAYER], &[]),
         (&[*PLAYER, "none"], &[]),
         (&[*PLAYER, "no-reuse"], &["1.1"]),
         (&[*PLAYER, "never-pays"], &["7.7"]),
+        (&[*PLAYER, "no-membership"], &["4.1"]),
     ];
     side_by_side(&cases, |&(player, failures)| {
         let mut command = command(&["--only", "3.3,5.3,7.7"], player);

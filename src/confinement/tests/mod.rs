@@ -19,9 +19,6 @@ use super::*;
 mod sandbox;
 
 fn confined(policy: &Policy, attempts: impl FnOnce() + Send) {
-    if let Some(shortfall) = shortfall() {
-        return println!("skipped: {shortfall}");
-    }
     thread::scope(|scope| {
         scope.spawn(|| {
             Confinement::new(policy).unwrap().apply().unwrap();
@@ -82,14 +79,19 @@ fn no_connection_opens_and_udp_only_by_leave() {
     }
 }
 
+/// Before Linux 6.12 the signal gets through, and the user must be told so.
 #[test]
-fn a_process_outside_is_neither_signalled_nor_traced() {
+fn a_process_outside_is_not_traced_and_is_signalled_only_where_the_warning_says_so() {
+    let is_warned = shortfall().is_some_and(|it| it.contains("signals"));
     let mut outside = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
     confined(&Policy::default(), || {
         assert_eq!(ptrace::attach(Pid::from_raw(outside.id() as i32)), Err(Errno::EPERM));
-        assert_refused(outside.kill());
+        assert_eq!(
+            outside.kill().map_err(|why| why.kind()).err(),
+            (!is_warned).then_some(PermissionDenied)
+        );
     });
-    assert!(outside.wait().unwrap().success());
+    assert_eq!(outside.wait().unwrap().success(), !is_warned);
 }
 
 /// Landlock is left out, as on a kernel where it does not cover these.

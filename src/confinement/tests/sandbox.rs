@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read},
     os::unix::{fs::symlink, process::ExitStatusExt},
     path::Path,
     process::{ExitStatus, Stdio},
@@ -26,14 +26,14 @@ fn folder_with(files: &[&str]) -> TempDir {
 }
 
 fn plain_sandbox() -> Sandbox {
-    Sandbox::new(&options(), &ProgramFiles::default(), &[], &[]).unwrap()
+    SandboxFactory::new(&options(), &[], &[]).sandbox(&ProgramFiles::default())
 }
 
 fn run(sandbox: &Sandbox, folder: &Path, script: &str) -> (ExitStatus, String) {
-    let mut command = shell(script);
-    command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut command, (mut reader, writer)) = (shell(script), io::pipe().unwrap());
+    command.current_dir(folder).stdout(writer).stderr(Stdio::null());
     let (mut tree, mut output) = (sandbox.start(command).unwrap(), String::new());
-    tree.stdout.take().unwrap().read_to_string(&mut output).unwrap();
+    reader.read_to_string(&mut output).unwrap();
     (tree.wait().unwrap(), output)
 }
 
@@ -41,7 +41,7 @@ fn run(sandbox: &Sandbox, folder: &Path, script: &str) -> (ExitStatus, String) {
 fn readable(commands: &[&str], files: &[&str], options: &SandboxOptions, folder: &Path) -> String {
     let programs: Vec<_> = commands.iter().map(|it| ProgramFiles::named_by(it, folder)).collect();
     let sandbox =
-        Sandbox::new(options, &programs[0], &programs, &[folder.join("out/kept")]).unwrap();
+        SandboxFactory::new(options, &programs, &[folder.join("out/kept")]).sandbox(&programs[0]);
     fs::create_dir_all(folder.join("out/kept")).unwrap();
     fs::write(folder.join("out/kept/1.rec"), "x").unwrap();
     let script = format!("for f in {}; do cat $f > /dev/null && echo $f; done", files.join(" "));
@@ -133,9 +133,10 @@ fn a_daemon_is_measured_and_ends_with_the_thread_that_started_its_tree() {
     for namespaces in kinds_of_namespaces() {
         let start = move || {
             let mut command = shell("(setsid sh -c 'echo up; while :; do :; done' &); sleep 600");
-            command.stdout(Stdio::piped());
-            let mut tree = ProcessTree::start(command, namespaces).unwrap();
-            let mut output = BufReader::new(tree.stdout.take().unwrap());
+            let (reader, writer) = io::pipe().unwrap();
+            command.stdout(writer);
+            let tree = ProcessTree::start(command, namespaces).unwrap();
+            let mut output = BufReader::new(reader);
             output.read_line(&mut String::new()).unwrap();
             while tree.usage().processor_time < Duration::from_millis(100) {
                 std::thread::sleep(Duration::from_millis(10));
@@ -147,5 +148,14 @@ fn a_daemon_is_measured_and_ends_with_the_thread_that_started_its_tree() {
         // The pipe closes only when every process that has it has ended.
         assert_eq!(output.read(&mut [0]).unwrap(), 0);
         assert_eq!(tree.wait().unwrap().signal(), Some(libc::SIGKILL));
+    }
+}
+
+#[test]
+fn only_a_command_with_nothing_for_the_shell_to_do_goes_without_one() {
+    assert_eq!(shell_words("./bot 'a b' --map={map}"), ["./bot", "a b", "--map={map}"]);
+    for line in ["A=1 ./bot", "cd x", "a; b", "bot < in", "bot *.txt", "bot $HOME", "bot `id`", ""]
+    {
+        assert!(plain_command(line).is_none() && shell_words(line)[0] == "sh", "{line}");
     }
 }

@@ -1,27 +1,26 @@
 //! One game's conversation with somebody's program.
 
 mod forfeit;
-mod log;
-mod process;
+mod pipes;
 
 use std::{
+    cell::{RefCell, RefMut},
     collections::VecDeque,
     fmt::Display,
     io::{self, Write},
-    ptr,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    process::Command,
+    sync::atomic::Ordering::Relaxed,
     time::{Duration, Instant},
 };
 
 use forfeit::MAX_SURPLUS_LINES;
 pub use forfeit::{Cause, Forfeit};
-pub use log::Log;
-use log::Stream;
-use process::Pipes;
-pub use process::Process;
+use pipes::Pipes;
 
+use super::heat::HeatSettings;
 use crate::{
-    confinement::{ProgramClock, Sandbox, TimeLimit},
+    class::{Submission, log::Log},
+    confinement::{ProcessTree, ProgramClock, Sandbox, TimeLimit, plain_command, shell},
     plain_text::printable,
 };
 
@@ -29,20 +28,6 @@ use crate::{
 const EXIT_LIMIT: TimeLimit =
     TimeLimit { processor: Duration::from_millis(250), blocked: Duration::from_secs(1) };
 const ERROR_LINES_KEPT: usize = 40;
-
-/// How the programs of one game are treated.
-#[derive(Clone, Copy)]
-pub struct Handling<'contest> {
-    /// `None` leaves them alone, for a debugger.
-    pub time_limit: Option<TimeLimit>,
-    /// They leave the game after this many turns, with no forfeit.
-    pub max_turns: usize,
-    /// The size of each one's log, if logs are wanted.
-    pub log_bytes: Option<usize>,
-    /// Copies their standard error to ours.
-    pub shows_errors: bool,
-    pub is_stopped: &'contest AtomicBool,
-}
 
 /// What a program did, besides playing.
 #[derive(Default)]
@@ -63,13 +48,14 @@ impl Conduct {
     }
 }
 
-pub struct Program<'game> {
-    name: &'game str,
-    sandbox: &'game Sandbox,
-    process: &'game Process,
-    /// Those of every seat, this one's included.
-    processes: &'game [Option<Process>],
-    handling: Handling<'game>,
+pub struct Program<'heat> {
+    name: &'heat str,
+    sandbox: &'heat Sandbox,
+    /// Those of all the game's programs, so that it can pause its rivals.
+    processes: &'heat RefCell<Vec<ProcessTree>>,
+    /// Which of them is its own.
+    index: usize,
+    settings: HeatSettings<'heat>,
     pipes: Pipes,
     lines_told: usize,
     lines_taken: usize,
@@ -78,26 +64,33 @@ pub struct Program<'game> {
     conduct: Conduct,
 }
 
-impl<'game> Program<'game> {
-    pub fn new(
-        name: &'game str,
-        sandbox: &'game Sandbox,
-        process: &'game Process,
-        processes: &'game [Option<Process>],
-        handling: Handling<'game>,
+impl<'heat> Program<'heat> {
+    pub fn start(
+        name: &'heat str,
+        Submission { folder, command, sandbox }: &'heat Submission,
+        processes: &'heat RefCell<Vec<ProcessTree>>,
+        settings: HeatSettings<'heat>,
     ) -> io::Result<Self> {
+        let start = |mut command: Command| {
+            let pipes = Pipes::connect(command.current_dir(folder))?;
+            sandbox.start(command).map(|process| (pipes, process))
+        };
+        // A shell makes a start a fifth dearer. If the program cannot be run, it says why.
+        let started = plain_command(command).and_then(|plain| start(plain).ok());
+        let (pipes, process) = started.map_or_else(|| start(shell(command)), Ok)?;
+        processes.borrow_mut().push(process);
         Ok(Self {
             name,
             sandbox,
-            process,
             processes,
-            handling,
-            pipes: Pipes::take_from(process)?,
+            index: processes.borrow().len() - 1,
+            settings,
+            pipes,
             lines_told: 0,
             lines_taken: 0,
             error_tail: VecDeque::new(),
             forfeit: None,
-            conduct: Conduct { log: handling.log_bytes.map(Log::new), ..Conduct::default() },
+            conduct: Conduct { log: settings.log_bytes.map(Log::new), ..Conduct::default() },
         })
     }
 
@@ -106,14 +99,14 @@ impl<'game> Program<'game> {
         if self.forfeit.is_none() {
             self.lines_told += 1;
             writeln!(self.pipes.unsent, "{line}").expect("a vector takes anything");
-            self.log(Stream::Input, line);
+            self.log('<', line);
         }
     }
 
     /// Sends what it has been told, and waits for its next line that `counts`. `None` once it has
     /// left the game.
     pub fn ask(&mut self, counts: fn(&str) -> bool) -> Option<String> {
-        if self.forfeit.is_some() || self.conduct.answers == self.handling.max_turns {
+        if self.forfeit.is_some() || self.conduct.answers == self.settings.max_turns {
             return None;
         }
         let answer = self.take_turn(counts).map_err(|cause| self.give_up(cause)).ok()?;
@@ -131,9 +124,9 @@ impl<'game> Program<'game> {
     pub fn give_up(&mut self, cause: Cause) {
         if matches!(cause, Cause::Closed) {
             // A dying program closes its output first. Waiting gets us its exit status.
-            self.await_exit(|it| !matches!(it.process.tree.borrow_mut().try_wait(), Ok(None)));
+            self.await_exit(|it| !matches!(it.process().try_wait(), Ok(None)));
         }
-        self.forfeit = Some(match (cause, self.process.tree.borrow_mut().kill()) {
+        self.forfeit = Some(match (cause, self.process().kill()) {
             (Cause::Closed, Ok(status)) => Cause::of_ending(status),
             (cause, _) => cause,
         });
@@ -141,7 +134,7 @@ impl<'game> Program<'game> {
 
     /// Sends the game's last lines. Do this for every program first, so that they exit together.
     pub fn end_input(&mut self) {
-        self.process.set_paused(false);
+        self.process().set_paused(false);
         self.pipes.send_and_close();
     }
 
@@ -149,7 +142,7 @@ impl<'game> Program<'game> {
         if self.forfeit.is_none() {
             self.await_exit(|it| it.pipes.have_ended());
         }
-        let status = self.process.tree.borrow_mut().kill().ok();
+        let status = self.process().kill().ok();
         // The second read finds the end, which completes a last line that has no newline.
         for _ in 0..2 {
             self.pipes.read_errors();
@@ -163,8 +156,8 @@ impl<'game> Program<'game> {
     }
 
     fn take_turn(&mut self, counts: fn(&str) -> bool) -> Result<String, Cause> {
-        self.process.set_paused(false);
-        let limit = self.handling.time_limit.unwrap_or(TimeLimit::NONE);
+        self.process().set_paused(false);
+        let limit = self.settings.time_limit.unwrap_or(TimeLimit::NONE);
         let mut clock = match self.conduct.answers {
             0 => ProgramClock::from_start(limit.for_first_turn(), Instant::now()),
             _ => ProgramClock::new(limit, Instant::now()),
@@ -177,7 +170,7 @@ impl<'game> Program<'game> {
             let is_due =
                 if answer.is_some() { clock.is_counting() } else { now >= clock.next_reading() };
             if is_due {
-                clock.read(now, || self.process.tree.borrow().usage());
+                clock.read(now, || self.process().usage());
                 if answer.is_none() {
                     // We may have been suspended since we last looked.
                     answer = self.next_answer(counts)?;
@@ -203,11 +196,11 @@ impl<'game> Program<'game> {
         {
             self.lines_taken += 1;
             let line = line.map_err(|_| Cause::LongLine)?;
-            if self.conduct.log.is_some() || self.handling.shows_errors {
+            if self.conduct.log.is_some() || self.settings.shows_errors {
                 // What it printed on the way to this line goes before it.
                 self.pipes.read_errors();
                 self.take_errors();
-                self.log(Stream::Output, &line);
+                self.log('>', &line);
             }
             if counts(&line) {
                 return Ok(Some(line));
@@ -223,27 +216,24 @@ impl<'game> Program<'game> {
     /// Pauses each until its own turn, so that it can neither think for free nor slow this program.
     /// Pausing costs more than a quick turn does, so it is done only in a slow one.
     fn pause_rivals(&self) {
-        let rivals = self.processes.iter().flatten().filter(|it| !ptr::eq(*it, self.process));
-        rivals.filter(|_| self.handling.time_limit.is_some()).for_each(|it| it.set_paused(true));
+        for (index, process) in self.processes.borrow_mut().iter_mut().enumerate() {
+            process.set_paused(index != self.index && self.settings.time_limit.is_some());
+        }
     }
 
     fn wait(&mut self, deadline: Instant) -> Result<(), Cause> {
         self.pipes.wait(deadline);
         self.take_errors();
-        if self.handling.is_stopped.load(Relaxed) { Err(Cause::Stopped) } else { Ok(()) }
+        if self.settings.is_stopped.load(Relaxed) { Err(Cause::Stopped) } else { Ok(()) }
     }
 
     /// Gives it a little time. It loses nothing by overrunning that, since its game is over.
     fn await_exit(&mut self, has_exited: fn(&Self) -> bool) {
         let mut clock = ProgramClock::new(EXIT_LIMIT, Instant::now());
-        while !has_exited(self) && !self.is_flooding() && clock.verdict(false).is_ok() {
+        while !has_exited(self) && !self.is_flooding() && clock.check(&self.process()).is_ok() {
             self.pipes.send_and_close();
             if self.wait(clock.next_reading()).is_err() {
                 return;
-            }
-            let now = Instant::now();
-            if now >= clock.next_reading() {
-                clock.read(now, || self.process.tree.borrow().usage());
             }
         }
     }
@@ -251,8 +241,8 @@ impl<'game> Program<'game> {
     fn take_errors(&mut self) {
         while let Some(line) = self.pipes.error_lines.next_line() {
             let line = line.map_or_else(|why| format!("[{why}]"), |it| it.replace('\t', "    "));
-            self.log(Stream::Errors, &line);
-            if self.handling.shows_errors {
+            self.log('!', &line);
+            if self.settings.shows_errors {
                 let _ = writeln!(io::stderr(), "{}", printable(&format!("{}| {line}", self.name)));
             }
             if self.error_tail.len() == ERROR_LINES_KEPT {
@@ -262,9 +252,14 @@ impl<'game> Program<'game> {
         }
     }
 
-    fn log(&mut self, stream: Stream, line: impl Display) {
+    fn process(&self) -> RefMut<'heat, ProcessTree> {
+        RefMut::map(self.processes.borrow_mut(), |all| &mut all[self.index])
+    }
+
+    /// The mark says which stream the line came through.
+    fn log(&mut self, mark: char, line: impl Display) {
         if let Some(log) = &mut self.conduct.log {
-            log.add(stream, &line.to_string());
+            log.add(&format!("{mark} {line}"));
         }
     }
 }

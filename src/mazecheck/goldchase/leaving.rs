@@ -3,22 +3,12 @@
 use nix::unistd::getpid;
 
 use super::{
-    each,
-    maps::Shape,
     memory::Object,
     moves::meet,
-    not_judged,
     placement::{joins_as, require_own_numbering},
-    session::Session,
+    *,
 };
-use crate::{
-    cell::G_GOLD,
-    confinement::descendants,
-    mazecheck::{
-        check::{Failure, Outcome},
-        trial::Trial,
-    },
-};
+use crate::confinement::descendants;
 
 pub fn quits(trial: &Trial) -> Outcome {
     Session::open(trial, 1, Shape::Room, 1)?.quit(0)
@@ -41,11 +31,8 @@ pub fn leaves_a_shared_cell(trial: &Trial) -> Outcome {
     each(trial, &[0, 1], |who| {
         let mut session = Session::open(trial, 1, Shape::Room, 2)?;
         meet(&mut session, who)?;
-        disappears(
-            &mut session,
-            who,
-            "The cell is set to 0, where only the player's own bit should be cleared.",
-        )
+        let cause = "The cell is set to 0, where only the player's own bit should be cleared.";
+        disappears(&mut session, who, cause)
     })
 }
 
@@ -54,9 +41,8 @@ fn disappears(session: &mut Session, who: usize, cause: &str) -> Outcome {
     let without = Vec::from_iter(session.cells().iter().map(|cell| cell & !bit));
     session.quit(who)?;
     let expected = format!("Process {} exits, and only its own player leaves the map.", who + 1);
-    if session.program(who).crash().is_some() {
-        return Err(session.fail(who, expected, "It did not exit cleanly.", cause));
-    }
+    let has_crashed = session.program(who).crash().is_some();
+    session.require(!has_crashed, who, [&expected, "It did not exit cleanly.", cause])?;
     session.expect_map(who, &without, |_| 0, &expected, cause)
 }
 
@@ -76,15 +62,13 @@ pub fn winner_leaves(trial: &Trial) -> Outcome {
     if session.has_ended(1) {
         return Ok(());
     }
-    if !session.soon(|| session.find(session.players[0].bit).is_empty()) {
-        let cause = "A win does not clean up as Q does.";
-        return Err(session.fail(
-            0,
-            "The winner's bit is cleared.",
-            "It is still on the map.",
-            cause,
-        ));
-    }
+    let has_gone = session.soon(|| session.find(session.players[0].bit).is_empty());
+    let cause = "A win does not clean up as Q does.";
+    session.require(
+        has_gone,
+        0,
+        ["The winner's bit is cleared.", "It is still on the map.", cause],
+    )?;
     is_kept(&session, 0)
 }
 
@@ -97,11 +81,8 @@ fn is_kept(session: &Session, who: usize) -> Outcome {
 
 /// The segment with the map, and then the semaphores. Any other object may be one player's own.
 fn game_objects<'a>(session: &'a Session) -> impl Iterator<Item = &'a Object> {
-    let indices = session
-        .location
-        .iter()
-        .map(|it| it.object)
-        .chain(session.memory.locks.iter().map(|it| it.object));
+    let locks = session.memory.locks.iter().map(|it| it.object);
+    let indices = session.location.iter().map(|it| it.object).chain(locks);
     indices.map(|index| &session.memory.objects[index])
 }
 
@@ -122,29 +103,26 @@ pub fn winner_unlinks(trial: &Trial) -> Outcome {
 }
 
 fn is_cleaned_up(session: &mut Session, last: usize) -> Outcome {
-    if !session.soon(|| game_objects(session).take(1).all(|it| !it.is_linked())) {
-        // With the players gone, any process that is left, even a dead one, was a daemon.
-        if !session.trial.is_isolated() && !descendants(getpid()).is_empty() {
-            return not_judged(
-                "Its daemon may be the one that unlinks, and cannot listen on a shared network.",
-            );
-        }
-        let cause = "shm_unlink is not reached or has another name, or a player who has left is \
-                     still marked as active.";
-        return Err(session.fail(
-            last,
-            "The segment is gone from /dev/shm.",
-            "It is still there.",
-            cause,
-        ));
+    let has_gone = session.soon(|| game_objects(session).take(1).all(|it| !it.is_linked()));
+    // With the players gone, any process that is left, even a dead one, was a daemon.
+    if !has_gone && !session.trial.is_isolated() && !descendants(getpid()).is_empty() {
+        let why = "Its daemon may be the one that unlinks, and cannot listen on a shared network.";
+        return not_judged(why);
     }
+    let cause = "shm_unlink is not reached or has another name, or a player who has left is still \
+                 marked as active.";
+    session.require(
+        has_gone,
+        last,
+        ["The segment is gone from /dev/shm.", "It is still there.", cause],
+    )?;
     let is_semaphore_left = game_objects(session).any(Object::is_linked);
     let who = session.launch()?;
     if session.require_a_board(who).is_err() {
         let cause = "The semaphore or a message queue was not unlinked, so the new process takes the \
                      game to be running.";
-        let failure = Failure::new("A new game starts.", "It showed no board.");
-        return Err(session.illustrate(who, failure.because(cause)).into());
+        let failure = Failure::new("A new game starts.", "It showed no board.", cause);
+        return Err(session.illustrate(who, failure));
     }
     if is_semaphore_left {
         session.trial.advise("The semaphore stays in /dev/shm. Call sem_unlink beside shm_unlink.");

@@ -73,9 +73,9 @@ pub fn exit(size: Size, side: Dir) -> Pos {
 /// Writes the map under the usual names, and in place of each map that the student has. It returns
 /// those names.
 pub fn write(trial: &Trial, gold: usize, grid: &Grid) -> io::Result<BTreeSet<OsString>> {
-    let folders = trial.words().iter().filter_map(|word| Path::new(word).parent());
+    let folders = trial.subject.words.iter().filter_map(|word| Path::new(word).parent());
     let folders = BTreeSet::from_iter(folders.chain(["".as_ref()]));
-    let listings = folders.iter().flat_map(|it| fs::read_dir(trial.students_folder().join(it)));
+    let listings = folders.iter().flat_map(|it| fs::read_dir(trial.subject.folder.join(it)));
     let files = listings.flat_map(|listing| listing.take(MAX_FILES).flatten());
     let own_maps =
         BTreeMap::from_iter(files.filter_map(|it| Some((it.file_name(), read_map(&it)?))));
@@ -86,7 +86,7 @@ pub fn write(trial: &Trial, gold: usize, grid: &Grid) -> io::Result<BTreeSet<OsS
     }
     let names =
         BTreeSet::from_iter(own_maps.into_keys().chain([FILE_NAME, "map.txt"].map(OsString::from)));
-    for path in names.iter().map(|name| trial.scratch().join(name)) {
+    for path in names.iter().map(|name| trial.scratch.join(name)) {
         // It may be a link to the student's own file, which must not change.
         if path.is_symlink() {
             fs::remove_file(&path)?;

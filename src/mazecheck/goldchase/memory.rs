@@ -7,7 +7,7 @@ use std::{
     num::NonZero,
     ops::Range,
     os::unix::fs::{MetadataExt, PermissionsExt},
-    path::Path,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicI64, Ordering::SeqCst},
     time::{Duration, Instant},
 };
@@ -82,6 +82,11 @@ impl Object {
     }
 }
 
+/// Empty if there is no such segment yet.
+pub fn contents_of(segment: &Path) -> Vec<u8> {
+    Object::open(segment).map_or(Vec::new(), |it| it.bytes())
+}
+
 /// Where the map is, and how it is stored.
 #[derive(Clone, Copy)]
 pub struct Location {
@@ -110,6 +115,8 @@ pub struct Memory {
     pub objects: Vec<Object>,
     /// The semaphores that guard the segment.
     pub locks: Vec<Semaphore>,
+    /// A segment that may yet be created or resized, and so is opened afresh at each look.
+    future_segment: Option<PathBuf>,
 }
 
 /// The checker's turn at the semaphores.
@@ -120,13 +127,20 @@ pub struct Hold {
     since: Instant,
 }
 
+impl Hold {
+    /// For one semaphore that the solution has, and that is to be taken from it.
+    pub fn pending() -> Self {
+        Self { counts: vec![1], before: Vec::new(), since: Instant::now() }
+    }
+}
+
 impl Memory {
     /// The folder holds nothing but this solution's objects.
     pub fn scan(folder: &Path) -> io::Result<Self> {
         let files = fs::read_dir(folder)?.take(MAX_OBJECTS).flatten();
         let files = files.filter(|it| it.file_type().is_ok_and(|kind| kind.is_file()));
         let objects = files.map(|it| Object::open(&it.path()));
-        let mut memory = Self { objects: objects.flatten().collect(), locks: Vec::new() };
+        let mut memory = Self { objects: objects.flatten().collect(), ..Self::default() };
         for (index, object) in memory.objects.iter().enumerate() {
             let bytes = object.read(0..object.length);
             let offsets = (0..(bytes.len() + 1).saturating_sub(size_of::<sem_t>())).step_by(8);
@@ -146,6 +160,19 @@ impl Memory {
         Ok(memory)
     }
 
+    /// For a game that has only just got its semaphore.
+    pub fn before_loading(semaphore: &Path, segment: PathBuf) -> io::Result<Self> {
+        let (objects, lock) = (vec![Object::open(semaphore)?], Semaphore { object: 0, offset: 0 });
+        Ok(Self { objects, locks: vec![lock], future_segment: Some(segment) })
+    }
+
+    /// Those of the semaphore and of the map's segment, if one named semaphore guards it.
+    pub fn names(&self, map: Location) -> Option<[&str; 2]> {
+        let [lock] = self.locks[..] else { return None };
+        let [semaphore, segment] = [lock.object, map.object].map(|it| &self.objects[it]);
+        semaphore.is_semaphore().then_some([&semaphore.name, &segment.name])
+    }
+
     pub fn segments(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| !object.is_semaphore())
     }
@@ -162,9 +189,8 @@ impl Memory {
         let starts = Vec::from_iter(starts.take(1 << 16));
         let best = |strides: Range<usize>| {
             let (mut best, mut limit) = (None, size.width + 6);
-            for (&(object, offset, wall), stride) in
-                strides.flat_map(|it| starts.iter().zip(std::iter::repeat(it)))
-            {
+            let candidates = strides.flat_map(|it| starts.iter().zip(std::iter::repeat(it)));
+            for (&(object, offset, wall), stride) in candidates {
                 let is_wall =
                     |pos: Pos| contents[object].get(offset + pos.y * stride + pos.x) == Some(&wall);
                 let errors =
@@ -228,8 +254,10 @@ impl Memory {
         }
         let (object, (old, new)) =
             hold.before.iter().zip(&after).enumerate().find(|(_, it)| it.0 != it.1)?;
-        let offset = old.iter().zip(new).position(|(old, new)| old != new)?;
-        Some((object, offset, old[offset], new[offset]))
+        // A segment that has grown has gained only zeroes.
+        let old = |offset| old.get(offset).copied().unwrap_or(0);
+        let offset = (0..new.len()).find(|&offset| old(offset) != new[offset])?;
+        Some((object, offset, old(offset), new[offset]))
     }
 
     pub fn release(&self, hold: Hold) {
@@ -270,6 +298,7 @@ impl Memory {
         for lock in &self.locks {
             contents[lock.object].iter_mut().skip(lock.offset).take(8).for_each(|byte| *byte = 0);
         }
+        contents.extend(self.future_segment.as_deref().map(contents_of));
         contents
     }
 

@@ -15,10 +15,14 @@ mod session;
 mod starting;
 mod watching;
 
+// What the checks have in common.
+use self::{maps::Shape, session::*};
 use super::{
-    check::{Check, Outcome, Unmet},
+    check::{Check, Failure, Outcome, Unmet, not_judged},
     trial::Trial,
+    waiting,
 };
+use crate::{cell::*, grid::Dir};
 
 #[rustfmt::skip]
 pub const CHECKS: &[Check] = &[
@@ -70,6 +74,7 @@ pub const CHECKS: &[Check] = &[
     check("18.10", &["18.4", "6.1"], semaphore::is_one_after_leaving, "The semaphore's value is 1 after a player has left."),
     check("18.11", &["18.4", "11.3"], semaphore::is_one_after_a_refusal, "The semaphore's value is 1 after a sixth player is refused."),
     check("18.12", &["18.4", "18.8"], races::two_join_at_once, "Two who join at once get different numbers."),
+    check("18.13", &["18.8"], races::guards_loading, "The first process fills the segment only while it keeps the others out."),
     check("10.7", &["11.1", "8.1"], races::two_start_at_once, "A process that starts while the first loads the map joins the same game."),
 ];
 
@@ -84,12 +89,8 @@ const fn check(
 
 /// Tries each case in a sandbox of its own, until one does not pass.
 fn each<Case: Copy>(trial: &Trial, cases: &[Case], run: impl FnOnce(Case) -> Outcome) -> Outcome {
-    let index = trial.recall("case").and_then(|it| it.parse().ok()).unwrap_or(0);
+    let index: usize = trial.recall("case");
     run(cases[index])?;
     trial.remember("case", (index + 1) % cases.len());
-    if index + 1 < cases.len() { Err(Unmet::Again(String::new())) } else { Ok(()) }
-}
-
-fn not_judged<T>(reason: &str) -> Outcome<T> {
-    Err(Unmet::NotJudged(reason.into()))
+    if index + 1 < cases.len() { Err(Unmet::Again) } else { Ok(()) }
 }

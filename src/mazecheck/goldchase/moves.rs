@@ -1,21 +1,6 @@
 //! Moving, finding gold and winning: rules 1 to 5.
 
-use super::{
-    each,
-    maps::Shape,
-    not_judged,
-    screen::{self, Messages},
-    session::{Session, in_the_way, key, mark, place},
-    starting::is_whole,
-};
-use crate::{
-    cell::{G_FOOL, G_GOLD},
-    grid::Dir,
-    mazecheck::{
-        check::{Failure, Outcome, Unmet},
-        trial::Trial,
-    },
-};
+use super::{screen::Messages, starting::is_whole, *};
 
 /// The left side comes twice, because a move that wraps round meets a wall in one map and floor in
 /// the other.
@@ -66,11 +51,8 @@ pub fn walls(trial: &Trial) -> Outcome {
     let mut session = Session::open(trial, 1, Shape::Room, 1)?;
     Dir::ALL.into_iter().try_for_each(|dir| {
         walk_to_wall(&mut session, 0, dir)?;
-        is_ignored(
-            &mut session,
-            dir,
-            "The cell that the player would enter is not tested for G_WALL.",
-        )
+        let cause = "The cell that the player would enter is not tested for G_WALL.";
+        is_ignored(&mut session, dir, cause)
     })
 }
 
@@ -112,11 +94,11 @@ fn is_ignored(session: &mut Session, dir: Dir, cause: &str) -> Outcome {
     let (before, pos) = (session.cells(), session.position(0)?);
     let back = session.grid.step(pos, dir.reversed());
     if back.is_none_or(|back| before[session.grid.size().index(back)] != 0) {
-        return Err(in_the_way());
+        return Err(Unmet::Again);
     }
     session.trial.step(format!("Typed {} at {}.", key(dir), place(pos)));
     let (messages, expected) = (session.press(0, key(dir))?, "Nothing happens.");
-    session.require_running(0, expected, cause)?;
+    session.require(!session.has_ended(0), 0, [expected, "It left the game.", cause])?;
     if let Some(notice) = messages.notices.first() {
         let cause = "The handout wants an illegal move to be ignored in silence.";
         return Err(session.fail(0, expected, format!("It posted \"{notice}\"."), cause));
@@ -138,7 +120,7 @@ pub fn passing(trial: &Trial) -> Outcome {
 pub fn meet(session: &mut Session, mover: usize) -> Outcome {
     let other = session.position(1 - mover)?;
     if session.grid.size().way_off(other).is_some() {
-        return Err(in_the_way());
+        return Err(Unmet::Again);
     }
     session.walk(mover, "the other player", |pos| pos == other).map(drop)
 }
@@ -154,21 +136,16 @@ pub fn real_gold(trial: &Trial) -> Outcome {
 fn announces(trial: &Trial, kind: u8, fact: &str) -> Outcome {
     let mut session = Session::open(trial, 2, Shape::Room, 1)?;
     let Messages { notices, other } = session.fetch(0, kind)?;
-    let Some(message) =
-        [notices, other].into_iter().map(|it| it.join(" ")).find(|it| !it.is_empty())
-    else {
-        let cause = "The cell is tested after it was overwritten, or with == where & is needed. A \
-                     plain char is negative when it holds G_FOOL.";
-        return Err(session.fail(0, "A message appears.", "None did.", cause));
-    };
-    trial.remember(fact, message);
-    Ok(())
+    let message = [notices, other].into_iter().map(|it| it.join(" ")).find(|it| !it.is_empty());
+    trial.remember(fact, &message);
+    let cause = "The cell is tested after it was overwritten, or with == where & is needed. A \
+                 plain char is negative when it holds G_FOOL.";
+    session.require(message.is_some(), 0, ["A message appears.", "None did.", cause])
 }
 
 /// The wording is free, so only two messages that are the same, or plainly swapped, fail.
 pub fn messages_differ(trial: &Trial) -> Outcome {
-    let [fools, real] =
-        ["fool's message", "real message"].map(|it| trial.recall(it).unwrap_or_default());
+    let [fools, real]: [String; 2] = ["fool's message", "real message"].map(|it| trial.recall(it));
     let says =
         |message: &str, words: &[&str]| words.iter().any(|it| message.to_lowercase().contains(it));
     let is_swapped =
@@ -178,24 +155,22 @@ pub fn messages_differ(trial: &Trial) -> Outcome {
     }
     trial.step("Walked onto each kind of gold, as in checks 2.1 and 2.2.");
     let happened = format!("Fool's gold gave \"{fools}\", and the real gold gave \"{real}\".");
-    let failure = Failure::new("Each message names its own kind of gold.", happened);
-    Err(failure.because("G_GOLD and G_FOOL are swapped, or not told apart.").into())
+    let cause = "G_GOLD and G_FOOL are swapped, or not told apart.";
+    Err(Failure::new("Each message names its own kind of gold.", happened, cause).into())
 }
 
 pub fn reaching_the_edge(trial: &Trial) -> Outcome {
     let mut session = Session::open(trial, 1, Shape::Room, 1)?;
     session.fetch(0, G_GOLD)?;
-    let mut there_and_back = || {
-        session.walk_to_exit(0, Dir::Up)?;
+    let mut outcome = session.walk_to_exit(0, Dir::Up).and_then(|()| {
         trial.step("Typed j, to step back from the edge.");
         session.step(0, Dir::Down).map(drop)
-    };
-    there_and_back().map_err(|unmet| match unmet {
-        Unmet::Failed(failure) if session.program(0).crash().is_none() => failure
-            .because("The win is declared for being on the edge, and not for moving off it.")
-            .into(),
-        other => other,
-    })
+    });
+    if let (Err(Unmet::Failed(failure)), None) = (&mut outcome, session.program(0).crash()) {
+        failure.cause =
+            "The win is declared for being on the edge, and not for moving off it.".into();
+    }
+    outcome
 }
 
 pub fn wins(trial: &Trial) -> Outcome {
@@ -203,13 +178,11 @@ pub fn wins(trial: &Trial) -> Outcome {
         session.fetch(0, G_GOLD)?;
         let messages = session.move_off(0, side)?;
         let messages = session.await_message(0, messages)?;
-        let Some(message) = win_message(session, 0, messages) else {
-            let cause = "This side has no test for a win, or the test for a wall comes first, or no \
-                         notice is posted.";
-            return Err(session.fail(0, "A message declares the win.", "None did.", cause));
-        };
-        trial.remember(WIN_MESSAGE, message);
-        Ok(())
+        let message = win_message(session, 0, messages);
+        trial.remember(WIN_MESSAGE, &message);
+        let cause = "This side has no test for a win, or the test for a wall comes first, or no \
+                     notice is posted.";
+        session.require(message.is_some(), 0, ["A message declares the win.", "None did.", cause])
     })
 }
 
@@ -240,10 +213,11 @@ pub fn only_the_finder_wins(trial: &Trial) -> Outcome {
 
 fn does_not_win(session: &mut Session, cause: &str) -> Outcome {
     let messages = session.move_off(0, Dir::Up)?;
-    match win_message(session, 0, messages) {
-        Some(message) if Some(&message) == session.trial.recall(WIN_MESSAGE).as_ref() => Err(
-            session.fail(0, "Process 1 does not win.", format!("It said \"{message}\"."), cause),
-        ),
-        _ => Ok(()),
-    }
+    let Some(message) = win_message(session, 0, messages) else { return Ok(()) };
+    let has_won = message == session.trial.recall::<String>(WIN_MESSAGE);
+    session.require(
+        !has_won,
+        0,
+        ["Process 1 does not win.", &format!("It said \"{message}\"."), cause],
+    )
 }

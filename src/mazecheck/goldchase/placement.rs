@@ -7,20 +7,7 @@ use std::{
 
 use nix::sys::signal::Signal;
 
-use super::{
-    each,
-    maps::Shape,
-    not_judged,
-    session::{GOLD, Session, contents, in_the_way, key, mark, place},
-};
-use crate::{
-    cell::{G_FOOL, G_GOLD},
-    grid::Dir,
-    mazecheck::{
-        check::{Outcome, Unmet},
-        trial::Trial,
-    },
-};
+use super::*;
 
 /// Most cells of the room, so that whatever is dropped without looking hits a piece.
 const CROWDED: usize = 40;
@@ -28,29 +15,26 @@ const CROWDED: usize = 40;
 const GAMES_TO_COMPARE: usize = 6;
 
 pub fn counts_the_gold(trial: &Trial) -> Outcome {
-    let crowded = (CROWDED, Shape::FixedRoom);
+    let crowded = [CROWDED, CROWDED + 3].map(|count| (count, Shape::FixedRoom));
     each(
         trial,
-        &[(1, Shape::Room), (12, Shape::MostlyWall), crowded, (CROWDED + 3, Shape::FixedRoom)],
+        &[[(1, Shape::Room), (12, Shape::MostlyWall)], crowded].concat(),
         |(count, shape)| {
-            let mut session = Session::new(trial, count, shape)?;
-            session.launch()?;
-            session.require_a_board(0)?;
-            let on_floor = |kind| {
-                session.find(kind).into_iter().filter(|&it| session.grid.is_floor(it)).count()
-            };
-            let [real, fools, cells] = [G_GOLD, G_FOOL, GOLD].map(on_floor);
-            if (real, fools, cells) == (1, count - 1, count) {
-                return Ok(());
-            }
-            let expected = format!(
-                "The floor has 1 real gold and {} fool's gold, each in a cell of its own.",
-                count - 1
-            );
+            let session = Session::with_board(trial, count, shape)?;
+            let on_floor =
+                |kind| session.find(kind).into_iter().filter(|&it| session.grid.is_floor(it));
+            let [real, fools, cells] = [G_GOLD, G_FOOL, GOLD].map(|kind| on_floor(kind).count());
+            let wanted = format!("1 real gold and {} fool's gold", count - 1);
+            let expected = format!("The floor has {wanted}, each in a cell of its own.");
             let happened =
                 format!("It has {real} real gold and {fools} fool's gold, in {cells} cells.");
-            let cause = "The count is misread or off by one, or something is dropped on a cell that is not empty.";
-            Err(session.fail(0, expected, happened, cause))
+            let cause = "The count is misread or off by one, or something is dropped on a cell that is \
+                     not empty.";
+            session.require(
+                (real, fools, cells) == (1, count - 1, count),
+                0,
+                [&expected, &happened, cause],
+            )
         },
     )
 }
@@ -60,8 +44,11 @@ pub fn first_lands(trial: &Trial) -> Outcome {
 }
 
 pub fn others_land(trial: &Trial) -> Outcome {
-    let mut session = Session::open(trial, 1, Shape::MostlyWall, 1)?;
-    (0..3).try_for_each(|_| session.join().and_then(|who| lands_on_floor(&session, who)))
+    // Those who start in the same second may all choose the same cell, so it takes several games.
+    each(trial, &[1, 1, 3], |count| {
+        let mut session = Session::open(trial, 1, Shape::MostlyWall, 1)?;
+        (0..count).try_for_each(|_| session.join().and_then(|who| lands_on_floor(&session, who)))
+    })
 }
 
 pub fn others_erase_nothing(trial: &Trial) -> Outcome {
@@ -70,10 +57,8 @@ pub fn others_erase_nothing(trial: &Trial) -> Outcome {
         let before = session.cells();
         // So crowded a map is our own idea, and some ways of choosing a cell find none in it.
         let Ok(who) = session.join() else { break };
-        let (bit, cause) = (
-            session.players[who].bit,
-            "The random cell is assigned without testing that it is empty.",
-        );
+        let bit = session.players[who].bit;
+        let cause = "The random cell is assigned without testing that it is empty.";
         if who > 0 {
             session.expect_map(who, &before, |_| bit, "All that was on the map stays.", cause)?;
         }
@@ -84,10 +69,8 @@ pub fn others_erase_nothing(trial: &Trial) -> Outcome {
 fn lands_on_floor(session: &Session, who: usize) -> Outcome {
     let cells = session.find(session.players[who].bit);
     let Some(&pos) = cells.iter().find(|&&it| !session.grid.is_floor(it)) else { return Ok(()) };
-    let (happened, cause) = (
-        format!("It is in the wall at {}.", place(pos)),
-        "The random cell is used without testing that it is empty.",
-    );
+    let happened = format!("It is in the wall at {}.", place(pos));
+    let cause = "The random cell is used without testing that it is empty.";
     Err(session.fail(who, "The player lands on the floor.", happened, cause))
 }
 
@@ -102,11 +85,11 @@ pub fn players_are_random(trial: &Trial) -> Outcome {
 /// Plays the same map until each of these bits has been seen in two places.
 fn varies(trial: &Trial, gold: usize, players: usize, bits: fn(&Session) -> Vec<u8>) -> Outcome {
     // `srand(time(NULL))` needs another second, and `srand(getpid())` other ids than the last sandbox gave.
-    if trial.attempt() > 1 {
+    if trial.attempt > 1 {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         thread::sleep(Duration::from_millis((1020 - now.subsec_millis()).into()));
     }
-    for _ in 0..trial.attempt() * 3 {
+    for _ in 0..trial.attempt * 3 {
         let _ = thread::Builder::new().spawn(|| ())?.join();
     }
     let mut session = Session::new(trial, gold, Shape::FixedRoom)?;
@@ -115,10 +98,9 @@ fn varies(trial: &Trial, gold: usize, players: usize, bits: fn(&Session) -> Vec<
         if players == 1 { session.launch() } else { session.join() }?;
     }
     let fact = format!("games of {players}");
-    let mut games: Vec<Vec<u8>> =
-        serde_json::from_str(&trial.recall(&fact).unwrap_or_default()).unwrap_or_default();
+    let mut games: Vec<Vec<u8>> = trial.recall(&fact);
     games.push(session.cells());
-    trial.remember(&fact, format_args!("{games:?}"));
+    trial.remember(&fact, &games);
 
     // Dice that repeat themselves also give another cell, if their first choice is taken.
     let is_absent = |bit: u8, game: &[u8], other: &[u8]| {
@@ -131,7 +113,7 @@ fn varies(trial: &Trial, gold: usize, players: usize, bits: fn(&Session) -> Vec<
     };
     let Some(bit) = bits(&session).into_iter().find(|&bit| !has_moved(bit)) else { return Ok(()) };
     if games.len() < GAMES_TO_COMPARE {
-        return Err(Unmet::Again(String::new()));
+        return Err(Unmet::Again);
     }
     trial.step(format!("Did that {GAMES_TO_COMPARE} times, over several seconds."));
     let happened = format!("{} went to the same cell whenever that was free.", contents(bit));
@@ -151,7 +133,7 @@ pub fn five_numbers(trial: &Trial) -> Outcome {
         let (from, taken) = (session.position(who)?, session.find(u8::MAX));
         let is_open =
             |&dir: &Dir| session.grid.step(from, dir).is_some_and(|to| !taken.contains(&to));
-        let dir = Dir::ALL.into_iter().find(is_open).ok_or_else(in_the_way)?;
+        let dir = Dir::ALL.into_iter().find(is_open).ok_or(Unmet::Again)?;
         trial.step(format!("Typed {} in process {}.", key(dir), who + 1));
         session.step(who, dir)?;
     }
@@ -161,23 +143,18 @@ pub fn five_numbers(trial: &Trial) -> Outcome {
 pub fn joins_as(session: &mut Session, number: u8) -> Outcome {
     let who = session.join()?;
     let got = mark(session.players[who].bit);
-    if got == char::from(b'0' + number) {
-        return Ok(());
-    }
+    let happened = format!("It became player {got}.");
     let cause = "It does not look for the lowest bit that is free, or the bits in use are not kept \
                  up to date in the segment.";
     let expected = format!("Process {} becomes player {number}.", who + 1);
-    Err(session.fail(who, expected, format!("It became player {got}."), cause))
+    session.require(got == char::from(b'0' + number), who, [&expected, &happened, cause])
 }
 
 /// Some solutions follow an earlier handout, in which the players chose their numbers.
 pub fn require_own_numbering(session: &Session) -> Outcome {
-    match session.players.iter().skip(1).any(|it| it.was_told_its_number) {
-        true => not_judged(
-            "It is told its number as it starts. The handout has it find one in shared memory.",
-        ),
-        false => Ok(()),
-    }
+    let was_told = session.players.iter().skip(1).any(|it| it.was_told_its_number);
+    let why = "It is told its number as it starts. The handout has it find one in shared memory.";
+    if was_told { not_judged(why) } else { Ok(()) }
 }
 
 /// Fills the game.
@@ -186,7 +163,7 @@ pub fn seat_five(session: &mut Session) -> Outcome {
         let who = session.join();
         require_own_numbering(session)?;
         if let Err(Unmet::Failed(failure)) = who {
-            return not_judged(&format!("Five players could not join. {}", failure.happened));
+            return not_judged(format!("Five players could not join. {}", failure.happened));
         }
         who?;
     }
@@ -211,12 +188,9 @@ pub fn no_sixth(trial: &Trial) -> Outcome {
     let cause =
         "It does not stop when all five bits are in use, or it cleans up as if it had played.";
     session.expect_map(who, &before, |_| 0, expected, cause)?;
-    let is_unlinked = session.memory.objects.iter().any(|it| !it.is_linked());
-    match (session.program(who).crash(), is_unlinked) {
-        (None, false) => Ok(()),
-        // An exception that nobody catches is a refusal too.
-        (Some(Signal::SIGABRT), false) => Ok(()),
-        (Some(_), _) => Err(session.fail(who, expected, "It was not refused cleanly.", cause)),
-        (None, true) => Err(session.fail(who, expected, "It unlinked the game.", cause)),
-    }
+    // An exception that nobody catches is a refusal too.
+    let is_clean = session.program(who).crash().is_none_or(|it| it == Signal::SIGABRT);
+    session.require(is_clean, who, [expected, "It was not refused cleanly.", cause])?;
+    let is_kept = session.memory.objects.iter().all(|it| it.is_linked());
+    session.require(is_kept, who, [expected, "It unlinked the game.", cause])
 }

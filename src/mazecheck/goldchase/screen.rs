@@ -2,7 +2,7 @@
 
 use crate::{
     grid::{Grid, Pos},
-    mazecheck::trial::Program,
+    mazecheck::{trial::Program, waiting},
 };
 
 /// The last line of every libmap's notice.
@@ -22,6 +22,16 @@ pub fn has_started(program: &Program) -> bool {
     let is_blank = program.lines().iter().all(String::is_empty);
     let is_refusing = program.shows("NOT LARGE ENOUGH");
     !(program.status().is_some() || program.is_in_line_mode() || is_blank || is_refusing)
+}
+
+/// Whether it waits for the answer to a question, such as which map to load.
+pub fn is_asking(program: &Program) -> bool {
+    program.is_in_line_mode() && !program.has_unread_keys() && waiting::is_reading(program.pid())
+}
+
+/// Whether it has gone as far as it can without a key.
+pub fn is_past_starting(program: &Program) -> bool {
+    program.status().is_some() || !program.is_in_line_mode() || is_asking(program)
 }
 
 pub fn has_notice(program: &Program) -> bool {
@@ -46,7 +56,7 @@ pub fn board(program: &Program) -> Option<Vec<Vec<char>>> {
 }
 
 /// Whether a board has the grid's size and walls. Gold or a player may hide either kind of cell.
-pub fn is_picture_of(board: &[Vec<char>], grid: &Grid) -> bool {
+fn is_picture_of(board: &[Vec<char>], grid: &Grid) -> bool {
     let size = grid.size();
     let matches = |pos: Pos| {
         let mark = board[pos.y][pos.x];
@@ -55,6 +65,11 @@ pub fn is_picture_of(board: &[Vec<char>], grid: &Grid) -> bool {
     let has_the_size =
         board.len() == size.height && board.iter().all(|row| row.len() == size.width);
     has_the_size && size.positions().all(matches)
+}
+
+/// `None` if the screen has no frame of libmap's.
+pub fn shows_map(program: &Program, grid: &Grid) -> Option<bool> {
+    board(program).map(|board| is_picture_of(&board, grid))
 }
 
 /// The screen for a report, with each run of blank rows cut to one.

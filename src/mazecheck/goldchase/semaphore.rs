@@ -3,22 +3,11 @@
 use nix::sys::signal::Signal;
 
 use super::{
-    each,
-    maps::Shape,
     moves::{meet, step_in_the_open, walk_to_wall},
-    not_judged,
     placement::{seat_five, start_a_sixth},
-    session::{Session, key},
     starting::uses_system_v,
     watching::Watch,
-};
-use crate::{
-    cell::{G_FOOL, G_GOLD},
-    grid::Dir,
-    mazecheck::{
-        check::{Outcome, Unmet},
-        trial::Trial,
-    },
+    *,
 };
 
 /// Plays a game in which only a misuse of the semaphore fails. Any other fault is another rule's.
@@ -27,7 +16,7 @@ fn watching(trial: &Trial, watch: Watch, play: impl FnOnce(&mut Session) -> Outc
     session.watch = Some(watch);
     match play(&mut session) {
         Err(Unmet::Failed(failure)) if !session.has_seen_misuse => {
-            Err(Unmet::NotJudged(format!("Another fault got in the way. {}", failure.happened)))
+            not_judged(format!("Another fault got in the way. {}", failure.happened))
         }
         outcome => outcome,
     }
@@ -74,12 +63,11 @@ fn watching_the_first(trial: &Trial, watch: Watch) -> Outcome {
     each(trial, &[false, true], |is_at_the_edge| {
         watching(trial, watch, |session| {
             seat(session)?;
-            let try_edges = |session: &mut Session| {
-                [Dir::Left, Dir::Down, Dir::Up]
-                    .into_iter()
-                    .try_for_each(|side| session.move_off(0, side).map(drop))
-            };
-            if is_at_the_edge { if_possible(session, try_edges) } else { tour(session, 0) }
+            if !is_at_the_edge {
+                return tour(session, 0);
+            }
+            let mut sides = [Dir::Left, Dir::Down, Dir::Up].into_iter();
+            if_possible(session, |it| sides.try_for_each(|side| it.move_off(0, side).map(drop)))
         })
     })
 }
@@ -103,13 +91,10 @@ const EXITS: [Exit; 5] =
 
 fn watching_exits(trial: &Trial, watch: Watch, exits: &[Exit]) -> Outcome {
     each(trial, exits, |exit| {
-        // What comes before the exit is for the other checks to judge.
-        let seat_two = |session: &mut Session| {
-            session.watch = None;
-            (0..2).try_for_each(|_| session.join().map(drop))
-        };
         watching(trial, watch, |session| {
-            seat_two(session)?;
+            // What comes before the exit is for the other checks to judge.
+            session.watch = None;
+            session.join_several(2)?;
             let leave = |session: &mut Session| {
                 if let Exit::Win(who) = exit {
                     session.fetch(who, G_GOLD)?;
@@ -139,6 +124,7 @@ pub fn exists(trial: &Trial) -> Outcome {
     if !cfg!(all(target_env = "gnu", target_pointer_width = "64", target_endian = "little")) {
         return not_judged("The checker knows only the semaphores of 64-bit glibc.");
     } else if !session.memory.locks.is_empty() {
+        trial.remember(NAMES, session.location.and_then(|at| session.memory.names(at)));
         return Ok(());
     } else if is_foreign || uses_system_v(trial, "sem") {
         return not_judged("The checker knows only the POSIX semaphores of 64-bit glibc.");
@@ -164,7 +150,7 @@ pub fn is_free_during_notices(trial: &Trial) -> Outcome {
     // A winner and a quitter, each as the first player and as the second.
     each(trial, &[0, 1], |winner| {
         watching(trial, Watch::TakenInNotices, |session| {
-            (0..2).try_for_each(|_| session.join().map(drop))?;
+            session.join_several(2)?;
             if_possible(session, |session| {
                 session.fetch(winner, G_FOOL)?;
                 session.fetch(winner, G_GOLD)?;

@@ -1,8 +1,11 @@
 //! Watches a session for one misuse of the semaphore.
 
+use std::fs;
+
 use nix::{
     sys::{
-        ptrace::{self, Options},
+        ptrace,
+        signal::Signal,
         wait::{Id, WaitPidFlag, WaitStatus, waitid},
     },
     unistd::Pid,
@@ -10,20 +13,20 @@ use nix::{
 
 use super::{
     memory::{Hold, Memory, Semaphore},
-    session::{Session, contents, place},
+    *,
 };
-use crate::{
-    grid::Pos,
-    mazecheck::{
-        check::{Failure, Outcome, Unmet},
-        trial::Program,
-        waiting,
-    },
-};
+use crate::{grid::Pos, mazecheck::trial::Program};
 
 /// How many turns at the semaphore are followed after one key, and how many stops within each.
 const MAX_TURNS: usize = 8;
-const MAX_STOPS: usize = 200;
+const MAX_STOPS: usize = 500;
+
+const POSTED_TOO_OFTEN: &str = "sem_open is given more than 1, or a sem_post has no sem_wait before it, or a \
+                                sem_wait that a signal interrupts is not tried again.";
+const HELD_IN_A_NOTICE: &str = "postNotice, or the end of the Map, comes before sem_post. All others \
+                                freeze until it is dismissed.";
+const NEVER_POSTED: &str =
+    "This path misses its sem_post, or getKey is called before it. All others freeze.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Watch {
@@ -50,28 +53,43 @@ impl Session<'_> {
         let (value, cause) = if self.program(who).crash().is_some() {
             return Ok(());
         } else if highest > 1 && !has_notice && is_watching([Watch::AboveOne, Watch::NotOne]) {
-            (
-                highest,
-                "sem_open is given more than 1, or a sem_post has no sem_wait before it, or a \
-                 sem_wait that a signal interrupts is not tried again.",
-            )
+            (highest, POSTED_TOO_OFTEN)
         } else if !wants_it_free || self.soon(|| !self.memory.is_taken()) {
             return Ok(());
-        } else if has_notice {
-            (
-                0,
-                "postNotice, or the end of the Map, comes before sem_post. All others freeze until it is dismissed.",
-            )
         } else {
-            (0, "This path misses its sem_post, or getKey is called before it. All others freeze.")
+            (0, if has_notice { HELD_IN_A_NOTICE } else { NEVER_POSTED })
         };
-        let failure = Failure::new("The semaphore's value is 1.", format!("It is {value}."));
-        Err(self.misuse(who, failure.because(cause)))
+        self.misuse(
+            who,
+            Failure::new("The semaphore's value is 1.", format!("It is {value}."), cause),
+        )
     }
 
     pub fn hold_if_watching(&self) -> Option<Hold> {
-        (self.watch == Some(Watch::Writes) && self.location.is_some())
+        (self.watch == Some(Watch::Writes) && !self.memory.locks.is_empty())
             .then(|| self.memory.hold())?
+    }
+
+    /// Lets the first process go on from where it was stopped, just after it created the semaphore.
+    pub fn watch_loading(&mut self) -> Outcome {
+        self.watch = Some(Watch::Writes);
+        let (memory, program) = (&self.memory, self.program(0));
+        let resume = || program.signal_group(Signal::SIGCONT);
+        // A semaphore that is created with the value 0 is its creator's until the first post.
+        let hold = memory.hold().or_else(|| {
+            let maps = |process| fs::read_to_string(format!("/proc/{process}/maps"));
+            let creator = waiting::family(program.pid())
+                .find(|&it| maps(it).is_ok_and(|it| it.contains("/sem.")))?;
+            let mut hold = Hold::pending();
+            take_at_its_post(memory, &mut hold, memory.locks[0], creator, resume).then_some(hold)
+        });
+        resume();
+        let outcome = self.release(0, hold, "created the game", screen::is_past_starting);
+        let outcome = outcome.and_then(|()| self.answer_questions(0, || false));
+        if outcome.is_err() && !(self.memory.is_taken() && self.memory.objects[0].is_linked()) {
+            return not_judged("It resets or replaces its semaphore as it starts.");
+        }
+        outcome
     }
 
     /// Lets a process go on against the checker's hold, with the semaphore only when it asks for it.
@@ -88,24 +106,18 @@ impl Session<'_> {
             if let Some(change) = self.memory.change_during(&hold) {
                 self.trial.step(format!("Held the semaphore while process {} {deed}.", who + 1));
                 if turn > 0 {
-                    self.trial.step(
-                        "Let it have the semaphore when it asked, and took it back as it posted.",
-                    );
+                    let step =
+                        "Let it have the semaphore when it asked, and took it back as it posted.";
+                    self.trial.step(step);
                 }
-                let failure = Failure::new(
-                    "The segment stays as it is while the checker holds the semaphore.",
-                    self.describe(change),
-                );
-                return Err(self.misuse(
-                    who,
-                    failure.because("This write is not between sem_wait and sem_post."),
-                ));
+                let expected = "The segment stays as it is while the checker holds the semaphore.";
+                let cause = "This write is not between sem_wait and sem_post.";
+                return self.misuse(who, Failure::new(expected, self.describe(change), cause));
             }
-            let Some((lock, process)) = self.only_waiter(who, &hold).filter(|_| turn < MAX_TURNS)
-            else {
-                break;
-            };
-            if !lend(&self.memory, &mut hold, lock, process) {
+            let waiter = self.only_waiter(who, &hold).filter(|_| turn < MAX_TURNS);
+            let Some((lock, process)) = waiter else { break };
+            if !take_at_its_post(&self.memory, &mut hold, lock, process, || self.memory.post(lock))
+            {
                 return Ok(());
             }
         }
@@ -125,32 +137,31 @@ impl Session<'_> {
             Some(Pos::new(index % at.stride, index / at.stride))
                 .filter(|&it| self.grid.size().contains(it))
         });
-        match cell {
-            Some(pos) => format!(
-                "The cell at {} changed from {} to {}.",
-                place(pos),
-                contents(old),
-                contents(new)
-            ),
-            None => format!(
-                "Byte {offset} of the segment, outside the map, changed from {old:#04x} to {new:#04x}."
-            ),
-        }
+        let Some(place) = cell.map(place) else {
+            return format!("Byte {offset} of the segment changed from {old:#04x} to {new:#04x}.");
+        };
+        format!("The cell at {place} changed from {} to {}.", contents(old), contents(new))
     }
 
-    fn misuse(&mut self, who: usize, failure: Failure) -> Unmet {
+    fn misuse(&mut self, who: usize, failure: Failure) -> Outcome {
         self.has_seen_misuse = true;
-        self.illustrate(who, failure).into()
+        Err(self.illustrate(who, failure))
     }
 }
 
-/// Gives the semaphore that we hold to the process that waits for it, and stops that process as it
-/// posts, so as to take the semaphore back before it does anything else. False if that fails.
+/// Calls `let_go` to give a process its turn at the semaphore, and stops the process as it posts, so
+/// as to take the semaphore before it does anything else. False if that fails.
 ///
 /// `sem_post` makes a system call only if somebody waits, so the process is told that somebody does.
-fn lend(memory: &Memory, hold: &mut Hold, lock: Semaphore, process: Pid) -> bool {
+fn take_at_its_post(
+    memory: &Memory,
+    hold: &mut Hold,
+    lock: Semaphore,
+    process: Pid,
+    let_go: impl FnOnce(),
+) -> bool {
     let next_stop = || {
-        waiting::until(|| true);
+        waiting::settle();
         match waitid(Id::Pid(process), WaitPidFlag::WSTOPPED | WaitPidFlag::WNOHANG) {
             // A signal on its way to the process, which we must pass on.
             Ok(WaitStatus::PtraceEvent(_, signal, 0)) => Some(Some(signal)),
@@ -159,10 +170,11 @@ fn lend(memory: &Memory, hold: &mut Hold, lock: Semaphore, process: Pid) -> bool
         }
     };
     let interrupt = || ptrace::interrupt(process).ok().and_then(|()| next_stop());
-    let mut stop =
-        ptrace::seize(process, Options::PTRACE_O_TRACESYSGOOD).ok().and_then(|()| interrupt());
+    let mut stop = ptrace::seize(process, ptrace::Options::PTRACE_O_TRACESYSGOOD)
+        .ok()
+        .and_then(|()| interrupt());
     memory.add_waiters(lock, 1);
-    memory.post(lock);
+    let_go();
     let mut is_back = false;
     for _ in 0..MAX_STOPS {
         let Some(signal) = stop.filter(|_| !is_back) else { break };

@@ -37,9 +37,7 @@ impl Controls {
             }
             harness.program.send("\n");
         }
-        Err(Unmet::NotJudged(
-            "It takes neither the framework's keys nor --headless commands.".into(),
-        ))
+        not_judged("It takes neither the framework's keys nor --headless commands.")
     }
 
     pub fn give(self, harness: &mut Harness, (line, keys): Input) {
@@ -71,6 +69,6 @@ impl Controls {
                 return Ok(input);
             }
         }
-        Err(Unmet::NotJudged("Neither `fire`, k nor the middle button fires.".into()))
+        not_judged("Neither `fire`, k nor the middle button fires.")
     }
 }

@@ -80,7 +80,7 @@ fn fight(harness: &mut Harness, fire: Option<&dyn Fn(&mut Harness)>) -> Outcome 
             && harness.player.claims.is_empty()
             && fight.ours.claims.is_empty();
         if agrees && won + lost == 0 {
-            return Err(Unmet::NotJudged("No missile hit.".into()));
+            return not_judged("No missile hit.");
         } else if agrees || clock::now() > deadline {
             let expected = format!("Tags won {won}, lost {lost}: a score of {score}, and no CLAIM");
             return harness.require_in_time(agrees, expected);

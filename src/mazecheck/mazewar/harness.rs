@@ -13,7 +13,7 @@ use super::{
 use crate::{
     grid::Dir,
     mazecheck::{
-        check::{Failure, Outcome, Unmet},
+        check::{Failure, Outcome, Unmet, not_judged},
         trial::{Program, Trial},
     },
     mazewar::{
@@ -68,19 +68,18 @@ pub fn peer((id, name): (Id, &str), pose: Pose) -> State {
 /// counts only in a second run, and only if we ourselves were never held up during it.
 pub fn run(trial: &Trial, script: fn(&mut Harness) -> Outcome) -> Outcome {
     let mut harness = Harness::new(trial)?;
-    match script(&mut harness) {
-        Err(Unmet::Failed(_)) if harness.has_acted && !harness.has_typed => {
-            Err(Unmet::NotJudged("The rat turned or fired by itself, like a robot.".into()))
-        }
-        Err(Unmet::Failed(_)) if harness.is_timed && harness.has_stalled && trial.attempt() > 2 => {
-            Err(Unmet::NotJudged("The machine is too busy to time the player.".into()))
-        }
-        Err(Unmet::Failed(_))
-            if harness.is_timed && (harness.has_stalled || trial.attempt() == 0) =>
-        {
-            Err(Unmet::Again(String::new()))
-        }
-        outcome => outcome,
+    let outcome = script(&mut harness);
+    let Harness { has_acted, has_typed, is_timed, has_stalled, .. } = harness;
+    if !matches!(outcome, Err(Unmet::Failed(_))) {
+        outcome
+    } else if has_acted && !has_typed {
+        not_judged("The rat turned or fired by itself, like a robot.")
+    } else if is_timed && has_stalled && trial.attempt > 2 {
+        not_judged("The machine is too busy to time the player.")
+    } else if is_timed && (has_stalled || trial.attempt == 0) {
+        Err(Unmet::Again)
+    } else {
+        outcome
     }
 }
 
@@ -88,8 +87,8 @@ pub fn run(trial: &Trial, script: fn(&mut Harness) -> Outcome) -> Outcome {
 pub fn start(trial: &Trial, name: &str) -> Outcome<Program> {
     let arguments = format!("{name} {START}");
     trial.step(format!("Started the player with the arguments `{arguments}`."));
-    let words = trial.words().iter().cloned().chain(arguments.split(' ').map(String::from));
-    trial.start(&Vec::from_iter(words), &[])
+    let words = trial.subject.words.iter().cloned().chain(arguments.split(' ').map(String::from));
+    trial.start(&Vec::from_iter(words))
 }
 
 pub struct Harness<'a> {
@@ -237,15 +236,10 @@ impl<'a> Harness<'a> {
         Err(self.fail(expected, format!("That did not come in time. It last sent {}", self.player)))
     }
 
-    /// Waits for the first state, and says whether it came.
-    pub fn wait_for_start(&mut self) -> Outcome<bool> {
-        self.wait(TIME_TO_START, |_| true)
-    }
-
     /// Begins every script but the first, which has shown that the player does start.
     pub fn begin(&mut self) -> Outcome {
-        let slow = || Unmet::NotJudged("The player was too slow to start this time.".into());
-        self.wait_for_start()?.then_some(()).ok_or_else(slow)
+        let has_started = self.wait(TIME_TO_START, |_| true)?;
+        if has_started { Ok(()) } else { not_judged("The player was too slow to start this time.") }
     }
 
     /// Like `begin`, and lets the player finish joining.
@@ -266,8 +260,7 @@ impl<'a> Harness<'a> {
     }
 
     pub fn failure(&self, expected: impl Display, happened: impl Display, cause: &str) -> Unmet {
-        let mut failure =
-            Failure::new(format!("{expected}."), format!("{happened}.")).because(cause);
+        let mut failure = Failure::new(format!("{expected}."), format!("{happened}."), cause);
         if !self.diagram.is_empty() {
             failure = failure.showing("The datagrams", &self.diagram);
         }

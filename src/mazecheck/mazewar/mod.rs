@@ -21,7 +21,7 @@ use self::{
     harness::*,
     hits::{has_claim, hit, shoot, verdict},
 };
-use super::check::{Check, Outcome, Unmet};
+use super::check::{Check, Outcome, Unmet, not_judged};
 use crate::{
     grid::{Dir, Pos},
     mazewar::{Id, Pose, clock, wire::*},

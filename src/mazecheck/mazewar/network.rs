@@ -23,6 +23,8 @@ pub struct Network {
     member: UdpSocket,
     receiver: StampedSocket,
     is_private: bool,
+    /// Whether what we send is meant to reach the player.
+    is_delivering: bool,
 }
 
 impl Network {
@@ -44,18 +46,24 @@ impl Network {
         if !is_private {
             redirect::apply(port)?;
         }
-        Ok(Self { sender, group, member, receiver, is_private })
+        Ok(Self { sender, group, member, receiver, is_private, is_delivering: true })
     }
 
     /// Linux gives a group's datagrams to all sockets on the port once any has joined, so our own
-    /// membership hides a player that forgot to. A redirected player depends on ours.
-    pub fn rely_on_players_membership(&self) -> io::Result<()> {
+    /// membership hides a player that forgot to. A redirected player depends on ours, so it is sent
+    /// nothing more unless it has asked to join.
+    pub fn rely_on_players_membership(&mut self) -> io::Result<()> {
+        self.is_delivering = self.is_private || redirect::has_asked_to_join();
         let leave = || self.member.leave_multicast_v4(self.group.ip(), &Ipv4Addr::LOCALHOST);
         if self.is_private { leave() } else { Ok(()) }
     }
 
     pub fn send(&self, datagram: &[u8]) -> io::Result<()> {
-        self.sender.send_to(datagram, self.group).map(drop)
+        if self.is_delivering {
+            self.sender.send_to(datagram, self.group).map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     /// Waits for the player's datagrams, and returns those that have come.

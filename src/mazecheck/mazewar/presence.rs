@@ -35,7 +35,7 @@ pub fn leaves(harness: &mut Harness) -> Outcome {
     controls.give(harness, QUIT);
     let is_leaving = harness.wait(PATIENCE, |state| state.leaving)?;
     if !is_leaving && harness.program.status().is_none() {
-        return Err(Unmet::NotJudged("Neither `quit` nor q ends it.".into()));
+        return not_judged("Neither `quit` nor q ends it.");
     }
     harness.require(is_leaving, "A last state with LEAVING")?;
     if !(harness.wait(ms(1000), |it| it.leaving)? && harness.wait(ms(1000), |it| it.leaving)?) {
@@ -95,7 +95,7 @@ pub fn blocked(harness: &mut Harness) -> Outcome {
     harness.send(&mut bob)?;
     harness.ask(ms(200), |_| false)?;
     let can_step = controls.has_effect(harness, FORWARD, |state| state.pose.pos != START.pos)?;
-    can_step.then_some(()).ok_or(Unmet::NotJudged("Neither `forward` nor d makes a step.".into()))
+    if can_step { Ok(()) } else { not_judged("Neither `forward` nor d makes a step.") }
 }
 
 pub fn yields(harness: &mut Harness) -> Outcome {

@@ -27,7 +27,7 @@ fn begin(harness: &mut Harness, sequence: u32) -> Outcome {
     let (datagram, reacts) = demand(harness, sequence);
     harness.send_bytes(&datagram)?;
     if !harness.ask(PATIENCE, reacts)? {
-        return Err(Unmet::NotJudged("This shows only once 6.1 or 7.9 passes.".into()));
+        return not_judged("This shows only once 6.1 or 7.9 passes.");
     }
     settle(harness)
 }
@@ -41,9 +41,9 @@ pub fn hears(harness: &mut Harness) -> Outcome {
     harness.begin()?;
     if harness.wait(ms(1200), |state| (state.pose, state.score) != (START, 0))? {
         let reason = "The rat acts by itself: it is a robot, or takes its own states for a peer's.";
-        return Err(Unmet::NotJudged(reason.into()));
+        return not_judged(reason);
     } else if harness.player.id == ANN.0 {
-        return Err(Unmet::NotJudged("Its id is 1, which the checker needs for a peer.".into()));
+        return not_judged("Its id is 1, which the checker needs for a peer.");
     }
     let cause = "It has not joined the group (IP_ADD_MEMBERSHIP), or discards valid states.";
     harness.step("Sent a peer in its cell, a CLAIM, a missile and JOINs.", cause);

@@ -9,25 +9,27 @@ use std::{
     io,
     net::{Ipv4Addr, SocketAddrV4},
     os::unix::fs::FileExt,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use libc::*;
 use nix::errno::Errno;
 
 use super::network::GROUP;
-use crate::mazecheck::{
-    intercept::{Call, intercept},
-    redirect::note_obstacle,
-};
+use crate::mazecheck::intercept::{Call, SKIP, intercept, note_obstacle};
 
-/// Error 0: the call does not run, and seems to succeed.
-const SKIP: Errno = Errno::UnknownErrno;
+static HAS_ASKED_TO_JOIN: AtomicBool = AtomicBool::new(false);
+
+/// Whether the player has made a call that would have joined a multicast group.
+pub fn has_asked_to_join() -> bool {
+    HAS_ASKED_TO_JOIN.load(Relaxed)
+}
 
 /// Redirects every process that this thread starts from now on.
 pub fn apply(port: u16) -> io::Result<()> {
     let calls =
         [SYS_socket, SYS_bind, SYS_connect, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_setsockopt];
-    intercept(&calls, move |call| if call.is_ours() { Ok(()) } else { redirect(call, port) })
+    intercept(&calls, move |call| redirect(call, port))
 }
 
 fn redirect(call: &Call, port: u16) -> nix::Result<()> {
@@ -36,8 +38,12 @@ fn redirect(call: &Call, port: u16) -> nix::Result<()> {
         // Without IPv6, runtimes such as Java's fall back on the addresses that we can edit.
         (libc::SYS_socket, [libc::AF_INET6, ..]) => return Err(Errno::EAFNOSUPPORT),
         // Joining a group or choosing an interface would reach the LAN. Our membership serves both.
-        (libc::SYS_setsockopt, [_, libc::IPPROTO_IP, ..])
-        | (libc::SYS_setsockopt, [_, libc::SOL_SOCKET, libc::SO_BINDTODEVICE, ..]) => {
+        (libc::SYS_setsockopt, [_, libc::IPPROTO_IP, option, ..]) => {
+            HAS_ASKED_TO_JOIN
+                .fetch_or([IP_ADD_MEMBERSHIP, MCAST_JOIN_GROUP].contains(&option), Relaxed);
+            return Err(SKIP);
+        }
+        (libc::SYS_setsockopt, [_, libc::SOL_SOCKET, libc::SO_BINDTODEVICE, ..]) => {
             return Err(SKIP);
         }
         (libc::SYS_socket | libc::SYS_setsockopt, _) => return Ok(()),

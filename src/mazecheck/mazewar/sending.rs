@@ -7,18 +7,18 @@ use super::*;
 pub fn multicasts(harness: &mut Harness) -> Outcome {
     let cause = "It uses another group or port (is htons missing?), or waits for input first.";
     harness.step("Listened on 224.1.1.1, port 5244, for 10 s.", cause);
-    let outcome = harness.wait_for_start();
+    let outcome = harness.wait(TIME_TO_START, |_| true);
     // Whether the datagram is valid is for the next check.
     if !harness.diagram.is_empty() {
         return Ok(());
     }
     match outcome {
         Err(Unmet::Failed(_)) if harness.program.stderr().contains("in use") => {
-            let cause = "SO_REUSEADDR is not set before bind.";
+            let expected = "It shares the port with other players";
             Err(harness.failure(
-                "It shares the port with other players",
+                expected,
                 "It could not bind",
-                cause,
+                "SO_REUSEADDR is not set before bind.",
             ))
         }
         Err(Unmet::Failed(_)) => {
@@ -74,7 +74,7 @@ pub fn fresh_id(harness: &mut Harness) -> Outcome {
     let are_three =
         |state: &State| ids.insert(state.name.clone(), state.id).is_none() && ids.len() == 3;
     if !harness.wait(TIME_TO_START, are_three)? {
-        return Err(Unmet::NotJudged("Three players with three names did not start.".into()));
+        return not_judged("Three players with three names did not start.");
     }
     harness.require(BTreeSet::from_iter(ids.values()).len() == 3, "Three different ids")
 }

@@ -217,7 +217,7 @@ pub fn set_size(terminal: &File, rows: u16, columns: u16) {
     unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCSWINSZ, &size) };
 }
 
-fn is_readable(source: impl AsFd) -> bool {
+pub fn is_readable(source: impl AsFd) -> bool {
     poll(&mut [PollFd::new(source.as_fd(), PollFlags::POLLIN)], 0u8) == Ok(1)
 }
 

@@ -8,9 +8,8 @@ use super::{FIRST_COMMAND, LATER_COMMAND, Player, Session};
 use crate::{
     cell::G_ANYP,
     mazecheck::{
-        check::{Outcome, Unmet},
-        goldchase::{maps, memory::Memory, not_judged, screen, watching::Watch},
-        trial::Program,
+        check::{Outcome, Unmet, not_judged},
+        goldchase::{maps, memory::Memory, screen, watching::Watch},
         waiting,
     },
 };
@@ -22,36 +21,30 @@ const MAX_OPENING_BYTES: usize = 256 << 10;
 const MISSES_TO_FAIL: usize = 3;
 
 impl Session<'_> {
-    /// Starts a process, and waits for nothing.
-    pub fn spawn(&mut self) -> Outcome<usize> {
+    /// Starts a process, with the words of any `wrapper` before its command, and waits for nothing.
+    pub fn spawn(&mut self, wrapper: &[&str]) -> Outcome<usize> {
         let running = self.players.iter().filter(|it| it.program.status().is_none());
         let taken = BTreeSet::from_iter(running.map(|it| it.number));
         let number = (1..).find(|it| !taken.contains(it)).unwrap_or_default();
         let fact = if taken.is_empty() { FIRST_COMMAND } else { LATER_COMMAND };
-        let command = self.trial.recall(fact).unwrap_or_default();
-        let was_told_its_number = command.contains("{player}");
-        let command =
-            command.replace("{map}", maps::FILE_NAME).replace("{player}", &number.to_string());
-        let words = Vec::from_iter(command.split('\0').map(String::from));
+        let command: Vec<String> = self.trial.recall(fact);
+        let was_told_its_number = command.concat().contains("{player}");
+        let fill_in = |it: &String| {
+            it.replace("{map}", maps::FILE_NAME).replace("{player}", &number.to_string())
+        };
+        let mut words = Vec::from_iter(command.iter().map(fill_in));
         self.trial.step(format!("Started process {}: {}", self.players.len() + 1, words.join(" ")));
-        let program = self.trial.start(&words, &[])?;
-        self.players.push(Player {
-            program,
-            bit: 0,
-            number,
-            was_told_its_number,
-            earlier_screen: Vec::new(),
-        });
+        words.splice(..0, wrapper.iter().map(|word| word.to_string()));
+        let (program, earlier_screen) = (self.trial.start(&words)?, Vec::new());
+        self.players.push(Player { program, bit: 0, number, was_told_its_number, earlier_screen });
         Ok(self.players.len() - 1)
     }
 
     /// Starts a process, and takes it as far as its board if it gets there.
     pub fn launch(&mut self) -> Outcome<usize> {
         let hold = self.hold_if_watching();
-        let who = self.spawn()?;
-        let has_got_far =
-            |it: &Program| it.status().is_some() || !it.is_in_line_mode() || is_asking(it);
-        self.release(who, hold, "started", has_got_far)?;
+        let who = self.spawn(&[])?;
+        self.release(who, hold, "started", screen::is_past_starting)?;
         self.answer_questions(who, || false)?;
         // A greeting that is yet to come would swallow the first move.
         if screen::has_started(self.program(who)) && waiting::is_sleeping(self.program(who).pid()) {
@@ -79,7 +72,7 @@ impl Session<'_> {
                 if !is_over() && program.output().len() > MAX_OPENING_BYTES {
                     program.signal(Signal::SIGKILL);
                 }
-                is_over() || is_asking(program)
+                is_over() || screen::is_asking(program)
             });
             if self.has_ended(who) && program.output().len() > MAX_OPENING_BYTES {
                 self.trial.step("Killed it, because it printed without end.");
@@ -87,17 +80,11 @@ impl Session<'_> {
             if !has_stopped || is_over() {
                 break;
             }
-            let shown = format!("{}\n{}", program.stderr(), screen::picture(program.lines()))
-                .to_lowercase();
-            let question = shown.trim().lines().last().unwrap_or_default();
-            let wants_number = question.contains("player")
-                && !question.contains("map")
-                && !question.contains("file");
-            let answer = if wants_number {
-                self.players[who].number.to_string()
-            } else {
-                maps::FILE_NAME.into()
-            };
+            let shown = format!("{}\n{}", program.stderr(), screen::picture(program.lines()));
+            let question = shown.trim().lines().last().unwrap_or_default().to_lowercase();
+            let [player, map, file] = ["player", "map", "file"].map(|it| question.contains(it));
+            let (wants_number, number) = (player && !map && !file, self.players[who].number);
+            let answer = if wants_number { number.to_string() } else { maps::FILE_NAME.into() };
             self.players[who].was_told_its_number |= wants_number;
             self.trial.step(format!("Answered its question with {answer}."));
             self.type_keys(who, &format!("{answer}\n"))?;
@@ -112,18 +99,15 @@ impl Session<'_> {
     }
 
     pub fn require_a_board(&self, who: usize) -> Outcome {
-        let program = self.program(who);
-        if screen::has_started(program) {
-            return Ok(());
-        }
-        let happened = if program.status().is_some() { "It ended." } else { "It showed no board." };
+        let happened = if self.has_ended(who) { "It ended." } else { "It showed no board." };
         let cause = if self.players.len() == 1 {
             "It cannot read its map or create the game. If it needs arguments, put {map} and \
              {player} in the command."
         } else {
             "It cannot open or map what the first process made."
         };
-        Err(self.fail(who, "It shows the board, and waits for a key.", happened, cause))
+        let expected = "It shows the board, and waits for a key.";
+        self.require(screen::has_started(self.program(who)), who, [expected, happened, cause])
     }
 
     /// Starts a process, and finds its player on the map.
@@ -133,6 +117,10 @@ impl Session<'_> {
         self.require_a_board(who)?;
         self.find_player(who, &before)?;
         Ok(who)
+    }
+
+    pub fn join_several(&mut self, count: usize) -> Outcome {
+        (0..count).try_for_each(|_| self.join().map(drop))
     }
 
     /// Learns a new player's bit by comparing the map with what it was.
@@ -145,37 +133,22 @@ impl Session<'_> {
             Vec::from_iter(gains.filter(|&bits| bits != 0))
         };
         let has_arrived = || matches!(gains()[..], [bits] if bits.is_power_of_two());
-        let fact = format!("misses of {} before {}", self.trial.number(), self.trial.attempt());
+        let (trial, fact) =
+            (self.trial, |attempt| format!("misses of {} before {attempt}", self.trial.number));
+        let misses: usize = trial.recall(&fact(trial.attempt));
         if !self.soon(has_arrived) {
-            let misses = self.trial.recall(&fact).and_then(|it| it.parse().ok()).unwrap_or(0) + 1;
-            if misses < MISSES_TO_FAIL {
-                self.trial.remember(
-                    &format!(
-                        "misses of {} before {}",
-                        self.trial.number(),
-                        self.trial.attempt() + 1
-                    ),
-                    misses,
-                );
-                return Err(Unmet::Again(String::new()));
+            if misses + 1 < MISSES_TO_FAIL {
+                trial.remember(&fact(trial.attempt + 1), misses + 1);
+                return Err(Unmet::Again);
             }
+            let expected = "One new player appears in the segment's map.";
             let happened = format!("{} cells gained a player's bit.", gains().len());
             let cause = "The player's bit, one of G_PLR0 to G_PLR4, is not set in the shared map.";
-            return Err(self.fail(
-                who,
-                "One new player appears in the segment's map.",
-                happened,
-                cause,
-            ));
-        }
-        if self.trial.recall(&fact).is_some() {
-            self.trial.advise("Now and then a new player is not on the map. Can its random index be out of range?");
+            return Err(self.fail(who, expected, happened, cause));
+        } else if misses > 0 {
+            trial.advise("Now and then a new player is not on the map. Can its random index be out of range?");
         }
         self.players[who].bit = gains().first().copied().unwrap_or_default();
         Ok(())
     }
-}
-
-fn is_asking(program: &Program) -> bool {
-    program.is_in_line_mode() && !program.has_unread_keys() && waiting::is_reading(program.pid())
 }

@@ -21,10 +21,15 @@ use crate::{
     },
 };
 
-/// The facts that hold the commands of the first process and of the others, with NULs between words.
+/// The facts that hold the words which start the first process, and the others.
 pub const FIRST_COMMAND: &str = "first command";
 pub const LATER_COMMAND: &str = "later command";
+/// The fact that holds the names of the semaphore and of the segment, if there is one of each.
+pub const NAMES: &str = "names";
 pub const GOLD: u8 = G_GOLD | G_FOOL;
+const DEADLOCK: &str = "It waits for a semaphore that nobody posts. See rule 18.";
+const CAUSE_OF_A_CRASH: &str =
+    "An index or a pointer is out of bounds, or a call failed and was not checked.";
 
 pub struct Player {
     pub program: Program,
@@ -53,30 +58,24 @@ pub struct Session<'trial> {
 impl<'trial> Session<'trial> {
     /// Writes the map, and starts nothing.
     pub fn new(trial: &'trial Trial, gold: usize, shape: Shape) -> Outcome<Self> {
-        let grid = shape.grid(trial.attempt());
-        let (map_files, size) = (maps::write(trial, gold, &grid)?, grid.size());
-        trial.step(format!(
-            "Wrote a map of {} rows and {} columns, with {gold} on its first line.",
-            size.height, size.width
-        ));
-        let (players, memory) = Default::default();
-        Ok(Self {
-            trial,
-            grid,
-            map_files,
-            players,
-            memory,
-            location: None,
-            watch: None,
-            has_seen_misuse: false,
-        })
+        let grid = shape.grid(trial.attempt);
+        let map_files = maps::write(trial, gold, &grid)?;
+        let size = format!("{} rows and {} columns", grid.size().height, grid.size().width);
+        trial.step(format!("Wrote a map of {size}, with {gold} on its first line."));
+        let (players, memory, location, watch, has_seen_misuse) = Default::default();
+        Ok(Self { trial, grid, map_files, players, memory, location, watch, has_seen_misuse })
+    }
+
+    /// A game whose first process shows a board, whether or not its player is on the map.
+    pub fn with_board(trial: &'trial Trial, gold: usize, shape: Shape) -> Outcome<Self> {
+        let mut session = Self::new(trial, gold, shape)?;
+        session.launch().and_then(|who| session.require_a_board(who)).map(|()| session)
     }
 
     /// A game with so many players on the map.
     pub fn open(trial: &'trial Trial, gold: usize, shape: Shape, players: usize) -> Outcome<Self> {
         let mut session = Self::new(trial, gold, shape)?;
-        (0..players).try_for_each(|_| session.join().map(drop))?;
-        Ok(session)
+        session.join_several(players).map(|()| session)
     }
 
     pub fn program(&self, who: usize) -> &Program {
@@ -126,12 +125,8 @@ impl<'trial> Session<'trial> {
             let cells = self.grid.size().positions().zip(self.cells()).zip(expected);
             let wrong = cells.filter(|&((pos, cell), wanted)| (cell ^ wanted) & !free(pos) != 0);
             Vec::from_iter(wrong.take(3).map(|((pos, cell), &wanted)| {
-                format!(
-                    "The cell at {} holds {}, and should hold {}.",
-                    place(pos),
-                    contents(cell),
-                    contents(wanted)
-                )
+                let (place, cell, wanted) = (place(pos), contents(cell), contents(wanted));
+                format!("The cell at {place} holds {cell}, and should hold {wanted}.")
             }))
         };
         match self.soon(|| differences().is_empty()) {
@@ -140,12 +135,14 @@ impl<'trial> Session<'trial> {
         }
     }
 
-    pub fn require_running(&self, who: usize, expected: &str, cause: &str) -> Outcome {
-        if self.has_ended(who) {
-            Err(self.fail(who, expected, "It left the game.", cause))
-        } else {
-            Ok(())
-        }
+    /// Fails unless the condition `is_met`.
+    pub fn require(
+        &self,
+        is_met: bool,
+        who: usize,
+        [expected, happened, cause]: [&str; 3],
+    ) -> Outcome {
+        if is_met { Ok(()) } else { Err(self.fail(who, expected, happened, cause)) }
     }
 
     /// A failure of the check's own rule, unless a semaphore that was never posted is to blame.
@@ -157,21 +154,14 @@ impl<'trial> Session<'trial> {
         cause: &str,
     ) -> Unmet {
         if self.memory.is_taken() && self.memory.has_waiters() && !self.has_ended(who) {
-            return Unmet::NotJudged(
-                "It waits for a semaphore that nobody posts. See rule 18.".into(),
-            );
+            return Unmet::NotJudged(DEADLOCK.into());
         }
-        let cause = match self.program(who).crash() {
-            Some(_) => {
-                "An index or a pointer is out of bounds, or a call failed and was not checked."
-            }
-            None => cause,
-        };
-        self.illustrate(who, Failure::new(expected, happened).because(cause)).into()
+        let cause = if self.program(who).crash().is_some() { CAUSE_OF_A_CRASH } else { cause };
+        self.illustrate(who, Failure::new(expected, happened, cause))
     }
 
     /// Adds a process's screen and last words, and the map in the segment.
-    pub fn illustrate(&self, who: usize, mut failure: Failure) -> Failure {
+    pub fn illustrate(&self, who: usize, mut failure: Failure) -> Unmet {
         let (now, earlier) = (self.program(who).lines(), self.players[who].earlier_screen.clone());
         let pictures =
             [("", now), (", before the last key", earlier)].map(|it| (it.0, screen::picture(it.1)));
@@ -185,13 +175,8 @@ impl<'trial> Session<'trial> {
             let title = "The map in the segment (G real gold, F fool's gold, + several bits)";
             failure = failure.showing(title, String::from_iter(rows));
         }
-        self.program(who).explain(failure)
+        self.program(who).explain(failure).into()
     }
-}
-
-/// The placement is random, so now and then a game is of no use.
-pub fn in_the_way() -> Unmet {
-    Unmet::Again(String::new())
 }
 
 pub fn key(dir: Dir) -> char {

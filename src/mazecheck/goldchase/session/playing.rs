@@ -1,13 +1,13 @@
 //! Types keys, reads the messages that they bring, and walks players about.
 
-use super::{GOLD, Session, in_the_way, key, place};
+use super::{GOLD, Session, key, place};
 use crate::{
     cell::{G_ANYP, G_GOLD},
     grid::{Dir, Grid, Pos},
     mazecheck::{
-        check::Outcome,
+        check::{Outcome, Unmet, not_judged},
         goldchase::{
-            maps, not_judged,
+            maps,
             screen::{self, Messages},
         },
         trial::Program,
@@ -15,6 +15,10 @@ use crate::{
 };
 
 const MAX_NOTICES: usize = 8;
+const MISSTEP: &str =
+    "The key leads the wrong way, or the bit is not cleared in one cell and set in the next.";
+const COLLISION: &str =
+    "A player blocks another, or a cell is assigned with = where |= and &= ~ are needed.";
 
 impl Session<'_> {
     /// Types a key, and dismisses the notices that it brings.
@@ -78,16 +82,14 @@ impl Session<'_> {
         }
         let cause =
             "The loop tests for another key, such as q, or something waits for ever after it.";
-        match self.soon(|| self.has_ended(who)) {
-            true => Ok(()),
-            false => Err(self.fail(who, "The process exits.", "It is still running.", cause)),
-        }
+        let has_ended = self.soon(|| self.has_ended(who));
+        self.require(has_ended, who, ["The process exits.", "It is still running.", cause])
     }
 
     /// Takes a step onto floor, and sees that it changes the map as it should.
     pub fn step(&mut self, who: usize, dir: Dir) -> Outcome<Messages> {
         let (size, bit, from) = (self.grid.size(), self.players[who].bit, self.position(who)?);
-        let to = self.grid.step(from, dir).ok_or_else(in_the_way)?;
+        let to = self.grid.step(from, dir).ok_or(Unmet::Again)?;
         let mut expected = self.cells();
         let is_shared = [from, to].iter().any(|&it| expected[size.index(it)] & G_ANYP & !bit != 0);
         let finds_gold = expected[size.index(to)] & GOLD != 0;
@@ -96,21 +98,11 @@ impl Session<'_> {
         let messages = self.press(who, key(dir))?;
         // The handout does not say what becomes of the gold when a piece is found.
         let free = |pos| if pos == from || finds_gold { GOLD } else { 0 };
-        let (key, from, to) = (key(dir), place(from), place(to));
-        let cause = match is_shared {
-            true => {
-                "A player blocks another, or a cell is assigned with = where |= and &= ~ are needed."
-            }
-            false => {
-                "The key leads the wrong way, or the bit is not cleared in one cell and set in the next."
-            }
-        };
-        let expectation = format!(
-            "{key} moves process {} from {from} to {to}, and changes nothing else.",
-            who + 1
-        );
+        let step = format!("process {} from {} to {}", who + 1, place(from), place(to));
+        let expectation = format!("{} moves {step}, and changes nothing else.", key(dir));
+        let cause = if is_shared { COLLISION } else { MISSTEP };
         self.expect_map(who, &expected, free, &expectation, cause)?;
-        self.require_running(who, &expectation, cause)?;
+        self.require(!self.has_ended(who), who, [&expectation, "It left the game.", cause])?;
         Ok(messages)
     }
 
@@ -126,14 +118,11 @@ impl Session<'_> {
         let is_avoided = |pos| cells[size.index(pos)] != 0 || size.way_off(pos).is_some();
         let is_closed =
             |pos| !self.grid.is_floor(pos) || (pos != from && !is_goal(pos) && is_avoided(pos));
-        let route = Grid::from_fn(size, is_closed).route(from, &is_goal).ok_or_else(in_the_way)?;
+        let route = Grid::from_fn(size, is_closed).route(from, &is_goal).ok_or(Unmet::Again)?;
         let keys = String::from_iter(route.iter().map(|&dir| key(dir)));
         if !keys.is_empty() {
-            self.trial.step(format!(
-                "Walked process {} from {} to {goal} with {keys}.",
-                who + 1,
-                place(from)
-            ));
+            let (process, from) = (who + 1, place(from));
+            self.trial.step(format!("Walked process {process} from {from} to {goal} with {keys}."));
         }
         route.into_iter().try_fold(Messages::default(), |_, dir| self.step(who, dir))
     }

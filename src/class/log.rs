@@ -1,4 +1,4 @@
-//! All that a program read and wrote in one game, for its author.
+//! What a build or a program printed, cut to a size that its author can be handed.
 
 use std::{collections::VecDeque, fmt};
 
@@ -7,15 +7,8 @@ use crate::plain_text::printable;
 /// Room for the line that says how much is left out.
 const NOTE_BYTES: usize = 40;
 
-/// What a line of the log starts with.
-#[derive(Clone, Copy)]
-pub enum Stream {
-    Input = b'<' as isize,
-    Output = b'>' as isize,
-    Errors = b'!' as isize,
-}
-
-/// Past its size it loses its middle, since the start has the map and the end has the mistake.
+/// Past its size it loses its middle, since the start has the map or the compiler's first error,
+/// and the end has the outcome.
 #[derive(Default)]
 pub struct Log {
     max_bytes: usize,
@@ -30,8 +23,8 @@ impl Log {
         Self { max_bytes, ..Self::default() }
     }
 
-    pub fn add(&mut self, stream: Stream, line: &str) {
-        let line = format!("{} {}\n", char::from(stream as u8), printable(line));
+    pub fn add(&mut self, line: &str) {
+        let line = printable(&line.replace('\t', "    ")) + "\n";
         self.bytes += line.len();
         if self.bytes <= self.max_bytes / 2 && self.lines_left_out == 0 {
             return self.start.push_str(&line);
@@ -54,4 +47,9 @@ impl fmt::Display for Log {
         }
         self.end.iter().try_for_each(|line| out.write_str(line))
     }
+}
+
+pub fn last_lines(text: &str, count: usize) -> Vec<&str> {
+    let mut lines = Vec::from_iter(text.trim_end().lines());
+    lines.split_off(lines.len().saturating_sub(count))
 }

@@ -1,60 +1,29 @@
-//! A program's processes, and our ends of its three streams. Nothing here blocks but `wait`.
+//! Our ends of a program's three streams. Nothing here blocks but `wait`.
 
 use std::{
-    cell::{Cell, RefCell},
-    io::{self, Read, Write},
+    io::{self, PipeReader, PipeWriter, Read, Write},
     os::fd::AsFd,
-    process::{ChildStderr, ChildStdin, ChildStdout, Stdio},
+    process::Command,
     time::Instant,
 };
 
 use nix::{
     fcntl::{FcntlArg, OFlag, fcntl},
     poll::{PollFd, PollFlags, ppoll},
-    sys::signal::Signal,
 };
 
 use super::forfeit::MAX_LINE_BYTES;
-use crate::{
-    class::Submission,
-    confinement::{ProcessTree, Sandbox, shell},
-    io::LineSplitter,
-};
+use crate::io::LineSplitter;
 
 const MAX_ERROR_LINE_BYTES: usize = 16 << 10;
 /// All that a pipe holds.
 const READ_BYTES: usize = 64 << 10;
 
-/// The other programs of a game can reach this, to pause it.
-pub struct Process {
-    pub tree: RefCell<ProcessTree>,
-    is_paused: Cell<bool>,
-}
-
-impl Process {
-    pub fn start(submission: &Submission, sandbox: &Sandbox) -> io::Result<Self> {
-        let mut command = shell(&submission.command);
-        command.current_dir(&submission.folder);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Ok(Self { tree: sandbox.start(command)?.into(), is_paused: false.into() })
-    }
-
-    pub fn set_paused(&self, is_paused: bool) {
-        if self.is_paused.replace(is_paused) != is_paused {
-            self.tree.borrow_mut().signal(if is_paused {
-                Signal::SIGSTOP
-            } else {
-                Signal::SIGCONT
-            });
-        }
-    }
-}
-
 pub struct Pipes {
     /// `None` once we have closed it.
-    input: Option<ChildStdin>,
-    output: ChildStdout,
-    errors: ChildStderr,
+    input: Option<PipeWriter>,
+    output: PipeReader,
+    errors: PipeReader,
     buffer: Box<[u8]>,
     pub unsent: Vec<u8>,
     pub output_lines: LineSplitter,
@@ -62,12 +31,10 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn take_from(process: &Process) -> io::Result<Self> {
-        let tree = &mut *process.tree.borrow_mut();
-        let streams = (tree.stdin.take(), tree.stdout.take(), tree.stderr.take());
-        let (Some(input), Some(output), Some(errors)) = streams else {
-            unreachable!("all three are piped, and taken once")
-        };
+    pub fn connect(command: &mut Command) -> io::Result<Self> {
+        let ((stdin, input), (output, stdout), (errors, stderr)) =
+            (io::pipe()?, io::pipe()?, io::pipe()?);
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
         for fd in [input.as_fd(), output.as_fd(), errors.as_fd()] {
             fcntl(fd, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         }
@@ -99,9 +66,8 @@ impl Pipes {
         self.input.take_if(|_| self.unsent.is_empty());
     }
 
-    /// Returns whether there was anything new.
-    pub fn read_output(&mut self) -> bool {
-        read(&mut self.output, &mut self.buffer, &mut self.output_lines)
+    pub fn read_output(&mut self) {
+        read(&mut self.output, &mut self.buffer, &mut self.output_lines);
     }
 
     pub fn read_errors(&mut self) {
@@ -137,11 +103,10 @@ impl Pipes {
     }
 }
 
-fn read(pipe: &mut impl Read, buffer: &mut [u8], lines: &mut LineSplitter) -> bool {
+fn read(pipe: &mut PipeReader, buffer: &mut [u8], lines: &mut LineSplitter) {
     match pipe.read(buffer) {
         Ok(0) if !lines.has_ended() => lines.end(),
-        Ok(0) | Err(_) => return false,
+        Ok(0) | Err(_) => {}
         Ok(length) => lines.push(&buffer[..length]),
     }
-    true
 }
