@@ -42,7 +42,8 @@ const QUIET: Duration = Duration::from_millis(5);
 const SETTLED: Duration = Duration::from_secs(2);
 const GUESTS: usize = 64;
 const LOBBY_GUESTS: usize = 80;
-/// Ten rounds of the server's probes.
+/// Long enough for the server to probe the links after their last output.
+const LAST_PROBES: Duration = Duration::from_secs(7);
 const IDLE_TIME: Duration = Duration::from_secs(30);
 const VISITS: usize = 1000;
 
@@ -250,6 +251,7 @@ fn weigh_an_idle_lobby() {
         let clocks = processes.iter().map(|&pid| clock_getcpuclockid(pid).unwrap());
         clocks.map(|clock| Duration::from(clock.now().unwrap())).sum::<Duration>()
     };
+    thread::sleep(LAST_PROBES);
     let before = cpu_time();
     thread::sleep(IDLE_TIME);
     let percent = 100.0 * (cpu_time() - before).div_duration_f64(IDLE_TIME);

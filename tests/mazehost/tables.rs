@@ -85,6 +85,20 @@ fn a_guest_who_visits_the_lobby_during_a_match_comes_back_to_the_same_score() {
 }
 
 #[test]
+fn the_lobby_selects_the_table_that_a_guest_has_just_left() {
+    let host = Host::start("");
+    let [ann, bob, cy] = ["ann", "bob", "cy"].map(|name| host.guest(name));
+    for (guest, table) in [(&ann, "Mazewar 1"), (&bob, "Mazewar 2")] {
+        open_table(guest, &[1]);
+        cy.wait_for(table);
+    }
+    cy.send("jj\r");
+    cy.wait_for("k fire");
+    cy.send("q");
+    cy.wait_for("> Mazewar 2");
+}
+
+#[test]
 fn a_private_mazewar_keeps_off_the_port_of_other_games_on_the_machine() {
     let site = Site::new();
     let mut command = site.command("");

@@ -4,7 +4,9 @@ use std::{collections::VecDeque, mem::take};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, ChatLine, Game, Person, Room, Standings, Table, TableSettings, Whereabouts};
+use super::{
+    Board, ChatLine, Game, Person, Room, Standings, Table, TableId, TableSettings, Whereabouts,
+};
 use crate::name::Name;
 
 /// The server's first line to a lobby. Each later one is a [`RoomUpdate`].
@@ -15,6 +17,8 @@ pub struct Greeting {
     pub boards: Vec<Board>,
     /// Why their last request was refused, or why the game that they come from failed.
     pub complaint: Option<String>,
+    /// The table that they have just left.
+    pub table: Option<TableId>,
 }
 
 /// The room, without those of its long lists that have not changed. Late in a full evening, every

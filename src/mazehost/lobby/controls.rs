@@ -73,8 +73,11 @@ impl Listing {
 }
 
 impl Lobby {
-    pub fn new(Greeting { name, boards, complaint }: Greeting, room: Room) -> Self {
-        let selected = Listing::with_a_seat(&room, Game::Goldchase);
+    pub fn new(Greeting { name, boards, complaint, table }: Greeting, room: Room) -> Self {
+        let selected = match table {
+            Some(table) if room.table(table).is_some() => Listing::Open(table),
+            _ => Listing::with_a_seat(&room, table.map_or(Game::Goldchase, |it| it.game)),
+        };
         Self { me: name, boards, room, selected, layers: LayerStack::default(), notice: complaint }
     }
 

@@ -50,7 +50,8 @@ fn room(others: &[(usize, Whereabouts)]) -> Room {
 }
 
 fn lobby(others: &[(usize, Whereabouts)]) -> Lobby {
-    let greeting = Greeting { name: Name::numbered("p", 0), boards: boards(), complaint: None };
+    let greeting =
+        Greeting { name: Name::numbered("p", 0), boards: boards(), complaint: None, table: None };
     Lobby::new(greeting, room(others))
 }
 

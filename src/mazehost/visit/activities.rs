@@ -32,12 +32,18 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 /// Gives the last process's exit status. A guest who skipped the lobby leaves when their game ends.
 pub async fn run(guest: &Guest, terminal: &GuestTerminal) -> io::Result<u8> {
     let began_in_lobby = guest.is_in_lobby();
-    let mut complaint = None;
+    let (mut complaint, mut last_table) = (None, None);
     loop {
         let place = guest.whereabouts();
+        last_table = place.table().or(last_table);
         let (status, next) = match guest.table() {
             None if guest.state.launcher.only_game.is_some() => return Ok(0),
-            None => run_lobby(guest, terminal, complaint.take()).await?,
+            None => {
+                let (name, boards) = (guest.name.clone(), guest.state.launcher.boards.clone());
+                let greeting =
+                    Greeting { name, boards, complaint: complaint.take(), table: last_table };
+                run_lobby(guest, terminal, greeting).await?
+            }
             Some(table) if began_in_lobby => {
                 let (stderr, errors) = pipe::pipe()?;
                 let status = run_game(guest, terminal, &table, Some(stderr)).await?;
@@ -94,7 +100,7 @@ async fn run_game(
 async fn run_lobby(
     guest: &Guest,
     terminal: &GuestTerminal,
-    complaint: Option<String>,
+    greeting: Greeting,
 ) -> io::Result<(u8, Option<Request>)> {
     let (ours, theirs) = net::UnixStream::pair()?;
     ours.set_nonblocking(true)?;
@@ -107,7 +113,7 @@ async fn run_lobby(
         select! {
             request = take_requests(guest, requests) => request,
             // A lobby that has exited may still have a request to be read.
-            Ok(never) = send_updates(guest, complaint, updates) => never,
+            Ok(never) = send_updates(guest, greeting, updates) => never,
         }
     };
     Ok(join!(lobby.run_until(guest.until_gone_from(Whereabouts::Lobby)), talking))
@@ -129,11 +135,10 @@ async fn take_requests(guest: &Guest, socket: ReadHalf<'_>) -> Option<Request> {
 /// Returns only if the lobby has gone.
 async fn send_updates<Never>(
     guest: &Guest,
-    complaint: Option<String>,
+    greeting: Greeting,
     mut socket: WriteHalf<'_>,
 ) -> io::Result<Never> {
-    let (name, boards) = (guest.name.clone(), guest.state.launcher.boards.clone());
-    socket.write_all(to_line(&Greeting { name, boards, complaint }).as_bytes()).await?;
+    socket.write_all(to_line(&greeting).as_bytes()).await?;
     let (mut room, mut known) = (guest.state.room.subscribe(), Room::default());
     loop {
         let old = mem::replace(&mut known, room.borrow_and_update().clone());
