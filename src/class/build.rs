@@ -24,9 +24,8 @@ pub const TIME_LIMIT: TimeLimit =
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const KEPT_BYTES: usize = 8 << 10;
 const MAX_REASON_COLUMNS: usize = 300;
-const MAX_ATTEMPTS: usize = 8;
 /// The first line with one of these says why a build failed.
-const SIGNS_OF_AN_ERROR: [&str; 4] = ["error", "undefined", "***", "not found"];
+const SIGNS_OF_AN_ERROR: [&str; 5] = ["error:", "error[", "undefined", "***", "not found"];
 
 pub struct Build<'a> {
     pub command: &'a str,
@@ -41,23 +40,15 @@ impl Build<'_> {
     pub fn run(&self, sandboxes: &SandboxFactory) -> Result<(), Unusable> {
         let mut files = ProgramFiles::submitted(self.command, self.copy);
         files.whole.extend(our_libmap().into_iter().flatten());
+        let parts = ["Cargo.toml", "build.rs", "src", "vendor"];
+        files.whole.extend(our_crate().iter().flat_map(|it| parts.map(|part| it.join(part))));
         let sandbox = sandboxes.sandbox(&files).writing_in(self.copy);
-        let mut attempts = 0;
-        loop {
-            let outcome = self.attempt(&sandbox);
-            attempts += 1;
-            // In the sandbox a linker cannot set run bits. So a build that runs a tool which it
-            // has just made fails once, and gets further after we have set them.
-            let has_new_programs = restore_run_bits(self.copy)?;
-            let was_refused =
-                outcome.as_ref().is_err_and(|it| it.output.contains("ermission denied"));
-            if !(has_new_programs && was_refused) || attempts == MAX_ATTEMPTS {
-                return outcome;
-            }
-        }
+        sandbox.with_chmod_in(self.copy, |sandbox| self.run_in(sandbox))?;
+        // On a system that gives no seccomp listener, the linker has not set them.
+        Ok(restore_run_bits(self.copy)?)
     }
 
-    fn attempt(&self, sandbox: &Sandbox) -> Result<(), Unusable> {
+    fn run_in(&self, sandbox: &Sandbox) -> Result<(), Unusable> {
         let broken = |why: &str| Unusable::new(format!("it does not build: {why}"));
         let (mut command, (reader, writer)) = (self.command(), io::pipe()?);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
@@ -92,6 +83,8 @@ impl Build<'_> {
     fn command(&self) -> Command {
         let mut command = shell(self.command);
         command.current_dir(self.folder).env("LC_ALL", "C.UTF-8").env("CARGO_NET_OFFLINE", "true");
+        // The `ncurses` crate starts ncurses as it is built, which takes a kind of terminal.
+        command.env("TERM", "dumb");
         let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
         let cargo_home = cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo")));
         command.envs(cargo_home.map(|home| ("CARGO_HOME", home)));
@@ -113,4 +106,10 @@ fn our_libmap() -> Option<[PathBuf; 2]> {
     let find = |path| program.with_file_name(path).canonicalize().ok();
     let places = [("libmap.a", "vendor/libmap"), ("../lib/libmap.a", "../include/libmap")];
     places.into_iter().find_map(|(library, headers)| Some([find(library)?, find(headers)?]))
+}
+
+/// Our source, where `make` has built this program in it.
+pub fn our_crate() -> Option<PathBuf> {
+    let folder = env::current_exe().ok()?.parent()?.to_owned();
+    folder.join("src/map").is_dir().then_some(folder)
 }

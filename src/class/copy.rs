@@ -41,8 +41,7 @@ pub fn copy(original: &Path, copy: &Path) -> Result<(), Unusable> {
             }
         }
     }
-    restore_run_bits(copy)?;
-    Ok(())
+    Ok(restore_run_bits(copy)?)
 }
 
 fn is_clutter(path: &Path) -> bool {

@@ -47,17 +47,12 @@ pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
 }
 
-/// Makes every program and script beneath the folder executable, and says whether any was not.
-pub fn restore_run_bits(folder: &Path) -> io::Result<bool> {
-    let mut has_changed = false;
-    for file in files_beneath(folder) {
-        let is_runnable = matches!(FileKind::of(&file), FileKind::Program | FileKind::Script);
-        if is_runnable && fs::metadata(&file)?.permissions().mode() & 0o100 == 0 {
-            fs::set_permissions(&file, Permissions::from_mode(0o700))?;
-            has_changed = true;
-        }
-    }
-    Ok(has_changed)
+/// Makes every program and script beneath the folder executable.
+pub fn restore_run_bits(folder: &Path) -> io::Result<()> {
+    let is_runnable =
+        |file: &&PathBuf| matches!(FileKind::of(file), FileKind::Program | FileKind::Script);
+    let set = |file| fs::set_permissions(file, Permissions::from_mode(0o700));
+    files_beneath(folder).iter().filter(is_runnable).try_for_each(set)
 }
 
 pub fn is_archive(path: &Path) -> bool {

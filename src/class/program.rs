@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Unusable, files::*};
+use super::{Unusable, build::our_crate, files::*};
 
 /// Where there are several programs, the one with such a name is meant.
 const USUAL_NAMES: [&str; 5] = ["bot", "goldchase", "main", "mazewar", "player"];
@@ -36,6 +36,17 @@ pub fn usual_build(folder: &Path) -> Option<String> {
     let files = files_in(folder);
     if let Some(makefile) = files.iter().find(|file| is_makefile(file)) {
         return Some(format!("make -f {}", name(makefile)));
+    }
+    if let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml")) {
+        // The student's own path to `Map`, and the versions that they locked, are not on this machine.
+        let ours = our_crate().filter(|_| manifest.contains("\ngoldchase"));
+        let add = |ours: PathBuf| {
+            format!("cargo add goldchase --path {} && ", quote(&ours.to_string_lossy()))
+        };
+        return Some(format!(
+            "rm -f Cargo.lock && {}cargo build",
+            ours.map(add).unwrap_or_default()
+        ));
     }
     // `java Bot.java` would compile it again for every game.
     let has_java = files.iter().any(|file| ending(file) == "java");
@@ -80,8 +91,7 @@ fn prefer(files: &mut Vec<&PathBuf>, is_preferred: impl Fn(&Path) -> bool) {
 }
 
 fn start(program: &Path, folder: &Path) -> String {
-    let quote = |text: String| shlex::try_quote(&text).map(String::from).unwrap_or_default();
-    let path = quote(format!("./{}", program.strip_prefix(folder).unwrap_or(program).display()));
+    let path = quote(&format!("./{}", program.strip_prefix(folder).unwrap_or(program).display()));
     // A script's first line may name a place that only its author's machine has.
     match (&*ending(program), FileKind::of(program)) {
         ("py", _) => format!("python3 {path}"),
@@ -93,7 +103,7 @@ fn start(program: &Path, folder: &Path) -> String {
                 source.lines().find_map(|it| it.trim().strip_prefix("package ")?.split(';').next());
             let class =
                 package.map_or(stem(program), |it| format!("{}.{}", it.trim(), stem(program)));
-            format!("java -cp . {}", quote(class.trim_start_matches(['-', '@']).into()))
+            format!("java -cp . {}", quote(class.trim_start_matches(['-', '@'])))
         }
         (_, FileKind::Other) => format!("sh {path}"),
         _ => path,
@@ -109,6 +119,10 @@ fn shallowest<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a PathBuf> 
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     files_beneath(folder).into_iter().take_while(|file| file.parent() == Some(folder)).collect()
+}
+
+fn quote(word: &str) -> String {
+    shlex::try_quote(word).map(String::from).unwrap_or_default()
 }
 
 fn stem(file: &Path) -> String {

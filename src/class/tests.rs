@@ -86,8 +86,42 @@ fn a_build_may_run_a_tool_that_it_has_made() {
 }
 
 #[test]
+fn a_build_changes_the_mode_of_its_own_files_and_of_no_other() {
+    let class = class_with(&[("a/a.c", HELLO), ("notes.txt", "")]);
+    let notes = class.path().join("notes.txt");
+    let before = notes.metadata().unwrap().permissions();
+    // As a script of Cargo's does, it links its tool afresh each time that it is run.
+    let build = format!(
+        "rm -f tool; cc a.c -o tool && ./tool > log && ln -s {0} link && chmod 777 {0} link",
+        notes.display()
+    );
+    assert_eq!(outcomes(&class, Some(&build), Some("cat log"))[0].1, "new");
+    assert_eq!(notes.metadata().unwrap().permissions(), before);
+}
+
+#[test]
+fn a_cargo_project_needs_no_makefile() {
+    let manifest = "[package]\nname = \"game\"\nedition = \"2024\"\n";
+    let main = r#"fn main() { println!("rust") }"#;
+    let files =
+        [("a/Cargo.toml", manifest), ("a/Cargo.lock", "version = 99"), ("a/src/main.rs", main)];
+    assert_eq!(outcome(&files), "rust");
+}
+
+#[test]
+fn a_build_can_start_ncurses() {
+    let class =
+        class_with(&[("a/a.c", "#include <curses.h>\nint main(void) { return !initscr(); }")]);
+    let build = "cc a.c -lncurses && ./a.out";
+    assert_eq!(outcomes(&class, Some(build), Some("echo built"))[0].1, "built");
+}
+
+#[test]
 fn a_failed_build_keeps_the_compilers_words() {
-    let said = outcome(&[("a/Makefile", "all:\n\tcc a.c\n"), ("a/a.c", "int main() { oops }")]);
+    let said = outcome(&[
+        ("a/Makefile", "all:\n\techo thiserror\n\tcc a.c\n"),
+        ("a/a.c", "int main() { oops }"),
+    ]);
     assert!(said.starts_with("it does not build: a.c:1:") && said.contains("make: ***"), "{said}");
 }
 

@@ -6,10 +6,12 @@
 //! [`Sandbox`] builds on that for other people's programs. It works out the policy from a command,
 //! and adds limits, a short environment and, where the system allows them, private [`Namespaces`].
 
+mod chmod;
 mod clock;
 mod environment;
 mod files;
 mod installations;
+pub mod intercept;
 mod namespaces;
 mod process_tree;
 mod program_files;
@@ -71,6 +73,8 @@ pub struct Policy {
     pub shares_memory: bool,
     /// Allows TCP and System V objects, which reach nobody else from private namespaces.
     pub has_own_network: bool,
+    /// Leaves `chmod` to a listener that the starting thread has, which then makes the call.
+    pub intercepts_chmod: bool,
     /// The bytes of memory that each process may write to. [`Sandbox`] sets the limit, and the
     /// filter refuses the kinds of memory that the limit would not count.
     pub max_memory: Option<u64>,

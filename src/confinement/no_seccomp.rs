@@ -5,6 +5,8 @@ use std::io;
 
 use super::Policy;
 
+pub const CHMOD: &[libc::c_long] = &[];
+
 pub fn has_seccomp() -> bool {
     false
 }

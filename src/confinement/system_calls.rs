@@ -24,6 +24,8 @@ const REFUSED: &[c_long] = &[
     SYS_setpriority, SYS_ioprio_set,
     // Changing a file without opening it for writing.
     SYS_truncate, SYS_fchown, SYS_fchownat,
+    #[cfg(target_arch = "x86_64")] SYS_chown,
+    #[cfg(target_arch = "x86_64")] SYS_lchown,
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
     SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
     // The user's keys.
@@ -38,23 +40,21 @@ const SYSTEM_V: [c_long; 11] = [
     SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl,
 ];
 
-/// Landlock does not cover these, so they could change any file of the user's.
-const IGNORED: [c_long; 3] = [SYS_fchmod, SYS_fchmodat, SYS_utimensat];
+/// Landlock covers neither these nor the next, so they could change any file of the user's. Only
+/// x86-64 still has the older form of each call.
+#[rustfmt::skip]
+pub const CHMOD: &[c_long] = &[SYS_fchmod, SYS_fchmodat, #[cfg(target_arch = "x86_64")] SYS_chmod];
+#[rustfmt::skip]
+const SET_TIMES: &[c_long] = &[
+    SYS_utimensat,
+    #[cfg(target_arch = "x86_64")] SYS_utime,
+    #[cfg(target_arch = "x86_64")] SYS_utimes,
+    #[cfg(target_arch = "x86_64")] SYS_futimesat,
+];
 
-/// Older forms of those calls and of `openat`, which later architectures do without.
-#[cfg(target_arch = "x86_64")]
-mod old {
-    use libc::*;
-    pub const REFUSED: [c_long; 2] = [SYS_chown, SYS_lchown];
-    pub const IGNORED: [c_long; 4] = [SYS_chmod, SYS_utime, SYS_utimes, SYS_futimesat];
-    pub const OPEN: Option<c_long> = Some(SYS_open);
-}
-#[cfg(not(target_arch = "x86_64"))]
-mod old {
-    pub const REFUSED: [libc::c_long; 0] = [];
-    pub const IGNORED: [libc::c_long; 0] = [];
-    pub const OPEN: Option<libc::c_long> = None;
-}
+/// Each with the index of its flags.
+#[rustfmt::skip]
+const OPEN: &[(c_long, u8)] = &[(SYS_openat, 2), #[cfg(target_arch = "x86_64")] (SYS_open, 1)];
 
 /// These take a process's id first, where 0 is the caller.
 const ONLY_ON_ITSELF: [c_long; 5] = [
@@ -102,7 +102,7 @@ fn program(policy: &Policy) -> Result<BpfProgram, BackendError> {
     }
     let refuse = SeccompAction::Errno(EPERM as u32);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, ARCH.try_into()?)?;
-    Ok([answers_by_number(), filter.try_into()?].concat())
+    Ok([answers_by_number(policy), filter.try_into()?].concat())
 }
 
 /// A call is refused if it meets all the conditions of any one of its entries.
@@ -121,10 +121,10 @@ fn refusals(policy: &Policy) -> Vec<(c_long, Vec<Condition>)> {
         (SYS_sendmsg, vec![has(2, MSG_FASTOPEN)]),
         (SYS_sendmmsg, vec![has(3, MSG_FASTOPEN)]),
     ];
-    refusals.extend(REFUSED.iter().chain(&old::REFUSED).map(|&call| (call, vec![])));
+    refusals.extend(REFUSED.iter().map(|&call| (call, vec![])));
     refusals.extend(ONLY_ON_ITSELF.map(|call| (call, vec![(0, Ne, 0)])));
     // Before Linux 6.2, Landlock lets O_TRUNC empty a file that is not opened for writing.
-    for (call, flags) in old::OPEN.map(|call| (call, 1)).into_iter().chain([(SYS_openat, 2)]) {
+    for &(call, flags) in OPEN {
         let truncates =
             |mode| (flags, MaskedEq((O_WRONLY | O_RDWR | O_TRUNC) as u64), mode | O_TRUNC);
         refusals.extend([O_RDONLY, O_WRONLY | O_RDWR].map(|mode| (call, vec![truncates(mode)])));
@@ -160,7 +160,7 @@ fn refusals(policy: &Policy) -> Vec<(c_long, Vec<Condition>)> {
 
 /// seccompiler has one answer for all its rules, and cannot compare a call's number with a range.
 /// So this goes before its program.
-fn answers_by_number() -> BpfProgram {
+fn answers_by_number(policy: &Policy) -> BpfProgram {
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
     let answer = |comparison: u32, call: c_long, error: c_int| {
         let answer = step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error as u32, 0);
@@ -171,6 +171,7 @@ fn answers_by_number() -> BpfProgram {
     // the flags of `openat2`.
     program.extend(answer(BPF_JGE, FIRST_UNKNOWN, ENOSYS));
     program.extend(answer(BPF_JEQ, SYS_openat2, ENOSYS));
-    program.extend(IGNORED.into_iter().chain(old::IGNORED).flat_map(|it| answer(BPF_JEQ, it, 0)));
+    let ignored = CHMOD.iter().filter(|_| !policy.intercepts_chmod).chain(SET_TIMES);
+    program.extend(ignored.flat_map(|&call| answer(BPF_JEQ, call, 0)));
     program
 }

@@ -7,7 +7,6 @@
 mod check;
 mod cli;
 mod goldchase;
-mod intercept;
 mod marking;
 mod mazewar;
 mod redirect;

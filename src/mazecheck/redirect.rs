@@ -21,7 +21,7 @@ use nix::{errno::Errno, mqueue::mq_unlink};
 use serde::{Deserialize, Serialize};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
-use super::intercept::{Call, SKIP, intercept, note_obstacle};
+use crate::confinement::intercept::{Call, SKIP, intercept, note_obstacle};
 
 const SHM: &[u8] = b"/dev/shm/";
 
@@ -98,19 +98,16 @@ impl Redirection {
 
     /// Gives the answer to the call.
     fn redirect(&self, call: &Call, mut queue_list: &File) -> io::Result<nix::Result<()>> {
-        let memory = call.memory()?;
         for &index in CALLS.iter().filter(|it| it.0 == call.number).flat_map(|it| it.1) {
-            let (address, mut bytes) = (call.arguments[index], [0; 201]);
-            // A bad address is for the kernel to refuse.
-            let _ = memory.read_at(&mut bytes[..200], address);
-            let name = CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_bytes();
+            let name = call.string(index)?;
             if is_about_a_queue(call) {
                 let prefix = self.folder.file_name().unwrap_or_default().as_bytes();
-                let name = CString::new([prefix, b"-", name].concat())?;
+                let name = CString::new([prefix, b"-", &name].concat())?;
                 queue_list.write_all(&[b"/", name.as_bytes_with_nul()].concat())?;
-                return Ok(make_queue_call(call, &name, &memory).and(Err(SKIP)));
+                return Ok(make_queue_call(call, &name, &call.memory()?).and(Err(SKIP)));
             } else if name.starts_with(SHM) {
-                memory.write_all_at(self.link.as_os_str().as_bytes(), address)?;
+                call.memory()?
+                    .write_all_at(self.link.as_os_str().as_bytes(), call.arguments[index])?;
             }
         }
         Ok(Ok(()))

@@ -26,14 +26,13 @@ use serde_json::{Value, json};
 use super::{
     Game, Subject,
     check::{Failure, Outcome, Unmet},
-    intercept,
     redirect::Redirection,
     terminal::Terminal,
     waiting,
 };
 use crate::{
     class::log::last_lines,
-    confinement::{Launcher, Namespaces, Sandbox},
+    confinement::{Launcher, Namespaces, Sandbox, intercept},
 };
 
 /// Room for the course's own map, which some programs insist on, with any notice below our maps.

@@ -16,7 +16,7 @@ mod starting;
 mod watching;
 
 // What the checks have in common.
-use self::{maps::Shape, session::*};
+use self::{maps::Shape, session::*, watching::Watch};
 use super::{
     check::{Check, Failure, Outcome, Unmet, not_judged},
     trial::Trial,
@@ -63,12 +63,12 @@ pub const CHECKS: &[Check] = &[
     check("5.5", &["5.2", "6.3", "10.4"], leaving::winner_leaves, "A winner who exits leaves the map, and the game goes on for the others."),
     check("11.4", &["6.3", "10.4"], leaving::lowest_free_number, "A newcomer takes the lowest number that is free."),
     check("18.1", &["10.2"], semaphore::exists, "The first process creates a semaphore."),
-    check("18.2", &["18.1", "1.1"], semaphore::is_free_between_moves, "The semaphore is free while the first player waits for a key."),
-    check("18.3", &["18.1", "1.1"], semaphore::admits_one, "The semaphore's value never rises above 1 as the first player plays."),
-    check("18.4", &["18.2", "18.3", "11.1"], semaphore::is_one_for_later_players, "The semaphore's value is 1 between a later player's moves."),
+    check("18.2", &["18.1", "1.1"], |it| semaphore::of_first_player(it, Watch::Taken), "The semaphore is free while the first player waits for a key."),
+    check("18.3", &["18.1", "1.1"], |it| semaphore::of_first_player(it, Watch::AboveOne), "The semaphore's value never rises above 1 as the first player plays."),
+    check("18.4", &["18.2", "18.3", "11.1"], |it| semaphore::of_second_player(it, Watch::NotOne), "The semaphore's value is 1 between a later player's moves."),
     check("18.5", &["18.2", "11.1"], semaphore::is_free_during_notices, "The semaphore is free while a notice waits to be dismissed."),
-    check("18.6", &["18.2"], semaphore::guards_moves, "The first player's moves write only while it holds the semaphore."),
-    check("18.7", &["18.6", "11.1"], semaphore::guards_later_moves, "A later player's moves write only while it holds the semaphore."),
+    check("18.6", &["18.2"], |it| semaphore::of_first_player(it, Watch::Writes), "The first player's moves write only while it holds the semaphore."),
+    check("18.7", &["18.6", "11.1"], |it| semaphore::of_second_player(it, Watch::Writes), "A later player's moves write only while it holds the semaphore."),
     check("18.8", &["18.2", "11.1"], semaphore::guards_joining, "A player who joins writes only while it holds the semaphore."),
     check("18.9", &["18.2", "11.1", "6.1"], semaphore::guards_leaving, "A player who leaves writes only while it holds the semaphore."),
     check("18.10", &["18.4", "6.1"], semaphore::is_one_after_leaving, "The semaphore's value is 1 after a player has left."),

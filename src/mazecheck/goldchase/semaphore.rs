@@ -6,7 +6,6 @@ use super::{
     moves::{meet, step_in_the_open, walk_to_wall},
     placement::{seat_five, start_a_sixth},
     starting::uses_system_v,
-    watching::Watch,
     *,
 };
 
@@ -59,7 +58,7 @@ fn tour(session: &mut Session, who: usize) -> Outcome {
     if session.has_ended(who) { Ok(()) } else { outcome }
 }
 
-fn watching_the_first(trial: &Trial, watch: Watch) -> Outcome {
+pub fn of_first_player(trial: &Trial, watch: Watch) -> Outcome {
     each(trial, &[false, true], |is_at_the_edge| {
         watching(trial, watch, |session| {
             seat(session)?;
@@ -73,7 +72,7 @@ fn watching_the_first(trial: &Trial, watch: Watch) -> Outcome {
 }
 
 /// Many solutions have one copy of the code for the first player, and another for the rest.
-fn watching_the_second(trial: &Trial, watch: Watch) -> Outcome {
+pub fn of_second_player(trial: &Trial, watch: Watch) -> Outcome {
     watching(trial, watch, |session| {
         seat(session).and_then(|_| seat(session)).and_then(|who| tour(session, who))
     })
@@ -134,18 +133,6 @@ pub fn exists(trial: &Trial) -> Outcome {
     Err(session.fail(0, expected, "There is none that could be taken.", cause))
 }
 
-pub fn is_free_between_moves(trial: &Trial) -> Outcome {
-    watching_the_first(trial, Watch::Taken)
-}
-
-pub fn admits_one(trial: &Trial) -> Outcome {
-    watching_the_first(trial, Watch::AboveOne)
-}
-
-pub fn is_one_for_later_players(trial: &Trial) -> Outcome {
-    watching_the_second(trial, Watch::NotOne)
-}
-
 pub fn is_free_during_notices(trial: &Trial) -> Outcome {
     // A winner and a quitter, each as the first player and as the second.
     each(trial, &[0, 1], |winner| {
@@ -159,14 +146,6 @@ pub fn is_free_during_notices(trial: &Trial) -> Outcome {
             })
         })
     })
-}
-
-pub fn guards_moves(trial: &Trial) -> Outcome {
-    watching_the_first(trial, Watch::Writes)
-}
-
-pub fn guards_later_moves(trial: &Trial) -> Outcome {
-    watching_the_second(trial, Watch::Writes)
 }
 
 pub fn guards_joining(trial: &Trial) -> Outcome {

@@ -16,7 +16,7 @@ use libc::*;
 use nix::errno::Errno;
 
 use super::network::GROUP;
-use crate::mazecheck::intercept::{Call, SKIP, intercept, note_obstacle};
+use crate::confinement::intercept::{Call, SKIP, intercept, note_obstacle};
 
 static HAS_ASKED_TO_JOIN: AtomicBool = AtomicBool::new(false);
 

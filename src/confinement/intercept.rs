@@ -1,14 +1,16 @@
 //! Looks at chosen system calls before the kernel does, through a seccomp listener.
 //!
-//! It keeps honest programs apart where namespaces are forbidden. It is no defence against a
-//! hostile one, which is the sandbox's job.
+//! A caller can change its arguments after we have looked. So letting a call go on is no defence
+//! against a hostile program, though making the call in its place is.
 #![allow(unsafe_code)]
 
 use std::{
     cell::Cell,
+    ffi::CStr,
     fs::File,
     io, mem,
-    os::fd::{AsRawFd, BorrowedFd},
+    os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd},
+    os::unix::fs::FileExt,
     path::Path,
     sync::{
         OnceLock,
@@ -19,7 +21,11 @@ use std::{
 };
 
 use libc::*;
-use nix::{errno::Errno, sys::prctl};
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, PollTimeout, poll},
+    sys::prctl,
+};
 
 /// The error whose number is 0: the call is not made, and seems to succeed.
 pub const SKIP: Errno = Errno::UnknownErrno;
@@ -47,7 +53,7 @@ pub fn has_lost_a_call() -> bool {
 pub struct Call {
     pub number: c_long,
     pub arguments: [u64; 6],
-    thread: u32,
+    pub thread: u32,
     listener: c_int,
     id: u64,
     /// What the call returns if it is skipped.
@@ -58,6 +64,13 @@ impl Call {
     /// The caller's memory, to read and to write.
     pub fn memory(&self) -> io::Result<File> {
         File::options().read(true).write(true).open(format!("/proc/{}/mem", self.thread))
+    }
+
+    /// The string that one of the arguments points to. It is empty if the address is bad.
+    pub fn string(&self, argument: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = [0; PATH_MAX as usize];
+        let _ = self.memory()?.read_at(&mut bytes, self.arguments[argument]);
+        Ok(CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_bytes().into())
     }
 
     /// Gives the caller a copy of a descriptor, which the call returns if it is skipped.
@@ -77,13 +90,15 @@ pub fn intercept(
     mut inspect: impl FnMut(&Call) -> nix::Result<()> + Send + 'static,
 ) -> io::Result<()> {
     // The helper starts first, so that it does not inherit the filter.
-    let (sender, listeners) = mpsc::channel();
+    let (sender, listeners) = mpsc::channel::<OwnedFd>();
     thread::Builder::new().spawn(move || {
         let Ok(listener) = listeners.recv() else { return };
-        while let outcome @ (Ok(()) | Err(Errno::ENOENT | Errno::EINTR)) =
-            answer(listener, &mut inspect)
-        {
+        while await_call(&listener) {
+            let outcome = answer(listener.as_raw_fd(), &mut inspect);
             HAS_LOST_A_CALL.fetch_or(outcome == Err(Errno::ENOENT), Relaxed);
+            if !matches!(outcome, Ok(()) | Err(Errno::ENOENT | Errno::EINTR)) {
+                break;
+            }
         }
     })?;
 
@@ -99,7 +114,16 @@ pub fn intercept(
     let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // SAFETY: the kernel copies the program, which points to as many steps as it says.
     let listener = unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) };
-    sender.send(Errno::result(listener)? as c_int).map_err(io::Error::other)
+    // SAFETY: the descriptor is new, so nothing else will close it.
+    let listener = unsafe { OwnedFd::from_raw_fd(Errno::result(listener)? as c_int) };
+    sender.send(listener).map_err(io::Error::other)
+}
+
+/// False once every thread that had the filter has ended.
+fn await_call(listener: &OwnedFd) -> bool {
+    let mut fds = [PollFd::new(listener.as_fd(), PollFlags::POLLIN)];
+    while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    !fds[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP))
 }
 
 fn answer(listener: c_int, inspect: impl FnOnce(&Call) -> nix::Result<()>) -> nix::Result<()> {
