@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Maze, Pose, distance_in_view};
-use crate::grid::Pos;
+use crate::grid::{Dir, Pos};
 
 /// It starts in the cell ahead of `origin`, and flies on until the wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +43,16 @@ impl Missile {
         self.meets_wall(maze) + Self::GRACE <= now
     }
 
+    /// The row or the column along which it flies, as a bit like those of [`Trail::lanes`].
+    pub fn lane(&self) -> u64 {
+        let [column, row] = lanes(self.origin.pos);
+        if matches!(self.origin.dir, Dir::Up | Dir::Down) { column } else { row }
+    }
+
     /// Whether it has shared a cell with the rat, whichever of the two came second.
     ///
     /// Comparing whole visits, and not two positions now, means that neither late news of the
     /// missile nor an exchange of cells lets a rat slip through.
-    #[inline]
     pub fn has_touched(&self, maze: &Maze, trail: &Trail, now: Instant) -> bool {
         let mut until = now;
         for &(pos, from) in &trail.0 {
@@ -85,6 +90,11 @@ impl Trail {
         Self(vec![(pos, now)])
     }
 
+    /// A bit for each column and each row that it is in. A missile in any other cannot touch it.
+    pub fn lanes(&self) -> u64 {
+        self.0.iter().flat_map(|&(pos, _)| lanes(pos)).fold(0, |all, lane| all | lane)
+    }
+
     pub fn move_to(&mut self, pos: Pos, now: Instant) {
         if pos != self.0[0].0 {
             self.0.insert(0, (pos, now));
@@ -93,4 +103,8 @@ impl Trail {
             self.0.truncate(1 + departures.min(Self::MAX_EARLIER_CELLS));
         }
     }
+}
+
+fn lanes(Pos { x, y }: Pos) -> [u64; 2] {
+    [1 << x, 1 << (Maze::SIZE.width + y)]
 }

@@ -57,6 +57,8 @@ pub struct Peer {
     lags_from: Instant,
     sequence: u32,
     missiles: Vec<PeerMissile>,
+    /// Those of its missiles, so that the search for a hit can pass over most peers.
+    pub lanes: u64,
 }
 
 /// A peer's missile, timed by our clock.
@@ -85,6 +87,7 @@ impl Peer {
             heard: arrived,
             lags_from: arrived,
             missiles: Vec::new(),
+            lanes: 0,
         }
     }
 
@@ -101,6 +104,7 @@ impl Peer {
                 None => self.missiles.push(PeerMissile { number, missile, is_claimed }),
             }
         }
+        self.lanes = self.missiles.iter().fold(0, |all, it| all | it.missile.lane());
         if self.who.name != state.name {
             self.who.name = state.name.clone();
         }

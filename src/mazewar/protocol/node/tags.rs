@@ -83,13 +83,13 @@ impl Node {
     }
 
     fn find_hit<'a>(&self, shooters: impl IntoIterator<Item = &'a Peer>) -> Option<(Claim, Hit)> {
-        let (maze, now) = (self.maze(), self.now);
+        let (maze, now, lanes) = (self.maze(), self.now, self.trail.lanes());
         let hits = |missile: &Missile| {
             !self.is_away
                 && missile.has_touched(maze, &self.trail, now)
                 && !missile.has_expired(maze, now)
         };
-        for peer in shooters {
+        for peer in shooters.into_iter().filter(|peer| peer.lanes & lanes != 0) {
             if let Some((claim, Missile { origin, .. })) = peer.missiles().find(|(_, it)| hits(it))
                 && !self.is_team_mate(claim.shooter)
             {
