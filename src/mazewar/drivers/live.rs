@@ -50,7 +50,7 @@ impl Session {
             links.become_spectator();
         }
         let mut players = LocalPlayers::new(maze, lineup, links, (ticket, rand::random()), started);
-        // A player records through a spectator too, so that a recording is the same whoever makes it.
+        // A player records through a spectator too, so that all recordings are alike.
         if !has_seat || recorder.is_some() {
             players.local.add_spectator(started);
         }

@@ -9,11 +9,10 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{local_rats::LocalRats, throttle::Throttle};
-use crate::mazewar::protocol::node;
 use crate::mazewar::{
     protocol::{
         links::{Links, Received},
-        node::{ChatBacklog, Newcomer, Node, Spectator},
+        node::{self, ChatBacklog, Newcomer, Node, Spectator},
         wire::Ticket,
     },
     robot::{Robot, RobotSettings},
@@ -117,7 +116,7 @@ impl LocalPlayers {
         if let Some(player) = self.player().filter(|player| player.is_turned_away()) {
             return Err(GameFull(node::seats(player.maze())));
         }
-        // The user goes last, so that after a suspension they hear their bots before missing them.
+        // The user goes last, so that after a suspension they hear their bots before dropping them.
         for index in (self.first_bot..self.local.rats.len()).chain(0..self.first_bot) {
             if index >= self.first_bot && self.local.rats[index].node.is_turned_away() {
                 self.local.leave(index, now);

@@ -22,7 +22,7 @@ const MAX_LISTED: usize = 1024;
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Line {
     #[serde(flatten, skip_deserializing)]
-    player: Option<Player>,
+    player: Option<PlayerFields>,
     others: Vec<Rat>,
     missiles: Vec<Missile>,
     chat: Vec<ChatLine>,
@@ -36,7 +36,7 @@ pub struct Line {
 
 /// The fields that only a player's line has.
 #[derive(PartialEq, Serialize)]
-struct Player {
+struct PlayerFields {
     me: Me,
     missile: Option<Pos>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,7 +130,7 @@ impl Line {
     pub fn for_player(view: &View, peek: Option<Side>, commands: u64) -> Self {
         let shooter = view.last_hit.as_ref().map(|hit| &hit.shooter);
         let tagged_by = shooter.map(|it| Shooter { name: it.name.clone(), id: it.id });
-        let player = Player {
+        let player = PlayerFields {
             me: Me { rat: Rat::from(view.my_rat()), counts: view.my_tally(), tagged_by },
             missile: view.my_missile().map(|pose| pose.pos),
             peek,

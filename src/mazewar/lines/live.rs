@@ -1,6 +1,6 @@
 //! `--headless`: a live game on standard input and output, for a player or a spectator.
 
-use std::{error::Error, process::ExitCode, time::Instant};
+use std::{error::Error, ops::ControlFlow, process::ExitCode, time::Instant};
 
 use super::{
     json::{ChangedLines, Line},
@@ -8,14 +8,10 @@ use super::{
 };
 use crate::{
     io::warn,
-    mazewar::{
-        PROGRAM, drivers::live::Session, net::Endpoint, rules::MatchTerms, view::Stranger,
-        view::View,
-    },
+    mazewar::{PROGRAM, drivers::live::Session, net::Endpoint, rules::MatchTerms, view::View},
     recording::stamp,
     run::{self, Context, LineApplication, Lines, Outcome, Step},
 };
-use std::ops::ControlFlow;
 
 /// A person who reads standard error needs no more than these to know what is wrong.
 const MAX_STRANGERS: usize = 16;
@@ -78,7 +74,7 @@ impl LineApplication<Session> for Player {
             self.print_if_new(session, &view, lines);
         }
         while !self.seat.has_quit() {
-            // Commands wait for a reader who is far behind but still reading, so it misses no result.
+            // Commands wait for a slow reader who is still reading, so that it misses no result.
             let reader = lines.is_full().then(|| lines.stalls_at());
             let (now, wait) = (Instant::now(), reader.max(self.seat.due()));
             if wait.is_some_and(|until| now < until) {
@@ -144,12 +140,12 @@ impl LineApplication<Session> for Watcher {
 #[derive(Debug, Default)]
 pub struct Reporter {
     notices: Vec<String>,
-    strangers: Vec<Stranger>,
+    strangers: Vec<String>,
 }
 
 impl Reporter {
     /// Writes the notices that were not there last time, and each stranger once.
-    pub fn report(&mut self, notices: Vec<String>, strangers: &[Stranger]) {
+    pub fn report(&mut self, notices: Vec<String>, strangers: &[String]) {
         for notice in notices.iter().filter(|notice| !self.notices.contains(notice)) {
             warn(PROGRAM, notice);
         }

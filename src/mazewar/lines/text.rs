@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use crate::mazewar::rules::{compass, from_compass};
 use crate::{
     grid::Dir,
     mazewar::{
-        rules::{Coat, Id, MatchLength},
+        rules::{Coat, Id, MatchLength, compass, from_compass},
         view::ChatText,
     },
 };

@@ -10,12 +10,13 @@ use std::{
 use clap::value_parser;
 use nix::errno::Errno;
 
-use super::{clock, udp::errno};
 use super::{
+    clock,
     copies::{CopyFilter, DatagramKind},
     interfaces::{self, Interface, Kind},
     membership::Membership,
     netlink::NetlinkWatcher,
+    udp::errno,
 };
 use crate::mazewar::protocol::links::{LanId, Received};
 
@@ -180,7 +181,7 @@ impl Multicast {
         for (position, datagram) in arrivals {
             let (membership, sender) = (&mut self.memberships[position], datagram.sender.ip());
             let is_local = sender.is_loopback() || self.own_addresses.contains(&sender);
-            // A TTL limits only what is sent, so the other direction is up to us.
+            // A TTL of 0 stops only what we send, so we must drop what other machines send.
             if self.ttl == 0 && !is_local {
                 continue;
             }

@@ -79,10 +79,10 @@ pub fn update(frame: &mut Frame, rows: &[Vec<Halves>]) {
         shown.resize(wanted.len(), Cell::BLANK);
     }
 
-    let plans = cheapest_plans(&runs);
+    let encodings = cheapest_encodings(&runs);
     let mut end = runs.len();
     while end > 0 {
-        let Plan { last_span_start, last_style, .. } = plans[end];
+        let Encoding { last_span_start, last_style, .. } = encodings[end];
         for Run { start, length, halves } in &runs[last_span_start..end] {
             frame.rows[start.y][start.x..][..*length].fill(halves.cell_in(last_style));
         }
@@ -118,24 +118,24 @@ impl Run {
     }
 }
 
-/// A way to send the first so many runs. Those before its last span have a plan of their own.
+/// A way to send the first so many runs. Those before its last span have an encoding of their own.
 #[derive(Clone, Copy)]
-struct Plan {
+struct Encoding {
     bytes: usize,
     last_span_start: usize,
     last_style: Style,
 }
 
-/// The cheapest plan for each number of runs from none to all, by dynamic programming.
-fn cheapest_plans(runs: &[Run]) -> Vec<Plan> {
-    let unknown = Plan { bytes: usize::MAX, last_span_start: 0, last_style: Style::PLAIN };
-    let mut plans = vec![unknown; runs.len() + 1];
-    plans[0].bytes = 0;
+/// The cheapest encoding for each number of runs from none to all, by dynamic programming.
+fn cheapest_encodings(runs: &[Run]) -> Vec<Encoding> {
+    let unknown = Encoding { bytes: usize::MAX, last_span_start: 0, last_style: Style::PLAIN };
+    let mut encodings = vec![unknown; runs.len() + 1];
+    encodings[0].bytes = 0;
     for start in 0..runs.len() {
         // The span's two colours are equal until a second one turns up.
         let first = runs[start].halves.top;
         let (mut second, mut hides_seams) = (first, true);
-        let [mut on_first, mut on_second] = [plans[start].bytes + COLOUR_CHANGE; 2];
+        let [mut on_first, mut on_second] = [encodings[start].bytes + COLOUR_CHANGE; 2];
         for (end, run) in (start + 1..).zip(&runs[start..]) {
             let Halves { top, bottom } = run.halves;
             if second == first {
@@ -149,14 +149,14 @@ fn cheapest_plans(runs: &[Run]) -> Vec<Plan> {
             on_first += run.bytes_on(first);
             on_second += if second == first { BLOCK * run.length } else { run.bytes_on(second) };
             for (bytes, ink, paper) in [(on_first, second, first), (on_second, first, second)] {
-                if bytes < plans[end].bytes && (hides_seams || paper == first) {
+                if bytes < encodings[end].bytes && (hides_seams || paper == first) {
                     let last_style = Style::new(ink, paper);
-                    plans[end] = Plan { bytes, last_span_start: start, last_style };
+                    encodings[end] = Encoding { bytes, last_span_start: start, last_style };
                 }
             }
         }
     }
-    plans
+    encodings
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub const POINT_BLANK: usize = 2;
 /// For this long after a sighting, a rat is taken to go on as it did.
 pub const PREDICTABLE_FOR: Duration = Duration::from_millis(1200);
 
-/// Added to the length of each walk, so that a good view is preferred to a merely near one.
+/// Added to the length of each walk, or the nearest view would beat a far better one.
 const OVERHEAD_STEPS: u32 = 6;
 
 /// A walk, and the way to face at its end.
@@ -53,7 +53,7 @@ pub fn would_hit(maze: &Maze, now: Instant, shooter: Pose, rat: &Sighting) -> bo
 
 /// Goes after a rat that was seen, or else to look down the corridors that may hide one.
 pub fn plan(maze: &Maze, now: Instant, me: Pos, memory: &Memory, is_wary: bool) -> Option<Plan> {
-    // It keeps out of point-blank range if it can, or at least out of a rat's face.
+    // It keeps out of point-blank range if it can, or at least on the side that a rat faces.
     let is_faced = |rat: &Sighting, dir| is_wary && rat.spin.is_none() && dir == rat.pose.dir;
     let at_a_distance = || attack(&open_cells(maze, me, memory, |_, _| true), maze, me, memory);
     is_wary.then(at_a_distance).flatten().or_else(|| {

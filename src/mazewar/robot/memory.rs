@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{dodge::Threat, right_turns};
-use crate::mazewar::view::SeenRat;
 use crate::{
     grid::{Dir, Pos},
     mazewar::{
         rules::{Id, Maze, Pose, STEP_TIME, distance_in_view},
-        view::Perception,
+        view::{Perception, SeenRat},
     },
 };
 

@@ -59,7 +59,7 @@ pub struct Robot {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Action {
+enum Choice {
     Do(Command),
     Peek(Side),
     Wait,
@@ -108,13 +108,13 @@ impl Robot {
             self.hesitates_until =
                 now + self.skill.reaction.mul_f64(self.rng.random_range(0.5..1.5));
         }
-        let action = match now < self.hesitates_until {
+        let choice = match now < self.hesitates_until {
             true if !self.skill.anticipates => return None,
-            true => peek.map_or(Action::Wait, Action::Peek),
+            true => peek.map_or(Choice::Wait, Choice::Peek),
             false => self.choose(now, maze, seen),
         };
-        self.peek = if let Action::Peek(side) = action { Some(side) } else { None };
-        let wish = if let Action::Do(command) = action { Some(command) } else { None };
+        self.peek = if let Choice::Peek(side) = choice { Some(side) } else { None };
+        let wish = if let Choice::Do(command) = choice { Some(command) } else { None };
         let mut command = self.make_safe(now, maze, me, wish);
         if self.rng.random_bool(self.skill.clumsiness) {
             let keys = [Command::Forward, Command::Left, Command::Right, Command::Fire];
@@ -143,14 +143,14 @@ impl Robot {
     }
 
     /// What it would do if no missile were coming.
-    fn choose(&mut self, now: Instant, maze: &Maze, seen: &Perception) -> Action {
+    fn choose(&mut self, now: Instant, maze: &Maze, seen: &Perception) -> Choice {
         let me = seen.me;
         let ways = [me.dir, me.dir.turned_left(), me.dir.turned_right(), me.dir.reversed()];
         let is_good_shot = |&dir: &Dir| {
             self.memory.enemies().any(|rat| hunt::would_hit(maze, now, Pose { dir, ..me }, rat))
         };
         if let Some(dir) = ways.into_iter().filter(|_| seen.reload.is_zero()).find(is_good_shot) {
-            return Action::Do(turn_towards(me.dir, dir).unwrap_or(Command::Fire));
+            return Choice::Do(turn_towards(me.dir, dir).unwrap_or(Command::Fire));
         }
         // After a shot that it did not see, it looks every way from which a missile could come.
         let may_hide_missile = |&dir: &Dir| {
@@ -160,20 +160,20 @@ impl Robot {
         };
         let suspect = ways.into_iter().find(may_hide_missile);
         if let Some(turn) = suspect.and_then(|dir| turn_towards(me.dir, dir)) {
-            return Action::Do(turn);
+            return Choice::Do(turn);
         }
         self.alarmed = None;
         // With no missile to fire, it goes no nearer to an enemy.
         let is_near = |rat: &Sighting| rat.is_within(POINT_BLANK + 1, me.pos);
         if self.skill.anticipates && !seen.reload.is_zero() && self.memory.enemies().any(is_near) {
-            return Action::Wait;
+            return Choice::Wait;
         }
         self.ambush(now, maze, me).unwrap_or_else(|| self.walk(now, maze, me))
     }
 
     /// Keeps watching a rat that it has just found round the corner, if that may be coming or is
     /// near. One that comes is then shot as it steps into the junction.
-    fn ambush(&self, now: Instant, maze: &Maze, me: Pose) -> Option<Action> {
+    fn ambush(&self, now: Instant, maze: &Maze, me: Pose) -> Option<Choice> {
         let patience = 2 * STEP_TIME + self.skill.reaction;
         let is_worth_watching = |eye: Pose, rat: &Sighting| {
             let distance = distance_in_view(maze, eye, rat.pose.pos);
@@ -185,11 +185,11 @@ impl Robot {
             let eye = rules::peek(maze, me, side);
             eye.is_some_and(|eye| self.memory.enemies().any(|rat| is_worth_watching(eye, rat)))
         });
-        side.map(Action::Peek)
+        side.map(Choice::Peek)
     }
 
     /// One move of its plan. It plans again once that is done, and whenever it knows of a rat.
-    fn walk(&mut self, now: Instant, maze: &Maze, me: Pose) -> Action {
+    fn walk(&mut self, now: Instant, maze: &Maze, me: Pose) -> Choice {
         if let Some(Plan { route, .. }) = &mut self.plan {
             route.pop_if(|pos| *pos == me.pos);
         }
@@ -202,18 +202,18 @@ impl Robot {
         if self.plan.as_ref().is_none_or(is_due) || !self.memory.rats.is_empty() {
             self.plan = hunt::plan(maze, now, me.pos, &self.memory, self.skill.anticipates);
         }
-        let Some((dir, is_step)) = self.plan.as_ref().and_then(way) else { return Action::Wait };
+        let Some((dir, is_step)) = self.plan.as_ref().and_then(way) else { return Choice::Wait };
         if let Some(turn) = turn_towards(me.dir, dir) {
-            return Action::Do(turn);
+            return Choice::Do(turn);
         }
         let is_unseen = |&side: &Side| {
             let first = rules::peek(maze, me, side).and_then(|eye| maze.corridor(eye).next());
             first.is_some_and(|pos| self.memory.unseen_for(pos, now) > JUST_SEEN)
         };
         match [Side::Left, Side::Right].into_iter().find(is_unseen) {
-            Some(side) if self.rng.random_bool(self.skill.caution) => Action::Peek(side),
-            _ if is_step => Action::Do(Command::Forward),
-            _ => Action::Wait,
+            Some(side) if self.rng.random_bool(self.skill.caution) => Choice::Peek(side),
+            _ if is_step => Choice::Do(Command::Forward),
+            _ => Choice::Wait,
         }
     }
 

@@ -1,10 +1,12 @@
 //! An expert's tactics, each against a rat that moves by a script.
 
 use super::*;
-use crate::mazewar::view::SeenRat;
 use crate::{
     grid::{Grid, Pos},
-    mazewar::rules::{Id, Missile},
+    mazewar::{
+        rules::{Id, Missile},
+        view::SeenRat,
+    },
 };
 
 /// A corridor along row 5, with a side passage that joins it from below at column 10.

@@ -77,7 +77,7 @@ impl Missile {
     }
 }
 
-/// The cell that a rat is in, and then those that it has just left, each with the time that it came.
+/// The cell that a rat is in and then those that it has just left, each with its time of arrival.
 #[derive(Debug)]
 pub struct Trail(Vec<(Pos, Instant)>);
 

@@ -14,7 +14,7 @@ use crate::{
     grid::{Pos, Size},
     mazewar::{
         rules::{self, Missile, Phase, Side},
-        view::{Rat, Stranger},
+        view::Rat,
     },
     ui::{
         self, Charset, Colour, KEY, Keymap, Style, Surface,
@@ -42,8 +42,7 @@ impl GameScreen {
         let (room, bar) = (surface.area().above(bar_y), surface.area().below(bar_y));
 
         let scores = Scores::new(self.graphics, view, self.shown_match(), &[]);
-        let strangers = view.strangers.iter().map(Stranger::to_string);
-        let notices: Vec<_> = network.iter().cloned().chain(strangers).collect();
+        let notices = [network, &view.strangers].concat();
         let main_view = match &view.me {
             Some(me) => self.draw_for_player(me, &scores, &notices, room, surface),
             None => self.draw_for_spectator(&scores, &notices, room, surface),

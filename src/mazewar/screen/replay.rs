@@ -5,8 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::keys::SCOREBOARD_HELP;
-use super::{GameScreen, layers::Layer, news::News};
+use super::{GameScreen, keys::SCOREBOARD_HELP, layers::Layer, news::News};
 use crate::{
     mazewar::{lines::Line, rules::Phase},
     recording::{BadLine, Game, State},

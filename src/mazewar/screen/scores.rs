@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 
 use super::legend::Legend;
-use crate::mazewar::picture::Graphics;
-use crate::mazewar::rules::earns_place;
 use crate::{
     grid::Size,
     mazewar::{
-        picture::Fur,
-        rules::{Coat, Id, Name, Phase, Tally, Team},
+        picture::{Fur, Graphics},
+        rules::{Coat, Id, Name, Phase, Tally, Team, earns_place},
         view::{Match, Rat, Standing, View},
     },
     ui::{

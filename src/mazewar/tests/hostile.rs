@@ -16,7 +16,6 @@ use crate::{
             },
         },
         rules::{Command, Id, MatchLength, Maze, Pose, Tally, Team},
-        view::Stranger,
     },
 };
 
@@ -55,7 +54,7 @@ fn a_flood_of_players_fills_the_tables_and_pushes_nobody_out() {
 
     lan.run(ms(5100));
     lan.assert_agreement();
-    assert_eq!(lan.view(ann).strangers, []);
+    assert!(lan.view(ann).strangers.is_empty());
 }
 
 #[test]
@@ -111,7 +110,7 @@ fn sequence_numbers_wrap_around() {
 fn a_later_version_is_reported() {
     let (mut lan, [ann]) = Lan::with([at(1, NORTH)]);
     lan.inject(ann, b"MZW\x02\0\0\0\x07 and anything at all");
-    assert_eq!(lan.view(ann).strangers, [Stranger::OtherVersion(2)]);
+    assert_eq!(lan.view(ann).strangers, ["a player uses protocol version 2"]);
 }
 
 /// Feeds one node states that are plausible enough to get deep into it, half of them damaged.

@@ -6,7 +6,6 @@ use crate::{
     mazewar::{
         protocol::node::SEATS,
         rules::{Command, Tally},
-        view::Stranger,
     },
 };
 
@@ -143,11 +142,10 @@ fn a_player_in_another_maze_is_reported_and_not_mixed_in() {
     let bob = lan.join("bob", Some(at(2, SOUTH)));
     lan.command(bob, Command::Fire);
     lan.run(ms(500));
-    let (name, fingerprint) = ("bob".parse().unwrap(), lan.maze.fingerprint());
-    assert_eq!(lan.view(ann).strangers, [Stranger::OtherMaze { name, fingerprint }]);
+    assert_eq!(lan.view(ann).strangers, ["bob is in another maze"]);
     assert_eq!((lan.view(ann).others, lan.pose(ann)), (vec![], at(1, NORTH)));
 
     lan.quit(bob);
     lan.run(ms(1));
-    assert_eq!(lan.view(ann).strangers, []);
+    assert!(lan.view(ann).strangers.is_empty());
 }

@@ -6,7 +6,7 @@ mod event;
 mod perception;
 mod request;
 
-use std::{fmt, rc::Rc, time::Duration};
+use std::{rc::Rc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,8 @@ pub struct View {
     pub others: Vec<Rat>,
     /// Everyone's, mine included.
     pub missiles: Vec<MissileInFlight>,
-    pub strangers: Vec<Stranger>,
+    /// A notice about each player on our group and port who cannot be in our game.
+    pub strangers: Vec<String>,
     /// The time until I can fire again, unless my missile tags somebody sooner.
     pub reload: Duration,
     /// The time until the top speed allows another step. It is zero unless a match is on.
@@ -171,23 +172,4 @@ pub struct Standing {
     pub tally: Tally,
     pub team: Option<Team>,
     pub has_left: bool,
-}
-
-/// Somebody on our group and port who cannot be in our game.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stranger {
-    OtherMaze { name: Name, fingerprint: u32 },
-    OtherVersion(u8),
-}
-
-impl fmt::Display for Stranger {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::OtherMaze { name, fingerprint } => match Maze::name_of(*fingerprint) {
-                Some(maze) => write!(out, "{name} is in another maze: {maze}"),
-                None => write!(out, "{name} is in another maze"),
-            },
-            Self::OtherVersion(version) => write!(out, "a player uses protocol version {version}"),
-        }
-    }
 }

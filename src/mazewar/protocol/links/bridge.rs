@@ -2,7 +2,8 @@
 //!
 //! Several hosts on one LAN may be able to do it, and the player itself may be there too. They need
 //! no election: each waits a random time before it repeats a state, and keeps quiet if it hears
-//! that state on that LAN meanwhile. The first to speak waits no more, until it hears another.
+//! that state on that LAN meanwhile. Once one has repeated a state, it repeats later ones at once,
+//! until it hears another host do so.
 
 use std::{
     collections::BTreeMap,

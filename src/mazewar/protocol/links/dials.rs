@@ -84,7 +84,7 @@ impl Dials {
         self.0.retain(|_, dial| now < dial.next + RATION_PERIOD);
         let may_start = match self.0.get_mut(&address) {
             None => true,
-            // A named address that is down to its slow attempts is evidently there now.
+            // A named address that has had its quick attempts gets more, since it is there now.
             Some(Dial { introduction: None, sent, .. }) => *sent >= ATTEMPTS,
             // A program that restarts keeps its address, but has a new player.
             Some(Dial { introduction: Some(earlier), .. }) => {
@@ -108,7 +108,7 @@ impl Dials {
         }
     }
 
-    /// We are in a game, so nobody waits for the other named addresses to fail.
+    /// We have joined through one named address, so the others can be tried for much longer.
     pub fn allow_slow_attempts(&mut self) {
         for dial in self.0.values_mut().filter(|dial| dial.introduction.is_none()) {
             dial.allowed = ATTEMPTS + SLOW_ATTEMPTS;

@@ -94,7 +94,7 @@ impl Origin {
             _ if !is_new => {}
             _ if state.leaving => self.relay = None,
             (Source::Relayed(host), Some(relay)) if relay.host == host => relay.useful_at = now,
-            // A route that is faster than the relay cannot be one that leads through us.
+            // Another route is faster. It cannot lead back through us, so the relay is not needed.
             (_, relay) => drop(relay.take_if(|relay| relay.useful_at + REDUNDANT_AFTER <= now)),
         }
         is_new

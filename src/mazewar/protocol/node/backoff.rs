@@ -22,7 +22,7 @@ const DRAIN_TIME: Duration = Duration::from_millis(1200);
 const PROBE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum LossMode {
     Clean,
     Repeating,
     /// Repeats have just stopped, and we wait to see whether the loss goes on without them.
@@ -31,7 +31,7 @@ pub enum Mode {
 
 #[derive(Debug)]
 pub struct Backoff {
-    /// When the network was last [`Mode::Clean`].
+    /// When the network was last [`LossMode::Clean`].
     lossy_since: Instant,
     /// The last loss during our own call.
     last_loss: Instant,
@@ -53,13 +53,13 @@ impl Backoff {
         }
     }
 
-    pub fn mode(&self, now: Instant) -> Mode {
+    pub fn mode(&self, now: Instant) -> LossMode {
         if now < self.round_ends {
-            Mode::Repeating
+            LossMode::Repeating
         } else if now < self.repeats_end + PROBE {
-            Mode::Probing
+            LossMode::Probing
         } else {
-            Mode::Clean
+            LossMode::Clean
         }
     }
 
@@ -71,7 +71,7 @@ impl Backoff {
     pub fn note_loss(&mut self, since: Instant, now: Instant) {
         if self.sets_loss_flag(now) {
             self.last_loss = now;
-        } else if self.mode(now) == Mode::Clean || self.repeats_end + DRAIN_TIME <= since {
+        } else if self.mode(now) == LossMode::Clean || self.repeats_end + DRAIN_TIME <= since {
             self.call_round(now);
             self.call_ends = self.call_ends.max(now + (now - self.lossy_since).min(LONGEST_CALL));
         }
@@ -105,7 +105,7 @@ mod tests {
     use super::*;
 
     /// How long each round lasts in three minutes, if a state is lost every 100 ms while `loses`.
-    fn rounds(loses: impl Fn(Mode) -> bool) -> Vec<Duration> {
+    fn rounds(loses: impl Fn(LossMode) -> bool) -> Vec<Duration> {
         const STEP: Duration = Duration::from_millis(100);
         let start = Instant::now();
         let mut backoff = Backoff::new(start);
@@ -120,13 +120,13 @@ mod tests {
             backoff.mode(now)
         };
         let modes: Vec<_> = (0..1800).map(|count| start + STEP * count).map(step).collect();
-        let rounds = modes.split(|&mode| mode != Mode::Repeating).filter(|it| !it.is_empty());
+        let rounds = modes.split(|&mode| mode != LossMode::Repeating).filter(|it| !it.is_empty());
         rounds.map(|round| STEP * round.len() as u32).collect()
     }
 
     #[test]
     fn loss_that_stops_with_the_repeats_gets_one_round() {
-        assert_eq!(rounds(|mode| mode == Mode::Repeating).len(), 1);
+        assert_eq!(rounds(|mode| mode == LossMode::Repeating).len(), 1);
     }
 
     #[test]

@@ -8,9 +8,8 @@ use super::{
     peers::{Accepted, Peer, Peers},
     strangers::Strangers,
 };
-use crate::mazewar::protocol::wire::Chat;
 use crate::mazewar::{
-    protocol::wire::{Decoded, State, Ticket},
+    protocol::wire::{Chat, Decoded, State, Ticket},
     rules::{Id, Maze, Missile, Phase},
     view::{ChatLine, Event},
 };
@@ -58,7 +57,7 @@ impl Knowledge {
             self.report(event(sender()));
             self.matches.note_arrival(now);
         }
-        // Nobody else's word counts on our own tally, unless we have only just come back.
+        // What others say of our tally matters only while we join, when we may be coming back.
         let me = self.me.filter(|_| own_ticket.is_none());
         self.matches.handle_state(state, me, arrived, now);
         for &claim in &state.claims {

@@ -90,9 +90,9 @@ impl Matches {
         let Some(index) = known.or_else(add) else { return };
 
         let heard = &mut self.known[index];
-        // Delay only ever makes a match look younger, so the earliest estimate is the best. It
-        // must never be too early, since an error would go round the players and grow each time.
-        // So this counts from `now`: `arrived` comes from the calendar, which can be set.
+        // Delay only ever makes a match look younger, so the earliest estimate is the best. One
+        // that was too early would spread to every player, and grow as it went round. So this
+        // counts from `now`, and not from `arrived`, which is wrong if the wall clock was set.
         let (Schedule { called, length, .. }, estimate) = (heard.schedule, now - age);
         if estimate < called || report.length < length {
             heard.schedule = Schedule::new(called.min(estimate), length.min(report.length));
@@ -177,7 +177,7 @@ impl Matches {
             tally: standings.row(me)?.tally,
             checksum: standings.checksum(),
         };
-        // Whoever leaves during the countdown is to be forgotten, and so is not spoken for.
+        // Nobody is relayed during the countdown, since whoever leaves then is to be forgotten.
         let is_countdown = now < schedule.start;
         let relayed = standings.poll_relayed(|id| is_countdown || id == me || reports(id, *ticket));
         let listed = [me].into_iter().chain(relayed.iter().map(|row| row.id));

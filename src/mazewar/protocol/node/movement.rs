@@ -46,7 +46,7 @@ impl Node {
         }
     }
 
-    /// Puts the rat in a random cell that is free and safe. No earlier flight of a missile counts there.
+    /// Puts the rat in a random cell that is free and safe. It starts a new trail there.
     pub(super) fn respawn(&mut self) {
         let mut rng = Xoshiro256PlusPlus::from_rng(&mut self.rng);
         let place = self.find_place(|is_taken| {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::backoff::Mode;
+use super::backoff::LossMode;
 
 /// A change goes out at once, but a burst of changes shares datagrams.
 const MIN_GAP: Duration = Duration::from_millis(10);
@@ -21,8 +21,8 @@ pub struct Pace {
     has_unsent_change: bool,
     owes_answer: bool,
     repeat_until: Instant,
-    /// Our last change came after a pause, and no peer has changed since. Only such a change is
-    /// repeated during a probe, so a quiet game loses nothing by it, and a busy one adds nothing.
+    /// Our last change came after a pause, and no peer has changed since. During a probe only such
+    /// a change is repeated, which keeps a quiet game reliable and adds nothing to a busy one.
     is_change_isolated: bool,
 }
 
@@ -59,11 +59,11 @@ impl Pace {
     }
 
     /// `must_repeat` is for a state with something to deliver even if no loss has been seen.
-    pub fn next_send(&self, mode: Mode, must_repeat: bool) -> Instant {
+    pub fn next_send(&self, mode: LossMode, must_repeat: bool) -> Instant {
         let (repeats_changes, heartbeat) = match mode {
-            Mode::Clean => (false, HEARTBEAT),
-            Mode::Repeating => (true, LOSSY_HEARTBEAT),
-            Mode::Probing => (self.is_change_isolated, PROBING_HEARTBEAT),
+            LossMode::Clean => (false, HEARTBEAT),
+            LossMode::Repeating => (true, LOSSY_HEARTBEAT),
+            LossMode::Probing => (self.is_change_isolated, PROBING_HEARTBEAT),
         };
         let repeats_change = repeats_changes && self.last_sent < self.repeat_until;
         let gap = if self.has_unsent_change {

@@ -45,7 +45,7 @@ pub struct Peer {
     pub pose: Pose,
     pub is_away: bool,
     pub score: i32,
-    /// The last that it sent, for as long as that explains its score.
+    /// The last that it sent, unless its score no longer follows from that.
     pub tally: Option<Tally>,
     /// The match that its latest state reported on.
     pub in_match: Option<Ticket>,
@@ -97,7 +97,7 @@ impl Peer {
             let fired = arrived - Duration::from_millis(age_ms.into());
             let (missile, is_claimed) = (Missile { origin, fired }, false);
             match self.missiles.iter_mut().find(|known| known.number == number) {
-                // Delay only ever makes a missile look younger, so the earliest estimate is the best.
+                // Delay only makes a missile look younger, so the earliest estimate is the best.
                 Some(known) => {
                     known.missile = Missile { origin, fired: fired.min(known.missile.fired) }
                 }

@@ -12,7 +12,7 @@ use crate::mazewar::{
 const FRESH_FOR: Duration = Duration::from_millis(100);
 
 impl Node {
-    /// Takes in what [`State::decode_for`] made of a datagram, so that one decoding serves many nodes.
+    /// Takes in what [`State::decode_for`] made of a datagram. One decoding serves many nodes.
     ///
     /// `arrived` is when the datagram reached this machine, which is long ago after a suspension.
     pub fn handle_state(&mut self, now: Instant, arrived: Instant, decoded: &Decoded) {

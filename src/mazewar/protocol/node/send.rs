@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Node, backoff::Mode, chat, pace::REPEAT_FOR};
+use super::{Node, backoff::LossMode, chat, pace::REPEAT_FOR};
 use crate::mazewar::{
     protocol::{
         FAREWELL_COPIES,
@@ -44,7 +44,7 @@ impl Node {
     /// The victim asks until it hears the verdict, but the other players only overhear it.
     fn verdict_to_repeat(&self, now: Instant) -> Option<Verdict> {
         let (verdict, awarded) = self.last_award?;
-        (self.backoff.mode(now) != Mode::Clean && now < awarded + REPEAT_FOR).then_some(verdict)
+        (self.backoff.mode(now) != LossMode::Clean && now < awarded + REPEAT_FOR).then_some(verdict)
     }
 
     /// A claim on a player who has gone waits, unsent, in case that player comes back.
@@ -76,7 +76,7 @@ impl Node {
             pose: self.pose,
             leaving: false,
             loss,
-            repeating: self.backoff.mode(now) == Mode::Repeating,
+            repeating: self.backoff.mode(now) == LossMode::Repeating,
             name: self.me.name.clone(),
             joining: self.joining,
             shots: self.missiles.iter().map(shot).collect(),
@@ -92,11 +92,11 @@ impl Node {
         let reports = |id, ticket| {
             peers.get(id).is_some_and(|peer| peer.in_match == Some(ticket) && !peer.is_lagging(now))
         };
-        // While we report nothing, the others speak for us, and so tell us the tally that we had.
+        // A returning player reports nothing yet, so that the others relay its old tally to it.
         let report = (!self.is_returning())
             .then(|| self.knowledge.matches.poll_report(self.me.id, reports, now));
         let is_tally_needed = self.tally_known_to_all != tally
-            || (self.backoff.mode(now) == Mode::Repeating && tally != Tally::default());
+            || (self.backoff.mode(now) == LossMode::Repeating && tally != Tally::default());
         self.tally_known_to_all = tally;
         Extensions {
             tally: is_tally_needed.then_some(tally),

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{Node, knowledge::Knowledge, peers::Peer};
-use crate::mazewar::view::SeenRat;
 use crate::{
     grid::Pos,
     mazewar::{
         rules::{self, Maze, Name, Pose, STEP_TIME, Side},
-        view::{MissileInFlight, Perception, Rat, View},
+        view::{MissileInFlight, Perception, Rat, SeenRat, View},
     },
 };
 

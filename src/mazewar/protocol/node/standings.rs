@@ -43,8 +43,8 @@ impl Standings {
             Some(row) if team.is_some() && id == state.id => {
                 return mem::replace(&mut row.team, team) != team;
             }
-            // Tables may differ on a player who left while it could still change sides. All then
-            // take the greater side, so that they agree.
+            // Tables may differ on a player who left while it could still change sides. Blue then
+            // wins over red in all of them, so that they agree.
             Some(row) if team > row.team && (row.team.is_none() || row.tally.total() == 0) => {
                 row.team = team;
             }

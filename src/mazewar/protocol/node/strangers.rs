@@ -4,24 +4,26 @@ use std::{collections::BTreeMap, time::Instant};
 
 use crate::mazewar::{
     protocol::{DROPPED_AFTER, wire::DecodeError},
-    rules::Id,
-    view::Stranger,
+    rules::{Id, Maze},
 };
 
 const MAX_STRANGERS: usize = 16;
 
-/// Each with the time at which it is forgotten.
+/// A notice about each, with the time at which it is forgotten.
 #[derive(Debug, Default)]
-pub struct Strangers(BTreeMap<Id, (Stranger, Instant)>);
+pub struct Strangers(BTreeMap<Id, (String, Instant)>);
 
 impl Strangers {
     pub fn note(&mut self, error: &DecodeError, arrived: Instant) {
         let (id, stranger) = match *error {
             DecodeError::OtherMaze { id, leaving: true, .. } => return drop(self.0.remove(&id)),
-            DecodeError::OtherMaze { id, ref name, fingerprint, .. } => {
-                (id, Stranger::OtherMaze { name: name.clone(), fingerprint })
+            DecodeError::OtherMaze { id, fingerprint, .. } => match Maze::name_of(fingerprint) {
+                Some(maze) => (id, format!("{error}: {maze}")),
+                None => (id, error.to_string()),
+            },
+            DecodeError::OtherVersion { id, version } => {
+                (id, format!("a player uses protocol version {version}"))
             }
-            DecodeError::OtherVersion { id, version } => (id, Stranger::OtherVersion(version)),
             _ => return,
         };
         if self.0.len() < MAX_STRANGERS || self.0.contains_key(&id) {
@@ -29,7 +31,7 @@ impl Strangers {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Stranger> {
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
         self.0.values().map(|(stranger, _)| stranger)
     }
 

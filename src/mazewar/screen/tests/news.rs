@@ -7,7 +7,7 @@ use crate::{
         picture::Graphics,
         rules::{Command, MatchLength, Phase, Pose},
         screen::{Reaction, layers::Layer, layout::Layout},
-        view::{ChatLine, Event, Hit, Request, Stranger, View},
+        view::{ChatLine, Event, Hit, Request, View},
     },
     ui::{Colour, Key},
 };
@@ -24,7 +24,7 @@ fn chat(from: &str, text: &str) -> Event {
 
 #[test]
 fn tags_are_told_above_the_corridor_and_notices_above_the_keys() {
-    let stranger = Stranger::OtherMaze { name: who("dee").name, fingerprint: 0 };
+    let stranger = "dee is in another maze".into();
     let mut viewer =
         Viewer::new(View { strangers: vec![stranger], ..world([hidden("bob"), hidden("cy")]) });
     viewer.learn(Event::Tagged(who("bob"))).learn(tagged_by_cy(Dir::Right));

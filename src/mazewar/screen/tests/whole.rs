@@ -15,7 +15,7 @@ use crate::{
             legend::Legend,
             rats_eye::Sight,
         },
-        view::{Event, MissileInFlight, Stranger, View},
+        view::{Event, MissileInFlight, View},
     },
     ui::{
         Key, Style,
@@ -153,7 +153,7 @@ proptest! {
         others in prop::sample::select(&[0, 3, 63]),
     ) {
         let world = View {
-            strangers: vec![Stranger::OtherVersion(2); 4],
+            strangers: vec!["a player uses protocol version 2".into(); 4],
             reload: skirmish().reload,
             current_match: a_match(phase, 2000),
             ..crowd(others)

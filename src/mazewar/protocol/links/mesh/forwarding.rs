@@ -117,7 +117,7 @@ impl Mesh {
             if neighbour.want_timer.take_due(now) {
                 self.outbox.send(to, &Message::Want(self.origins.wanted_from(host)));
             }
-            // Whoever still hears a lost player sees that our digest differs, and sends a roster.
+            // A host that still hears a lost player sees our digest differ, and sends a roster.
             if !lost.is_empty() || neighbour.next_ping <= now {
                 self.outbox.send(to, &Message::Ping(self.origins.digest()));
                 neighbour.note_digest_sent(now);
@@ -234,7 +234,7 @@ fn roster_for(
     roster
 }
 
-/// A farewell is sent several times, but only the first copy is new and gets this far.
+/// Only the first copy of a farewell is new and is forwarded, so the copies are made again.
 fn copies(is_leaving: bool) -> usize {
     if is_leaving { FAREWELL_COPIES } else { 1 }
 }
