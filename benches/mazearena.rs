@@ -27,6 +27,7 @@ const REPEATS: usize = 3;
 fn main() {
     match env::args().nth(1).as_deref() {
         Some("idler") => return idle(),
+        Some("quitter") => return println!("quit"),
         Some("seeker") => return seek_gold(),
         Some("rat") => return scurry(),
         _ => {}
@@ -35,9 +36,14 @@ fn main() {
         let (time, _) = contest("idler", 2, "--games 10 --jobs 1 goldchase --chase");
         time.div_duration_f64(time_round_trips(10 * 2 * IDLE_TURNS))
     };
-    // A round trip is far quicker where it has no other core to wake.
-    let (free, pinned) = (median(turn), on_one_core(|| median(turn)));
-    println!("a turn: {free:.2} pipe round trips, and {pinned:.2} on one core (target 2)");
+    // The arena keeps a game on one core, where a round trip is far quicker.
+    println!("a turn: {:.2} pipe round trips on one core (target 2)", on_one_core(|| median(turn)));
+
+    let start = median(|| {
+        let (time, _) = contest("quitter", 4, "--games 100 --jobs 1 goldchase --chase");
+        time.div_duration_f64(on_one_core(|| time_plain_starts(100 * 4)))
+    });
+    println!("a bot's start and end in the sandbox: {start:.1} plain ones");
 
     let chase =
         |jobs| contest("seeker", 4, &format!("--games 1000 --jobs {jobs} goldchase --chase"));
@@ -121,6 +127,15 @@ fn time_arena(folder: &Path, arguments: impl Iterator<Item = String>) -> (Durati
     let output = command.output().unwrap();
     assert!(output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     (start.elapsed(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+fn time_plain_starts(count: u32) -> Duration {
+    let (mut bot, start) = (Command::new(env::current_exe().unwrap()), Instant::now());
+    bot.arg("quitter");
+    for _ in 0..count {
+        assert_eq!(bot.output().unwrap().stdout, b"quit\n");
+    }
+    start.elapsed()
 }
 
 fn time_round_trips(count: u32) -> Duration {

@@ -16,8 +16,8 @@ const WIDTH: usize = 100;
 const MARGIN: usize = 18;
 const LABEL_WIDTH: usize = 16;
 const MAX_EXHIBIT_WIDTH: usize = 200;
-/// A sound solution can leave a few checks unjudged, as when its rat cannot be steered. A fifth is
-/// less than Gold Chase has for the semaphore.
+/// A sound solution can leave a few checks unjudged, as when its rat cannot be steered. The checks
+/// of Gold Chase's semaphore come to more than this, so no solution passes without them.
 const MAX_PERCENT_NOT_JUDGED: usize = 20;
 
 pub struct Report {
@@ -58,6 +58,17 @@ impl Verdict {
             Self::Passed => "passed",
             Self::Failed(_) => "failed",
             Self::NotJudged(_) | Self::RestsOn(_) => "not judged",
+        }
+    }
+}
+
+impl CheckResult {
+    /// Unless it passed, the number of the check to mend first.
+    pub fn root_cause(&self) -> Option<&'static str> {
+        match self.verdict {
+            Verdict::Passed => None,
+            Verdict::RestsOn(root) => Some(root),
+            _ => Some(self.check.number),
         }
     }
 }

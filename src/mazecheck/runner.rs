@@ -1,12 +1,12 @@
 //! Runs a game's checks on one program, each attempt in a process and a sandbox of its own.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     io::{self, Write},
     process::Command,
     sync::{
-        OnceLock,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc,
     },
     thread,
     time::{Duration, Instant},
@@ -48,45 +48,34 @@ pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String
 /// Starts each check as soon as those that it rests on have ended. Once `is_stopped` is set
 /// it returns soon, with verdicts that mean nothing.
 pub fn run(subject: &Subject, checks: &[&'static Check], is_stopped: &AtomicBool) -> Report {
-    let slots = Vec::from_iter(checks.iter().map(|_| OnceLock::<CheckResult>::new()));
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let index = next.fetch_add(1, Relaxed)
-            && let Some(check) = checks.get(index)
-        {
-            let earlier = checks[..index].iter().zip(&slots);
-            let supports = earlier.filter(|(earlier, _)| check.rests_on.contains(&earlier.number));
-            let supports = Vec::from_iter(supports.map(|(_, slot)| slot.wait()));
-            slots[index].get_or_init(|| judge(subject, check, &supports, is_stopped));
-        }
-    };
-    // Most checks sleep for most of their time, so the number of cores does not matter.
-    let workers = if has_namespaces() { checks.len() } else { 1 };
+    let (mut waiting, mut results) = (checks.to_vec(), BTreeMap::<_, CheckResult>::new());
+    let (sender, finished) = mpsc::channel();
     thread::scope(|scope| {
-        for _ in 1..workers {
-            // With fewer threads it only takes longer.
-            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        while results.len() < checks.len() {
+            // Most checks sleep for most of their time, so the number of cores does not matter.
+            let has_room = has_namespaces() || waiting.len() + results.len() == checks.len();
+            let is_ready =
+                |check: &&Check| check.rests_on.iter().all(|it| results.contains_key(it));
+            let Some(index) = waiting.iter().position(is_ready).filter(|_| has_room) else {
+                results.extend(finished.recv().map(|it: CheckResult| (it.check.number, it)));
+                continue;
+            };
+            let (check, sender) = (waiting.remove(index), sender.clone());
+            let mut supports = check.rests_on.iter().map(|number| &results[number]);
+            let facts = supports.clone().flat_map(|it| it.notes.facts.clone()).collect();
+            let obstacle = supports.find_map(CheckResult::root_cause);
+            scope.spawn(move || {
+                let mut notes = Notes { facts, ..Notes::default() };
+                let verdict = match obstacle {
+                    Some(root) => Verdict::RestsOn(root),
+                    None => attempt_until_judged(subject, check, &mut notes, is_stopped),
+                };
+                sender.send(CheckResult { check, verdict, notes })
+            });
         }
-        work();
     });
-    let results = slots.into_iter().filter_map(OnceLock::into_inner).collect();
+    let results = checks.iter().filter_map(|check| results.remove(check.number)).collect();
     Report { results, is_partial: checks.len() < subject.game.checks().len(), unusable: None }
-}
-
-fn judge(
-    subject: &Subject,
-    check: &'static Check,
-    supports: &[&CheckResult],
-    is_stopped: &AtomicBool,
-) -> CheckResult {
-    let facts = supports.iter().flat_map(|it| it.notes.facts.clone()).collect();
-    let mut notes = Notes { facts, ..Notes::default() };
-    let verdict = match supports.iter().find(|it| !matches!(it.verdict, Verdict::Passed)) {
-        Some(CheckResult { verdict: Verdict::RestsOn(root), .. }) => Verdict::RestsOn(root),
-        Some(support) => Verdict::RestsOn(support.check.number),
-        None => attempt_until_judged(subject, check, &mut notes, is_stopped),
-    };
-    CheckResult { check, verdict, notes }
 }
 
 fn attempt_until_judged(

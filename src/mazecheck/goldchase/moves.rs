@@ -125,19 +125,11 @@ pub fn meet(session: &mut Session, mover: usize) -> Outcome {
     session.walk(mover, "the other player", |pos| pos == other).map(drop)
 }
 
-pub fn fools_gold(trial: &Trial) -> Outcome {
-    announces(trial, G_FOOL, "fool's message")
-}
-
-pub fn real_gold(trial: &Trial) -> Outcome {
-    announces(trial, G_GOLD, "real message")
-}
-
-fn announces(trial: &Trial, kind: u8, fact: &str) -> Outcome {
+pub fn announces(trial: &Trial, kind: u8) -> Outcome {
     let mut session = Session::open(trial, 2, Shape::Room, 1)?;
     let Messages { notices, other } = session.fetch(0, kind)?;
     let message = [notices, other].into_iter().map(|it| it.join(" ")).find(|it| !it.is_empty());
-    trial.remember(fact, &message);
+    trial.remember(&contents(kind), &message);
     let cause = "The cell is tested after it was overwritten, or with == where & is needed. A \
                  plain char is negative when it holds G_FOOL.";
     session.require(message.is_some(), 0, ["A message appears.", "None did.", cause])
@@ -145,7 +137,7 @@ fn announces(trial: &Trial, kind: u8, fact: &str) -> Outcome {
 
 /// The wording is free, so only two messages that are the same, or plainly swapped, fail.
 pub fn messages_differ(trial: &Trial) -> Outcome {
-    let [fools, real]: [String; 2] = ["fool's message", "real message"].map(|it| trial.recall(it));
+    let [fools, real]: [String; 2] = [G_FOOL, G_GOLD].map(|it| trial.recall(&contents(it)));
     let says =
         |message: &str, words: &[&str]| words.iter().any(|it| message.to_lowercase().contains(it));
     let is_swapped =

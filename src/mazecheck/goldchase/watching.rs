@@ -49,7 +49,7 @@ impl Session<'_> {
             true => self.watch == Some(Watch::TakenInNotices),
             false => is_watching([Watch::Taken, Watch::NotOne]),
         };
-        let highest = self.memory.values().max().unwrap_or(0);
+        let highest = self.memory.locks.iter().map(|lock| lock.value()).max().unwrap_or(0);
         let (value, cause) = if self.program(who).crash().is_some() {
             return Ok(());
         } else if highest > 1 && !has_notice && is_watching([Watch::AboveOne, Watch::NotOne]) {
@@ -59,10 +59,8 @@ impl Session<'_> {
         } else {
             (0, if has_notice { HELD_IN_A_NOTICE } else { NEVER_POSTED })
         };
-        self.misuse(
-            who,
-            Failure::new("The semaphore's value is 1.", format!("It is {value}."), cause),
-        )
+        let failure = Failure::new("The semaphore's value is 1.", format!("It is {value}."), cause);
+        self.misuse(who, failure)
     }
 
     pub fn hold_if_watching(&self) -> Option<Hold> {
@@ -78,10 +76,9 @@ impl Session<'_> {
         // A semaphore that is created with the value 0 is its creator's until the first post.
         let hold = memory.hold().or_else(|| {
             let maps = |process| fs::read_to_string(format!("/proc/{process}/maps"));
-            let creator = waiting::family(program.pid())
-                .find(|&it| maps(it).is_ok_and(|it| it.contains("/sem.")))?;
-            let mut hold = Hold::pending();
-            take_at_its_post(memory, &mut hold, memory.locks[0], creator, resume).then_some(hold)
+            let has_it = |process: &Pid| maps(*process).is_ok_and(|it| it.contains("/sem."));
+            let creator = waiting::family(program.pid()).find(has_it)?;
+            hold_from_its_post(memory, *memory.locks.first()?, creator, resume)
         });
         resume();
         let outcome = self.release(0, hold, "created the game", screen::is_past_starting);
@@ -116,9 +113,9 @@ impl Session<'_> {
             }
             let waiter = self.only_waiter(who, &hold).filter(|_| turn < MAX_TURNS);
             let Some((lock, process)) = waiter else { break };
-            if !take_at_its_post(&self.memory, &mut hold, lock, process, || self.memory.post(lock))
-            {
-                return Ok(());
+            match hold_from_its_post(&self.memory, lock, process, || lock.post()) {
+                Some(again) => hold = again,
+                None => return Ok(()),
             }
         }
         self.memory.release(hold);
@@ -126,7 +123,7 @@ impl Session<'_> {
     }
 
     fn only_waiter(&self, who: usize, hold: &Hold) -> Option<(Semaphore, Pid)> {
-        let lock = self.memory.only_lock(hold).filter(|&it| self.memory.waiters(it) == 1)?;
+        let lock = self.memory.only_lock(hold).filter(|it| it.waiters() == 1)?;
         let is_its_wait = |call, address| call == libc::SYS_futex && lock.could_be_at(address);
         Some((lock, waiting::find_in_call(self.program(who).pid(), is_its_wait)?))
     }
@@ -150,16 +147,15 @@ impl Session<'_> {
 }
 
 /// Calls `let_go` to give a process its turn at the semaphore, and stops the process as it posts, so
-/// as to take the semaphore before it does anything else. False if that fails.
+/// as to take the semaphore before it does anything else.
 ///
 /// `sem_post` makes a system call only if somebody waits, so the process is told that somebody does.
-fn take_at_its_post(
+fn hold_from_its_post(
     memory: &Memory,
-    hold: &mut Hold,
     lock: Semaphore,
     process: Pid,
     let_go: impl FnOnce(),
-) -> bool {
+) -> Option<Hold> {
     let next_stop = || {
         waiting::settle();
         match waitid(Id::Pid(process), WaitPidFlag::WSTOPPED | WaitPidFlag::WNOHANG) {
@@ -170,19 +166,18 @@ fn take_at_its_post(
         }
     };
     let interrupt = || ptrace::interrupt(process).ok().and_then(|()| next_stop());
-    let mut stop = ptrace::seize(process, ptrace::Options::PTRACE_O_TRACESYSGOOD)
-        .ok()
-        .and_then(|()| interrupt());
-    memory.add_waiters(lock, 1);
+    let seized = ptrace::seize(process, ptrace::Options::PTRACE_O_TRACESYSGOOD);
+    let (mut stop, mut hold) = (seized.ok().and_then(|()| interrupt()), None);
+    lock.add_waiters(1);
     let_go();
-    let mut is_back = false;
     for _ in 0..MAX_STOPS {
-        let Some(signal) = stop.filter(|_| !is_back) else { break };
+        let Some(signal) = stop.filter(|_| hold.is_none()) else { break };
         stop = ptrace::syscall(process, signal).ok().and_then(|()| next_stop());
-        is_back = stop.is_some() && memory.waiters(lock) == 1 && memory.try_wait(lock);
+        if stop.is_some() && lock.waiters() == 1 {
+            hold = memory.hold();
+        }
     }
-    memory.add_waiters(lock, -1);
-    hold.before = memory.contents();
+    lock.add_waiters(-1);
     let _ = ptrace::detach(process, stop.or_else(interrupt).flatten());
-    is_back
+    hold
 }
