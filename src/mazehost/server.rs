@@ -34,18 +34,17 @@ const BACKLOG: u32 = 1024;
 /// After a failed `accept`, which usually means that the machine has run out of descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 
-/// Listens at the address, or else on the default port of every address.
+/// Listens at the address, or else on the default port of every address. A machine with no IPv6
+/// gets every IPv4 address.
 pub fn listen(address: Option<SocketAddr>) -> Result<TcpListener, String> {
     let address = address.unwrap_or(address::everywhere(DEFAULT_PORT));
     let (port, is_everywhere) = (address.port(), address.ip().is_unspecified());
-    let listener = bind(address).or_else(|why| {
-        let lacks_ipv6 = why.raw_os_error() == Some(libc::EAFNOSUPPORT);
-        if is_everywhere && lacks_ipv6 {
+    let listener = match bind(address) {
+        Err(why) if is_everywhere && why.raw_os_error() == Some(libc::EAFNOSUPPORT) => {
             bind((Ipv4Addr::UNSPECIFIED, port).into())
-        } else {
-            Err(why)
         }
-    });
+        bound => bound,
+    };
     let place = if is_everywhere { format!("port {port}") } else { address.to_string() };
     listener.map_err(|why| format!("cannot listen on {place}: {why}; --listen chooses another"))
 }
@@ -89,7 +88,7 @@ pub async fn run(
     let evening = async {
         select! {
             () = state.until(|room| room.is_last_call) => {}
-            // No other can be started from inside the sandbox. Those who have a terminal can finish.
+            // It cannot be restarted from inside the sandbox. Those who have a terminal can finish.
             _ = pty_opener.wait() => {
                 log(format_args!("{OPENER_DIED}, so the evening ends"));
                 outcome = Err(OPENER_DIED.into());

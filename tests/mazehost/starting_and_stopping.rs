@@ -95,7 +95,7 @@ fn the_scorekeepers_messages_are_logged_with_the_time() {
 
 #[test]
 fn the_scorekeeper_is_started_again_if_it_dies() {
-    let host = Host::start("mazewar --bots 1");
+    let host = Host::start("mazewar --bots 1 --time-interval 200");
     let first = host.game_with("--bots=1");
     kill(first, Signal::SIGKILL).unwrap();
     host.wait_for_log("starting it again");

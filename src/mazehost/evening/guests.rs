@@ -81,8 +81,8 @@ impl Guest {
         }
     }
 
-    /// The next line for a game that started at this time. That includes those made just before,
-    /// which the guest had no time to read in the lobby.
+    /// The next announcement for a game that started at this time. One that was made just before
+    /// counts too, since the guest had no time to read it in the lobby.
     pub async fn next_announcement(&self, started: Instant) -> String {
         loop {
             if let Ok((made, text)) = self.announcements.lock().await.recv().await
@@ -125,8 +125,8 @@ impl Guest {
     }
 
     fn go(&self, place: Whereabouts) -> Result<(), String> {
-        if let Some(table) =
-            place.table().filter(|&it| self.state.room.borrow().table(it).is_none())
+        if let Some(table) = place.table()
+            && self.state.room.borrow().table(table).is_none()
         {
             return Err(format!("{table} has closed"));
         }

@@ -33,11 +33,8 @@ const MAX_STANDSTILL: Duration = Duration::from_secs(30);
 /// Keeps the process running until the table has closed.
 pub async fn run(state: &ServerState, table: &Table, closed: &CancellationToken) {
     let (launcher, id) = (&state.launcher, table.id);
-    // A Gold Chase with no matches has no results.
-    if id.game == Game::Goldchase
-        && table.settings.length.is_none()
-        && launcher.recordings.is_none()
-    {
+    let has_results = id.game == Game::Mazewar || table.settings.length.is_some();
+    if !has_results && launcher.recordings.is_none() {
         return;
     }
     let is_always_wanted =
@@ -68,8 +65,7 @@ async fn run_once(
     let mut command = state.launcher.for_game(table, Role::Scorekeeper(recording.as_deref()));
     // Every move wakes it, and it must not delay the frame of the player who moved.
     never_preempt(&mut command);
-    let (mut game, (stdin, stdout, stderr)) = Process::spawn_piped(&mut command)?;
-    drop(stdin);
+    let (mut game, (_, stdout, stderr)) = Process::spawn_piped(&mut command)?;
     let reading = async {
         let mut stdout = BufReader::new(stdout);
         let has_started = stdout.fill_buf().await.is_ok_and(|first| !first.is_empty());

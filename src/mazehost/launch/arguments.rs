@@ -86,10 +86,8 @@ impl Launcher {
     }
 
     fn passed_on(&self) -> impl Iterator<Item = Option<OsString>> {
-        self.options
-            .passed_on
-            .iter()
-            .map(|(name, value)| option(name, value.as_ref()).or(flag(name, true)))
+        let options = self.options.passed_on.iter();
+        options.map(|(name, value)| option(name, value.as_ref()).or(flag(name, true)))
     }
 }
 

@@ -57,7 +57,7 @@ pub struct Launcher {
     own_program: PathBuf,
     /// The `--game` of Gold Chase's first table.
     game_name: String,
-    /// Whether the server has to keep Mazewar from those who have not logged in.
+    /// Whether the server has a password, and the host has given Mazewar no passphrase.
     is_private: bool,
     /// A random passphrase for a private Mazewar. It is not derived from the password, since
     /// anybody who hears one datagram can try passphrases offline.
@@ -128,9 +128,9 @@ impl Launcher {
         Ok(0)
     }
 
-    /// A private Mazewar keeps off the usual port, where it would have other players on this machine
-    /// asked for its passphrase. Of the open ones, the LAN can have only one, in the maze that its
-    /// players expect.
+    /// A private Mazewar gets a port of its own, since on the usual one other players on this
+    /// machine would be asked for its passphrase. Only one open Mazewar can have the usual port, and
+    /// it must be in the default maze, which players on the LAN expect.
     pub fn new_table(
         &self,
         id: TableId,
@@ -142,12 +142,8 @@ impl Launcher {
         let needs_own_port = id.game == Game::Mazewar
             && self.options.port.is_none()
             && (self.is_private || is_taken || !is_usual);
-        Ok(Table {
-            id,
-            settings,
-            port: needs_own_port.then(reserve_port).transpose()?,
-            scores: None,
-        })
+        let port = needs_own_port.then(reserve_port).transpose()?;
+        Ok(Table { id, settings, port, scores: None })
     }
 
     /// Whether players who have Mazewar can come by its `--listen`.

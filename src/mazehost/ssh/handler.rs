@@ -74,8 +74,8 @@ pub async fn establish(
 }
 
 impl Handler {
-    /// An earlier password counts only for one who may continue a visit with it. So after `--open`,
-    /// everybody else is asked for the new one.
+    /// A password that has been replaced is wrong, unless it can continue a visit. That also holds
+    /// for the lack of one under `--open`, so a newcomer's client goes on to ask for the new one.
     fn check(&self, user: &str, guess: Option<&str>) -> Option<Credential> {
         let ServerState { passwords, returns, .. } = self.state;
         let may_return =

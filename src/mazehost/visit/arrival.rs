@@ -79,7 +79,7 @@ fn admit(
         return Err("with no terminal, end the ssh command with goldchase or mazewar".into());
     }
     if !state.passwords.is_current(connection.credential) {
-        return Err(format!("{login} is here already, and a newcomer needs the new password"));
+        return Err("the password has changed; ask the host for the new one".into());
     }
     let guest = Guest::admit(state, login)?;
     game.map_or(Ok(()), |game| guest.handle(Request::Play(game)))?;

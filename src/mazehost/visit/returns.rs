@@ -1,7 +1,7 @@
 //! Lets a new login continue the visit of a guest with the same name whose link is lost.
 //!
-//! That is all that an earlier password is good for, and only from the address that the guest was
-//! at. So a guest who has been removed cannot come in under the name of another.
+//! A password that has been replaced can do nothing else, and does this only from the address that
+//! the guest had. So a guest who has been removed cannot come in under another's name.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
