@@ -28,6 +28,8 @@ const SEATS_COLUMNS: usize = 17;
 /// As wide as "Gold Chase 16".
 const WHEREABOUTS_COLUMNS: usize = 13;
 
+const OVER: &str = "The evening is over";
+
 const NAME: Style = Style::PLAIN.bold();
 const PROMINENT: Style = Style::new(Colour::YELLOW, Colour::BLACK).bold();
 const ASIDE: Style = Style::new(Colour::CYAN, Colour::BLACK);
@@ -39,8 +41,7 @@ pub fn draw(lobby: &Lobby, surface: &mut Surface) {
     let Size { width, height } = whole.size;
     if let Some(headline) = room.standings.headline(true).filter(|_| room.is_over()) {
         let standings = room.standings.leaderboard(Some(&lobby.me));
-        let podium =
-            standings.podium("The evening is over", &headline, whole.size, surface.charset());
+        let podium = standings.podium(OVER, &headline, whole.size, surface.charset());
         return surface.put(whole.centre(podium.size()), podium);
     }
     let mut rest = whole;
@@ -50,7 +51,11 @@ pub fn draw(lobby: &Lobby, surface: &mut Surface) {
     let (mut rest, listings) = (body, lobby.listings());
     let most = (height / 2).saturating_sub(2) / ROWS_FOR_A_TABLE;
     let top = take_rows(&mut rest, listings.len().min(most).max(1) * ROWS_FOR_A_TABLE + 2);
-    let title = if room.is_last_call { "Lobby: last call" } else { "Lobby" };
+    let title = match room.is_last_call {
+        true if room.is_over() => OVER,
+        true => "Lobby: last call",
+        false => "Lobby",
+    };
     panel(surface, title, top, |size| table_rows(lobby, &listings, size));
     if let Some(text) = room.person(&lobby.me).and_then(|me| me.last_match.as_deref()) {
         let rows = wrap_row(&frame::row([(text, NAME)]), inside_box(whole.size).width);

@@ -135,6 +135,13 @@ fn after_the_last_call_a_guest_can_watch_but_not_sit_down() {
 }
 
 #[test]
+fn an_evening_that_nobody_has_won_is_said_to_be_over_all_the_same() {
+    let mut lobby = lobby(&[]);
+    lobby.room.is_last_call = true;
+    assert!(screen(&lobby, Size::new(80, 24), Charset::Ascii).contains("The evening is over"));
+}
+
+#[test]
 fn keys_typed_in_the_chat_are_only_text() {
     let mut lobby = lobby(&[]);
     assert_eq!(request(&mut lobby, "t gq m \r"), Some(Request::Say("gq m".into())));
