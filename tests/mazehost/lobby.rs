@@ -1,9 +1,11 @@
 //! The lobby, and the ways from it to a game and back.
 
+use std::path::Path;
+
 use nix::sys::signal::{Signal, kill};
 
 use crate::{
-    harness::{Host, Process, arguments, names, wait_for_rats},
+    harness::{Host, MAZEWAR, Process, Site, arguments, names, wait_for_rats},
     support::happens,
 };
 
@@ -79,4 +81,18 @@ fn a_guest_whose_game_is_killed_lands_in_the_lobby_and_one_who_hangs_up_there_is
     host.wait_for_log("exit status 137");
     ann.signal(Signal::SIGKILL);
     assert!(happens(|| host.children() == 0));
+}
+
+#[test]
+fn the_lobby_shows_why_a_game_failed() {
+    let site = Site::new();
+    let server = site.with_game(r#"fputs("a warning\nno room for gold\n", stderr); return 1;"#);
+    let mut command = site.command_at(&server, "");
+    command.env("PATH", Path::new(MAZEWAR).parent().unwrap());
+    let host = site.serve(command);
+    let ann = host.guest("ann");
+    ann.send("g");
+    ann.wait_until("the error in the lobby", |it| {
+        it.shows("1 here") && it.shows("no room for gold")
+    });
 }
