@@ -21,6 +21,7 @@ pub struct Arena(TempDir);
 
 pub struct Report {
     pub json: Value,
+    /// Without the warning that a kernel before 6.12 brings.
     pub stderr: String,
     pub is_success: bool,
 }
@@ -72,7 +73,7 @@ impl Arena {
     #[track_caller]
     pub fn finish(&self, command: &mut Command) -> Report {
         let output = command.arg("--json").output().unwrap();
-        let stderr = String::from_utf8(output.stderr).unwrap();
+        let stderr = without_kernel_warning(&output.stderr);
         self.assert_nothing_is_left();
         let json = serde_json::from_slice(&output.stdout).expect(&stderr);
         Report { json, stderr, is_success: output.status.success() }
@@ -97,6 +98,11 @@ impl Arena {
             (0, 0)
         );
     }
+}
+
+pub fn without_kernel_warning(stderr: &[u8]) -> String {
+    let lines = str::from_utf8(stderr).unwrap().split_inclusive('\n');
+    lines.filter(|line| !line.contains("warning: this kernel cannot restrict")).collect()
 }
 
 impl Report {

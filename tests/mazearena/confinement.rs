@@ -109,11 +109,13 @@ fn only_an_unconfined_bot_reaches_other_files_sockets_or_much_memory() {
 #[test]
 fn a_bot_signals_another_process_only_if_it_is_unconfined_or_the_warning_says_so() {
     let arena = Arena::new();
-    let report = arena.run(&["bot=echo quit", "easy"], &format!("--games 1 {SMALL_CHASE}"));
+    let mut contest =
+        arena.command(&["bot=echo quit", "easy"], &format!("--games 1 {SMALL_CHASE}"));
+    let is_warned =
+        String::from_utf8(contest.output().unwrap().stderr).unwrap().contains("signals");
     let bystander = Bystander(Command::new("sleep").arg("600").spawn().unwrap());
     let attempt = format!("kill -CONT {}", bystander.0.id());
-    let ([first, shared], is_warned) =
-        (succeeds(&arena, &attempt, ""), report.stderr.contains("signals"));
+    let [first, shared] = succeeds(&arena, &attempt, "");
     assert!(shared == is_warned && (is_warned || !first));
     assert_eq!(succeeds(&arena, &attempt, "--unconfined"), [true; 2]);
 }

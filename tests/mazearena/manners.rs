@@ -16,7 +16,7 @@ use nix::{
 };
 
 use crate::{
-    arena::{Arena, ONE_MATCH, RUNNER, SMALL_CHASE},
+    arena::{Arena, ONE_MATCH, RUNNER, SMALL_CHASE, without_kernel_warning},
     support::{Terminal, happens},
 };
 
@@ -111,7 +111,7 @@ fn a_contest_survives_being_suspended_while_bots_start() {
     }
     killpg(group, Signal::SIGINT).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(130), ""));
+    assert_eq!((output.status.code(), &*without_kernel_warning(&output.stderr)), (Some(130), ""));
     assert!(String::from_utf8_lossy(&output.stdout).contains("games, with --seed"));
 }
 

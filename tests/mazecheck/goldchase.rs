@@ -51,6 +51,7 @@ const FAULTS: &[Fault] = &[
     ("moves-unlocked", "18.6", "Held the semaphore"),
     ("quitter-posts-twice", "18.10", "It is 2."),
     ("sixth-keeps-it", "18.11", "It is 0."),
+    ("reads-first creates-it-free fills-unlocked", "18.13", "process 1 created the game"),
 ];
 
 /// To save time, these meet only their own check and those that it rests on.
@@ -97,9 +98,8 @@ const MORE_FAULTS: &[Fault] = &[
     ("quits-unlocked", "18.9", "was sent \"Q\""),
     ("winner-keeps-it", "18.10", "It is 0."),
     ("chooses-seat-unlocked", "18.12", "2 different numbers"),
-    ("creates-it-free fills-unlocked", "18.13", "process 1 created the game"),
-    ("creates-it-last", "18.13", "but had no semaphore"),
-    ("posts-before-filling", "18.13", "process 1 created the game"),
+    ("reads-first creates-it-last", "18.13", "but had no semaphore"),
+    ("reads-first posts-before-filling", "18.13", "process 1 created the game"),
 ];
 
 fn mazecheck(folder: &Path, arguments: &str) -> Command {
@@ -211,7 +211,7 @@ fn what_the_handout_leaves_free_fails_nothing() {
             &["18.13"],
         ),
         (
-            "own-file-name creates-it-free reads-until-eof takes-its-number tries-the-semaphore greets-late",
+            "own-file-name reads-first creates-it-free reads-until-eof takes-its-number tries-the-semaphore greets-late",
             &["11.3", "11.4", "18.11"],
         ),
     ] {

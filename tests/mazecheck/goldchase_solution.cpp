@@ -26,6 +26,7 @@ Game* game;
 unsigned char* cells;
 sem_t* semaphore;
 Map* map;
+std::ifstream file;
 int seat, at;
 unsigned char bit;
 bool has_gold;
@@ -59,7 +60,7 @@ int drop(unsigned char bits, bool is_careless) {
 }
 
 void load(const std::string& path) {
-  std::ifstream file(has("hard-coded-path") ? "/dev/null" : path);
+  if (!file.is_open()) file.open(has("hard-coded-path") ? "/dev/null" : path);
   require(bool(file), path.c_str());
   std::string line, marks;
   std::getline(file, line);
@@ -113,6 +114,7 @@ void start_daemon() {
 bool join(int count, char** arguments) {
   std::string path = has("own-file-name") ? "cave.dat" : "mymap.txt";
   if (has("asks-for-the-map")) std::cout << "Map file? " << std::flush, std::cin >> path;
+  if (has("reads-first")) file.open(path);
   bool is_first;
   int segment;
   bool is_semaphore_late = has("creates-it-last") || has("waits-for-the-semaphore");
