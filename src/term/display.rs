@@ -2,6 +2,7 @@
 
 use std::{ffi::c_int, io, mem};
 
+use ncurses::chtype;
 use nix::{
     sys::{
         signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction},
@@ -138,6 +139,10 @@ impl Display {
         let before = self.screen.size();
         let Size { width, height } = window_size(before);
         ncurses::resize_term(height as c_int, width as c_int);
+        // For every frame, ncurses compares all the blank rows at the bottom, to see whether it can
+        // clear them at once. In a large window that is most of a move's work. A bold blank looks
+        // like any other, and ends the search.
+        ncurses::mvaddch(height as c_int - 1, 0, chtype::from(b' ') | ncurses::A_BOLD);
         self.screen.size() != before
     }
 }
