@@ -109,7 +109,13 @@ fn an_old_password_continues_only_a_visit_that_began_with_it_at_the_same_address
             let mut ssh = host.ssh(name, &format!("-tt -b {address} -o NumberOfPasswordPrompts=1"));
             assert_eq!(Process::spawn(&mut ssh).finish().0, 255, "{name}");
         }
-        host.guest("bob").wait_for("3 here");
+        let mut returned = host.guest("bob");
+        returned.wait_for("3 here");
+        // It might be anybody at bob's address, so it does not learn the new password.
+        returned.send("q");
+        assert!(returned.wait_for_exit().success());
+        returned.wait_until("it restored", |it| it.is_restored());
+        assert!(!returned.shows(newest));
         host.guest("Ann").wait_for("k fire");
         assert_eq!(host.game_with("ann"), game);
     }

@@ -33,10 +33,18 @@ pub struct Passwords {
 }
 
 /// Which password a connection logged in with, and from where.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Credential {
     generation: usize,
     address: IpAddr,
+    /// Whether that was the current password at the time.
+    was_current: bool,
+}
+
+impl Credential {
+    pub fn matches(self, other: Self) -> bool {
+        (self.generation, self.address) == (other.generation, other.address)
+    }
 }
 
 struct Password {
@@ -70,15 +78,22 @@ impl Passwords {
     /// it needs a password at all.
     pub fn check(&self, user: &str, guess: Option<&str>, address: IpAddr) -> Option<Credential> {
         let has_ticket = guess.is_none() && self.spend_ticket(user);
-        let generation = self.generations().iter().rposition(|password| {
+        let generations = self.generations();
+        let generation = generations.iter().rposition(|password| {
             has_ticket
                 || password.as_ref().is_none_or(|it| guess.is_some_and(|guess| it.matches(guess)))
         })?;
-        Some(Credential { generation, address })
+        Some(Credential { generation, address, was_current: generation + 1 == generations.len() })
     }
 
     pub fn is_current(&self, credential: Credential) -> bool {
         credential.generation + 1 == self.generations().len()
+    }
+
+    /// The password that has replaced a guest's own since they logged in. Whoever logged in with a
+    /// replaced one is not told it: they may be a removed guest, at the address of one who was away.
+    pub fn successor(&self, credential: Credential) -> Option<String> {
+        self.current().filter(|_| credential.was_current && !self.is_current(credential))
     }
 
     /// It leaves out the ticket, spent or not.

@@ -63,7 +63,7 @@ fn farewell(guest: &Guest, status: u8, connection: &Connection) -> (String, u8) 
     let news = if shutdown.is_cancelled() {
         Some(format!("{PROGRAM}: the host has ended the game\n"))
     } else {
-        let new = passwords.current().filter(|_| !passwords.is_current(connection.credential));
+        let new = passwords.successor(connection.credential);
         new.map(|new| format!("To come back, you need the new password:  {new}\n"))
     };
     (news.into_iter().chain(has_summary.then_some(summary)).collect(), status)

@@ -37,7 +37,7 @@ impl Returns {
     }
 
     pub fn expects(&self, name: &Name, credential: Credential) -> bool {
-        self.list().iter().any(|it| it.name.matches(name) && it.credential == credential)
+        self.list().iter().any(|it| it.name.matches(name) && it.credential.matches(credential))
     }
 
     /// Fails, and gives the connection back, if it can continue no visit whose link is lost.
@@ -47,8 +47,9 @@ impl Returns {
         connection: Connection,
         passwords: &Passwords,
     ) -> Result<(), Connection> {
-        let opens =
-            |theirs| theirs == connection.credential || passwords.is_current(connection.credential);
+        let opens = |theirs| {
+            connection.credential.matches(theirs) || passwords.is_current(connection.credential)
+        };
         let may_continue = |it: &&Expected| it.name.matches(name) && opens(it.credential);
         let mut checks = JoinSet::new();
         for link in self.list().iter().filter(may_continue).map(|it| it.link.clone()) {
