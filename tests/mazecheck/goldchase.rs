@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::support::{
     Terminal, happens,
-    namespaces::forbid_namespaces,
+    namespaces::{forbid, forbid_namespaces},
     solutions::{HANDOUT_IN_RUST, link_with_libmap},
 };
 
@@ -359,6 +359,16 @@ fn without_namespaces_the_verdicts_are_the_same_and_the_users_game_goes_on() {
     assert!(before == after && before[0].is_some());
     assert!(String::from_utf8_lossy(&note).contains("share the machine's network"));
     assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
+}
+
+#[test]
+fn without_ptrace_a_write_that_cannot_be_seen_is_no_pass_and_one_that_can_still_fails() {
+    let folder = TempDir::new().unwrap();
+    for (fault, status) in [("writes-after-posting", ""), ("moves-unlocked", "failed")] {
+        let mut command = planted(folder.path(), "--json --only 18.6", fault);
+        let results = Results::with_status_unless_failed(forbid(libc::SYS_ptrace, &mut command), 3);
+        assert_eq!(results.numbers(status), ["18.6"], "{}", results.describe());
+    }
 }
 
 #[test]

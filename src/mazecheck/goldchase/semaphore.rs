@@ -17,7 +17,7 @@ fn watching(trial: &Trial, watch: Watch, play: impl FnOnce(&mut Session) -> Outc
         Err(Unmet::Failed(failure)) if !session.has_seen_misuse => {
             not_judged(format!("Another fault got in the way. {}", failure.happened))
         }
-        outcome => outcome,
+        outcome => outcome.and_then(|()| session.require_full_watch()),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 
 use nix::{
+    errno::Errno,
     sys::{
         ptrace,
         signal::Signal,
@@ -74,19 +75,37 @@ impl Session<'_> {
         let (memory, program) = (&self.memory, self.program(0));
         let resume = || program.signal_group(Signal::SIGCONT);
         // A semaphore that is created with the value 0 is its creator's until the first post.
+        let mut is_tracing_refused = false;
         let hold = memory.hold().or_else(|| {
             let maps = |process| fs::read_to_string(format!("/proc/{process}/maps"));
             let has_it = |process: &Pid| maps(*process).is_ok_and(|it| it.contains("/sem."));
             let creator = waiting::family(program.pid()).find(has_it)?;
-            hold_from_its_post(memory, *memory.locks.first()?, creator, resume)
+            hold_from_its_post(
+                memory,
+                *memory.locks.first()?,
+                creator,
+                resume,
+                &mut is_tracing_refused,
+            )
         });
         resume();
+        self.is_tracing_refused = is_tracing_refused;
         let outcome = self.release(0, hold, "created the game", screen::is_past_starting);
         let outcome = outcome.and_then(|()| self.answer_questions(0, || false));
         if outcome.is_err() && !(self.memory.is_taken() && self.memory.objects[0].is_linked()) {
             return not_judged("It resets or replaces its semaphore as it starts.");
         }
-        outcome
+        outcome.and_then(|()| self.require_full_watch())
+    }
+
+    /// Finding no misuse is a pass only if the process could be stopped at each of its posts.
+    pub fn require_full_watch(&self) -> Outcome {
+        if self.is_tracing_refused {
+            return not_judged(
+                "This system forbids ptrace, so a write after sem_post is not seen.",
+            );
+        }
+        Ok(())
     }
 
     /// Lets a process go on against the checker's hold, with the semaphore only when it asks for it.
@@ -113,7 +132,8 @@ impl Session<'_> {
             }
             let waiter = self.only_waiter(who, &hold).filter(|_| turn < MAX_TURNS);
             let Some((lock, process)) = waiter else { break };
-            match hold_from_its_post(&self.memory, lock, process, || lock.post()) {
+            let is_refused = &mut self.is_tracing_refused;
+            match hold_from_its_post(&self.memory, lock, process, || lock.post(), is_refused) {
                 Some(again) => hold = again,
                 None => return Ok(()),
             }
@@ -155,6 +175,7 @@ fn hold_from_its_post(
     lock: Semaphore,
     process: Pid,
     let_go: impl FnOnce(),
+    is_tracing_refused: &mut bool,
 ) -> Option<Hold> {
     let next_stop = || {
         waiting::settle();
@@ -167,6 +188,7 @@ fn hold_from_its_post(
     };
     let interrupt = || ptrace::interrupt(process).ok().and_then(|()| next_stop());
     let seized = ptrace::seize(process, ptrace::Options::PTRACE_O_TRACESYSGOOD);
+    *is_tracing_refused |= seized == Err(Errno::EPERM);
     let (mut stop, mut hold) = (seized.ok().and_then(|()| interrupt()), None);
     lock.add_waiters(1);
     let_go();

@@ -53,6 +53,7 @@ pub struct Session<'trial> {
     /// The misuse of the semaphore that this check looks out for.
     pub watch: Option<Watch>,
     pub has_seen_misuse: bool,
+    pub is_tracing_refused: bool,
 }
 
 impl<'trial> Session<'trial> {
@@ -62,8 +63,19 @@ impl<'trial> Session<'trial> {
         let map_files = maps::write(trial, gold, &grid)?;
         let size = format!("{} rows and {} columns", grid.size().height, grid.size().width);
         trial.step(format!("Wrote a map of {size}, with {gold} on its first line."));
-        let (players, memory, location, watch, has_seen_misuse) = Default::default();
-        Ok(Self { trial, grid, map_files, players, memory, location, watch, has_seen_misuse })
+        let (players, memory, location, watch, has_seen_misuse, is_tracing_refused) =
+            Default::default();
+        Ok(Self {
+            trial,
+            grid,
+            map_files,
+            players,
+            memory,
+            location,
+            watch,
+            has_seen_misuse,
+            is_tracing_refused,
+        })
     }
 
     /// A game whose first process shows a board, whether or not its player is on the map.
