@@ -15,6 +15,8 @@ mod confinement;
 #[cfg(feature = "games")]
 #[doc(hidden)]
 pub mod game;
+#[cfg(feature = "games")]
+mod game_kind;
 mod grid;
 mod io;
 mod locale;

@@ -33,7 +33,7 @@ const PROGRAM: &str = "goldchase";
 /// Any error reads as a message for the user, and the terminal has been restored to show it.
 pub fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let recorder =
-        cli.recording().map(|path| Recorder::create(path, Game::GoldChase)).transpose()?;
+        cli.recording().map(|path| Recorder::create(path, Game::Goldchase)).transpose()?;
     match cli.into_mode()? {
         Mode::Watch { watching, is_headless: true } => lines::watch::run(&watching, recorder),
         Mode::Play(options) | Mode::Watch { watching: Watching::Listed(options), .. } => {

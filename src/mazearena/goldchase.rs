@@ -74,7 +74,7 @@ impl Game for GoldChase {
         let mut round = Simulation::new(&self.level, self.format, seed, seated)
             .map_err(|index| format!("the map has no room for {}; try --seats", names[index]))?;
         let mut recording = log_bytes.map(|_| {
-            (Transcript::new(&round.snapshot()), Recorder::in_memory(recording::Game::GoldChase))
+            (Transcript::new(&round.snapshot()), Recorder::in_memory(recording::Game::Goldchase))
         });
         // A round on a large map takes many seconds, so a contest that is stopped does not wait.
         let mut turn = Some(Vec::new());

@@ -16,10 +16,9 @@ mod terminal;
 mod trial;
 mod waiting;
 
-use std::{env, error::Error, fmt, path::PathBuf, process::ExitCode};
+use std::{env, error::Error, path::PathBuf, process::ExitCode};
 
 use check::Check;
-use clap::ValueEnum;
 use cli::Cli;
 use indicatif::ProgressBar;
 use report::Conclusion;
@@ -28,17 +27,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     class::Class,
     confinement::{Sandbox, SandboxOptions, has_namespaces},
+    game_kind::Game,
     io,
     workers::Workers,
 };
 
 const PROGRAM: &str = "mazecheck";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-enum Game {
-    Goldchase,
-    Mazewar,
-}
 
 impl Game {
     fn checks(self) -> &'static [Check] {
@@ -46,12 +40,6 @@ impl Game {
             Self::Goldchase => goldchase::CHECKS,
             Self::Mazewar => mazewar::CHECKS,
         }
-    }
-}
-
-impl fmt::Display for Game {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.to_possible_value().map_or(Ok(()), |name| out.write_str(name.get_name()))
     }
 }
 
@@ -70,7 +58,7 @@ impl Subject {
     fn command_for(&self, number: &str) -> String {
         let mut words = Vec::from([PROGRAM, "--only", number].map(String::from));
         words.extend(self.options.arguments());
-        words.push(self.game.to_string());
+        words.push(self.game.program().into());
         quote(&[&words[..], &self.words].concat())
     }
 }

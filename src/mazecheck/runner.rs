@@ -33,7 +33,7 @@ pub fn select(game: Game, only: &[String]) -> Result<Vec<&'static Check>, String
         let is_named = |number: &&str| number == name || number.starts_with(&format!("{name}."));
         let named = Vec::from_iter(game.checks().iter().map(|it| it.number).filter(is_named));
         if named.is_empty() {
-            return Err(format!("--only: {game} has no check {name}"));
+            return Err(format!("--only: {} has no check {name}", game.program()));
         }
         wanted.extend(named);
     }

@@ -3,7 +3,9 @@
 //! After the file's header come blocks, each with at most a second of lines. A *section* is a run of
 //! blocks that can be read without any before it.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
+
+pub use crate::game_kind::Game;
 
 pub const MAGIC: [u8; 8] = *b"MAZEREC\0";
 pub const VERSION: u8 = 1;
@@ -19,28 +21,6 @@ pub const WINDOW_LOG: u32 = 18;
 
 /// What a section's first line begins with, in place of a delay.
 pub const SNAPSHOT_MARK: &str = "=";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Game {
-    GoldChase = 1,
-    Mazewar = 2,
-}
-
-impl Game {
-    pub(super) fn from_byte(byte: u8) -> Option<Self> {
-        [Self::GoldChase, Self::Mazewar].into_iter().find(|&game| game as u8 == byte)
-    }
-}
-
-impl fmt::Display for Game {
-    /// The name of its program.
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::GoldChase => "goldchase",
-            Self::Mazewar => "mazewar",
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {

@@ -37,7 +37,7 @@ pub(super) enum Problem {
     NotAFile,
     #[error("not a recording")]
     Foreign,
-    #[error("a recording of the other game: play it with {0} --replay")]
+    #[error("a recording of the other game: play it with {} --replay", .0.program())]
     OtherGame(Game),
     #[error("a recording in version {0} of the format, and this program reads version {VERSION}")]
     OtherVersion(u8),
@@ -194,7 +194,7 @@ impl Recording {
 
 fn check_file_header(header: &[u8], game: Game) -> Result<(), Problem> {
     match header.strip_prefix(&MAGIC) {
-        Some(&[VERSION, byte]) => match Game::from_byte(byte) {
+        Some(&[VERSION, byte]) => match Game::ALL.into_iter().find(|&it| it as u8 == byte) {
             Some(found) if found == game => Ok(()),
             Some(found) => Err(Problem::OtherGame(found)),
             None => Err(Problem::Foreign),

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     grid::Dir,
-    run::{Playback, Viewer},
+    run::{Playback, ReplayScreen},
     ui::{Key, Surface, frame},
 };
 
@@ -202,7 +202,7 @@ fn each_kind_of_wrong_file_is_named() {
     let problem = |bytes: &[u8]| open(bytes).err().unwrap().problem;
     assert!(matches!(problem(b"{\"event\":\"start\"}\n"), Problem::Foreign));
     assert!(matches!(problem(b""), Problem::Empty));
-    assert!(matches!(problem(b"MAZEREC\0\x01\x01"), Problem::OtherGame(Game::GoldChase)));
+    assert!(matches!(problem(b"MAZEREC\0\x01\x01"), Problem::OtherGame(Game::Goldchase)));
     assert!(matches!(problem(b"MAZEREC\0\x02\x02"), Problem::OtherVersion(2)));
     let bomb = [&b"0 {"[..], &vec![b' '; MAX_SECTION_BYTES], b"}\n"].concat();
     assert!(matches!(problem(&forge(&[(0, bomb)])), Problem::Damaged(_)));
@@ -220,7 +220,7 @@ fn each_kind_of_wrong_file_is_named() {
 fn the_keys_move_the_clock_and_the_game_with_it() {
     let recording = open(&record_seconds(100).0).unwrap();
     let mut sum = Sum::default();
-    let mut viewer = Viewer::new(&recording, &mut sum).unwrap();
+    let mut viewer = ReplayScreen::new(&recording, &mut sum).unwrap();
     let [left, right, up, down] = [Dir::Left, Dir::Right, Dir::Up, Dir::Down].map(Key::Arrow);
     let key = Key::Char;
     // Each key is followed by a second of the viewer's time.
@@ -333,7 +333,7 @@ proptest! {
             prop_assert!(field(line, "time_ms").is_ok() && !line.contains(char::is_control));
         }
         let mut sum = Sum::default();
-        let _ = Viewer::new(&recording, &mut sum).and_then(|mut viewer| {
+        let _ = ReplayScreen::new(&recording, &mut sum).and_then(|mut viewer| {
             keys.chars().try_for_each(|key| viewer.obey(Key::Char(key)).and_then(|()| viewer.pass(ms(500))))
         });
     }

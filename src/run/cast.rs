@@ -36,7 +36,7 @@ pub fn write<P: Playback>(recording: &Recording, playback: &mut P, out: &mut dyn
         "version": 2,
         "width": WINDOW.width,
         "height": WINDOW.height,
-        "title": recording.game().to_string(),
+        "title": recording.game().program(),
         "env": {"TERM": "xterm-256color"},
     });
     writeln!(out, "{header}")?;

@@ -7,16 +7,16 @@ mod cast;
 pub mod hosted;
 mod lines;
 mod replay;
+mod replay_screen;
 mod terminal;
-mod viewer;
 
 use std::{error::Error, iter, os::fd::BorrowedFd, process::ExitCode, time::Instant};
 
 pub use lines::{LineApplication, Lines, on_lines, on_lines_with};
 pub use replay::{Playback, ReplayOutput, replay};
-pub use terminal::{Application, on_terminal};
 #[cfg(test)]
-pub use viewer::Viewer;
+pub use replay_screen::ReplayScreen;
+pub use terminal::{Application, on_terminal};
 
 use crate::io::{Presence, Ready};
 

@@ -10,7 +10,7 @@ use std::{
 
 use nix::unistd::dup2_stdin;
 
-use super::{Outcome, Step, cast, on_terminal, viewer::Viewer};
+use super::{Outcome, Step, cast, on_terminal, replay_screen::ReplayScreen};
 use crate::{
     io::warn,
     recording::{self, BadLine, Game, Recording, State},
@@ -78,7 +78,7 @@ pub fn replay<P: Playback>(
             }
             let terminal = Terminal::open()?;
             let mut playback = start(terminal.surface())?;
-            on_terminal(terminal, (), Viewer::new(&recording, &mut playback)?)
+            on_terminal(terminal, (), ReplayScreen::new(&recording, &mut playback)?)
         }
     }
 }
@@ -91,7 +91,7 @@ fn print(recording: &Recording, write: impl FnOnce(&mut dyn Write) -> Step) -> O
         Err(why) if why.downcast_ref().is_some_and(is_broken_pipe) => {}
         Err(why) => return Err(why),
         Ok(()) if recording.is_cut() => {
-            warn(&recording.game().to_string(), "the recording was cut short here")
+            warn(recording.game().program(), "the recording was cut short here")
         }
         Ok(()) => {}
     }

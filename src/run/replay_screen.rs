@@ -34,7 +34,7 @@ enum Action {
     Quit,
 }
 
-pub struct Viewer<'a, Game> {
+pub struct ReplayScreen<'a, Game> {
     recording: &'a Recording,
     pub cursor: Cursor<'a, Game>,
     speed: f64,
@@ -43,7 +43,7 @@ pub struct Viewer<'a, Game> {
     last_tick: Instant,
 }
 
-impl<Game: Playback> Application<()> for Viewer<'_, Game> {
+impl<Game: Playback> Application<()> for ReplayScreen<'_, Game> {
     fn press(&mut self, _: &mut (), key: Key, cx: &mut Context) -> Step {
         self.tick(cx.now)?;
         if self.keys().action(key) == Some(Action::Quit) {
@@ -74,7 +74,7 @@ impl<Game: Playback> Application<()> for Viewer<'_, Game> {
     }
 }
 
-impl<'a, Game: Playback> Viewer<'a, Game> {
+impl<'a, Game: Playback> ReplayScreen<'a, Game> {
     pub fn new(recording: &'a Recording, game: &'a mut Game) -> Result<Self, ReplayError> {
         let (cursor, last_tick) = (Cursor::new(recording, game)?, Instant::now());
         Ok(Self { recording, cursor, speed: 1.0, is_paused: false, shows_help: false, last_tick })
@@ -83,7 +83,7 @@ impl<'a, Game: Playback> Viewer<'a, Game> {
     fn keys(&self) -> [Binding<Action>; 9] {
         use {Action::*, Key::*};
         let (round, rounds) = match self.recording.game() {
-            recording::Game::GoldChase => ("round", "previous, next round"),
+            recording::Game::Goldchase => ("round", "previous, next round"),
             recording::Game::Mazewar => ("match", "previous, next match"),
         };
         [

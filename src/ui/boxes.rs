@@ -31,7 +31,7 @@ pub fn boxed(title: &str, body: Frame, charset: Charset) -> Frame {
 
     let title = match ui::clip(title, columns) {
         "" => Row::new(),
-        title => frame::row([(&*format!(" {title} "), Style::PLAIN.bold())]),
+        title => frame::styled(&format!(" {title} "), Style::PLAIN.bold()),
     };
     let spare = span - frame::width(&title);
     let top = plain(across, spare / 2).chain(title).chain(plain(across, spare.div_ceil(2)));
@@ -59,7 +59,7 @@ mod tests {
     use super::*;
 
     fn body(rows: &[&str]) -> Frame {
-        rows.iter().map(|text| frame::row([(*text, Style::PLAIN)])).collect()
+        rows.iter().map(|text| frame::styled(text, Style::PLAIN)).collect()
     }
 
     #[test]

@@ -63,7 +63,7 @@ impl Feed {
 
     /// Like [`Self::frame`], but short entries share a row. It suits a wide, low strip.
     pub fn packed(&self, size: Size) -> Frame {
-        let separator = frame::row([(SEPARATOR, Style::PLAIN)]);
+        let separator = frame::styled(SEPARATOR, Style::PLAIN);
         self.fitting(size, |rows, line| match rows.last_mut() {
             Some(last)
                 if frame::width(last) + SEPARATOR.len() + frame::width(line) <= size.width =>
@@ -106,7 +106,7 @@ mod tests {
     fn feed(start: Instant, lines: &[(&str, u64)]) -> Feed {
         let mut feed = Feed::default();
         for &(text, seconds) in lines {
-            feed.push(frame::row([(text, Style::PLAIN)]), start, Duration::from_secs(seconds));
+            feed.push(frame::styled(text, Style::PLAIN), start, Duration::from_secs(seconds));
         }
         feed
     }
@@ -144,7 +144,7 @@ mod tests {
         let after = |milliseconds| {
             let mut feed = feed(start, &[("one two three", 30)]);
             let now = start + Duration::from_millis(milliseconds);
-            feed.push(frame::row([("news", Style::PLAIN)]), now, Duration::from_secs(5));
+            feed.push(frame::styled("news", Style::PLAIN), now, Duration::from_secs(5));
             feed.frame(Size::new(7, 2)).to_string()
         };
         assert_eq!([after(1000), after(26_000)], ["one two\nthree\n", "news\n"]);

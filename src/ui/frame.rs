@@ -40,6 +40,10 @@ pub type Row = Vec<Cell>;
 
 const USUAL_COLUMNS: usize = 80;
 
+pub fn styled(text: &str, style: Style) -> Row {
+    row([(text, style)])
+}
+
 /// Pieces of text, end to end.
 pub fn row<'text>(pieces: impl IntoIterator<Item = (&'text str, Style)>) -> Row {
     let mut row = Row::with_capacity(USUAL_COLUMNS);

@@ -46,7 +46,7 @@ impl Help<'_> {
     fn body(&self, paragraphs: usize, table: &Frame, room: usize) -> Frame {
         let columns = PROSE_COLUMNS.max(table.size().width).min(room);
         let prose = self.about[..paragraphs].iter().flat_map(|it| wrap(it, columns).chain([""]));
-        prose.map(|line| frame::row([(line, Style::PLAIN)])).chain(table.rows.clone()).collect()
+        prose.map(|line| frame::styled(line, Style::PLAIN)).chain(table.rows.clone()).collect()
     }
 
     fn two_columns(&self) -> Frame {
@@ -54,7 +54,7 @@ impl Help<'_> {
         let mut table = key_rows(left, usize::MAX);
         let columns = table.size().width + 2 * GAP;
         for (row, beside) in table.rows.iter_mut().zip(key_rows(right, usize::MAX).rows) {
-            row.extend(frame::row([(&*" ".repeat(columns - frame::width(row)), Style::PLAIN)]));
+            row.extend(frame::styled(&" ".repeat(columns - frame::width(row)), Style::PLAIN));
             row.extend(beside);
         }
         table
@@ -69,7 +69,7 @@ fn key_rows(keys: &[(&str, &str)], columns: usize) -> Frame {
     let mut rows = Vec::new();
     for &(key, meaning) in keys {
         if is_stacked {
-            rows.extend(wrap(key, columns).map(|line| frame::row([(line, KEY)])));
+            rows.extend(wrap(key, columns).map(|line| frame::styled(line, KEY)));
         }
         let mut beside = (!is_stacked).then_some(key);
         for line in wrap(meaning, columns.saturating_sub(indent)) {

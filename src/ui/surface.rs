@@ -200,7 +200,7 @@ mod tests {
     use crate::ui::Style;
 
     fn text(rows: &[&str]) -> Frame {
-        rows.iter().map(|text| frame::row([(*text, Style::PLAIN)])).collect()
+        rows.iter().map(|text| frame::styled(text, Style::PLAIN)).collect()
     }
 
     fn surface() -> Surface {

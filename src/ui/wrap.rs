@@ -65,7 +65,7 @@ mod tests {
         let bold = Style::PLAIN.bold();
         let row = frame::row([("é met ", Style::PLAIN), ("金 bob", bold)]);
         let first = frame::row([("é met ", Style::PLAIN), ("金", bold)]);
-        assert_eq!(wrap_row(&row, 9), [first, frame::row([("bob", bold)])]);
+        assert_eq!(wrap_row(&row, 9), [first, frame::styled("bob", bold)]);
     }
 
     #[test]

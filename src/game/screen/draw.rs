@@ -64,7 +64,7 @@ impl Viewer {
         boxes.extend(is_help_open.then(|| help_box(snapshot, room, charset)));
         if let Some(text) = &self.banner {
             let lines = ui::wrap(text, ui::inside_box(room).width).chain([messages::STALL_HINT]);
-            let body = lines.map(|line| frame::row([(line, Style::PLAIN)])).collect();
+            let body = lines.map(|line| frame::styled(line, Style::PLAIN)).collect();
             boxes.push(ui::boxed("", body, charset));
         }
         surface.extend(boxes.into_iter().map(|it| (layout.board.overlay(it.size(), room), it)));

@@ -66,12 +66,12 @@ impl Layer {
         match self {
             Self::Help => None,
             Self::Choosing(offered) => {
-                let mut row = frame::row([("To which number?", KEY)]);
+                let mut row = frame::styled("To which number?", KEY);
                 // Each name has four columns before it, and Esc's hint takes twelve.
                 let each = columns.saturating_sub(frame::width(&row) + 12) / offered.len();
                 for (_, Who { seat, name }) in offered {
                     let name = frame::shortened(name.as_str(), each.saturating_sub(4));
-                    row.extend(frame::row([(&*format!("  {seat} {name}"), theme.player(*seat))]));
+                    row.extend(frame::styled(&format!("  {seat} {name}"), theme.player(*seat)));
                 }
                 row.extend(frame::row([("  Esc", KEY), (" cancel", Style::PLAIN)]));
                 Some(row)

@@ -69,7 +69,7 @@ impl News {
 
     /// Adds a line from the program itself.
     pub fn note(&mut self, text: &str, now: Instant) {
-        self.push_chat(frame::row([(text, Style::PLAIN)]), now);
+        self.push_chat(frame::styled(text, Style::PLAIN), now);
     }
 
     pub fn message_received(&mut self, message: &Message, snapshot: &Snapshot, now: Instant) {
@@ -77,13 +77,13 @@ impl News {
         let text = frame::row([(heading, Style::PLAIN), (&message.text, Style::PLAIN.bold())]);
         let name = match message.from.clone() {
             Speaker { seat: Some(seat), name } => self.name(&Who { seat, name }, snapshot, "You"),
-            Speaker { name, .. } => frame::row([(&*format!("{name} (watching)"), Style::PLAIN)]),
+            Speaker { name, .. } => frame::styled(&format!("{name} (watching)"), Style::PLAIN),
         };
         self.push_chat([name, text].concat(), now);
     }
 
     pub fn message_sent(&mut self, to: &Who, text: &str, snapshot: &Snapshot, now: Instant) {
-        let heading = frame::row([("To ", Style::PLAIN)]);
+        let heading = frame::styled("To ", Style::PLAIN);
         let text = frame::row([(": ", Style::PLAIN), (text, Style::PLAIN.bold())]);
         self.push_chat([heading, self.name(to, snapshot, "you"), text].concat(), now);
     }
@@ -104,7 +104,7 @@ impl News {
             self.name(&Who { seat, name }, snapshot, you)
         };
         let line =
-            |seat, deed: &str, style| [name(seat, "You"), frame::row([(deed, style)])].concat();
+            |seat, deed: &str, style| [name(seat, "You"), frame::styled(deed, style)].concat();
         let line = match event.clone() {
             Event::Joined { who, .. } if Some(who.seat) == snapshot.me => {
                 return self.note("It is your turn to play", now);
@@ -170,6 +170,6 @@ impl News {
     fn name(&self, who: &Who, snapshot: &Snapshot, you: &str) -> Row {
         let is_me = snapshot.my_piece().is_some_and(|me| me.who == *who);
         let name = if is_me { you.into() } else { label(who, snapshot) };
-        frame::row([(&*name, self.theme.player(who.seat))])
+        frame::styled(&name, self.theme.player(who.seat))
     }
 }

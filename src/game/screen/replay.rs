@@ -21,7 +21,7 @@ use crate::{
 };
 
 pub fn run(path: &Path, output: ReplayOutput) -> Outcome {
-    run::replay(path, Game::GoldChase, output, |first_line, surface| {
+    run::replay(path, Game::Goldchase, output, |first_line, surface| {
         let (settings, field, game) = read_start(first_line)?;
         let mut viewer = Viewer::new(Theme::of(surface));
         viewer.shows_hints = false;

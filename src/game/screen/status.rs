@@ -21,8 +21,8 @@ pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
     let banner = |preface: Option<String>, text: String| {
         let longer = place.clone().map(|it| it + ".").or(preface).map(|it| format!("{it} {text}"));
         let text = longer.filter(|it| ui::width(it) <= columns).unwrap_or(text);
-        let row = frame::centred(frame::row([(&*text, Style::PLAIN)]), columns);
-        frame::row([(&*frame::fit(&frame::text(&row), columns), gold.standout())])
+        let row = frame::centred(frame::styled(&text, Style::PLAIN), columns);
+        frame::styled(&frame::fit(&frame::text(&row), columns), gold.standout())
     };
     let goal = || snapshot.settings.first_to.map(|wins| format!("First to {wins}."));
     let text = match snapshot.phase {
@@ -34,7 +34,7 @@ pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
             let advice = if is_first { ". Press an arrow now, to start running" } else { "" };
             return banner(last_win.or_else(goal), start + advice);
         }
-        Phase::Podium(_) => frame::row([("The match is over", gold)]),
+        Phase::Podium(_) => frame::styled("The match is over", gold),
         Phase::Playing => objective(snapshot, &viewer.theme),
     };
     let heading = match (&place, snapshot.phase, snapshot.me) {
@@ -45,7 +45,7 @@ pub fn status_row(snapshot: &Snapshot, viewer: &Viewer, columns: usize) -> Row {
         (None, _, None) => format!("Watching round {round}: "),
     };
     let hints = if viewer.shows_hints { keys::of_viewer(snapshot).hints() } else { Vec::new() };
-    with_hints([frame::row([(&*heading, Style::PLAIN)]), text].concat(), &hints, columns)
+    with_hints([frame::styled(&heading, Style::PLAIN), text].concat(), &hints, columns)
 }
 
 pub fn countdown(snapshot: &Snapshot) -> u64 {
@@ -80,7 +80,7 @@ pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
             Format::Plain => "which gold is real is a secret",
             Format::Rounds | Format::Chase => "the real gold is hidden",
         };
-        return frame::row([(text, Style::PLAIN.bold())]);
+        return frame::styled(text, Style::PLAIN.bold());
     };
     if snapshot.am_i_carrying() {
         let text = match snapshot.carry_limit.filter(|&left| left <= CARRY_WARNING) {
@@ -89,7 +89,7 @@ pub fn objective(snapshot: &Snapshot, theme: &Theme) -> Row {
             }
             None => " You have the gold: run for an exit! ".into(),
         };
-        return frame::row([(&*text, gold.standout())]);
+        return frame::styled(&text, gold.standout());
     }
     let advice = match snapshot.format() {
         Format::Chase if snapshot.am_i_offside() => ", and you are offside",

@@ -13,7 +13,9 @@ pub use guests::Guest;
 pub use messages::{Greeting, Request, RoomUpdate, to_line};
 pub use results::{MatchResult, RULE, Score, Standings};
 pub use room::{ChatLine, MAX_CHAT_BYTES, Person, Room, Table, TableId, Whereabouts};
-pub use settings::{Board, Game, TableSettings};
+pub use settings::{Board, TableSettings};
+
+pub use crate::game_kind::Game;
 
 /// Long enough to read an announcement, or a podium.
 pub const TIME_TO_READ: std::time::Duration = std::time::Duration::from_secs(5);

@@ -2,16 +2,9 @@
 
 use std::{fmt, ops::RangeInclusive, path::PathBuf};
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::{game::rules::Seat, strength::Strength};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
-pub enum Game {
-    Goldchase,
-    Mazewar,
-}
+use crate::{game::rules::Seat, game_kind::Game, strength::Strength};
 
 /// A map of Gold Chase or a maze of Mazewar. In any list, a game's first is its default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,15 +30,6 @@ pub struct TableSettings {
 }
 
 impl Game {
-    pub const ALL: [Self; 2] = [Self::Goldchase, Self::Mazewar];
-
-    pub fn program(self) -> &'static str {
-        match self {
-            Self::Goldchase => "goldchase",
-            Self::Mazewar => "mazewar",
-        }
-    }
-
     pub fn bot_counts(self) -> RangeInclusive<u8> {
         match self {
             Self::Goldchase => 0..=Seat::COUNT as u8 - 1,

@@ -58,7 +58,7 @@ pub fn draw(lobby: &Lobby, surface: &mut Surface) {
     };
     panel(surface, title, top, |size| table_rows(lobby, &listings, size));
     if let Some(text) = room.person(&lobby.me).and_then(|me| me.last_match.as_deref()) {
-        let rows = wrap_row(&frame::row([(text, NAME)]), inside_box(whole.size).width);
+        let rows = wrap_row(&frame::styled(text, NAME), inside_box(whole.size).width);
         panel(surface, "Your last match", take_rows(&mut rest, rows.len().min(2) + 2), |_| rows);
     }
 
@@ -163,7 +163,7 @@ fn players(room: &Room, table: TableId, columns: usize) -> String {
 fn standings_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
     let room = Size::new(size.width, size.height.saturating_sub(1));
     let mut rows = lobby.room.standings.leaderboard(Some(&lobby.me)).table(room).rows;
-    rows.push(frame::row([(RULE, ASIDE)]));
+    rows.push(frame::styled(RULE, ASIDE));
     rows
 }
 
@@ -173,8 +173,8 @@ fn chat_rows(room: &Room, size: Size) -> Vec<Row> {
         ChatLine::Said(name, text) => {
             frame::row([(name.as_str(), NAME), (": ", NAME), (text, Style::PLAIN)])
         }
-        ChatLine::News(text) => frame::row([(&**text, ASIDE)]),
-        ChatLine::Announcement(text) => frame::row([(&**text, PROMINENT.standout())]),
+        ChatLine::News(text) => frame::styled(text, ASIDE),
+        ChatLine::Announcement(text) => frame::styled(text, PROMINENT.standout()),
     };
     let latest = room.chat.range(room.chat.len().saturating_sub(size.height)..);
     let mut rows = Vec::from_iter(latest.flat_map(|it| wrap_row(&line(it), size.width)));
@@ -197,14 +197,14 @@ fn people_rows(lobby: &Lobby, size: Size) -> Vec<Row> {
     let is_crowded = people.len() > size.height;
     let shown = if is_crowded { size.height.saturating_sub(1).max(1) } else { people.len() };
     let more = (shown < people.len()).then(|| format!("and {} more", people.len() - shown));
-    people[..shown].iter().map(row).chain(more.map(|it| frame::row([(&*it, ASIDE)]))).collect()
+    people[..shown].iter().map(row).chain(more.map(|it| frame::styled(&it, ASIDE))).collect()
 }
 
 fn bottom_row(lobby: &Lobby, columns: usize) -> Row {
     match (lobby.layers.top(), &lobby.notice) {
         (Some(Layer::Chat(prompt)), _) => prompt.row("Say: ", columns),
         (Some(Layer::Form(_)), _) => key_bar(&form::KEYS.hints(), columns),
-        (None, Some(notice)) => frame::row([(ui::clip(notice, columns), PROMINENT)]),
+        (None, Some(notice)) => frame::styled(ui::clip(notice, columns), PROMINENT),
         (None, None) => key_bar(&lobby.keys().hints(), columns),
     }
 }

@@ -129,8 +129,8 @@ impl GameScreen {
         let (sidebar, feed) = (sidebar.above(notices_top), feed.above(notices_top));
         let list = sidebar.below(1);
         let heading = self.clock_row().unwrap_or_else(|| match view.others.is_empty() {
-            true if self.shown_match().is_none() => frame::row([("Nobody yet", Style::PLAIN)]),
-            _ => frame::row([(scores.title(), KEY)]),
+            true if self.shown_match().is_none() => frame::styled("Nobody yet", Style::PLAIN),
+            _ => frame::styled(scores.title(), KEY),
         });
         surface.put(list, scores.list(list.size, |_| false));
         let teams = scores.team_row().map(|row| centred(feed, 0, row));
@@ -202,13 +202,13 @@ impl GameScreen {
             (_, left) => (format!(" Match {}:{:02} ", left / 60, left % 60), left <= LAST_SECONDS),
         };
         let style = if is_urgent { Style::new(Colour::RED, Colour::WHITE) } else { NOTICE };
-        Some(frame::row([(&*text, style.standout())]))
+        Some(frame::styled(&text, style.standout()))
     }
 
     /// Tells a guest how to start the match that the host has set up.
     fn invitation_row(&self) -> Option<Row> {
         let terms = self.fixed_terms.filter(|_| self.shown_match().is_none())?;
-        Some(frame::row([(&*format!(" m twice starts a match of {terms} "), NOTICE.standout())]))
+        Some(frame::styled(&format!(" m twice starts a match of {terms} "), NOTICE.standout()))
     }
 
     /// The time until the player can fire, and a block for each cell that the missile has yet to fly.
@@ -216,7 +216,7 @@ impl GameScreen {
         let steps = self.view.reload.as_nanos().div_ceil(Missile::STEP.as_nanos()) as usize;
         let blocks = if self.charset == Charset::Unicode { "■" } else { "=" }.repeat(steps);
         let seconds = (Missile::STEP * steps as u32).as_secs_f32();
-        (steps > 0).then(|| frame::row([(&*format!(" reload {seconds:.1} s {blocks} "), NOTICE)]))
+        (steps > 0).then(|| frame::styled(&format!(" reload {seconds:.1} s {blocks} "), NOTICE))
     }
 }
 
@@ -225,7 +225,7 @@ fn place_notices(notices: &[String], area: Area) -> Vec<(Area, Frame)> {
     let lines = notices.iter().flat_map(|notice| ui::wrap(notice, area.size.width));
     let lines: Vec<_> = lines.take(NOTICE_ROWS.min(area.size.height / 3)).collect();
     let place = |(y, line)| {
-        let row = frame::row([(line, NOTICE)]);
+        let row = frame::styled(line, NOTICE);
         let width = frame::width(&row).min(area.size.width);
         (Area::new(area.columns().end - width, y, width, 1), Frame { rows: vec![row] })
     };

@@ -119,7 +119,7 @@ impl Layer {
 
     /// What it shows in place of the key bar, if anything.
     pub fn bar(&self, view: &View, scores: &Scores, columns: usize) -> Option<Row> {
-        let question = |text: &str| frame::row([(text, NOTICE.standout())]);
+        let question = |text: &str| frame::styled(text, NOTICE.standout());
         let with_keys = |mut row: Row, hints: &[Hint]| {
             let hints = [hints, &[keys::QUIT].hints()].concat();
             row.extend(ui::key_bar(&hints, columns.saturating_sub(frame::width(&row))));
@@ -139,7 +139,7 @@ impl Layer {
             Self::Help => with_keys(Row::new(), &close),
             Self::Scoreboard => {
                 let summary = scores.my_place().map(|text| text + "    ").unwrap_or_default();
-                with_keys(frame::row([(&*summary, Style::PLAIN.bold())]), &close)
+                with_keys(frame::styled(&summary, Style::PLAIN.bold()), &close)
             }
             Self::ConfirmQuit => question(" Quit the match? y quits, any other key plays on "),
             Self::ConfirmMatch(terms) => question(&format!(" m again calls a match of {terms} ")),

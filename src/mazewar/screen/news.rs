@@ -51,23 +51,23 @@ impl News {
         // A newcomer's coat can still change, and this line cannot.
         let has_coat = !matches!(event, Event::Joined(_));
         let name = |&Identity { id, ref name, coat }: &Identity| {
-            frame::row([(&*legend.name(id, name), legend.style(id, has_coat.then_some(coat)))])
+            frame::styled(&legend.name(id, name), legend.style(id, has_coat.then_some(coat)))
         };
         let my_name = || view.me.as_ref().map(|me| name(&me.identity())).unwrap_or_default();
-        let plain = |text: &str| frame::row([(text, Style::PLAIN)]);
-        let notice = |text: &str| frame::row([(text, NOTICE)]);
+        let plain = |text: &str| frame::styled(text, Style::PLAIN);
+        let notice = |text: &str| frame::styled(text, NOTICE);
         let tag = |shooter, victim| [shooter, plain(" tagged "), victim].concat();
         let mut lifetime = NEWS_TIME;
         let line = match event {
             Event::Tagged(victim) => {
                 let banner = format!(" You tagged {} ", frame::text(&name(victim)));
-                self.tag = Some((frame::row([(&*banner, GOOD)]), now + BANNER_TIME));
+                self.tag = Some((frame::styled(&banner, GOOD), now + BANNER_TIME));
                 tag(my_name(), name(victim))
             }
             Event::TaggedBy(hit) => {
                 let shooter = name(&hit.shooter);
                 let banner = format!(" Tagged by {} from {} ", frame::text(&shooter), side_of(hit));
-                self.hit = Some((hit.clone(), frame::row([(&*banner, BAD)]), now + RESPAWN_TIME));
+                self.hit = Some((hit.clone(), frame::styled(&banner, BAD), now + RESPAWN_TIME));
                 self.spotlight = Some(now + RESPAWN_TIME);
                 tag(shooter, my_name())
             }
@@ -80,7 +80,7 @@ impl News {
             Event::Back(player) => [name(player), plain(" is back")].concat(),
             Event::Chat(line) => {
                 lifetime = self.chat_time(now, line.from.id);
-                let text = frame::row([(line.text.as_str(), Style::PLAIN.bold())]);
+                let text = frame::styled(line.text.as_str(), Style::PLAIN.bold());
                 [name(&line.from), plain(": "), text].concat()
             }
             Event::MatchCalled { length } => notice(&format!("A match of {length} is called")),
@@ -95,12 +95,12 @@ impl News {
 
     /// Adds a line to the feed in answer to a key.
     pub fn answer(&mut self, now: Instant, text: &str) {
-        self.feed.push(frame::row([(text, NOTICE)]), now, ANSWER_TIME);
+        self.feed.push(frame::styled(text, NOTICE), now, ANSWER_TIME);
     }
 
     /// Adds a line from outside the game, such as a host's announcement.
     pub fn announce(&mut self, now: Instant, text: &str) {
-        self.feed.push(frame::row([(text, NOTICE.bold())]), now, CHAT_TIME);
+        self.feed.push(frame::styled(text, NOTICE.bold()), now, CHAT_TIME);
     }
 
     pub fn expire(&mut self, now: Instant) {

@@ -54,7 +54,7 @@ impl Application<()> for &mut NamePrompt {
     }
 
     fn draw(&mut self, _: &(), surface: &mut Surface) {
-        let (columns, plain) = (surface.size().width, |text| frame::row([(text, Style::PLAIN)]));
+        let (columns, plain) = (surface.size().width, |text| frame::styled(text, Style::PLAIN));
         let question = ui::input_row(&format!("Your name [{}]: ", self.login), &self.line, columns);
         let welcome = (surface.size().height > 1).then(|| plain("Welcome to Mazewar!"));
         let complaint = ui::wrap(&self.complaint, columns).map(plain);

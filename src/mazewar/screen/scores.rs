@@ -91,7 +91,7 @@ impl<'a> Scores<'a> {
         let entries = me.into_iter().chain(others).take(listed);
         let mut frame: Frame =
             entries.map(|it| self.row(it, size.width, is_in_view(it.id))).collect();
-        let rest = || frame::row([(&*format!(" and {} more", count - listed), Style::PLAIN)]);
+        let rest = || frame::styled(&format!(" and {} more", count - listed), Style::PLAIN);
         frame.rows.extend((listed < count).then(rest));
         frame
     }
@@ -126,7 +126,7 @@ impl<'a> Scores<'a> {
         let piece = |(team, total)| {
             let you = if mine == Some(team) { " (you)" } else { "" };
             let style = self.legend.style_of_fur(Fur::Team(team)).standout();
-            frame::row([(&*format!(" {} {total}{you} ", team.name()), style)])
+            frame::styled(&format!(" {} {total}{you} ", team.name()), style)
         };
         Some(self.team_totals()?.map(piece).concat())
     }
@@ -180,7 +180,7 @@ impl<'a> Scores<'a> {
         let columns = width.saturating_sub(right.len() + 1);
         let name = frame::shortened(&self.legend.name(entry.id, entry.name), columns);
         let (line, style) = (format!(" {}{right}", frame::fit(&name, columns)), self.style(entry));
-        frame::row([(&*line, if is_in_view { style.standout() } else { style })])
+        frame::styled(&line, if is_in_view { style.standout() } else { style })
     }
 
     fn style(&self, entry: &Entry) -> Style {

@@ -23,7 +23,7 @@ impl Leaderboard {
     /// However short the table must be, it keeps our own row.
     pub fn podium(&self, title: &str, footer: &str, room: Size, charset: Charset) -> Frame {
         let room = inside_box(room);
-        let lines = ui::wrap(footer, room.width).map(|line| frame::row([(line, Style::PLAIN)]));
+        let lines = ui::wrap(footer, room.width).map(|line| frame::styled(line, Style::PLAIN));
         let footer = Vec::from_iter((!footer.is_empty()).then(Row::new).into_iter().chain(lines));
         let rows = room.height.saturating_sub(footer.len());
         let short_table = self.players.len().min(4) + 1;
@@ -57,7 +57,7 @@ impl Leaderboard {
                 };
                 let text = &frame::shortened(&text, STEP_COLUMNS);
                 let margin = " ".repeat((STEP_COLUMNS - ui::width(text)) / 2);
-                frame::row([(&*frame::fit(&(margin + text), STEP_COLUMNS), style)])
+                frame::styled(&frame::fit(&(margin + text), STEP_COLUMNS), style)
             });
             pieces.collect::<Vec<_>>().join(&frame::Cell::BLANK)
         };

@@ -136,14 +136,14 @@ impl Scene<'_> {
             let lock = if is_alive { ("held", Style::PLAIN) } else { ("dead", ALARM) };
             frame::row([(&*format!("{number}{name} {x:>3} {y:>3}  "), Style::PLAIN), lock])
         };
-        let heading = frame::row([("Seat bit  name           x   y  lock", KEY)]);
+        let heading = frame::styled("Seat bit  name           x   y  lock", KEY);
         [heading].into_iter().chain(Seat::all().map(seat_row)).collect()
     }
 
     fn latest_events(&self, rows: usize) -> Frame {
         let latest = self.events.iter().skip((self.events.len() + 1).saturating_sub(rows));
-        let lines = latest.map(|event| frame::row([(&*describe(event), Style::PLAIN)]));
-        [frame::row([("Latest events", KEY)])].into_iter().chain(lines).collect()
+        let lines = latest.map(|event| frame::styled(&describe(event), Style::PLAIN));
+        [frame::styled("Latest events", KEY)].into_iter().chain(lines).collect()
     }
 }
 
