@@ -17,7 +17,7 @@ use std::{
     io,
     os::fd::{AsRawFd, FromRawFd},
     process, ptr, slice,
-    sync::atomic::{AtomicU8, AtomicU16, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicU8, AtomicU16, Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -268,11 +268,15 @@ fn end_if_empty(game: &Game) {
 // ---- Playing ----
 
 fn play(path: &str, takes_turns: bool) -> Result<()> {
-    // With a handler, a signal ends `wait_for_key` instead of the process, and we can leave properly.
-    extern "C" fn do_nothing(_: c_int) {}
-    let action = SigAction::new(SigHandler::Handler(do_nothing), SaFlags::empty(), SigSet::empty());
+    // With a handler, a signal does not end the process, and we can leave properly. It may come
+    // while we draw and not while we wait, so the handler leaves a flag.
+    static IS_STOPPED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn stop(_: c_int) {
+        IS_STOPPED.store(true, Relaxed);
+    }
+    let action = SigAction::new(SigHandler::Handler(stop), SaFlags::empty(), SigSet::empty());
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
-        // SAFETY: the handler does nothing.
+        // SAFETY: the handler only stores to an atomic.
         unsafe { sigaction(signal, &action) }?;
     }
 
@@ -283,7 +287,7 @@ fn play(path: &str, takes_turns: bool) -> Result<()> {
     let mut player = Player::join(&game, turn)?;
     let (rows, columns) = game.size();
     let mut map = Map::new(game.cells, rows, columns)?;
-    loop {
+    while !IS_STOPPED.load(Relaxed) {
         // The time limit lets us see the others move.
         let key = map.wait_for_key(Some(Duration::from_millis(100)));
         let outcome = match key.map(u8::try_from) {
@@ -299,7 +303,10 @@ fn play(path: &str, takes_turns: bool) -> Result<()> {
         match outcome {
             Outcome::Nothing => {}
             Outcome::Found(text) => map.post_notice(text),
-            Outcome::Won => break map.post_notice("You Won!"),
+            Outcome::Won => {
+                map.post_notice("You Won!");
+                break;
+            }
         }
     }
     // Before the map, whose "Exiting" waits for a key.
