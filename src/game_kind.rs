@@ -3,11 +3,10 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-/// Each has the number that stands for it in a recording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
 pub enum Game {
-    Goldchase = 1,
-    Mazewar = 2,
+    Goldchase,
+    Mazewar,
 }
 
 impl Game {

@@ -22,6 +22,14 @@ pub const WINDOW_LOG: u32 = 18;
 /// What a section's first line begins with, in place of a delay.
 pub const SNAPSHOT_MARK: &str = "=";
 
+/// What stands for the game in a file's header.
+pub fn game_byte(game: Game) -> u8 {
+    match game {
+        Game::Goldchase => 1,
+        Game::Mazewar => 2,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     /// It goes on with the section of the block before it.

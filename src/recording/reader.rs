@@ -19,7 +19,7 @@ use zstd::stream::read::Decoder;
 
 use super::format::{
     BlockHeader, BlockKind, FILE_HEADER_BYTES, Game, MAGIC, MAX_FILE_BYTES, MAX_SECTION_BYTES,
-    SNAPSHOT_MARK, VERSION, WINDOW_LOG,
+    SNAPSHOT_MARK, VERSION, WINDOW_LOG, game_byte,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -194,7 +194,7 @@ impl Recording {
 
 fn check_file_header(header: &[u8], game: Game) -> Result<(), Problem> {
     match header.strip_prefix(&MAGIC) {
-        Some(&[VERSION, byte]) => match Game::ALL.into_iter().find(|&it| it as u8 == byte) {
+        Some(&[VERSION, byte]) => match Game::ALL.into_iter().find(|&it| game_byte(it) == byte) {
             Some(found) if found == game => Ok(()),
             Some(found) => Err(Problem::OtherGame(found)),
             None => Err(Problem::Foreign),

@@ -10,7 +10,7 @@ use zstd::stream::write::Encoder;
 
 use super::format::{
     BlockHeader, BlockKind, Game, MAGIC, MAX_FILE_BYTES, MAX_SECTION_BYTES, SNAPSHOT_MARK, VERSION,
-    WINDOW_LOG,
+    WINDOW_LOG, game_byte,
 };
 
 /// The most play that a block holds, and so the most that a cut or a `kill -9` loses.
@@ -49,7 +49,7 @@ struct Section {
 
 impl<Out: Write> Writer<Out> {
     pub fn new(out: Out, game: Game) -> Self {
-        let preamble = [&MAGIC[..], &[VERSION, game as u8]].concat();
+        let preamble = [&MAGIC[..], &[VERSION, game_byte(game)]].concat();
         Self { out, preamble, file_bytes: 0, section: None, block: None, time: 0 }
     }
 
