@@ -7,7 +7,10 @@ use crate::mazewar::{Command, node::*};
 
 const LOSS: f64 = 0.3;
 const ENOUGH_TAGS: usize = 6;
-const MAX_TURNS: usize = 16;
+const USUAL_TURNS: usize = 16;
+/// A first shot that misses can fly for longer than the usual turns, and no other can follow it
+/// meanwhile. So a fight with no tag goes on.
+const MAX_TURNS: usize = 64;
 const TURN: Duration = ms(150);
 
 struct Fight {
@@ -50,7 +53,8 @@ fn fight(harness: &mut Harness, fire: Option<&dyn Fn(&mut Harness)>) -> Outcome 
     harness.loss = LOSS;
     for turn in 0..MAX_TURNS {
         fight.run(harness)?;
-        if fight.its_tags.len() + fight.our_tags.len() >= ENOUGH_TAGS {
+        let tags = fight.its_tags.len() + fight.our_tags.len();
+        if tags >= ENOUGH_TAGS || tags > 0 && turn >= USUAL_TURNS {
             break;
         }
         let target = harness.player.pose;
